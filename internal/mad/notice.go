@@ -1,0 +1,57 @@
+package mad
+
+// The generic trap numbers in use here (14.2.5.1).
+const (
+	TrapGIDInService    = 64
+	TrapGIDOutOfService = 65
+	TrapGroupCreated    = 66
+	TrapGroupDeleted    = 67
+	TrapLinkChange      = 128
+	TrapLocalChange     = 144
+)
+
+// The notice types in use here.
+const (
+	NoticeUrgent = 1
+	NoticeSubnet = 3
+	NoticeInfo   = 4
+)
+
+// ProducerManager is the producer type of notices that a class manager issues.
+// Agents give their NodeType.
+const ProducerManager = 4
+
+// Notice is the attribute of 13.4.8.2, without the issuer's GID that only
+// reports have room for.
+type Notice struct {
+	Generic   bool
+	Type      uint8
+	Producer  uint32
+	Trap      uint16
+	IssuerLID uint16
+	Details   [54]byte
+}
+
+func (n *Notice) layout(c codec) {
+	c.flag(&n.Generic, 0)
+	c.bits(&n.Type, 1, 7)
+	c.u24(&n.Producer, 8)
+	c.u16(&n.Trap, 32)
+	c.u16(&n.IssuerLID, 48)
+	c.bytes(n.Details[:], 80)
+}
+
+// LinkChange is trap 128: a port of the switch at lid went up or down.
+func LinkChange(lid uint16) Notice {
+	n := Notice{Generic: true, Type: NoticeUrgent, Producer: uint32(Switch), Trap: TrapLinkChange, IssuerLID: lid}
+	wire.PutUint16(n.Details[:], lid)
+	return n
+}
+
+// CapabilityChange is trap 144: the port at lid has new capabilities.
+func CapabilityChange(producer NodeType, lid uint16, capabilities uint32) Notice {
+	n := Notice{Generic: true, Type: NoticeInfo, Producer: uint32(producer), Trap: TrapLocalChange, IssuerLID: lid}
+	wire.PutUint16(n.Details[2:], lid)
+	wire.PutUint32(n.Details[6:], capabilities)
+	return n
+}

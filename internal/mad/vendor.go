@@ -1,0 +1,46 @@
+package mad
+
+import "fmt"
+
+// Vendor ids.
+const (
+	VendorMellanox = 0x0002c9
+	VendorVoltaire = 0x0008f1
+)
+
+// AttrGeneralInfo is the attribute of ClassMellanox that vendstat -N reads.
+const AttrGeneralInfo Attr = 0x17
+
+// Firmware is a version of a chip's firmware.
+type Firmware struct{ Major, Minor, Patch uint8 }
+
+func (f Firmware) String() string { return fmt.Sprintf("%d.%d.%d", f.Major, f.Minor, f.Patch) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (f Firmware) MarshalText() ([]byte, error) { return []byte(f.String()), nil }
+
+// GeneralInfo is what a Mellanox chip says of its hardware and firmware.
+// The parts of the date are binary-coded decimal.
+type GeneralInfo struct {
+	HardwareRevision, DeviceID uint16
+	Uptime                     uint32
+	Firmware                   Firmware
+	Build                      uint32
+	Month, Day                 uint8
+	Year                       uint16
+	PSID                       [16]byte
+}
+
+func (g *GeneralInfo) layout(c codec) {
+	c.u16(&g.HardwareRevision, 0)
+	c.u16(&g.DeviceID, 16)
+	c.u32(&g.Uptime, 224)
+	c.u8(&g.Firmware.Major, 264)
+	c.u8(&g.Firmware.Minor, 272)
+	c.u8(&g.Firmware.Patch, 280)
+	c.u32(&g.Build, 288)
+	c.u8(&g.Month, 320)
+	c.u8(&g.Day, 328)
+	c.u16(&g.Year, 336)
+	c.bytes(g.PSID[:], 384)
+}

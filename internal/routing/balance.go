@@ -1,0 +1,228 @@
+package routing
+
+import "slices"
+
+const (
+	// balanceBudget bounds one balancing, in channels visited. Counting work
+	// rather than time keeps the result the same on every machine.
+	balanceBudget = 60_000_000
+	maxRounds     = 40
+	// repairRounds is low because traffic is being lost while a repair thinks.
+	repairRounds = 2
+	// A channel is hot when its load is this much above the mean of its kind.
+	hotFactor = 1.01
+)
+
+// balancer evens out the load over the whole fabric by local search: it moves
+// one table entry at a time, whenever that lowers the strain summed over all
+// channels of the old and the new path. Each move sees the result of the one
+// before, so this part runs on one core.
+type balancer struct {
+	*chooser
+	rows [][]byte
+	// own makes a row safe to write, if rows may be shared.
+	own func(s int32)
+	// wanted, if set, restricts moves to paths that use one of its channels.
+	wanted []bool
+	// only, if set, lists the only LIDs that may move, by their switch.
+	only [][]destination
+
+	// load counts the host pairs on each channel; weight turns that into a share of the busiest.
+	load, weight, hotAbove []float64
+	work                   int
+
+	// For the LID at hand: each switch's way out and the hosts whose traffic passes it.
+	next, flow []int32
+	// idleFor marks the idle switches for which next already holds the cheapest way.
+	idleFor []int
+	visit   int
+	waysAt  [][]int32
+	waysFor []int32
+}
+
+func newBalancer(p *pattern, rank ranking, rows [][]byte, keepBoards bool) *balancer {
+	return &balancer{
+		chooser: p.newChooser(rank, keepBoards), rows: rows, own: func(int32) {},
+		next: make([]int32, p.size()), flow: make([]int32, p.size()), idleFor: make([]int, p.size()),
+		waysAt: make([][]int32, p.size()), waysFor: make([]int32, p.size()),
+	}
+}
+
+// isDisplaced lets an entry move only if the pattern's own way is closed to it.
+func (b *balancer) isDisplaced(s int32, _ int, a address) bool {
+	_, regular := b.choose(s, a)
+	return !regular
+}
+
+func (b *balancer) balance(rounds int, movable func(s int32, lid int, a address) bool) {
+	if b.load == nil {
+		b.load = b.loads(b.rows)
+	}
+	var lids []destination
+	for range rounds {
+		if !b.findHot() {
+			return
+		}
+		moves := 0
+		for _, to := range b.bearers {
+			if b.work > balanceBudget {
+				return
+			}
+			if lids = b.destinations(to, lids[:0]); b.only != nil {
+				lids = append(lids[:0], b.only[to]...)
+			}
+			moves += b.balanceSwitch(to, lids, movable)
+		}
+		if moves == 0 {
+			return
+		}
+	}
+}
+
+// findHot sets the weights and thresholds, and reports whether any channel is hot.
+// Channels between the same two levels are of one kind.
+func (b *balancer) findHot() bool {
+	type total struct{ load, mbps float64 }
+	kinds := make([]total, (maxLevels+1)*(maxLevels+1))
+	kindOf := func(c *channel) *total {
+		return &kinds[min(b.level[c.from], maxLevels)*(maxLevels+1)+min(b.level[c.to], maxLevels)]
+	}
+	busiest := 0.0
+	for i := range b.channels {
+		c := &b.channels[i]
+		kindOf(c).load += b.load[i]
+		kindOf(c).mbps += float64(c.mbps)
+		busiest = max(busiest, b.load[i]/float64(c.mbps))
+	}
+	b.weight, b.hotAbove = make([]float64, len(b.load)), make([]float64, len(b.load))
+	anyHot := false
+	for i := range b.channels {
+		c := &b.channels[i]
+		b.weight[i] = 1 / (busiest * float64(c.mbps))
+		b.hotAbove[i] = hotFactor * kindOf(c).load / kindOf(c).mbps * float64(c.mbps)
+		anyHot = anyHot || b.load[i] > b.hotAbove[i]
+	}
+	return anyHot
+}
+
+func (b *balancer) balanceSwitch(to int32, lids []destination, movable func(int32, int, address) bool) (moves int) {
+	if len(lids) == 0 {
+		return 0
+	}
+	b.aim(to)
+	b.work += len(b.channels) / 4
+	sources := b.funnel.order[1:b.funnel.legal]
+	for s := range b.waysFor {
+		b.waysFor[s] = none
+	}
+	for _, d := range lids {
+		if !d.host {
+			continue
+		}
+		b.trace(d.lid, sources)
+		for _, s := range slices.Backward(sources) {
+			if b.flow[s] > 0 && b.funnel.state[s].ways > 1 && b.crossesHot(s) && movable(s, d.lid, d.address) && b.improve(s, d, movable) {
+				moves++
+			}
+		}
+	}
+	return moves
+}
+
+// trace loads next and flow from the tables.
+func (b *balancer) trace(lid int, sources []int32) {
+	b.visit++
+	b.work += 2 * len(sources)
+	copy(b.flow, b.hosts)
+	b.next[b.funnel.order[0]] = none
+	for _, s := range slices.Backward(sources) {
+		b.next[s] = b.channelAt(s, b.rows[s][lid])
+		b.flow[b.channels[b.next[s]].to] += b.flow[s]
+	}
+}
+
+func (b *balancer) crossesHot(s int32) bool {
+	for c := b.next[s]; c != none; c = b.next[b.channels[c].to] {
+		if b.load[c] > b.hotAbove[c] {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *balancer) waysOut(s int32) []int32 {
+	if b.waysFor[s] == none {
+		b.waysAt[s], b.waysFor[s] = b.funnel.ways(s, b.waysAt[s][:0]), s
+	}
+	return b.waysAt[s]
+}
+
+// improve gives all that flows through s the cheapest way on, and reports whether that is a new one.
+func (b *balancer) improve(s int32, d destination, movable func(int32, int, address) bool) bool {
+	amount, current := b.flow[s], b.next[s]
+	b.shift(current, -amount)
+	best, least := current, b.cost(current, float64(amount))*(1-1e-9)
+	for _, c := range b.waysOut(s) {
+		if c == current {
+			continue
+		}
+		b.steerIdle(b.channels[c].to, float64(amount), d, movable)
+		if cost := b.cost(c, float64(amount)); cost < least && b.isWanted(c) {
+			best, least = c, cost
+		}
+	}
+	b.next[s] = best
+	b.shift(best, amount)
+	for c := best; c != none; c = b.next[b.channels[c].to] {
+		if ch := &b.channels[c]; b.rows[ch.from][d.lid] != ch.port {
+			b.own(ch.from)
+			b.rows[ch.from][d.lid] = ch.port
+		}
+	}
+	return best != current
+}
+
+// steerIdle points a switch that carries nothing for this LID along its
+// cheapest way. The table is touched only if a flow comes to take that way.
+func (b *balancer) steerIdle(s int32, amount float64, d destination, movable func(int32, int, address) bool) {
+	if b.flow[s] > 0 || b.next[s] == none || b.idleFor[s] == b.visit {
+		return
+	}
+	b.idleFor[s] = b.visit
+	if b.funnel.state[s].ways == 1 || !movable(s, d.lid, d.address) {
+		b.steerIdle(b.channels[b.next[s]].to, amount, d, movable)
+		return
+	}
+	least := 0.0
+	for i, c := range b.waysOut(s) {
+		b.steerIdle(b.channels[c].to, amount, d, movable)
+		if cost := b.cost(c, amount); i == 0 || cost < least {
+			b.next[s], least = c, cost
+		}
+	}
+}
+
+// cost is the strain that more pairs would add to the path starting with a channel.
+func (b *balancer) cost(c int32, pairs float64) (cost float64) {
+	for ; c != none; c = b.next[b.channels[c].to] {
+		cost += strainOf((b.load[c]+pairs)*b.weight[c]) - strainOf(b.load[c]*b.weight[c])
+		b.work++
+	}
+	return cost
+}
+
+func (b *balancer) shift(c, hosts int32) {
+	for ; c != none; c = b.next[b.channels[c].to] {
+		b.load[c] += float64(hosts)
+		b.flow[b.channels[c].to] += hosts
+	}
+}
+
+func (b *balancer) isWanted(c int32) bool {
+	for ; c != none && b.wanted != nil; c = b.next[b.channels[c].to] {
+		if b.wanted[c] {
+			return true
+		}
+	}
+	return b.wanted == nil
+}

@@ -1,0 +1,136 @@
+package routing
+
+import "slices"
+
+// ranking is a total order of the switches, lowest rank at the top. A hop to a
+// lower rank goes up. Routes that never go up after going down cannot wait on
+// each other in a circle, so they make no credit loop. Every engine is a way
+// of choosing the ranking.
+type ranking []int32
+
+// funnel holds, for one destination switch, the shortest routes that a ranking allows.
+type funnel struct {
+	*network
+	rank ranking
+	// order lists the switches that reach the destination, nearest first. The
+	// first legal of them do so within the rule; the rest carry no host's traffic.
+	order []int32
+	legal int
+	state []funnelState
+}
+
+type funnelState struct {
+	hops int32
+	// via is one channel that leads on, and ways is how many do.
+	via, ways int32
+	// descends marks a switch whose route only goes down. A table has one entry
+	// whichever way a packet came, so only such a switch may be entered from above.
+	descends bool
+	stray    bool
+}
+
+func newFunnel(n *network, rank ranking) *funnel {
+	return &funnel{network: n, rank: rank, state: make([]funnelState, n.size()), order: make([]int32, 0, n.size())}
+}
+
+// aim computes the funnel of a destination.
+func (f *funnel) aim(destination int32) {
+	state, rank := f.state, f.rank
+	for s := range state {
+		state[s] = funnelState{hops: none}
+	}
+	state[destination] = funnelState{via: none, descends: true}
+	order := append(f.order[:0], destination)
+	for i := 0; i < len(order); i++ {
+		near := order[i]
+		hops, nearRank, mayDescend := state[near].hops+1, rank[near], state[near].descends
+		out := f.out(near)
+		for j := range out {
+			far := &state[out[j].to]
+			if far.hops != none && far.hops != hops {
+				continue
+			}
+			down := rank[out[j].to] < nearRank
+			switch {
+			case down && !mayDescend:
+			case far.hops == none:
+				order = append(order, out[j].to)
+				*far = funnelState{hops: hops, via: out[j].reverse, ways: 1, descends: down}
+			case down == far.descends:
+				far.ways++
+			case down:
+				far.via, far.ways, far.descends = out[j].reverse, 1, true
+			}
+		}
+	}
+	f.order, f.legal = order, len(order)
+	if f.legal < len(state) {
+		f.gatherStrays()
+	}
+}
+
+// gatherStrays routes the switches that have no legal route, such as one spine
+// to another, toward the nearest that has.
+func (f *funnel) gatherStrays() {
+	for s := range int32(f.size()) {
+		if f.state[s].hops == none {
+			f.adopt(s, func(to *funnelState) bool { return !to.stray })
+		}
+	}
+	for i := f.legal; i < len(f.order) && len(f.order) < f.size(); i++ {
+		for _, c := range f.out(f.order[i]) {
+			if f.state[c.to].hops == none {
+				f.adopt(c.to, func(*funnelState) bool { return true })
+			}
+		}
+	}
+}
+
+// adopt makes s a stray behind the nearest of its routed neighbours that are eligible.
+func (f *funnel) adopt(s int32, eligible func(*funnelState) bool) {
+	own := &f.state[s]
+	for j, c := range f.out(s) {
+		if to := &f.state[c.to]; to.hops != none && (own.hops == none || to.hops+1 < own.hops) && eligible(to) {
+			*own = funnelState{hops: to.hops + 1, via: f.first[s] + int32(j), ways: 1, stray: true}
+		}
+	}
+	if own.hops != none {
+		f.order = append(f.order, s)
+	}
+}
+
+// leadsOn reports whether a channel is a first hop of one of the funnel's routes.
+func (f *funnel) leadsOn(c int32) bool {
+	ch := &f.channels[c]
+	from, to := &f.state[ch.from], &f.state[ch.to]
+	if to.hops+1 != from.hops || to.hops == none {
+		return false
+	}
+	if down := f.rank[ch.from] < f.rank[ch.to]; !from.stray {
+		return !to.stray && down == from.descends && (!down || to.descends)
+	}
+	return true
+}
+
+// ways appends to list the channels that lead on from a switch.
+func (f *funnel) ways(s int32, list []int32) []int32 {
+	if f.state[s].ways == 1 {
+		return append(list, f.state[s].via)
+	}
+	for c := f.first[s]; c < f.first[s+1]; c++ {
+		if f.leadsOn(c) {
+			list = append(list, c)
+		}
+	}
+	return list
+}
+
+// strandedBearer returns a switch whose hosts have no legal route, or none.
+func (f *funnel) strandedBearer() int32 {
+	if f.legal < f.size() {
+		if i := slices.IndexFunc(f.bearers, func(s int32) bool { return f.state[s].hops == none || f.state[s].stray }); i >= 0 {
+			return f.bearers[i]
+		}
+	}
+	return none
+}

@@ -1,0 +1,146 @@
+// Package textfile is the one reader of the text files that users bring. It
+// undoes what editors, Windows and gzip do to them, and enforces their limits.
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Size limits, after unpacking.
+const (
+	// DumpLimit is for topologies and tables; a full subnet's dump has about 40 MiB.
+	DumpLimit = 256 << 20
+	// ListLimit is for everything else; naming a full subnet takes about 4 MiB.
+	ListLimit = 16 << 20
+)
+
+// Note is something amiss at one line of a file. It serves as a warning or as an error.
+type Note struct {
+	File string
+	Line int // 0 for the file as a whole
+	Text string
+}
+
+func (n Note) Error() string {
+	if n.Line == 0 {
+		return n.File + ": " + n.Text
+	}
+	return fmt.Sprintf("%s:%d: %s", n.File, n.Line, n.Text)
+}
+
+// Read returns the whole of r as UTF-8 with LF line ends. Errors start with name.
+func Read(name string, r io.Reader, limit int) (string, error) {
+	var text strings.Builder
+	_, err := io.Copy(&text, io.LimitReader(NewReader(r), int64(limit)+1))
+	if err == nil && text.Len() > limit {
+		err = fmt.Errorf("is larger than the limit of %d MiB", limit>>20)
+	}
+	if err != nil {
+		return "", Note{File: name, Text: err.Error()}
+	}
+	return text.String(), nil
+}
+
+// Lines yields each line of text with its number, without the space round it.
+func Lines(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		number := 0
+		for line := range strings.Lines(text) {
+			number++
+			if !yield(number, strings.TrimSpace(line)) {
+				return
+			}
+		}
+	}
+}
+
+// NewReader is Read for a stream. It reads no further ahead than it must, so
+// that a program at the other end of a pipe can hold a dialogue.
+func NewReader(r io.Reader) io.Reader { return &reader{raw: r} }
+
+var errBinary = errors.New("holds binary data, not text")
+
+type reader struct {
+	raw, decoded io.Reader
+	afterCR      bool
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	if r.decoded == nil {
+		decoded, err := decode(r.raw, true)
+		if err != nil {
+			return 0, err
+		}
+		r.decoded = decoded
+	}
+	n, err := r.decoded.Read(p)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("is cut short")
+	}
+	if bytes.IndexByte(p[:n], 0) >= 0 {
+		return 0, errBinary
+	}
+	return r.unifyLineEnds(p[:n]), err
+}
+
+// unifyLineEnds turns CR LF and a lone CR into LF, in place, and returns the new length.
+func (r *reader) unifyLineEnds(p []byte) int {
+	if !r.afterCR && bytes.IndexByte(p, '\r') < 0 {
+		return len(p)
+	}
+	n := 0
+	for _, b := range p {
+		repeated := b == '\n' && r.afterCR
+		if r.afterCR = b == '\r'; r.afterCR {
+			b = '\n'
+		}
+		if !repeated {
+			p[n] = b
+			n++
+		}
+	}
+	return n
+}
+
+// decode unpacks and converts r as its first bytes ask.
+func decode(r io.Reader, mayBePacked bool) (io.Reader, error) {
+	buffered := bufio.NewReader(r)
+	if _, err := buffered.Peek(1); err != nil {
+		return nil, err
+	}
+	head, _ := buffered.Peek(min(buffered.Buffered(), 4))
+	if head[0] >= 0xef || head[0] == 0x1f {
+		head, _ = buffered.Peek(4) // a signature may arrive in pieces
+	}
+	starts := func(prefix string) bool { return bytes.HasPrefix(head, []byte(prefix)) }
+	utf16 := func(order unicode.Endianness) (io.Reader, error) {
+		return transform.NewReader(buffered, unicode.UTF16(order, unicode.UseBOM).NewDecoder()), nil
+	}
+	switch {
+	case starts("\x1f\x8b") && mayBePacked:
+		unpacked, err := gzip.NewReader(buffered)
+		if err != nil {
+			return nil, fmt.Errorf("is a damaged gzip file: %w", err)
+		}
+		return decode(unpacked, false)
+	case starts("\xef\xbb\xbf"):
+		_, err := buffered.Discard(3)
+		return buffered, err
+	case starts("\xff\xfe"), len(head) == 4 && head[0] != 0 && head[1] == 0 && head[3] == 0:
+		return utf16(unicode.LittleEndian)
+	case starts("\xfe\xff"), len(head) == 4 && head[1] != 0 && head[0] == 0 && head[2] == 0:
+		return utf16(unicode.BigEndian)
+	default:
+		return buffered, nil
+	}
+}
