@@ -103,3 +103,10 @@ func (f *Fabric) operate(change func() error) error {
 	}
 	return err
 }
+
+// Close cuts off every endpoint.
+func (f *Fabric) Close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	clear(f.endpoints)
+}

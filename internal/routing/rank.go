@@ -166,9 +166,13 @@ func (n *network) best(candidates []ranking, compare func(a, b merit) int) ranki
 	return candidates[winner]
 }
 
-func shortestFirst(a, b merit) int { return cmp.Or(cmp.Compare(a.hops, b.hops), cmp.Compare(a.strain, b.strain)) }
+func shortestFirst(a, b merit) int {
+	return cmp.Or(cmp.Compare(a.hops, b.hops), cmp.Compare(a.strain, b.strain))
+}
 
-func lightestFirst(a, b merit) int { return cmp.Or(cmp.Compare(a.strain, b.strain), cmp.Compare(a.hops, b.hops)) }
+func lightestFirst(a, b merit) int {
+	return cmp.Or(cmp.Compare(a.strain, b.strain), cmp.Compare(a.hops, b.hops))
+}
 
 // search tries rankings of every kind.
 func (p *pattern) search(compare func(a, b merit) int) ranking {

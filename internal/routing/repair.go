@@ -273,7 +273,9 @@ func (r *repair) placeMoved(rank ranking) {
 		}
 		b.only[to] = slices.DeleteFunc(r.destinations(int32(to), nil), func(d destination) bool { return chosen[int32(d.lid)] == nil })
 	}
-	mayMove := func(s int32, _ int, a address) bool { return r.request.Engine != Rearrangeable || b.isDisplaced(s, 0, a) }
+	mayMove := func(s int32, _ int, a address) bool {
+		return r.request.Engine != Rearrangeable || b.isDisplaced(s, 0, a)
+	}
 	if len(chosen) > 0 {
 		b.balance(repairRounds, func(s int32, lid int, a address) bool { return chosen[int32(lid)][s] && mayMove(s, lid, a) })
 	}

@@ -1,0 +1,141 @@
+// Package config is the machinery of settings: how one is declared, immutable
+// sets of values, their differences, and a store of numbered revisions. The
+// settings themselves are in package settings.
+package config
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+)
+
+// Decl declares a setting. Its commands, its place in running-config and in
+// the stored file, and its comparison all follow from this.
+type Decl struct {
+	// Key is "section.name" in the stored file.
+	Key string
+	// Mode is the submode of config that holds the command, which is
+	// "NOUN set VALUE" unless Spell gives its words for an index and a value.
+	Mode, Noun string
+	Spell      func(index, value string) []string
+	// Label names the setting in its show command.
+	Label string
+	// Alias is a second spelling of Noun.
+	Alias string
+	Help  string
+	// Default is spelt as a user would. Tables have none.
+	Default string
+	// Secret values are never shown.
+	Secret bool
+
+	// Value and Index are filled in from the kinds. Only a table has an Index.
+	Value Shape
+	Index *Shape
+}
+
+var declared []*Decl
+
+// Declared lists all settings in the order of their declaration.
+func Declared() []*Decl { return declared }
+
+func lookup(key string) *Decl {
+	if i := slices.IndexFunc(declared, func(d *Decl) bool { return d.Key == key }); i >= 0 {
+		return declared[i]
+	}
+	return nil
+}
+
+func declare(d Decl) *Decl {
+	if lookup(d.Key) != nil {
+		panic("setting declared twice: " + d.Key)
+	}
+	declared = append(declared, &d)
+	return &d
+}
+
+// Edit is a wish to give one setting, or one entry of a table, a value.
+type Edit struct {
+	Decl  *Decl
+	Index string
+	// Value is normalized. Empty stands for the default, or for no entry.
+	Value string
+}
+
+// Edit checks an index and a value, both as typed.
+func (d *Decl) Edit(index, value string) (edit Edit, err error) {
+	edit.Decl = d
+	if d.Index != nil {
+		if edit.Index, err = d.Index.Normalize(index); err != nil {
+			return edit, err
+		}
+	}
+	if edit.Value, err = d.Value.Normalize(value); edit.Value == d.Default {
+		edit.Value = ""
+	}
+	return edit, err
+}
+
+// Setting is a single typed value.
+type Setting[T any] struct {
+	*Decl
+	kind Kind[T]
+}
+
+// NewSetting declares a setting. Call it only to initialize a package variable.
+func NewSetting[T any](d Decl, kind Kind[T]) Setting[T] {
+	d.Value = kind.shape()
+	if normal, err := d.Value.Normalize(d.Default); d.Default != "" && (err != nil || normal != d.Default) {
+		panic(fmt.Sprintf("the default of %s is not a normalized value", d.Key))
+	}
+	return Setting[T]{declare(d), kind}
+}
+
+// Get returns the setting's value, or the zero value if it has neither that nor a default.
+func (s Setting[T]) Get(c Config) T {
+	value, _ := s.kind.Parse(c.Text(s.Decl)) // checked when it was set
+	return value
+}
+
+// Table is a setting with any number of entries.
+type Table[K comparable, V any] struct {
+	*Decl
+	index Kind[K]
+	value Kind[V]
+}
+
+// NewTable declares a table. Call it only to initialize a package variable.
+func NewTable[K comparable, V any](d Decl, index Kind[K], value Kind[V]) Table[K, V] {
+	indexShape := index.shape()
+	d.Value, d.Index = value.shape(), &indexShape
+	return Table[K, V]{declare(d), index, value}
+}
+
+// Get returns one entry.
+func (t Table[K, V]) Get(c Config, index K) (value V, found bool) {
+	text, found := c.values[t.Decl][t.index.Format(index)]
+	if found {
+		value, _ = t.value.Parse(text)
+	}
+	return value, found
+}
+
+// All yields the entries in the order of their indexes.
+func (t Table[K, V]) All(c Config) iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		for _, text := range sortedIndexes(c.values[t.Decl]) {
+			index, _ := t.index.Parse(text)
+			value, _ := t.value.Parse(c.values[t.Decl][text])
+			if !yield(index, value) {
+				return
+			}
+		}
+	}
+}
+
+// Set returns the edit that gives an entry a value.
+func (t Table[K, V]) Set(index K, value V) (Edit, error) {
+	return t.Edit(t.index.Format(index), t.value.Format(value))
+}
+
+// Delete returns the edit that removes an entry.
+func (t Table[K, V]) Delete(index K) Edit { return Edit{Decl: t.Decl, Index: t.index.Format(index)} }

@@ -1,0 +1,119 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"isrsh/internal/state"
+)
+
+const (
+	fileFormat  = 1
+	currentFile = "config.toml"
+	fileComment = "The configuration of an isrsh switch. Edit it only while the switch is stopped."
+)
+
+func revisionFile(number int) string { return fmt.Sprintf("revisions/%06d.toml", number) }
+
+func writeRevision(folder *state.Folder, name string, r *Revision) error {
+	about := map[string]any{"number": r.Number, "time": r.Time, "author": r.Author, "summary": r.Summary}
+	if r.Trial != nil {
+		about["trial"], about["confirm-by"] = r.Trial.Revision, r.Trial.Deadline
+	}
+	file := map[string]any{"format": fileFormat, "revision": about}
+	for d, entries := range r.Config.values {
+		if len(entries) == 0 {
+			continue
+		}
+		section, key, _ := strings.Cut(d.Key, ".")
+		if file[section] == nil {
+			file[section] = map[string]any{}
+		}
+		var stored any = entries
+		if d.Index == nil {
+			stored = entries[""]
+			if number, err := strconv.Atoi(entries[""]); d.Value.Numeric && err == nil {
+				stored = number
+			}
+		}
+		file[section].(map[string]any)[key] = stored
+	}
+	return folder.WriteTOML(name, fileComment, file)
+}
+
+// readRevision returns nil if there is no such file.
+func readRevision(folder *state.Folder, name string) (*Revision, error) {
+	var file map[string]any
+	document, err := folder.ReadTOML(name, fileFormat, &file)
+	if document == nil {
+		return nil, err
+	}
+	delete(file, "format")
+	r := &Revision{}
+	var edits []Edit
+	for _, section := range slices.Sorted(maps.Keys(file)) {
+		table, isTable := file[section].(map[string]any)
+		if !isTable || section != "revision" && !slices.ContainsFunc(declared, func(d *Decl) bool { return strings.HasPrefix(d.Key, section+".") }) {
+			return nil, document.Errorf([]string{section}, "unknown key %s", section)
+		}
+		for _, key := range slices.Sorted(maps.Keys(table)) {
+			path := []string{section, key}
+			switch d := lookup(section + "." + key); {
+			case section == "revision" && r.describe(key, table[key]):
+			case d == nil:
+				return nil, document.Errorf(path, "unknown key %s.%s, or a value of the wrong type for it", section, key)
+			default:
+				if edits, err = appendStored(edits, document, path, d, table[key]); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	r.Config = Config{}.With(edits...)
+	return r, nil
+}
+
+// describe takes in one key of the revision table, and reports whether it fits.
+func (r *Revision) describe(key string, value any) (fits bool) {
+	number, isNumber := value.(int64)
+	if (key == "trial" || key == "confirm-by") && r.Trial == nil {
+		r.Trial = &Trial{}
+	}
+	switch key {
+	case "number":
+		r.Number, fits = int(number), isNumber && number >= 0
+	case "time":
+		r.Time, fits = value.(time.Time)
+	case "author":
+		r.Author, fits = value.(string)
+	case "summary":
+		r.Summary, fits = value.(string)
+	case "trial":
+		r.Trial.Revision, fits = int(number), isNumber
+	case "confirm-by":
+		r.Trial.Deadline, fits = value.(time.Time)
+	}
+	return fits
+}
+
+func appendStored(edits []Edit, document *state.Document, path []string, d *Decl, stored any) ([]Edit, error) {
+	entries, isTable := stored.(map[string]any)
+	if isTable != (d.Index != nil) {
+		return nil, document.Errorf(path, "%s has a value of the wrong type", d.Key)
+	}
+	if !isTable {
+		entries = map[string]any{"": stored}
+	}
+	for _, index := range slices.Sorted(maps.Keys(entries)) {
+		edit, err := d.Edit(index, fmt.Sprint(entries[index]))
+		if err != nil {
+			return nil, document.Errorf(append(path, index), "%s: %v", d.Key, err)
+		}
+		edits = append(edits, edit)
+	}
+	return edits, nil
+}

@@ -1,0 +1,133 @@
+// Package device is one switch. It starts and stops the parts and hands them
+// out; what the parts do lives in their own packages.
+package device
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"isrsh/internal/chassis"
+	"isrsh/internal/config"
+	"isrsh/internal/emulator"
+	"isrsh/internal/event"
+	"isrsh/internal/mad"
+	"isrsh/internal/state"
+	"isrsh/sm"
+)
+
+// Options say which switch to start.
+type Options struct {
+	// Folder is nil if nothing is to be stored. The caller closes it.
+	Folder *state.Folder
+	// Source is the fabric to emulate; nil is the stored one, or an ISR 9288.
+	Source *emulator.Source
+	Attach string
+	// SMMode, if set, overrules the stored mode until a command sets one.
+	SMMode *bool
+	// NodeNames come from a node-name map; configured names go before them.
+	NodeNames map[mad.GUID]string
+}
+
+// Device is a running switch.
+type Device struct {
+	Folder  *state.Folder
+	Clock   *Clock
+	Config  *config.Store
+	Events  *event.Log
+	Client  *mad.Client
+	Manager *sm.Manager
+	// Emulator is nil unless the fabric is emulated by this process.
+	Emulator *emulator.Emulator
+
+	views   views
+	control control
+	ready   func() error
+	// closers undo the start, last first.
+	closers []func() error
+}
+
+// Open starts a switch. Its first sweep goes on in the background; see Ready.
+func Open(ctx context.Context, options Options) (*Device, error) {
+	d := &Device{Folder: options.Folder}
+	d.views.mapped, d.control.override = options.NodeNames, options.SMMode
+	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.startManager} {
+		if err := start(ctx, options); err != nil {
+			return nil, errors.Join(err, d.Close())
+		}
+	}
+	return d, nil
+}
+
+func (d *Device) openStores(context.Context, Options) (err error) {
+	if d.Clock, err = openClock(d.Folder); err != nil {
+		return err
+	}
+	if d.Config, err = config.Open(d.Folder, d.Clock.Now); err != nil {
+		return err
+	}
+	journal, earlier, err := state.OpenJournal[event.Event](d.Folder, "logs/events.jsonl")
+	if err != nil {
+		return err
+	}
+	d.closers = append(d.closers, journal.Close)
+	d.Events = event.NewLog(d.Clock.Now, earlier)
+	d.Events.Subscribe(func(e event.Event) { _ = journal.Append(e) }) // a full disk must not stop the switch
+	d.Config.Watch(func(a config.Applied) {
+		if r := a.Revision; len(a.Changes) > 0 {
+			d.Events.Add(event.ConfigChanged, fmt.Sprintf("revision %d by %s: %s", r.Number, r.Author, r.Summary))
+		}
+	})
+	return nil
+}
+
+func (d *Device) openFabric(_ context.Context, options Options) (err error) {
+	d.Emulator, err = emulator.Open(emulator.Options{
+		Folder: d.Folder, Source: options.Source, Fallback: emulator.FromModel(chassis.Model{Number: 9288}),
+		Attach: options.Attach, Names: d.Names(), Cold: sm.Remembers(d.Folder),
+	})
+	if err != nil {
+		return err
+	}
+	d.Client, d.closers = mad.NewClient(d.Emulator), append(d.closers, d.Emulator.Close)
+	d.identify(d.Emulator.Directory(nil))
+	return nil
+}
+
+func (d *Device) startManager(ctx context.Context, _ Options) (err error) {
+	if d.Manager, err = sm.New(sm.Options{Client: d.Client, Events: d.Events, Folder: d.Folder, Names: d.Names}); err != nil {
+		return err
+	}
+	d.Config.Guard(d.checkLIDSpace)
+	d.Config.Watch(d.applyToManager)
+	if err := d.Config.Resume(); err != nil {
+		return err
+	}
+	d.steerManager(func(*control) {})
+	first := d.Manager.Order(0)
+	d.ready = sync.OnceValue(func() error { return <-first })
+
+	ctx, stop := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { d.Manager.Run(ctx) })
+	d.closers = append(d.closers, func() error {
+		d.Config.Close()
+		stop()
+		running.Wait()
+		return nil
+	})
+	return nil
+}
+
+// Ready returns once the first sweep is over, or the manager knows that it has none to make.
+func (d *Device) Ready() error { return d.ready() }
+
+// Close stops the switch.
+func (d *Device) Close() (err error) {
+	for _, closer := range slices.Backward(d.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}

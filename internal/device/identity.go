@@ -1,0 +1,52 @@
+package device
+
+import (
+	"cmp"
+	"fmt"
+
+	"isrsh/internal/chassis"
+	"isrsh/internal/diag"
+	"isrsh/internal/mad"
+	"isrsh/internal/naming"
+	"isrsh/internal/settings"
+)
+
+// Identity is the node at which this switch's management sits.
+type Identity struct {
+	Model chassis.Model
+	GUID  mad.GUID
+}
+
+// Software is a release of the switch's software.
+type Software struct {
+	Version string `json:"version"`
+	Date    string `json:"date"`
+	Build   int    `json:"build"`
+}
+
+// FactorySoftware is the image that the switch comes with: the release in the
+// one public transcript, which scripts written for the real switch expect.
+var FactorySoftware = Software{"3.4.5", "Oct 09 2007 11:46:00 AM", 467}
+
+func (d *Device) identify(names *naming.Directory) {
+	d.views.mu.Lock()
+	defer d.views.mu.Unlock()
+	d.views.identity = Identity{names.Layout.ModelOf(names.Home), names.Graph.Nodes[names.Home].GUID}
+	d.views.latest = diag.Fabric{}
+}
+
+// Identity returns which switch this is.
+func (d *Device) Identity() Identity {
+	d.views.mu.Lock()
+	defer d.views.mu.Unlock()
+	return d.views.identity
+}
+
+// Name returns the system name: the configured one, or the model and the end of the GUID.
+func (d *Device) Name() string {
+	identity := d.Identity()
+	return cmp.Or(d.Config.Config().Text(settings.SystemName.Decl), fmt.Sprintf("%v-%04x", identity.Model, uint16(identity.GUID)))
+}
+
+// FabricLabel says what kind of fabric the switch is on.
+func (d *Device) FabricLabel() string { return d.Emulator.Label() }

@@ -1,0 +1,78 @@
+package device
+
+import (
+	"context"
+	"maps"
+	"sync"
+
+	"isrsh/internal/config"
+	"isrsh/internal/diag"
+	"isrsh/internal/discover"
+	"isrsh/internal/mad"
+	"isrsh/internal/naming"
+	"isrsh/internal/settings"
+)
+
+// views caches what many logins would otherwise each work out.
+type views struct {
+	mapped map[mad.GUID]string
+
+	mu       sync.Mutex
+	identity Identity
+	namesOf  *config.Revision
+	names    map[mad.GUID]string
+	latest   diag.Fabric
+	// latestOf is the revision whose names latest has.
+	latestOf *config.Revision
+}
+
+// Names returns the names that users gave to nodes. The caller must not change the map.
+func (d *Device) Names() map[mad.GUID]string {
+	v, revision := &d.views, d.Config.Current()
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.namesOf != revision {
+		v.names, v.namesOf = map[mad.GUID]string{}, revision
+		maps.Copy(v.names, v.mapped)
+		maps.Insert(v.names, settings.NodeNames.All(revision.Config))
+	}
+	return v.names
+}
+
+// View returns the fabric as the manager last saw it, or if that is not master, as it is now.
+func (d *Device) View(ctx context.Context) (diag.Fabric, error) {
+	if subnet := d.Manager.Snapshot().Subnet; subnet != nil {
+		return d.viewOf(subnet), nil
+	}
+	return d.Scan(ctx)
+}
+
+// RecentView is View without a scan, if there has been one before. It is good enough for completing a name.
+func (d *Device) RecentView(ctx context.Context) (diag.Fabric, error) {
+	d.views.mu.Lock()
+	latest := d.views.latest
+	d.views.mu.Unlock()
+	if latest.Subnet != nil && d.Manager.Snapshot().Subnet == nil {
+		return d.viewOf(latest.Subnet), nil
+	}
+	return d.View(ctx)
+}
+
+// Scan discovers the fabric anew, without changing it.
+func (d *Device) Scan(ctx context.Context) (diag.Fabric, error) {
+	subnet, err := discover.Scan(ctx, d.Client, discover.Options{})
+	if err != nil {
+		return diag.Fabric{}, err
+	}
+	return d.viewOf(subnet), nil
+}
+
+func (d *Device) viewOf(subnet *discover.Subnet) diag.Fabric {
+	v, revision, names := &d.views, d.Config.Current(), d.Names()
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.latest.Subnet != subnet || v.latestOf != revision {
+		v.latest, v.latestOf = diag.Fabric{Subnet: subnet, Directory: naming.New(subnet.Graph, subnet.Self.Node, names)}, revision
+	}
+	return v.latest
+}

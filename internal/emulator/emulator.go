@@ -1,0 +1,162 @@
+// Package emulator runs the emulated fabric of one switch: it powers the
+// hardware on, stands in as the switch's port on it, and keeps the cabling and
+// the faults in the state folder.
+package emulator
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"isrsh/internal/fabric"
+	"isrsh/internal/mad"
+	"isrsh/internal/naming"
+	"isrsh/internal/state"
+	"isrsh/internal/topology"
+)
+
+// Emulator is an emulated fabric, and the mad.Port of the switch within it.
+type Emulator struct {
+	folder  *state.Folder
+	current atomic.Pointer[instance]
+
+	// mu lets one change through at a time, so that what is stored is the latest.
+	mu      sync.Mutex
+	receive func(*mad.Packet)
+}
+
+// instance is one loaded fabric.
+type instance struct {
+	hardware *fabric.Fabric
+	endpoint *fabric.Endpoint
+	label    string
+	// origin is the fingerprint of the fabric as it was loaded, before any change.
+	origin string
+	home   int
+	// wiringFile is the stored file that has the cabling, or "".
+	wiringFile string
+}
+
+// Options say what to emulate.
+type Options struct {
+	Folder *state.Folder
+	// Source is what the user named, if anything. Fallback serves if the folder holds nothing either.
+	Source, Fallback *Source
+	// Attach names the node at which the switch's management sits, or is empty.
+	Attach string
+	Names  map[mad.GUID]string
+	// Cold powers a stored fabric on without LIDs, for a manager that remembers them.
+	Cold bool
+}
+
+// Open powers on the fabric that the folder holds, or else a new one.
+func Open(options Options) (*Emulator, error) {
+	e := &Emulator{folder: options.Folder}
+	stored, err := restore(options.Folder, options.Cold)
+	switch {
+	case err != nil:
+		return nil, err
+	case stored == nil && options.Source == nil:
+		options.Source = options.Fallback
+		fallthrough
+	case stored == nil:
+		return e, e.start(powerOn(options.Source), options.Attach, options.Names, true)
+	case options.Source != nil && options.Source.Graph.Fingerprint() != stored.origin:
+		return nil, fmt.Errorf("the state folder %s holds another fabric (%s); give another --state, or replace it with \"emulator load\"",
+			options.Folder.Path(""), stored.label)
+	default:
+		return e, e.start(stored, options.Attach, options.Names, options.Attach != "")
+	}
+}
+
+func powerOn(source *Source) *instance {
+	nodes := source.Graph.Nodes
+	home := slices.IndexFunc(nodes, func(n topology.Node) bool { return n.IsSwitch() && n.VendorID == mad.VendorVoltaire })
+	if home < 0 {
+		home = slices.IndexFunc(nodes, func(n topology.Node) bool { return n.IsSwitch() })
+	}
+	return &instance{label: source.Label, origin: source.Graph.Fingerprint(), home: home, hardware: fabric.New(source.Graph)}
+}
+
+// start attaches to a fabric and makes it the current one.
+func (e *Emulator) start(next *instance, attach string, names map[mad.GUID]string, store bool) (err error) {
+	wiring := next.hardware.Wiring()
+	if attach != "" {
+		end, err := naming.New(wiring, next.home, names).Resolve(attach)
+		if err != nil {
+			return fmt.Errorf("--attach: %w", err)
+		}
+		next.home = end.Node
+	}
+	if next.endpoint, err = next.hardware.Attach(wiring.Nodes[next.home].GUID); err != nil {
+		return err
+	}
+	if store {
+		if err := e.store(next, next.wiringFile == ""); err != nil {
+			return err
+		}
+	}
+	if e.receive != nil {
+		next.endpoint.Listen(e.receive)
+	}
+	if old := e.current.Swap(next); old != nil {
+		old.hardware.Close()
+	}
+	return nil
+}
+
+// Replace swaps the whole fabric for another.
+func (e *Emulator) Replace(source *Source) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.start(powerOn(source), "", nil, true)
+}
+
+// Label says what is emulated.
+func (e *Emulator) Label() string { return e.current.Load().label }
+
+// Hardware returns the fabric, for reading it and attaching to it. Changes go through Change.
+func (e *Emulator) Hardware() *fabric.Fabric { return e.current.Load().hardware }
+
+// Directory names all nodes, also those that are off or cut off.
+func (e *Emulator) Directory(names map[mad.GUID]string) *naming.Directory {
+	now := e.current.Load()
+	return naming.New(now.hardware.Wiring(), now.home, names)
+}
+
+// Change lets hands work on the hardware, and stores what comes of it. Rewires
+// tells that they may alter cables or nodes rather than only their state.
+func (e *Emulator) Change(names map[mad.GUID]string, rewires bool, hands func(*fabric.Fabric, *naming.Directory) error) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	now := e.current.Load()
+	if err := hands(now.hardware, e.Directory(names)); err != nil {
+		return err
+	}
+	if err := e.store(now, rewires); err != nil {
+		return errors.Join(errors.New("the change is made, but will be gone after a restart"), err)
+	}
+	return nil
+}
+
+// Send implements mad.Port.
+func (e *Emulator) Send(p *mad.Packet) error { return e.current.Load().endpoint.Send(p) }
+
+// Listen implements mad.Port.
+func (e *Emulator) Listen(receive func(*mad.Packet)) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.receive = receive
+	e.current.Load().endpoint.Listen(receive)
+}
+
+// SetIsSM implements mad.Port.
+func (e *Emulator) SetIsSM(present bool) error { return e.current.Load().endpoint.SetIsSM(present) }
+
+// Close implements mad.Port.
+func (e *Emulator) Close() error {
+	e.Hardware().Close()
+	return nil
+}

@@ -1,0 +1,56 @@
+package emulator
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"isrsh/internal/chassis"
+	"isrsh/internal/files"
+	"isrsh/internal/textfile"
+	"isrsh/internal/topofile"
+	"isrsh/internal/topology"
+)
+
+// Source is a fabric to emulate.
+type Source struct {
+	Graph *topology.Graph
+	// Label says what it is, such as "emulated ISR9288".
+	Label    string
+	Warnings []textfile.Note
+}
+
+// FromModel returns a chassis with a host on every port.
+func FromModel(model chassis.Model) *Source {
+	return &Source{Graph: model.Build(), Label: "emulated " + model.String()}
+}
+
+// FromReader returns the fabric that a topology file describes.
+func FromReader(name string, r io.Reader) (*Source, error) {
+	graph, warnings, err := topofile.Read(name, r)
+	if err != nil {
+		return nil, err
+	}
+	return &Source{Graph: graph, Label: "emulated twin of " + filepath.Base(name), Warnings: warnings}, nil
+}
+
+// Find returns the fabric that a user names: "fattree:RADIX:LEVELS" or a topology file.
+func Find(name string, in files.Files) (source *Source, err error) {
+	if size, found := strings.CutPrefix(name, "fattree:"); found {
+		radixText, levelsText, _ := strings.Cut(size, ":")
+		radix, radixErr := strconv.Atoi(radixText)
+		levels, levelsErr := strconv.Atoi(levelsText)
+		if radixErr != nil || levelsErr != nil {
+			return nil, fmt.Errorf("%q is no fat tree: write fattree:RADIX:LEVELS, as in fattree:24:2", name)
+		}
+		graph, err := topology.FatTree(radix, levels)
+		return &Source{Graph: graph, Label: "emulated " + name}, err
+	}
+	err = in.Read(name, func(r io.Reader) error {
+		source, err = FromReader(name, r)
+		return err
+	})
+	return source, err
+}

@@ -1,0 +1,137 @@
+package emulator
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"isrsh/internal/fabric"
+	"isrsh/internal/mad"
+	"isrsh/internal/state"
+	"isrsh/internal/topofile"
+	"isrsh/internal/topology"
+)
+
+const (
+	recordFile   = "emulator.toml"
+	recordFormat = 1
+)
+
+// record is the stored form of an instance. The cabling is a topology file
+// beside it, named after its content, so that replacing the record switches
+// both in one step.
+type record struct {
+	Format    int        `toml:"format"`
+	Label     string     `toml:"label"`
+	Origin    string     `toml:"origin"`
+	Wiring    string     `toml:"wiring"`
+	Attach    mad.GUID   `toml:"attach"`
+	Off       []mad.GUID `toml:"off,omitempty"`
+	Mute      []mad.GUID `toml:"mute,omitempty"`
+	Unplugged []socket   `toml:"unplugged,omitempty"`
+}
+
+type socket struct {
+	Node mad.GUID `toml:"node"`
+	Port uint8    `toml:"port"`
+}
+
+// IsStored reports whether a folder holds an emulated fabric.
+func IsStored(folder *state.Folder) bool { return folder.Has(recordFile) }
+
+func wiringName(content []byte) string {
+	sum := sha256.Sum256(content)
+	return fmt.Sprintf("fabric-%x.net", sum[:8])
+}
+
+func (e *Emulator) store(now *instance, withWiring bool) error {
+	if e.folder == nil {
+		return nil
+	}
+	g, faults := now.hardware.Wiring(), now.hardware.Faults()
+	r := record{Format: recordFormat, Label: now.label, Origin: now.origin, Wiring: now.wiringFile, Attach: g.Nodes[now.home].GUID}
+	if withWiring {
+		var text bytes.Buffer
+		if err := topofile.WriteNet(&text, g, topofile.NetOptions{}); err != nil {
+			return err
+		}
+		r.Wiring = wiringName(text.Bytes())
+		if err := e.folder.Write(r.Wiring, text.Bytes()); err != nil {
+			return err
+		}
+	}
+	for _, end := range faults.Unplugged {
+		r.Unplugged = append(r.Unplugged, socket{g.Nodes[end.Node].GUID, end.Port})
+	}
+	for _, node := range faults.Off {
+		r.Off = append(r.Off, g.Nodes[node].GUID)
+	}
+	for _, node := range faults.Mute {
+		r.Mute = append(r.Mute, g.Nodes[node].GUID)
+	}
+	if err := e.folder.WriteTOML(recordFile, "The emulated fabric: where its cabling is, and what has been done to it.", r); err != nil {
+		return err
+	}
+	now.wiringFile = r.Wiring
+	e.discardOtherWirings(r.Wiring)
+	return nil
+}
+
+// discardOtherWirings spares a file of the user's that merely has a like name.
+func (e *Emulator) discardOtherWirings(current string) {
+	entries, _ := os.ReadDir(e.folder.Path(""))
+	for _, entry := range entries {
+		if like, _ := filepath.Match("fabric-*.net", entry.Name()); like && entry.Name() != current {
+			if content, err := e.folder.Read(entry.Name()); err == nil && wiringName(content) == entry.Name() {
+				e.folder.Discard(entry.Name())
+			}
+		}
+	}
+}
+
+// restore returns nil if the folder holds no emulated fabric.
+func restore(folder *state.Folder, cold bool) (*instance, error) {
+	var r record
+	document, err := folder.ReadTOML(recordFile, recordFormat, &r)
+	if document == nil {
+		return nil, err
+	}
+	content, err := folder.Read(filepath.Base(r.Wiring))
+	if err != nil || wiringName(content) != r.Wiring {
+		return nil, document.Errorf([]string{"wiring"}, "the file %q is missing or damaged", r.Wiring)
+	}
+	g, _, err := topofile.Read(folder.Path(r.Wiring), bytes.NewReader(content))
+	if err != nil {
+		return nil, err
+	}
+	for _, port := range g.EndPorts() {
+		if cold {
+			port.LID, port.LMC = 0, 0
+		}
+	}
+	now := &instance{hardware: fabric.New(g), label: r.Label, origin: r.Origin, wiringFile: r.Wiring}
+	find := func(key string, guid mad.GUID, use func(node int)) {
+		if node, found := g.Find(guid); found {
+			use(node)
+		} else {
+			err = document.Errorf([]string{key}, "the fabric has no node %v", guid)
+		}
+	}
+	find("attach", r.Attach, func(node int) { now.home = node })
+	for _, guid := range r.Off {
+		find("off", guid, func(node int) { now.hardware.SetPower(node, false) })
+	}
+	for _, guid := range r.Mute {
+		find("mute", guid, now.hardware.Mute)
+	}
+	for _, s := range r.Unplugged {
+		find("unplugged", s.Node, func(node int) {
+			if int(s.Port) >= len(g.Nodes[node].Ports) || now.hardware.SetPlugged(topology.End{Node: node, Port: s.Port}, false) != nil {
+				err = document.Errorf([]string{"unplugged"}, "node %v has no cable at port %d", s.Node, s.Port)
+			}
+		})
+	}
+	return now, err
+}

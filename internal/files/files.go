@@ -1,0 +1,176 @@
+// Package files gives commands the files that their user may name.
+package files
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// Files is the file system as one login sees it.
+type Files struct {
+	// folder is what relative names start from, and all there is if confined is set.
+	folder   string
+	confined bool
+}
+
+// Local lets a login name any path. Relative ones start from folder, or from the working directory.
+func Local(folder string) Files { return Files{folder: folder} }
+
+// Confined lets a login name only what lies inside folder, or nothing if that is "".
+func Confined(folder string) Files { return Files{folder, true} }
+
+// system is what an os.Root and the whole file system both do.
+type system interface {
+	OpenFile(name string, flag int, mode fs.FileMode) (*os.File, error)
+	Lstat(name string) (fs.FileInfo, error)
+	MkdirAll(name string, mode fs.FileMode) error
+	Rename(from, to string) error
+	Remove(name string) error
+	Close() error
+}
+
+type anywhere string
+
+func (a anywhere) path(name string) string {
+	if rest, found := strings.CutPrefix(name, "~/"); found {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(string(a), name)
+}
+
+func (a anywhere) OpenFile(name string, flag int, mode fs.FileMode) (*os.File, error) {
+	return os.OpenFile(a.path(name), flag, mode)
+}
+func (a anywhere) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(a.path(name)) }
+func (a anywhere) MkdirAll(name string, mode fs.FileMode) error {
+	return os.MkdirAll(a.path(name), mode)
+}
+func (a anywhere) Rename(from, to string) error { return os.Rename(a.path(from), a.path(to)) }
+func (a anywhere) Remove(name string) error     { return os.Remove(a.path(name)) }
+func (anywhere) Close() error                   { return nil }
+
+// with runs use on the file system, and words its error for the name that the user gave.
+func (f Files) with(name string, use func(system) error) error {
+	var sys system = anywhere(f.folder)
+	if f.confined {
+		switch {
+		case f.folder == "":
+			return errors.New("a remote login has no files, since this switch runs without a state folder")
+		case !filepath.IsLocal(name):
+			return fmt.Errorf("%s: a remote login can name only files inside files/ in the state folder", name)
+		}
+		if err := os.MkdirAll(f.folder, 0o700); err != nil {
+			return err
+		}
+		root, err := os.OpenRoot(f.folder)
+		if err != nil {
+			return err
+		}
+		sys = root
+	}
+	err := errors.Join(use(sys), sys.Close())
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s: %w", name, failure.Err)
+	}
+	return err
+}
+
+// Read passes a file's content to use.
+func (f Files) Read(name string, use func(io.Reader) error) error {
+	return f.with(name, func(sys system) error {
+		file, err := sys.OpenFile(name, os.O_RDONLY, 0)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if info, err := file.Stat(); err == nil && info.IsDir() {
+			return fmt.Errorf("%s: is a folder", name)
+		}
+		return use(file)
+	})
+}
+
+// Write replaces a file with what fill writes. If that fails, the old file stays whole.
+func (f Files) Write(name string, fill func(io.Writer) error) error {
+	return f.with(name, func(sys system) error {
+		mode := fs.FileMode(0o666)
+		if old, err := sys.Lstat(name); err == nil {
+			// A link, a pipe or a device is written through, not replaced.
+			if mode = old.Mode(); !mode.IsRegular() {
+				return writeTo(sys, name, os.O_TRUNC, 0, fill)
+			}
+		}
+		draft := filepath.Join(filepath.Dir(name), "."+rand.Text())
+		err := writeTo(sys, draft, os.O_CREATE|os.O_EXCL, mode, fill)
+		if err == nil {
+			err = sys.Rename(draft, name)
+		}
+		if err != nil {
+			_ = sys.Remove(draft) // it may never have been made
+		}
+		return err
+	})
+}
+
+func writeTo(sys system, name string, flag int, mode fs.FileMode, fill func(io.Writer) error) error {
+	file, err := sys.OpenFile(name, os.O_WRONLY|flag, mode)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(file)
+	if err = errors.Join(fill(buffered), buffered.Flush()); err == nil && flag&os.O_CREATE != 0 {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
+}
+
+// MakeFolder makes a folder and any above it.
+func (f Files) MakeFolder(name string) error {
+	return f.with(name, func(sys system) error { return sys.MkdirAll(name, 0o777) })
+}
+
+// Exists reports whether there is anything of that name.
+func (f Files) Exists(name string) bool {
+	return f.with(name, func(sys system) error {
+		_, err := sys.Lstat(name)
+		return err
+	}) == nil
+}
+
+// List returns the names in a folder, those of folders with a slash behind them.
+func (f Files) List(folder string) (names []string, err error) {
+	err = f.with(folder, func(sys system) error {
+		file, err := sys.OpenFile(folder, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		entries, err := file.ReadDir(-1)
+		for _, entry := range entries {
+			if names = append(names, entry.Name()); entry.IsDir() {
+				names[len(names)-1] += "/"
+			}
+		}
+		return err
+	})
+	return names, err
+}
+
+// IsFolder reports whether the name is that of a folder.
+func (f Files) IsFolder(name string) bool {
+	_, err := f.List(name)
+	return err == nil
+}

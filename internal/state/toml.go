@@ -1,0 +1,112 @@
+package state
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"isrsh/internal/textfile"
+)
+
+// Document is a TOML file that was read, kept to tell the line of a key.
+type Document struct{ path, text string }
+
+// ReadTOML decodes a file whose "format" key may be at most newest. It returns
+// nil if there is no such file. Into is a struct, for which an unknown key is
+// an error, or a map.
+func (f *Folder) ReadTOML(name string, newest int, into any) (*Document, error) {
+	content, err := f.Read(name)
+	if content == nil {
+		return nil, err
+	}
+	d := &Document{path: f.Path(name)}
+	if d.text, err = textfile.Read(d.path, bytes.NewReader(content), textfile.ListLimit); err != nil {
+		return nil, err
+	}
+	meta, err := toml.Decode(d.text, into)
+	// A newer format may well have other keys and types, so the version goes before any such complaint.
+	if err := d.checkFormat(newest); err != nil {
+		return nil, err
+	}
+	if err != nil {
+		return nil, d.explain(err)
+	}
+	if unknown := meta.Undecoded(); len(unknown) > 0 && reflect.TypeOf(into).Elem().Kind() == reflect.Struct {
+		return nil, d.Errorf(unknown[0], "unknown key %s", unknown[0])
+	}
+	return d, nil
+}
+
+func (d *Document) checkFormat(newest int) error {
+	var head struct{ Format *int }
+	if _, err := toml.Decode(d.text, &head); err != nil {
+		return d.explain(err)
+	}
+	switch key := []string{"format"}; {
+	case head.Format == nil:
+		return textfile.Note{File: d.path, Line: 1, Text: "the format version is missing; the file is damaged"}
+	case *head.Format > newest:
+		return d.Errorf(key, "format %d was written by a newer isrsh; this one reads up to format %d", *head.Format, newest)
+	case *head.Format < 1:
+		return d.Errorf(key, "there is no format %d", *head.Format)
+	default:
+		return nil
+	}
+}
+
+func (d *Document) explain(err error) error {
+	if parse, ok := errors.AsType[toml.ParseError](err); ok {
+		return textfile.Note{File: d.path, Line: parse.Position.Line, Text: parse.Message}
+	}
+	// A value of the wrong type comes as plain text.
+	note := textfile.Note{File: d.path, Text: strings.TrimPrefix(err.Error(), "toml: ")}
+	if _, scanErr := fmt.Sscanf(note.Text, "line %d", &note.Line); scanErr == nil {
+		note.Text = strings.TrimPrefix(note.Text, fmt.Sprintf("line %d ", note.Line))
+	}
+	return note
+}
+
+// Errorf returns an error that names the file and the line of a key.
+func (d *Document) Errorf(key []string, format string, args ...any) error {
+	return textfile.Note{File: d.path, Line: d.lineOf(key), Text: fmt.Sprintf(format, args...)}
+}
+
+// refusal fails to decode anything. The library tells a key's line only in an error.
+type refusal struct{}
+
+func (*refusal) UnmarshalTOML(any) error { return errors.ErrUnsupported }
+
+func (d *Document) lineOf(key []string) (line int) {
+	var table map[string]toml.Primitive
+	meta, err := toml.Decode(d.text, &table)
+	for _, part := range key {
+		value, found := table[part]
+		if err != nil || !found {
+			break
+		}
+		if parse, ok := errors.AsType[toml.ParseError](meta.PrimitiveDecode(value, &refusal{})); ok {
+			line = max(line, parse.Position.Line)
+		}
+		table = nil
+		err = meta.PrimitiveDecode(value, &table)
+	}
+	return line
+}
+
+// WriteTOML stores value under a heading comment.
+func (f *Folder) WriteTOML(name, comment string, value any) error {
+	if f == nil {
+		return nil
+	}
+	text := bytes.NewBufferString("# " + comment + "\n")
+	encoder := toml.NewEncoder(text)
+	encoder.Indent = ""
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return f.Write(name, text.Bytes())
+}

@@ -1,0 +1,151 @@
+package shell
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"isrsh/internal/textfile"
+)
+
+// Batch is a script of commands. It is run without prompts, pager or questions.
+type Batch struct {
+	// Script holds commands parted by semicolons or line ends. It is used if Input is nil.
+	Script string
+	// Input has a command on each line, and Name goes before the line number in errors.
+	Input io.Reader
+	Name  string
+
+	// Results gets what commands show, and Remarks their warnings and errors.
+	Results, Remarks io.Writer
+
+	// JSON shows each result as one line of JSON, Echo shows prompts and
+	// commands, KeepGoing goes on after an error, and Check only parses.
+	JSON, Echo, KeepGoing, Check bool
+}
+
+// ErrFailed tells that a command failed. The cause has been written to the user.
+var ErrFailed = errors.New("a command failed")
+
+// Run carries out a batch. An error other than ErrFailed means that it could not be read.
+func (s *Session) Run(ctx context.Context, b Batch) error {
+	out := &output{results: b.Results, remarks: b.Remarks, json: b.JSON, checking: b.Check}
+	var failed error
+	number := 0
+	for next := b.lines(); ; {
+		line, err := next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if number++; err != nil {
+			return textfile.Note{File: b.Name, Text: err.Error()}
+		}
+		if isComment(line) {
+			continue
+		}
+		if shown, err := s.runLine(ctx, line, &b, out); err != nil {
+			b.report(out, number, shown, err)
+			if failed = ErrFailed; !b.KeepGoing && !b.Check || ctx.Err() != nil || errors.Is(err, errClosed) {
+				return failed
+			}
+		}
+	}
+	if s.Unfinished != nil {
+		if err := s.Unfinished(); err != nil {
+			b.report(out, number, "", err)
+			return ErrFailed
+		}
+	}
+	return failed
+}
+
+var errClosed = errors.New("this comes after the session was closed: end closes it from any mode, and exit goes up one")
+
+func (s *Session) runLine(ctx context.Context, line string, b *Batch, out *output) (shown string, err error) {
+	line = strings.TrimSpace(line)
+	switch {
+	case s.closed:
+		return "", errClosed
+	case ctx.Err() != nil:
+		return "", errInterrupted
+	}
+	if asked, err := s.answerQuestionMark(line, out); asked {
+		return "", err
+	}
+	st, err := s.parse(line)
+	if echo := b.Results; b.Echo {
+		if b.JSON {
+			echo = b.Remarks // so that the results stay JSON
+		}
+		fmt.Fprintln(echo, s.prompt()+printable(st.shown))
+	}
+	if err != nil {
+		return "", err
+	}
+	s.remember(st.shown)
+	return st.shown, s.run(ctx, st, out)
+}
+
+// answerQuestionMark gives help for a whole line that ends in a question mark of its own.
+func (s *Session) answerQuestionMark(line string, out *output) (asked bool, err error) {
+	before, asked := strings.CutSuffix(line, "?")
+	if !asked || len(line) > maxLine || before != "" && !isSpace(before[len(before)-1]) || takesQuestionMark(before) {
+		return false, nil
+	}
+	help, err := s.helpAt(before, defaultColumns)
+	if err == nil && !out.checking {
+		_, err = io.WriteString(out.results, help)
+	}
+	return true, err
+}
+
+// takesQuestionMark reports whether one is text at this point: in quotes or inside a pattern.
+func takesQuestionMark(before string) bool {
+	at := cursorAt(before)
+	_, piped := cutPipes(at.words)
+	return at.partial.open || len(piped) > 0 && len(piped[len(piped)-1]) > 1 && at.partial.text != ""
+}
+
+func (b *Batch) report(out *output, number int, command string, err error) {
+	switch {
+	case b.Input != nil:
+		out.warn(fmt.Sprintf("%s:%d: %% %v", b.Name, number, err))
+	case command != "" && len(splitCommands(b.Script)) > 1:
+		out.warn(fmt.Sprintf("%% %v\n  in command %d: %s", err, number, command))
+	default:
+		out.warn(fmt.Sprintf("%% %v", err))
+	}
+}
+
+// lines returns a function that gives one line after the other, and then
+// io.EOF. Of a line beyond the limit it keeps just enough to be refused.
+func (b *Batch) lines() func() (string, error) {
+	if b.Input == nil {
+		commands := splitCommands(b.Script)
+		return func() (line string, err error) {
+			if len(commands) == 0 {
+				return "", io.EOF
+			}
+			line, commands = commands[0], commands[1:]
+			return line, nil
+		}
+	}
+	reader := bufio.NewReaderSize(textfile.NewReader(b.Input), maxLine+len("\n"))
+	return func() (string, error) {
+		start, err := reader.ReadSlice('\n')
+		line := string(start)
+		if errors.Is(err, bufio.ErrBufferFull) && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "!") {
+			line = strings.Repeat("x", maxLine+1) // so that no trimming makes a command of it
+		}
+		for errors.Is(err, bufio.ErrBufferFull) {
+			_, err = reader.ReadSlice('\n')
+		}
+		if line != "" && errors.Is(err, io.EOF) {
+			err = nil
+		}
+		return line, err
+	}
+}

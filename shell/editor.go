@@ -1,0 +1,224 @@
+package shell
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// editor reads command lines at a terminal.
+type editor struct {
+	*engine
+	console *Console
+	session *Session
+	screen  screen
+
+	// search is the key that began a search of the history, or 0.
+	search rune
+	query  []rune
+	// overflowed marks a line that lost characters to the limit, and so must not run.
+	overflowed bool
+}
+
+// readLine returns the next line. The caller passes it to accept.
+func (e *editor) readLine(ctx context.Context) (string, error) {
+	e.search, e.overflowed = 0, false
+	for {
+		if !e.console.keyboard.waiting() {
+			e.draw()
+		}
+		key, err := e.console.key(ctx)
+		switch {
+		case err != nil:
+			return "", err
+		case key == keyEnter && e.overflowed:
+			e.leaveLine("")
+			return "", errLineTooLong
+		case key == keyEnter:
+			e.leaveLine("")
+			return string(e.line), nil
+		case key == ctrlC:
+			e.leaveLine("^C")
+			return "", nil
+		case key == ctrlZ:
+			e.leaveLine("^Z")
+			e.session.leaveConfiguration()
+			return "", nil
+		case key == ctrlD && len(e.line) == 0 && e.search == 0:
+			e.leaveLine("exit")
+			return "exit", nil
+		case key == keyIgnored:
+		case e.search != 0 && e.searchKey(key):
+		default:
+			e.editKey(key)
+		}
+	}
+}
+
+func (e *editor) draw() {
+	prompt := e.session.prompt()
+	if e.search != 0 {
+		name := map[rune]string{ctrlR: "reverse-i-search", ctrlS: "i-search"}[e.search]
+		if !strings.Contains(strings.ToLower(string(e.line)), strings.ToLower(string(e.query))) {
+			name = "failed " + name
+		}
+		prompt = fmt.Sprintf("(%s)`%s': ", name, string(e.query))
+	}
+	e.show(prompt, e.cursor)
+}
+
+func (e *editor) show(prompt string, cursor int) {
+	columns, _ := e.console.size()
+	text := []rune(prompt)
+	e.console.pending = e.screen.draw(e.console.pending, append(text, e.line...), len(text)+cursor, columns)
+}
+
+// leaveLine shows the whole line and a mark, and goes on below it.
+func (e *editor) leaveLine(mark string) {
+	e.search = 0
+	e.show(e.session.prompt(), len(e.line))
+	e.console.print(mark + "\n")
+	e.screen = screen{shown: e.screen.shown[:0]}
+}
+
+// searchKey reports whether the key belongs to the search. Any other ends it.
+func (e *editor) searchKey(key rune) bool {
+	switch {
+	case key == ctrlR || key == ctrlS:
+		e.search = key
+	case key == keyBackspace || key == ctrlH:
+		e.query = e.query[:max(len(e.query)-1, 0)]
+	case key == ctrlG:
+		e.search = 0
+	case key >= ' ' && len(e.query) < defaultColumns:
+		e.query = append(e.query, key)
+	default:
+		e.search = 0
+		e.set(e.line, e.cursor)
+		return false
+	}
+	e.press(key)
+	return true
+}
+
+func (e *editor) editKey(key rune) {
+	switch key {
+	case keyTab:
+		e.complete()
+	case ctrlL:
+		e.console.print("\x1b[H\x1b[2J")
+		e.screen = screen{}
+	case ctrlR, ctrlS:
+		e.search, e.query = key, nil
+		e.press(key)
+	case ctrlW:
+		e.killBack(e.wordStart(unicode.IsSpace))
+	case keyKillWordBack:
+		e.killBack(e.wordStart(func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
+	case ctrlA, ctrlB, ctrlD, ctrlE, ctrlF, ctrlH, ctrlK, ctrlN, ctrlP, ctrlT, ctrlU, ctrlY,
+		keyBackspace, keyDelete, keyWordBack, keyWordForward, keyKillWord:
+		before := e.lineState
+		if e.press(key); len(e.line) > maxLine {
+			e.set(before.line, before.cursor)
+		}
+		e.overflowed = e.overflowed && len(e.line) > 0
+	default:
+		if key == '?' && !takesQuestionMark(e.beforeCursor()) && !e.overflowed {
+			e.help()
+		} else if key >= ' ' {
+			e.insert(string(key) + e.console.keyboard.plainRun())
+		}
+	}
+}
+
+func (e *editor) beforeCursor() string { return string(e.line[:e.cursor]) }
+
+func (e *editor) wordStart(separates func(rune) bool) int {
+	start := e.cursor
+	for start > 0 && separates(e.line[start-1]) {
+		start--
+	}
+	for start > 0 && !separates(e.line[start-1]) {
+		start--
+	}
+	return start
+}
+
+func (e *editor) insert(text string) {
+	switch added := []rune(text); {
+	case e.overflowed || len(e.line)+len(added) > maxLine:
+		e.overflowed = true
+	case len(added) == 1:
+		e.press(added[0])
+	default:
+		e.set(slices.Insert(slices.Clone(e.line), e.cursor, added...), e.cursor+len(added))
+	}
+}
+
+func (e *editor) help() {
+	columns, _ := e.console.size()
+	help, err := e.session.helpAt(e.beforeCursor(), columns)
+	if e.leaveLine("?"); err != nil {
+		help = printable(fmt.Sprintf("%% %v\n", err))
+	}
+	e.console.print(help)
+}
+
+// complete extends the word at the cursor as far as it is clear, or else lists what it may become.
+func (e *editor) complete() {
+	before := e.beforeCursor()
+	words, partial := e.session.completions(before), cursorAt(before).partial
+	if len(words) == 0 {
+		e.console.print("\a")
+		return
+	}
+	common := []rune(words[0])
+	for _, w := range words {
+		for !hasPrefixFold(w, string(common)) {
+			common = common[:len(common)-1]
+		}
+	}
+	completed := string(common)
+	if !strings.HasPrefix(completed, "-") && completed != "|" {
+		completed = Quote(completed)
+	}
+	switch finished := len(words) == 1 && !strings.HasSuffix(words[0], "/"); {
+	case finished && (e.cursor == len(e.line) || e.line[e.cursor] != ' '):
+		completed += " "
+	case finished:
+	case len(string(common)) > len(partial.text):
+		completed = strings.TrimSuffix(completed, `"`)
+	default:
+		e.leaveLine("")
+		columns, _ := e.console.size()
+		writeColumns(e.console, words, columns)
+		return
+	}
+	if head := []rune(before[:partial.start] + completed); len(head)+len(e.line)-e.cursor <= maxLine {
+		e.set(append(head, e.line[e.cursor:]...), len(head))
+	}
+}
+
+// writeColumns lists words as ls does, but only a few rows of them.
+func writeColumns(w io.Writer, words []string, columns int) {
+	const mostRows = 12
+	widest := 0
+	for _, word := range words {
+		widest = max(widest, width(word)+2)
+	}
+	across := max((columns-1)/widest, 1)
+	shown := words[:min(len(words), across*mostRows)]
+	for row := range slices.Chunk(shown, across) {
+		var line strings.Builder
+		for _, word := range row {
+			line.WriteString(word + strings.Repeat(" ", widest-width(word)))
+		}
+		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
+	}
+	if len(shown) < len(words) {
+		fmt.Fprintf(w, "and %d more; type more of the word\n", len(words)-len(shown))
+	}
+}

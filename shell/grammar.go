@@ -1,0 +1,200 @@
+package shell
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// node is a point in a command's syntax. It takes a keyword or an argument,
+// ends the command, or merely branches.
+type node struct {
+	keyword string
+	arg     *Arg
+	ends    bool
+	// once is the bit of a group that may be passed a single time.
+	once uint32
+	next []*node
+}
+
+// rule is a compiled command.
+type rule struct {
+	*Command
+	start *node
+	// enters is set for the rule that is a mode's name.
+	enters *scope
+}
+
+// syntaxParser builds nodes back to front: each part is made a function that
+// takes what follows it and returns where it starts.
+type syntaxParser struct {
+	command *Command
+	tokens  []string
+	groups  int
+}
+
+type part func(follow *node) *node
+
+var punctuation = strings.NewReplacer("[", " [ ", "]", " ] ", "(", " ( ", ")", " ) ")
+
+func compile(c *Command) (*rule, error) {
+	p := &syntaxParser{command: c}
+	// Inside parentheses a bar parts sequences; outside it joins single words.
+	depth := 0
+	for token := range strings.FieldsSeq(punctuation.Replace(c.Syntax)) {
+		depth += strings.Count(token, "(") - strings.Count(token, ")")
+		if depth > 0 {
+			p.tokens = append(p.tokens, strings.Fields(strings.ReplaceAll(token, "|", " | "))...)
+		} else {
+			p.tokens = append(p.tokens, token)
+		}
+	}
+	whole, err := p.sequence()
+	if err == nil && (len(p.tokens) > 0 || c.Syntax == "") {
+		err = fmt.Errorf("%q is out of place", p.peek())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("syntax %q: %w", c.Syntax, err)
+	}
+	return &rule{Command: c, start: whole(&node{ends: true})}, nil
+}
+
+func (p *syntaxParser) peek() string {
+	if len(p.tokens) == 0 {
+		return ""
+	}
+	return p.tokens[0]
+}
+
+func (p *syntaxParser) take(token string) bool {
+	found := p.peek() == token
+	if found {
+		p.tokens = p.tokens[1:]
+	}
+	return found
+}
+
+func (p *syntaxParser) sequence() (part, error) {
+	var parts []part
+	for !slices.Contains([]string{"", "]", ")", "|"}, p.peek()) {
+		parse := p.words
+		switch p.peek() {
+		case "[":
+			parse = p.options
+		case "(":
+			parse = p.alternatives
+		}
+		next, err := parse()
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, next)
+	}
+	return func(follow *node) *node {
+		for _, part := range slices.Backward(parts) {
+			follow = part(follow)
+		}
+		return follow
+	}, nil
+}
+
+func (p *syntaxParser) argument(name string) *Arg {
+	if i := slices.IndexFunc(p.command.Args, func(a Arg) bool { return a.Name == name }); i >= 0 {
+		return &p.command.Args[i]
+	}
+	return nil
+}
+
+func (p *syntaxParser) words() (part, error) {
+	choices := strings.Split(p.peek(), "|")
+	p.tokens = p.tokens[1:]
+	return func(follow *node) *node {
+		fork := &node{}
+		for _, word := range choices {
+			n := &node{arg: p.argument(word), next: []*node{follow}}
+			if n.arg == nil {
+				n.keyword = word
+			}
+			fork.next = append(fork.next, n)
+		}
+		return fork
+	}, nil
+}
+
+func (p *syntaxParser) alternatives() (part, error) {
+	var choices []part
+	for p.take("("); ; {
+		choice, err := p.sequence()
+		if err != nil {
+			return nil, err
+		}
+		if choices = append(choices, choice); !p.take("|") {
+			break
+		}
+	}
+	if !p.take(")") {
+		return nil, fmt.Errorf("%q is missing", ")")
+	}
+	return func(follow *node) *node {
+		fork := &node{}
+		for _, choice := range choices {
+			fork.next = append(fork.next, choice(follow))
+		}
+		return fork
+	}, nil
+}
+
+// options reads one optional group, and with it the neighbours that may swap places with it.
+func (p *syntaxParser) options() (part, error) {
+	startsWithKeyword := func() bool { return p.peek() == "[" && len(p.tokens) > 1 && p.argument(p.tokens[1]) == nil }
+	var groups []part
+	first := p.groups
+	for more := true; more; {
+		free := startsWithKeyword()
+		p.take("[")
+		p.groups++
+		group, err := p.sequence()
+		if err != nil {
+			return nil, err
+		}
+		if !p.take("]") {
+			return nil, fmt.Errorf("%q is missing", "]")
+		}
+		groups, more = append(groups, group), free && startsWithKeyword()
+	}
+	return func(follow *node) *node {
+		hub := &node{}
+		for i, group := range groups {
+			hub.next = append(hub.next, &node{once: 1 << (first + i), next: []*node{group(hub)}})
+		}
+		hub.next = append(hub.next, follow)
+		return hub
+	}, nil
+}
+
+// reach calls visit for each node that takes a word or ends the command and
+// that can be reached from n without taking one. Used has the groups already passed.
+func (n *node) reach(used uint32, visit func(n *node, used uint32)) {
+	switch {
+	case n.keyword != "" || n.arg != nil || n.ends:
+		visit(n, used)
+	case used&n.once == 0:
+		for _, next := range n.next {
+			next.reach(used|n.once, visit)
+		}
+	}
+}
+
+// shapes lists every sequence of words that the syntax takes, with "*" for an argument.
+func (n *node) shapes(used uint32, before string, visit func(shape string)) {
+	n.reach(used, func(n *node, used uint32) {
+		switch {
+		case n.ends:
+			visit(strings.TrimSpace(before))
+		case n.arg != nil:
+			n.next[0].shapes(used, before+" *", visit)
+		default:
+			n.next[0].shapes(used, before+" "+strings.ToLower(n.keyword), visit)
+		}
+	})
+}

@@ -1,0 +1,116 @@
+package shell
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// output is where a session's commands write.
+type output struct {
+	results, remarks io.Writer
+	// console is nil in a batch.
+	console        *Console
+	json, checking bool
+}
+
+func (o *output) warn(text string) { fmt.Fprintln(o.remarks, printable(text)) }
+
+// show writes a result through its pipes.
+func (o *output) show(c *Call, result Result, p pipes) error {
+	lines := &lineWriter{ctx: c.ctx, pipes: p, to: o.results}
+	if o.console != nil && !p.noMore {
+		lines.to = o.console.paged(c.ctx, c.Session.pageLength)
+	}
+	if o.json || p.json {
+		envelope := map[string]any{"command": c.String(), "result": result}
+		if c.Session.Labels != nil {
+			for key, label := range c.Session.Labels() {
+				envelope[key] = label
+			}
+		}
+		encoder := json.NewEncoder(lines)
+		if encoder.SetEscapeHTML(false); o.console != nil {
+			encoder.SetIndent("", "  ")
+		}
+		if err := encoder.Encode(envelope); err != nil && lines.err == nil {
+			return err
+		}
+	} else {
+		result.WriteText(lines)
+	}
+	if err := lines.close(); !errors.Is(err, errPagerQuit) {
+		return err
+	}
+	return nil
+}
+
+// lineWriter passes whole, printable lines through the filters. After a
+// failure it refuses all writes, so that a long result can stop early.
+type lineWriter struct {
+	ctx     context.Context
+	pipes   pipes
+	to      io.Writer
+	partial []byte
+	ready   []byte
+	count   int
+	err     error
+}
+
+// flushAt is how much output is gathered for one write.
+const flushAt = 16 << 10
+
+func (w *lineWriter) Write(p []byte) (int, error) {
+	for rest := p; w.err == nil && len(rest) > 0; {
+		line, after, whole := bytes.Cut(rest, []byte("\n"))
+		if rest = after; !whole || len(w.partial) > 0 {
+			w.partial = append(w.partial, line...)
+			line = w.partial
+		}
+		if whole {
+			w.line(line)
+			w.partial = w.partial[:0]
+		}
+	}
+	return len(p), w.err
+}
+
+func (w *lineWriter) line(line []byte) {
+	if w.count%1024 == 0 && w.err == nil {
+		w.err = w.ctx.Err()
+	}
+	if !w.pipes.passes(line) {
+		return
+	}
+	if w.count++; w.pipes.count {
+		return
+	}
+	if slices.ContainsFunc(line, func(b byte) bool { return b > '~' || b < ' ' && b != '\t' }) {
+		line = []byte(printable(string(line)))
+	}
+	if w.ready = append(append(w.ready, line...), '\n'); len(w.ready) >= flushAt {
+		w.flush()
+	}
+}
+
+func (w *lineWriter) flush() {
+	if w.err == nil && len(w.ready) > 0 {
+		_, w.err = w.to.Write(w.ready)
+	}
+	w.ready = w.ready[:0]
+}
+
+func (w *lineWriter) close() error {
+	if len(w.partial) > 0 {
+		w.line(w.partial)
+	}
+	if w.pipes.count {
+		w.ready = fmt.Appendln(w.ready, w.count)
+	}
+	w.flush()
+	return w.err
+}

@@ -1,0 +1,159 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Session is one user's place in a shell. It serves one goroutine at a time.
+type Session struct {
+	// Name returns the start of the prompt.
+	Name func() string
+	// Data is for the application's commands.
+	Data any
+	// Around, if set, runs each command by calling run, so that it can check and log it.
+	Around func(c *Call, run func() (Result, error)) (Result, error)
+	// Labels, if set, returns what goes into each JSON value beside the result.
+	Labels func() map[string]string
+	// Unfinished, if set, says what would be lost if the session ended now.
+	Unfinished func() error
+
+	shell   *Shell
+	scope   *scope
+	closed  bool
+	history []string
+	// pageLength is what "terminal length" set, or -1.
+	pageLength int
+}
+
+// NewSession starts a session in the top mode.
+func (sh *Shell) NewSession() *Session {
+	return &Session{Name: func() string { return "" }, shell: sh, scope: sh.root, pageLength: -1}
+}
+
+// Move puts the session in a mode of its tree, past any Enter.
+func (s *Session) Move(mode *Mode) {
+	s.shell.root.walk(func(candidate *scope) {
+		if candidate.Mode == mode {
+			s.scope = candidate
+		}
+	})
+}
+
+func (s *Session) prompt() string { return printable(s.Name()) + s.scope.Prompt }
+
+// leaveConfiguration is Ctrl-Z.
+func (s *Session) leaveConfiguration() {
+	for at := s.scope; at != nil; at = at.parent {
+		if at.Configures {
+			s.scope = at.parent
+		}
+	}
+}
+
+// statement is a parsed line.
+type statement struct {
+	call   *Call
+	enters *scope
+	pipes  pipes
+	// shown is the line without its secrets. It is set even if the line does not parse.
+	shown string
+}
+
+var errLineTooLong = fmt.Errorf("the line is longer than the limit of %d bytes; none of it was run", maxLine)
+
+// parse reads a line that is no comment.
+func (s *Session) parse(line string) (statement, error) {
+	if len(line) > maxLine {
+		return statement{}, errLineTooLong
+	}
+	words := split(line)
+	st := statement{shown: s.shell.conceal(line, words)}
+	if last := words[len(words)-1]; last.open {
+		return st, &syntaxError{message: "the quote is not closed", line: st.shown, at: last}
+	}
+	command, piped := cutPipes(words)
+	if len(command) == 0 {
+		return st, &syntaxError{message: "a command must come before the pipe", line: st.shown, at: words[0]}
+	}
+	t, miss := s.scope.match(command)
+	if miss != nil {
+		if miss.kind == badValue && slices.ContainsFunc(optionsOf(miss.threads), func(o option) bool { return o.node.arg != nil && o.node.arg.Secret }) {
+			st.shown = line[:miss.word.start] + mask
+		}
+		return st, s.shell.explain(s.scope, miss, command, line, st.shown)
+	}
+	st.call, st.enters = newCall(s, t), t.rule.enters
+	st.shown = st.call.conceal(line)
+	var err error
+	st.pipes, err = parsePipes(piped, st.shown)
+	return st, err
+}
+
+// errInterrupted stands for a command that Ctrl-C or a signal ended.
+var errInterrupted = errors.New("interrupted")
+
+// run carries out a parsed line and writes its result.
+func (s *Session) run(ctx context.Context, st statement, out *output) (err error) {
+	// A fault in one command must not take the switch from everyone else.
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("internal error in %q: %v", st.call, fault)
+		}
+	}()
+	c := st.call
+	c.ctx, c.out = ctx, out
+	target := c.scope
+	if st.enters != nil {
+		target = st.enters
+	}
+	if err := s.pass(c, target); err != nil {
+		return err
+	}
+	if st.enters != nil {
+		s.scope = target
+		return nil
+	}
+	run := func() (Result, error) {
+		if out.checking && !c.Command.Rehearsed {
+			return nil, nil
+		}
+		return c.Command.Run(c)
+	}
+	var result Result
+	if s.Around != nil {
+		result, err = s.Around(c, run)
+	} else {
+		result, err = run()
+	}
+	if result != nil && !out.checking {
+		err = errors.Join(err, out.show(c, result, st.pipes))
+	}
+	if err != nil && ctx.Err() != nil {
+		return errInterrupted
+	}
+	return err
+}
+
+// pass asks each mode on the way down to target for entry.
+func (s *Session) pass(c *Call, target *scope) error {
+	if target == s.scope {
+		return nil
+	}
+	if err := s.pass(c, target.parent); err != nil || target.Enter == nil || c.Checking() {
+		return err
+	}
+	return target.Enter(c)
+}
+
+// maxHistory is how many lines a session remembers.
+const maxHistory = 500
+
+func (s *Session) remember(line string) {
+	if len(s.history) > 0 && s.history[len(s.history)-1] == line {
+		return
+	}
+	s.history = append(s.history[max(len(s.history)+1-maxHistory, 0):], line)
+}

@@ -1,0 +1,105 @@
+package shell
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Shell is a compiled tree of modes. It never changes, so all sessions share it.
+type Shell struct {
+	root *scope
+	// secretive has the keywords that occur only in commands that take a secret.
+	secretive []string
+}
+
+// scope is a compiled mode.
+type scope struct {
+	*Mode
+	parent   *scope
+	children []*scope
+	rules    []*rule
+	words    map[string]string
+}
+
+// New compiles a tree. It refuses one in which two commands take the same words.
+func New(root *Mode) (*Shell, error) {
+	top, err := newScope(root, nil)
+	if err != nil {
+		return nil, err
+	}
+	onlySecret := map[string]bool{}
+	top.walk(func(s *scope) {
+		for _, r := range s.rules {
+			secret := slices.ContainsFunc(r.Args, func(a Arg) bool { return a.Secret })
+			for _, word := range strings.Fields(strings.ToLower(r.Syntax)) {
+				only, seen := onlySecret[word]
+				onlySecret[word] = secret && (only || !seen)
+			}
+		}
+	})
+	maps.DeleteFunc(onlySecret, func(_ string, only bool) bool { return !only })
+	return &Shell{top, slices.Sorted(maps.Keys(onlySecret))}, nil
+}
+
+func newScope(mode *Mode, parent *scope) (*scope, error) {
+	s := &scope{Mode: mode, parent: parent, words: map[string]string{"terminal": "Settings of this terminal"}}
+	if parent != nil {
+		maps.Copy(s.words, parent.words)
+	}
+	maps.Copy(s.words, mode.Words)
+	for _, command := range slices.Concat(mode.Commands, builtins) {
+		r, err := compile(command)
+		if err != nil {
+			return nil, err
+		}
+		s.rules = append(s.rules, r)
+	}
+	for _, below := range mode.Modes {
+		r, err := compile(&Command{Syntax: below.Name, Help: below.Help})
+		if err == nil {
+			r.enters, err = newScope(below, s)
+		}
+		if err != nil {
+			return nil, err
+		}
+		s.rules, s.children = append(s.rules, r), append(s.children, r.enters)
+	}
+	return s, s.checkAmbiguity()
+}
+
+func (s *scope) checkAmbiguity() (err error) {
+	owners := map[string]*rule{}
+	for _, r := range s.rules {
+		r.start.shapes(0, "", func(shape string) {
+			if other := owners[shape]; other != nil && other != r {
+				err = fmt.Errorf("%q and %q are ambiguous: both take %q", other.Syntax, r.Syntax, shape)
+			}
+			owners[shape] = r
+		})
+	}
+	for shape, r := range owners {
+		for _, child := range s.children {
+			if !child.Sealed && strings.HasPrefix(shape, child.Name+" ") {
+				err = fmt.Errorf("%q is ambiguous: it starts with the name of a mode", r.Syntax)
+			}
+		}
+	}
+	return err
+}
+
+func (s *scope) walk(visit func(*scope)) {
+	visit(s)
+	for _, child := range s.children {
+		child.walk(visit)
+	}
+}
+
+// below reports whether s lies under other in the tree.
+func (s *scope) below(other *scope) bool {
+	return s.parent != nil && (s.parent == other || s.parent.below(other))
+}
+
+// Builtins returns the commands that every mode has, for a manual to list.
+func Builtins() []*Command { return slices.Clone(builtins) }

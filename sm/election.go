@@ -1,0 +1,190 @@
+package sm
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"isrsh/internal/discover"
+	"isrsh/internal/event"
+	"isrsh/internal/mad"
+	"isrsh/internal/settings"
+)
+
+// stateFunc is one state of the election (14.4.1). It returns the next.
+type stateFunc func(ctx context.Context) stateFunc
+
+// retryPause spaces attempts at a fabric that cannot be reached.
+const retryPause = time.Second
+
+// enter records a change of state, and why it came about.
+func (m *Manager) enter(state mad.SMState, master mad.GUID, reason string) {
+	if was := m.Snapshot(); was.State == state && was.Master == master {
+		return
+	}
+	m.term = term{}
+	m.publish(func(s *Snapshot) { *s = Snapshot{State: state, GUID: s.GUID, Master: master} })
+	m.events.Add(event.ManagerState, fmt.Sprintf("the subnet manager is %v: %s", state, reason))
+}
+
+func (m *Manager) inactive(ctx context.Context) stateFunc {
+	_ = m.client.Port().SetIsSM(false) // if the port is gone, so is the announcement
+	m.enter(mad.SMNotActive, 0, "it was disabled")
+	for ctx.Err() == nil && !m.orders.enabled {
+		m.orders.finish(nil)
+		if m.await(ctx, time.Time{}); m.orders.depth&NewFabric != 0 {
+			m.memory.forget()
+		}
+	}
+	return m.discovering("it was enabled")
+}
+
+// discovering looks for other managers without changing anything in the fabric.
+func (m *Manager) discovering(reason string) stateFunc {
+	return func(ctx context.Context) stateFunc {
+		if !m.orders.enabled {
+			return m.inactive
+		}
+		m.enter(mad.SMDiscovering, 0, reason)
+		m.orders.command = 0
+		subnet, rivals, err := m.survey(ctx)
+		if err != nil {
+			if ctx.Err() == nil {
+				m.reportProblems([]problem{{event.SweepFailed, fmt.Sprintf("discovery failed: %v", err), nil}})
+			}
+			m.orders.finish(err)
+			m.await(ctx, time.Now().Add(retryPause))
+			return m.discovering(reason)
+		}
+		if leader := m.leader(rivals); leader != nil {
+			return m.standby(subnet, *leader, fmt.Sprintf("%v with priority %d is %v", leader.GUID, leader.Priority, leader.State))
+		}
+		return m.master(subnet, "no other manager is master or outranks it")
+	}
+}
+
+func (m *Manager) survey(ctx context.Context) (*discover.Subnet, []discover.Manager, error) {
+	var own mad.NodeInfo
+	if err := m.client.Get(ctx, mad.Route{}, mad.AttrNodeInfo, 0, &own); err != nil {
+		return nil, nil, fmt.Errorf("the local port gives no NodeInfo: %w", err)
+	}
+	m.publish(func(s *Snapshot) { s.GUID = own.PortGUID })
+	if err := m.client.Port().SetIsSM(true); err != nil {
+		return nil, nil, err
+	}
+	subnet, err := discover.Scan(ctx, m.client, discover.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	rivals, err := subnet.Managers(ctx, m.client, m.info())
+	return subnet, rivals, err
+}
+
+// leader returns the manager to stand by for: a master of any rank or key,
+// since two must never write at once, or else one that will win the election.
+func (m *Manager) leader(rivals []discover.Manager) *discover.Manager {
+	for i := range rivals {
+		if rivals[i].State == mad.SMMaster {
+			return &rivals[i]
+		}
+	}
+	for i, rival := range rivals {
+		if rival.State != mad.SMNotActive && m.trusts(rival.SMInfo) && discover.Outranks(rival.SMInfo, m.info()) && !m.overdue[rival.GUID] {
+			return &rivals[i]
+		}
+	}
+	return nil
+}
+
+func (m *Manager) trusts(other mad.SMInfo) bool { return other.Key == m.info().Key }
+
+// standby polls the leader, and stands for election again when that stays away.
+func (m *Manager) standby(subnet *discover.Subnet, leader discover.Manager, reason string) stateFunc {
+	return func(ctx context.Context) stateFunc {
+		m.enter(mad.SMStandby, leader.GUID, reason)
+		misses, lastPoll := 0, time.Now()
+		for ctx.Err() == nil {
+			m.orders.finish(nil)
+			m.nudge(ctx, leader)
+			interval := time.Duration(settings.PollingInterval.Get(m.orders.config)) * time.Second
+			due := m.await(ctx, lastPoll.Add(interval))
+			if next := m.obey(); next != nil {
+				return next
+			}
+			if !due {
+				continue
+			}
+			lastPoll = time.Now()
+			if m.poll(ctx, subnet.Route(leader.Port), &leader, interval/2) {
+				misses = 0
+			} else if misses++; misses >= settings.PollingRetries.Get(m.orders.config) {
+				m.overdue = map[mad.GUID]bool{leader.GUID: true}
+				return m.discovering(fmt.Sprintf("%v did not answer as master to %d polls", leader.GUID, misses))
+			}
+		}
+		return nil
+	}
+}
+
+// poll reports whether the leader answers as master.
+func (m *Manager) poll(ctx context.Context, route mad.Route, leader *discover.Manager, patience time.Duration) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var request mad.Packet
+	own := m.info()
+	request.SMP(route, mad.Get, mad.AttrSMInfo, 0)
+	request.Store(&own)
+	reply, err := m.client.Query(ctx, &request)
+	if err != nil {
+		leader.State = mad.SMNotActive
+		return false
+	}
+	reply.Load(&leader.SMInfo)
+	return leader.State == mad.SMMaster
+}
+
+// nudge sends a master of lower rank trap 144, upon which it looks at this
+// manager again and hands over.
+func (m *Manager) nudge(ctx context.Context, leader discover.Manager) {
+	var own mad.PortInfo
+	if leader.State != mad.SMMaster || !m.trusts(leader.SMInfo) || !discover.Outranks(m.info(), leader.SMInfo) ||
+		m.client.Get(ctx, mad.Route{}, mad.AttrPortInfo, 0, &own) != nil || own.SMLID == 0 {
+		return
+	}
+	var trap mad.Packet
+	notice := mad.CapabilityChange(mad.Adapter, own.LID, own.Capabilities)
+	trap.Request(own.SMLID, mad.ClassSubnet, mad.Trap, mad.AttrNotice, 0)
+	trap.Store(&notice)
+	_ = m.client.Port().Send(&trap) // it is sent again at the next poll
+}
+
+// obey returns the state that the orders call for, or nil to stay a standby.
+func (m *Manager) obey() stateFunc {
+	command, commander := m.orders.command, m.orders.commander
+	m.orders.command = 0
+	switch {
+	case !m.orders.enabled:
+		return m.inactive
+	case command == mad.SMHandover:
+		m.orders.command = mad.SMHandover // for the first sweep to acknowledge
+		return m.master(nil, fmt.Sprintf("%v handed over", commander))
+	case command == mad.SMDiscover:
+		return m.discovering(fmt.Sprintf("%v told it to", commander))
+	case command == mad.SMDisable:
+		return m.suspended(commander)
+	default:
+		return nil
+	}
+}
+
+// suspended is a standby that the master has disabled. It still answers, so that it can be called back.
+func (m *Manager) suspended(by mad.GUID) stateFunc {
+	return func(ctx context.Context) stateFunc {
+		m.enter(mad.SMNotActive, by, fmt.Sprintf("%v disabled it", by))
+		for ctx.Err() == nil && m.orders.enabled && m.orders.command != mad.SMGoStandby {
+			m.orders.finish(nil)
+			m.await(ctx, time.Time{})
+		}
+		return m.discovering("it was called back")
+	}
+}

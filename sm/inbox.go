@@ -1,0 +1,110 @@
+package sm
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"isrsh/internal/config"
+	"isrsh/internal/mad"
+)
+
+var errStopped = errors.New("the subnet manager has stopped")
+
+// orders is all that the manager has been asked to do. Asking twice costs no more than once.
+type orders struct {
+	config  config.Config
+	enabled bool
+
+	depth Depth
+	// trapped has the LIDs of the ports that sent traps.
+	trapped map[uint16]bool
+	// command is the modifier of a Set(SMInfo), and commander who sent it.
+	command   uint32
+	commander mad.GUID
+	waiters   []chan error
+}
+
+// finish releases those who wait for a sweep.
+func (o *orders) finish(err error) {
+	for _, waiter := range o.waiters {
+		waiter <- err
+	}
+	o.waiters, o.depth, o.trapped = nil, 0, nil
+}
+
+// inbox collects orders from any goroutine without ever making it wait.
+type inbox struct {
+	mu      sync.Mutex
+	pending orders
+	closed  bool
+	wake    chan struct{}
+}
+
+func (in *inbox) post(add func(*orders)) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if add(&in.pending); in.closed {
+		in.pending.finish(errStopped)
+	}
+	select {
+	case in.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (in *inbox) close() {
+	in.post(func(*orders) { in.closed = true })
+}
+
+func (in *inbox) config() config.Config {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.pending.config
+}
+
+// drainInto adds what is pending to the orders at hand.
+func (in *inbox) drainInto(o *orders) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	select {
+	case <-in.wake:
+	default:
+	}
+	p := in.pending
+	in.pending = orders{config: p.config, enabled: p.enabled}
+	o.config, o.enabled, o.depth = p.config, p.enabled, o.depth|p.depth
+	o.waiters = append(o.waiters, p.waiters...)
+	if p.command != 0 {
+		o.command, o.commander = p.command, p.commander
+	}
+	for lid := range p.trapped {
+		o.trap(lid)
+	}
+}
+
+func (o *orders) trap(lid uint16) {
+	if o.trapped == nil {
+		o.trapped = map[uint16]bool{}
+	}
+	o.trapped[lid] = true
+}
+
+// await waits for new orders, or until a deadline that is not zero, and
+// reports whether the deadline has passed.
+func (m *Manager) await(ctx context.Context, deadline time.Time) (due bool) {
+	var timeout <-chan time.Time
+	if !deadline.IsZero() {
+		timer := time.NewTimer(time.Until(deadline))
+		defer timer.Stop()
+		timeout = timer.C
+	}
+	select {
+	case <-m.inbox.wake:
+	case <-timeout:
+	case <-ctx.Done():
+	}
+	m.inbox.drainInto(&m.orders)
+	return !deadline.IsZero() && !time.Now().Before(deadline)
+}

@@ -1,0 +1,176 @@
+// Package sm is an InfiniBand subnet manager. It knows the fabric only through
+// management datagrams, so it runs alike on emulated and on real hardware.
+//
+// One goroutine runs the election and the sweeps, and publishes an immutable
+// Snapshot after each. Another answers other managers and hosts meanwhile.
+package sm
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"isrsh/internal/config"
+	"isrsh/internal/discover"
+	"isrsh/internal/event"
+	"isrsh/internal/mad"
+	"isrsh/internal/routing"
+	"isrsh/internal/settings"
+	"isrsh/internal/state"
+)
+
+// Options are what a manager works with.
+type Options struct {
+	Client *mad.Client
+	Events *event.Log
+	// Folder keeps LIDs across restarts; it may be nil.
+	Folder *state.Folder
+	// Names returns the names that users gave to nodes, for the text of events.
+	Names func() map[mad.GUID]string
+}
+
+// Manager is a subnet manager on one port.
+type Manager struct {
+	client *mad.Client
+	events *event.Log
+	names  func() map[mad.GUID]string
+
+	snapshot atomic.Pointer[Snapshot]
+	activity atomic.Uint32
+	incoming chan mad.Packet
+	inbox    inbox
+
+	// The rest belongs to the goroutine of Run.
+	orders orders
+	memory *memory
+	// term is what the manager has learnt since it last became master.
+	term term
+	// overdue holds managers that were left to become master and did not.
+	overdue map[mad.GUID]bool
+}
+
+// Snapshot is what a manager knew at one moment. It never changes.
+type Snapshot struct {
+	State mad.SMState
+	// GUID is that of the manager's port, once it is known.
+	GUID mad.GUID
+	// Master is the manager that a standby follows.
+	Master mad.GUID
+	// Subnet and Routing are set once a master has swept.
+	Subnet  *discover.Subnet
+	Routing Routing
+	// Problems are the faults that stand, in words.
+	Problems []string
+}
+
+// Routing describes the routes in force.
+type Routing struct {
+	// Plan is nil if no tables have been written. Its Engine is empty for tables
+	// that were loaded, and its Graph is an earlier one while stale tables stay.
+	Plan   *routing.Plan
+	Report *routing.Report
+	// Request is what the settings ask for on the fabric as it is.
+	Request routing.Request
+	// Refusal says why the requested engine is not the one in force.
+	Refusal string
+	// Written counts the entries and blocks that the last change of tables wrote.
+	Written struct{ Entries, Blocks int }
+}
+
+// backlog is how many requests may wait for an answer before more are dropped.
+const backlog = 1024
+
+// New returns a manager that stays inactive until Configure enables it.
+func New(options Options) (*Manager, error) {
+	memory, err := loadMemory(options.Folder)
+	if err != nil {
+		return nil, err
+	}
+	m := &Manager{
+		client: options.Client, events: options.Events, names: options.Names, memory: memory,
+		incoming: make(chan mad.Packet, backlog), inbox: inbox{wake: make(chan struct{}, 1)},
+	}
+	m.snapshot.Store(&Snapshot{})
+	m.client.Serve(m.receive)
+	return m, nil
+}
+
+// Run works until ctx ends.
+func (m *Manager) Run(ctx context.Context) {
+	var responder sync.WaitGroup
+	responder.Go(func() { m.respond(ctx) })
+	for next := stateFunc(m.inactive); ctx.Err() == nil; {
+		next = next(ctx)
+	}
+	responder.Wait()
+	_ = m.client.Port().SetIsSM(false) // the port is about to close anyway
+	m.inbox.close()
+	m.orders.finish(errStopped)
+}
+
+// Snapshot returns the latest state. It never waits for a sweep.
+func (m *Manager) Snapshot() *Snapshot { return m.snapshot.Load() }
+
+// Activity returns the count by which other managers see that this one lives.
+func (m *Manager) Activity() uint32 { return m.activity.Load() }
+
+// Configure hands over new settings, and says whether the manager is to run.
+func (m *Manager) Configure(c config.Config, enabled bool) {
+	m.client.SetWindow(settings.Pipeline.Get(c))
+	m.client.UseMKey(settings.MKey.Get(c))
+	m.inbox.post(func(o *orders) { o.config, o.enabled = c, enabled })
+}
+
+// Depth says how much a sweep does anew.
+type Depth int
+
+// The depths of a sweep.
+const (
+	// Light asks each switch whether a link changed, and mends what did.
+	Light Depth = 1 << iota
+	// Rediscover reads the whole fabric again, and mends what changed.
+	Rediscover
+	// Reconfigure also computes all routes from scratch.
+	Reconfigure
+	// KeepTables reads the switches' tables and keeps them, sound or not, until something changes.
+	KeepTables
+	// NewFabric makes a disabled manager forget its LIDs: the port now leads to another fabric.
+	NewFabric
+)
+
+// Sweep asks for a sweep and returns once it is over. A manager that is
+// disabled or standby has nothing to sweep, and returns as soon as it knows.
+func (m *Manager) Sweep(ctx context.Context, depth Depth) error {
+	select {
+	case err := <-m.Order(depth):
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Order is Sweep without the wait: the channel gets the outcome.
+func (m *Manager) Order(depth Depth) <-chan error {
+	done := make(chan error, 1)
+	m.inbox.post(func(o *orders) {
+		o.depth |= depth
+		o.waiters = append(o.waiters, done)
+	})
+	return done
+}
+
+// publish replaces the snapshot with a changed copy.
+func (m *Manager) publish(change func(*Snapshot)) {
+	next := *m.Snapshot()
+	change(&next)
+	m.snapshot.Store(&next)
+}
+
+// info returns the SMInfo by which this manager presents itself.
+func (m *Manager) info() mad.SMInfo {
+	c, snapshot := m.inbox.config(), m.Snapshot()
+	return mad.SMInfo{
+		GUID: snapshot.GUID, Key: settings.SMKey.Get(c), Activity: m.activity.Load(),
+		Priority: uint8(settings.Priority.Get(c)), State: snapshot.State,
+	}
+}

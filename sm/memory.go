@@ -1,0 +1,117 @@
+package sm
+
+import (
+	"fmt"
+	"hash/crc32"
+	"sync/atomic"
+
+	"isrsh/internal/mad"
+	"isrsh/internal/routing"
+	"isrsh/internal/state"
+	"isrsh/internal/topology"
+)
+
+const (
+	memoryFile   = "sm.toml"
+	memoryFormat = 1
+)
+
+// memory is what a manager keeps across restarts.
+type memory struct {
+	folder *state.Folder
+	dirty  bool
+	// lids has the base LID of each port ever seen whose LID nobody else has
+	// taken since. The map is replaced, never changed, so any goroutine may read it.
+	lids atomic.Pointer[map[mad.GUID]uint16]
+	// tables is the digest of the tables last written, by which the manager knows them for its own.
+	tables string
+}
+
+type storedMemory struct {
+	Format int               `toml:"format"`
+	Tables string            `toml:"tables"`
+	LIDs   map[string]uint16 `toml:"lids"`
+}
+
+// Remembers reports whether a manager has left LIDs in a state folder.
+func Remembers(folder *state.Folder) bool { return folder.Has(memoryFile) }
+
+func loadMemory(folder *state.Folder) (*memory, error) {
+	var stored storedMemory
+	document, err := folder.ReadTOML(memoryFile, memoryFormat, &stored)
+	if err != nil {
+		return nil, err
+	}
+	m, lids := &memory{folder: folder, tables: stored.Tables}, map[mad.GUID]uint16{}
+	for text, lid := range stored.LIDs {
+		guid, err := mad.ParseGUID(text)
+		if err != nil {
+			return nil, document.Errorf([]string{"lids", text}, "%v", err)
+		}
+		lids[guid] = lid
+	}
+	m.lids.Store(&lids)
+	return m, nil
+}
+
+func (m *memory) recall() map[mad.GUID]uint16 { return *m.lids.Load() }
+
+func (m *memory) save() error {
+	if !m.dirty || m.folder == nil {
+		return nil
+	}
+	stored := storedMemory{memoryFormat, m.tables, make(map[string]uint16, len(m.recall()))}
+	for guid, lid := range m.recall() {
+		stored.LIDs[guid.String()] = lid
+	}
+	err := m.folder.WriteTOML(memoryFile, "The LID of each port GUID, so that a restart changes none.", stored)
+	m.dirty = err != nil
+	return err
+}
+
+func (m *memory) forget() {
+	m.lids.Store(&map[mad.GUID]uint16{})
+	m.tables, m.dirty = "", true
+}
+
+func (m *memory) noteLIDs(g *topology.Graph) {
+	known, news := m.recall(), map[mad.GUID]uint16{}
+	for _, port := range g.EndPorts() {
+		if port.LID != 0 && known[port.GUID] != port.LID {
+			news[port.GUID] = port.LID
+		}
+	}
+	if len(news) == 0 {
+		return
+	}
+	owners := g.IndexLIDs()
+	for guid, lid := range known {
+		if owner, taken := owners.Owner(int(lid)); news[guid] == 0 && (!taken || g.Port(owner).GUID == guid) {
+			news[guid] = lid
+		}
+	}
+	m.lids.Store(&news)
+	m.dirty = true
+}
+
+func (m *memory) noteTables(plan *routing.Plan) {
+	if m.folder == nil {
+		return
+	}
+	if digest := digestOf(plan.Graph, plan.Engine, plan.Tables); digest != m.tables {
+		m.tables, m.dirty = digest, true
+	}
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// digestOf does not depend on the order in which the switches were found.
+func digestOf(g *topology.Graph, engine routing.Engine, tables routing.Tables) string {
+	var sum uint64
+	for node, table := range tables {
+		if table != nil {
+			sum += uint64(crc32.Checksum(table, castagnoli)) * (uint64(g.Nodes[node].GUID)<<1 | 1)
+		}
+	}
+	return fmt.Sprintf("%s %016x", engine, sum)
+}

@@ -1,0 +1,67 @@
+package sm
+
+import (
+	"fmt"
+
+	"isrsh/internal/chassis"
+	"isrsh/internal/event"
+	"isrsh/internal/mad"
+)
+
+// problem is a fault that lasts. It raises one event, however many sweeps find it.
+type problem struct {
+	kind  event.Kind
+	text  string
+	nodes []mad.GUID
+}
+
+func (s *sweep) complain(kind event.Kind, node int, format string, args ...any) {
+	s.problems = append(s.problems, problem{kind, fmt.Sprintf(format, args...), []mad.GUID{s.guid(node)}})
+}
+
+// findProblems adds what discovery saw amiss.
+func (s *sweep) findProblems() {
+	g := s.subnet.Graph
+	if silent := s.subnet.Silent; len(silent) > 0 {
+		// One hung switch is silent on all its links.
+		const most = 4
+		for _, end := range silent[:min(len(silent), most)] {
+			s.complain(event.SilentNode, end.Node, "the link at %s is up, but its far end does not answer", s.names().Port(end))
+		}
+		if len(silent) > most {
+			s.complain(event.SilentNode, silent[most].Node, "%d more links are up whose far end does not answer", len(silent)-most)
+		}
+	}
+	for _, d := range s.subnet.Duplicates {
+		s.complain(event.DuplicateGUID, d.Second.Node, "GUID %v answers both behind %s and behind %s; the second is left out",
+			d.GUID, s.names().Port(d.First), s.names().Port(d.Second))
+	}
+	for a, b := range g.Cables() {
+		if g.Port(a).Width == mad.Width1X {
+			if s.guid(a.Node) > s.guid(b.Node) {
+				a = b
+			}
+			s.complain(event.NarrowLink, a.Node, "the link from %s runs at 1X", s.names().Link(a))
+		}
+	}
+	for node := range g.Nodes {
+		if described := &g.Nodes[node]; chassis.IsUnknownDevice(described) && described.DeviceID != 0 {
+			s.complain(event.UnknownDevice, node, "%s has the unknown Voltaire device id 0x%04x and is taken for a plain switch",
+				s.names().Name(node), described.DeviceID)
+		}
+	}
+}
+
+// reportProblems publishes those that stand, and raises an event for each new one.
+func (m *Manager) reportProblems(problems []problem) {
+	standing := map[string]bool{}
+	var texts []string
+	for _, p := range problems {
+		if !m.term.problems[p.text] && !standing[p.text] {
+			m.events.Add(p.kind, p.text, p.nodes...)
+		}
+		standing[p.text], texts = true, append(texts, p.text)
+	}
+	m.term.problems = standing
+	m.publish(func(s *Snapshot) { s.Problems = texts })
+}

@@ -1,0 +1,89 @@
+package sm
+
+import (
+	"context"
+
+	"isrsh/internal/mad"
+	"isrsh/internal/settings"
+)
+
+// receive gets what arrives unasked. It runs on the port's goroutine and must not wait.
+func (m *Manager) receive(p *mad.Packet) {
+	if p.IsResponse() {
+		return
+	}
+	if p.Class() == mad.ClassSubnet && p.Method() == mad.Trap && p.Attr() == mad.AttrNotice {
+		var notice mad.Notice
+		if p.Load(&notice); notice.Generic && (notice.Trap == mad.TrapLinkChange || notice.Trap == mad.TrapLocalChange) {
+			m.inbox.post(func(o *orders) { o.trap(notice.IssuerLID) })
+		}
+	}
+	select {
+	case m.incoming <- *p:
+	default: // the sender will try again
+	}
+}
+
+// respond answers requests, also while a sweep is under way.
+func (m *Manager) respond(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case p := <-m.incoming:
+			m.activity.Add(1)
+			m.answer(&p)
+		}
+	}
+}
+
+func (m *Manager) answer(p *mad.Packet) {
+	switch {
+	case !p.Class().IsSMP():
+		return
+	case p.Method() == mad.Trap:
+		p.Answer(0)
+		p.SetMKey(settings.MKey.Get(m.inbox.config()))
+	case p.Attr() != mad.AttrSMInfo:
+		p.Answer(mad.StatusBadAttribute)
+	case !m.answerSMInfo(p):
+		return
+	}
+	_ = m.client.Port().Send(p) // a requester that hears nothing asks again
+}
+
+// answerSMInfo turns a Get or Set into its response, and reports whether to send it.
+func (m *Manager) answerSMInfo(p *mad.Packet) bool {
+	var asker mad.SMInfo
+	p.Load(&asker)
+	own, status := m.info(), mad.Status(0)
+	switch trusted := m.trusts(asker); {
+	case p.Method() == mad.Get && !trusted:
+		own.Key = 0
+	case p.Method() == mad.Get:
+	case p.Method() != mad.Set || !trusted:
+		return false
+	case !accepts(own.State, p.Modifier()):
+		status = mad.StatusBadValue
+	case p.Modifier() != mad.SMAcknowledge:
+		m.inbox.post(func(o *orders) { o.command, o.commander = p.Modifier(), asker.GUID })
+	}
+	clear(p.Data())
+	p.Store(&own)
+	p.Answer(status)
+	return true
+}
+
+// accepts reports whether a command is valid in a state (14.4.1).
+func accepts(state mad.SMState, command uint32) bool {
+	switch command {
+	case mad.SMHandover, mad.SMAcknowledge:
+		return state == mad.SMStandby || state == mad.SMMaster
+	case mad.SMDisable, mad.SMDiscover:
+		return state == mad.SMStandby
+	case mad.SMGoStandby:
+		return state == mad.SMNotActive
+	default:
+		return false
+	}
+}

@@ -1,0 +1,206 @@
+package sm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"isrsh/internal/config"
+	"isrsh/internal/discover"
+	"isrsh/internal/event"
+	"isrsh/internal/mad"
+	"isrsh/internal/naming"
+	"isrsh/internal/topology"
+)
+
+// maxRounds bounds how often a sweep starts over because a write failed or the fabric moved under it.
+const maxRounds = 6
+
+// sweep is one pass over the fabric that brings it in line with the settings.
+type sweep struct {
+	*Manager
+	config config.Config
+	depth  Depth
+
+	subnet *discover.Subnet
+	rivals []discover.Manager
+	routes Routing
+	// directory is made when the first event needs it.
+	directory *naming.Directory
+	problems  []problem
+	// failed has the nodes that refused or missed a write, and why.
+	failed       map[mad.GUID]error
+	tablesFailed bool
+	// rerouted describes the change of tables, if there was one.
+	rerouted string
+}
+
+// errOutranked ends a sweep that found another master before anything is written.
+var errOutranked = errors.New("another master outranks this one")
+
+func (s *sweep) run(ctx context.Context) error {
+	for _, phase := range []func(context.Context) error{
+		s.discover,
+		s.meetRivals,
+		s.assignLIDs,
+		s.readTables,
+		s.route,
+		s.configurePorts,
+		s.configureSwitches,
+		s.writeTables,
+		s.activatePorts,
+	} {
+		if err := phase(ctx); err != nil {
+			return err
+		}
+		s.activity.Add(1)
+	}
+	return nil
+}
+
+// sweepUntilSettled sweeps until no node is left in doubt, and returns the other managers.
+func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet) ([]discover.Manager, error) {
+	depth, checked := m.orders.depth, m.orders.depth == 0
+	m.suspectTrapped(&depth)
+	for round := 1; ; round++ {
+		if m.term.subnet != nil && depth <= Light && len(m.term.suspects) == 0 && len(config.Diff(m.term.config, m.orders.config)) == 0 {
+			// What traps named is mended first: the paths of this check may cross it.
+			if !checked {
+				if err := m.checkSwitches(ctx); err != nil {
+					return nil, err
+				}
+			}
+			if checked = true; len(m.term.suspects) == 0 {
+				return m.term.subnet.Managers(ctx, m.client, m.info())
+			}
+		}
+		s := &sweep{Manager: m, config: m.orders.config, depth: depth, subnet: found, failed: map[mad.GUID]error{}}
+		switch err := s.run(ctx); {
+		case errors.Is(err, errOutranked):
+			m.term.subnet = s.subnet
+			return s.rivals, nil
+		case err != nil:
+			return nil, err
+		}
+		if s.conclude(round >= maxRounds); round >= maxRounds {
+			return s.rivals, nil
+		}
+		checked = checked || depth > Light || found != nil
+		depth, found = 0, nil
+	}
+}
+
+func (t *term) suspect(guid mad.GUID) {
+	if t.suspects == nil {
+		t.suspects = map[mad.GUID]bool{}
+	}
+	t.suspects[guid] = true
+}
+
+// suspectTrapped turns the LIDs of traps into nodes. One that nobody has calls for a full look.
+func (m *Manager) suspectTrapped(depth *Depth) {
+	if m.term.subnet == nil || len(m.orders.trapped) == 0 {
+		return
+	}
+	g := m.term.subnet.Graph
+	owners := g.IndexLIDs()
+	for lid := range m.orders.trapped {
+		if end, known := owners.Owner(int(lid)); known {
+			m.term.suspect(g.Nodes[end.Node].GUID)
+		} else {
+			*depth |= Rediscover
+		}
+	}
+}
+
+// checkSwitches is the light sweep: it suspects each switch that flags a
+// change or does not answer, and looks again at what was silent.
+func (m *Manager) checkSwitches(ctx context.Context) error {
+	subnet := m.term.subnet
+	nodes := subnet.Graph.Nodes
+	for _, end := range subnet.Silent {
+		m.term.suspect(nodes[end.Node].GUID)
+	}
+	// A manager on a host has no switch to tell it of its own link.
+	if own := subnet.Self; !nodes[own.Node].IsSwitch() && subnet.Info(own).State != mad.Active {
+		m.term.suspect(nodes[own.Node].GUID)
+	}
+	m.activity.Add(1)
+	switches := subnet.Switches()
+	var info mad.SwitchInfo
+	return m.client.Run(ctx, len(switches), func(i int, request *mad.Packet) {
+		request.SMP(subnet.NodeRoute(switches[i]), mad.Get, mad.AttrSwitchInfo, 0)
+	}, func(i int, reply *mad.Packet, err error) {
+		if err == nil {
+			reply.Load(&info)
+		}
+		if err != nil || info.PortStateChange || info.LinearTop != subnet.Nodes[switches[i]].Switch.LinearTop {
+			m.term.suspect(nodes[switches[i]].GUID)
+		}
+	})
+}
+
+func (s *sweep) discover(ctx context.Context) (err error) {
+	if s.subnet != nil {
+		return nil
+	}
+	options := discover.Options{Acknowledge: true, Changed: map[mad.GUID]bool{}}
+	if s.depth <= Light {
+		options.Previous = s.term.subnet
+		maps.Copy(options.Changed, s.term.suspects)
+	}
+	s.subnet, err = discover.Scan(ctx, s.client, options)
+	return err
+}
+
+func (s *sweep) meetRivals(ctx context.Context) (err error) {
+	if s.rivals, err = s.subnet.Managers(ctx, s.client, s.info()); err != nil {
+		return err
+	}
+	for _, rival := range s.rivals {
+		switch {
+		case !s.trusts(rival.SMInfo):
+			s.complain(event.ConfigError, rival.Port.Node, "the subnet manager at %s has another SM_Key and is ignored", s.names().Port(rival.Port))
+		case rival.State == mad.SMMaster && discover.Outranks(rival.SMInfo, s.info()) && rival.GUID != s.orders.commander:
+			return errOutranked
+		}
+	}
+	return nil
+}
+
+// conclude makes the sweep's result the manager's knowledge, and tells the world.
+func (s *sweep) conclude(lastRound bool) {
+	before := s.term.subnet
+	s.term.subnet, s.term.config, s.term.routes, s.term.suspects = s.subnet, s.config, s.routes, nil
+	for node := range s.subnet.Graph.Nodes {
+		guid := s.subnet.Graph.Nodes[node].GUID
+		if err := s.failed[guid]; err != nil {
+			if s.term.suspect(guid); lastRound {
+				s.complain(event.SweepFailed, node, "%s could not be configured: %v", s.names().Name(node), err)
+			}
+		}
+	}
+	s.findProblems()
+	s.publish(func(snapshot *Snapshot) { snapshot.Subnet, snapshot.Routing = s.subnet, s.routes })
+	s.reportChanges(before)
+	s.reportRerouting()
+	if err := s.memory.save(); err != nil {
+		s.problems = append(s.problems, problem{event.SweepFailed, fmt.Sprintf("LIDs may change at the next start: %v", err), nil})
+	}
+	s.reportProblems(s.problems)
+}
+
+func (s *sweep) names() *naming.Directory {
+	if s.directory == nil {
+		s.directory = naming.New(s.subnet.Graph, s.subnet.Self.Node, s.Manager.names())
+	}
+	return s.directory
+}
+
+func (s *sweep) guid(node int) mad.GUID { return s.subnet.Graph.Nodes[node].GUID }
+
+// fail notes a write that did not take, so that the node is read and written again.
+func (s *sweep) fail(e topology.End, what string, err error) {
+	s.failed[s.guid(e.Node)] = fmt.Errorf("%s: %w", what, err)
+}

@@ -1,0 +1,159 @@
+package sm
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"isrsh/internal/discover"
+	"isrsh/internal/event"
+	"isrsh/internal/mad"
+	"isrsh/internal/routing"
+	"isrsh/internal/topology"
+)
+
+// readTables learns the tables of the switches that hold some this master did
+// not write, so that they can be kept or replaced in a safe order.
+func (s *sweep) readTables(ctx context.Context) error {
+	known := s.term.installed
+	s.term.installed = map[mad.GUID][]byte{}
+	for _, node := range s.subnet.Switches() {
+		top, table := int(s.subnet.Nodes[node].Switch.LinearTop), known[s.guid(node)]
+		if top == 0 {
+			continue
+		}
+		if len(table) != top+1 || s.depth&(Reconfigure|KeepTables) != 0 {
+			var err error
+			if table, err = discover.LinearTable(ctx, s.client, s.subnet.NodeRoute(node), top); err != nil {
+				table = nil // it is written whole
+			}
+		}
+		s.term.installed[s.guid(node)] = table
+	}
+	return ctx.Err()
+}
+
+func (s *sweep) installedTables() routing.Tables {
+	tables := make(routing.Tables, len(s.subnet.Nodes))
+	for _, node := range s.subnet.Switches() {
+		tables[node] = s.term.installed[s.guid(node)]
+	}
+	return tables
+}
+
+// writesTables reports whether there are checked tables for the fabric as it is now.
+func (s *sweep) writesTables() bool {
+	plan := s.routes.Plan
+	return plan != nil && plan.Engine != "" && sameRouting(routing.Request{Graph: plan.Graph}, routing.Request{Graph: s.subnet.Graph})
+}
+
+// span is a run of blocks of one switch's table.
+type span struct{ node, first, count int }
+
+// writeTables writes the blocks that differ, in steps that leave no forwarding loop on the way.
+func (s *sweep) writeTables(ctx context.Context) error {
+	if !s.writesTables() {
+		return nil
+	}
+	before, after := s.installedTables(), s.routes.Plan.Tables
+	steps, last := routing.Steps(s.subnet.Graph, before, after)
+	blocks := 0
+	for step := 0; step <= int(last) && !s.tablesFailed; step++ {
+		spans := s.blocksOfStep(before, steps, uint8(step))
+		written, err := s.writeBlocks(ctx, spans, func(node, first int, block []byte) {
+			copy(block, after[node][first:])
+			// An entry whose step is yet to come keeps its old port.
+			for lid := first; steps[node] != nil && lid < min(first+len(block), len(after[node])); lid++ {
+				if int(steps[node][lid]) > step {
+					block[lid-first] = before.Port(node, lid)
+				}
+			}
+		})
+		if blocks += written; err != nil {
+			clear(s.term.installed)
+			return err
+		}
+	}
+	if s.tablesFailed {
+		clear(s.term.installed)
+		return nil
+	}
+	for _, node := range s.subnet.Switches() {
+		s.term.installed[s.guid(node)] = after[node]
+	}
+	if blocks > 0 {
+		s.noteWritten(before, blocks)
+	}
+	return nil
+}
+
+func (s *sweep) noteWritten(before routing.Tables, blocks int) {
+	plan := s.routes.Plan
+	s.routes.Written.Entries, s.routes.Written.Blocks = routing.Differences(before, plan.Tables), blocks
+	s.memory.noteTables(plan)
+	if s.term.subnet != nil {
+		s.rerouted = fmt.Sprintf("%s changed %d forwarding entries in %d blocks", plan.Engine, s.routes.Written.Entries, blocks)
+	}
+}
+
+// blocksOfStep lists what one step writes. Step 0 is all that lies beyond the old tables' ends.
+func (s *sweep) blocksOfStep(before routing.Tables, steps [][]uint8, step uint8) []span {
+	blocksIn := func(table []byte) int { return (len(table) + mad.LinearBlockSize - 1) / mad.LinearBlockSize }
+	var spans []span
+	for node, table := range s.routes.Plan.Tables {
+		if step == 0 {
+			if known := len(before[node]) / mad.LinearBlockSize; len(table) > len(before[node]) {
+				spans = append(spans, span{node, known, blocksIn(table) - known})
+			}
+			continue
+		}
+		for block := range blocksIn(steps[node]) {
+			first := block * mad.LinearBlockSize
+			if slices.Contains(steps[node][first:min(first+mad.LinearBlockSize, len(table))], step) {
+				spans = append(spans, span{node, block, 1})
+			}
+		}
+	}
+	return spans
+}
+
+// writeBlocks takes the switches in turn, a block of each at a time, so that
+// the window is not spent waiting on one switch's processor.
+func (s *sweep) writeBlocks(ctx context.Context, spans []span, fill func(node, firstLID int, block []byte)) (int, error) {
+	const switchesAtOnce = 8
+	total := 0
+	for group := range slices.Chunk(spans, switchesAtOnce*max(1, len(spans)/64)) {
+		var writes []span
+		for offset, more := 0, true; more; offset++ {
+			more = false
+			for _, run := range group {
+				if offset < run.count {
+					writes, more = append(writes, span{run.node, run.first + offset, 1}), true
+				}
+			}
+		}
+		total += len(writes)
+		err := s.client.Run(ctx, len(writes), func(i int, request *mad.Packet) {
+			request.SMP(s.subnet.NodeRoute(writes[i].node), mad.Set, mad.AttrLinearTable, uint32(writes[i].first))
+			copy(request.Data(), unroutedBlock)
+			fill(writes[i].node, writes[i].first*mad.LinearBlockSize, request.Data())
+		}, func(i int, _ *mad.Packet, err error) {
+			if err != nil {
+				s.fail(topology.End{Node: writes[i].node}, "forwarding table", err)
+				s.tablesFailed = true
+			}
+		})
+		if err != nil || s.tablesFailed {
+			return total, err
+		}
+	}
+	return total, nil
+}
+
+var unroutedBlock = slices.Repeat([]byte{mad.NoRoute}, mad.LinearBlockSize)
+
+func (s *sweep) reportRerouting() {
+	if s.rerouted != "" {
+		s.events.Add(event.Rerouted, s.rerouted)
+	}
+}
