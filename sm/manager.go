@@ -25,7 +25,7 @@ type Options struct {
 	Events *event.Log
 	// Folder keeps LIDs across restarts; it may be nil.
 	Folder *state.Folder
-	// Names returns the names that users gave to nodes, for the text of events.
+	// Names returns the names that users gave to nodes, for the text of events; it may be nil.
 	Names func() map[mad.GUID]string
 }
 
@@ -89,6 +89,9 @@ func New(options Options) (*Manager, error) {
 	m := &Manager{
 		client: options.Client, events: options.Events, names: options.Names, memory: memory,
 		incoming: make(chan mad.Packet, backlog), inbox: inbox{wake: make(chan struct{}, 1)},
+	}
+	if m.names == nil {
+		m.names = func() map[mad.GUID]string { return nil }
 	}
 	m.snapshot.Store(&Snapshot{})
 	m.client.Serve(m.receive)
