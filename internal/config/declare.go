@@ -83,7 +83,7 @@ type Setting[T any] struct {
 
 // NewSetting declares a setting. Call it only to initialize a package variable.
 func NewSetting[T any](d Decl, kind Kind[T]) Setting[T] {
-	d.Value = kind.shape()
+	d.Value = kind.Shape()
 	if normal, err := d.Value.Normalize(d.Default); d.Default != "" && (err != nil || normal != d.Default) {
 		panic(fmt.Sprintf("the default of %s is not a normalized value", d.Key))
 	}
@@ -105,8 +105,8 @@ type Table[K comparable, V any] struct {
 
 // NewTable declares a table. Call it only to initialize a package variable.
 func NewTable[K comparable, V any](d Decl, index Kind[K], value Kind[V]) Table[K, V] {
-	indexShape := index.shape()
-	d.Value, d.Index = value.shape(), &indexShape
+	indexShape := index.Shape()
+	d.Value, d.Index = value.Shape(), &indexShape
 	return Table[K, V]{declare(d), index, value}
 }
 

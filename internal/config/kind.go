@@ -23,7 +23,8 @@ type Kind[T any] struct {
 	numeric bool
 }
 
-func (k Kind[T]) shape() Shape {
+// Shape returns the kind without its Go type.
+func (k Kind[T]) Shape() Shape {
 	return Shape{Placeholder: k.Placeholder, Range: k.Range, Choices: k.Choices, Numeric: k.numeric,
 		Normalize: func(text string) (string, error) {
 			value, err := k.Parse(text)

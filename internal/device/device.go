@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"isrsh/internal/chassis"
 	"isrsh/internal/config"
 	"isrsh/internal/emulator"
 	"isrsh/internal/event"
 	"isrsh/internal/mad"
+	"isrsh/internal/settings"
 	"isrsh/internal/state"
 	"isrsh/sm"
 )
@@ -41,6 +43,9 @@ type Device struct {
 	Manager *sm.Manager
 	// Emulator is nil unless the fabric is emulated by this process.
 	Emulator *emulator.Emulator
+	// Started is when the switch came up, by its own clock.
+	Started   time.Time
+	Listeners Listeners
 
 	views   views
 	control control
@@ -65,6 +70,7 @@ func (d *Device) openStores(context.Context, Options) (err error) {
 	if d.Clock, err = openClock(d.Folder); err != nil {
 		return err
 	}
+	d.Started = d.Clock.Now()
 	if d.Config, err = config.Open(d.Folder, d.Clock.Now); err != nil {
 		return err
 	}
@@ -101,6 +107,7 @@ func (d *Device) startManager(ctx context.Context, _ Options) (err error) {
 		return err
 	}
 	d.Config.Guard(d.checkLIDSpace)
+	d.Config.Guard(settings.CheckNodeNames)
 	d.Config.Watch(d.applyToManager)
 	if err := d.Config.Resume(); err != nil {
 		return err

@@ -13,8 +13,8 @@ import (
 
 // Identity is the node at which this switch's management sits.
 type Identity struct {
-	Model chassis.Model
-	GUID  mad.GUID
+	Model          chassis.Model
+	GUID, PortGUID mad.GUID
 }
 
 // Software is a release of the switch's software.
@@ -31,7 +31,8 @@ var FactorySoftware = Software{"3.4.5", "Oct 09 2007 11:46:00 AM", 467}
 func (d *Device) identify(names *naming.Directory) {
 	d.views.mu.Lock()
 	defer d.views.mu.Unlock()
-	d.views.identity = Identity{names.Layout.ModelOf(names.Home), names.Graph.Nodes[names.Home].GUID}
+	home := &names.Graph.Nodes[names.Home]
+	d.views.identity = Identity{names.Layout.ModelOf(names.Home), home.GUID, home.Ports[home.FirstPort()].GUID}
 	d.views.latest = diag.Fabric{}
 }
 

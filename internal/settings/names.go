@@ -2,6 +2,7 @@ package settings
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -28,6 +29,21 @@ var (
 	}},
 		config.GUID(), config.Text("NAME", mad.DescriptionSize, checkNodeName))
 )
+
+// CheckNodeNames refuses a change that gives two nodes one name.
+func CheckNodeNames(before, after config.Config) error {
+	if config.Same(before, after, NodeNames.Decl) {
+		return nil
+	}
+	owners := map[string]mad.GUID{}
+	for guid, name := range NodeNames.All(after) {
+		if other, taken := owners[name]; taken {
+			return fmt.Errorf("both %v and %v would be called %q", other, guid, name)
+		}
+		owners[name] = guid
+	}
+	return nil
+}
 
 func checkNodeName(name string) error {
 	_, notGUID := mad.ParseGUID(name)

@@ -21,6 +21,9 @@ func alias(d config.Decl, noun string) config.Decl {
 	return d
 }
 
+// MaxSpines is the length of the longest spine list.
+const MaxSpines = 9999
+
 // Stages are the values of Topology, by the number of switches on a path over the top.
 var Stages = map[string]int{"auto": 0, "3-stage-CLOS": 3, "5-stage-CLOS": 5}
 
@@ -80,5 +83,5 @@ var (
 	Spines = config.NewTable(config.Decl{Key: "sm.spines", Mode: "sm", Spell: func(n, guid string) []string {
 		return []string{"spines", n, "set", guid}
 	}},
-		config.Int("N", 1, 9999), config.GUID())
+		config.Int("N", 1, MaxSpines), config.GUID())
 )

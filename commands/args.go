@@ -1,0 +1,111 @@
+package commands
+
+import (
+	"context"
+	"encoding"
+	"fmt"
+	"path"
+	"strconv"
+
+	"isrsh/internal/naming"
+	"isrsh/internal/topology"
+	"isrsh/shell"
+)
+
+func numberArg(name, help string, least, most int) shell.Arg {
+	return shell.Arg{Name: name, Help: fmt.Sprintf("%s, %d to %d", help, least, most), Parse: func(text string) (any, error) {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < least || n > most {
+			return nil, fmt.Errorf("%.40q is not a number from %d to %d", text, least, most)
+		}
+		return n, nil
+	}}
+}
+
+// typedArg is an argument whose type reads itself from text.
+func typedArg[T any, P interface {
+	*T
+	encoding.TextUnmarshaler
+}](name, help string, values ...string) shell.Arg {
+	return shell.Arg{Name: name, Help: help, Values: func(*shell.Session, string) []string { return values },
+		Parse: func(text string) (any, error) {
+			var value T
+			err := P(&value).UnmarshalText([]byte(text))
+			return value, err
+		}}
+}
+
+func fileArg(name, help string) shell.Arg {
+	return shell.Arg{Name: name, Help: help, Values: func(s *shell.Session, prefix string) []string {
+		folder, _ := path.Split(prefix)
+		names, _ := s.Data.(*login).Files.List(folder + ".")
+		for i := range names {
+			names[i] = folder + names[i]
+		}
+		return names
+	}}
+}
+
+// directory finds the names that Tab offers; it returns nil if there are none.
+type directory func(*login) *naming.Directory
+
+// discovered has the nodes that can be reached.
+func discovered(l *login) *naming.Directory {
+	f, _ := l.Device.RecentView(context.Background())
+	return f.Directory
+}
+
+func (find directory) values(list func(*naming.Directory) []string) func(*shell.Session, string) []string {
+	return func(s *shell.Session, _ string) []string {
+		if names := find(s.Data.(*login)); names != nil {
+			return list(names)
+		}
+		return nil
+	}
+}
+
+func anyNode(*topology.Node) bool { return true }
+
+const nodeForms = "a name, a description, a LID or a 0x GUID"
+
+func (find directory) node(name, what string, wanted func(*topology.Node) bool) shell.Arg {
+	return shell.Arg{Name: name, Help: what + ": " + nodeForms,
+		Values: find.values(func(names *naming.Directory) []string { return names.Handles(wanted) })}
+}
+
+func nodeArg(name, what string) shell.Arg { return directory(discovered).node(name, what, anyNode) }
+
+func switchArg(name, what string) shell.Arg {
+	return directory(discovered).node(name, what, (*topology.Node).IsSwitch)
+}
+
+// portSyntax names a port in one of two ways. Suffix tells two ports of a command apart.
+func portSyntax(suffix string) string {
+	return fmt.Sprintf("(PANEL%[1]s|NODE%[1]s PORT%[1]s)", suffix)
+}
+
+func (find directory) port(suffix string) []shell.Arg {
+	return []shell.Arg{
+		{Name: "PANEL" + suffix, Help: "A port by its front-panel label, such as L3/P14", Values: find.values((*naming.Directory).Panels),
+			Parse: func(text string) (any, error) {
+				if !naming.IsPanel(text) {
+					return nil, fmt.Errorf("%.40q is no front-panel label such as L3/P14", text)
+				}
+				return text, nil
+			}},
+		find.node("NODE"+suffix, "A node", anyNode),
+		numberArg("PORT"+suffix, "The chip's port number", 1, topology.MaxPorts),
+	}
+}
+
+// port returns the port that portSyntax names.
+func (c call) port(names *naming.Directory, suffix string) (topology.End, error) {
+	if c.Has("PANEL" + suffix) {
+		return names.ResolvePanel(c.text("PANEL" + suffix))
+	}
+	end, err := names.Resolve(c.text("NODE" + suffix))
+	if err != nil {
+		return end, err
+	}
+	return names.CheckPort(end.Node, c.number("PORT"+suffix))
+}

@@ -1,0 +1,182 @@
+package commands
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"isrsh/internal/chassis"
+	"isrsh/internal/config"
+	"isrsh/internal/emulator"
+	"isrsh/internal/fabric"
+	"isrsh/internal/mad"
+	"isrsh/internal/naming"
+	"isrsh/internal/topofile"
+	"isrsh/internal/topology"
+	"isrsh/shell"
+	"isrsh/sm"
+)
+
+// emulated has every node of the emulator, also those that are off or cut off.
+func emulated(l *login) *naming.Directory {
+	if l.Device.Emulator == nil {
+		return nil
+	}
+	return l.Device.Emulator.Directory(l.Device.Names())
+}
+
+func emulatorMode() *shell.Mode {
+	const mostFlaps = 1000
+	port, aPort := directory(emulated).port(""), portSyntax("")
+	with := func(args ...shell.Arg) []shell.Arg { return slices.Concat(port, args) }
+	nodes := directory(emulated).node("NODES", "A node, or a range such as node[001-064]", anyNode)
+	mode := submode("emulator", "Work on the emulated hardware, as hands in the machine room would", list(
+		action("load FILE", "Replace the whole fabric", loadFabric, fileArg("FILE", "A topology file, fattree:RADIX:LEVELS, or a model such as ISR9096")),
+		action("save FILE", "Write the nodes and cables as ibnetdiscover would", saveFabric, fileArg("FILE", "The file to write")),
+		action("link down "+aPort, "Pull a cable", plug(false), port...),
+		action("link up "+aPort, "Put a pulled cable back", plug(true), port...),
+		action("link width "+aPort+" WIDTH", "Make a link train at another width", setRate,
+			with(typedArg[mad.Width]("WIDTH", "1x, 2x, 4x, 8x or 12x", "1x", "2x", "4x", "8x", "12x"))...),
+		action("link speed "+aPort+" SPEED", "Make a link train at another speed", setRate,
+			with(typedArg[mad.Speed]("SPEED", "From SDR to XDR", "SDR", "DDR", "QDR", "FDR10", "FDR", "EDR", "HDR", "NDR", "XDR"))...),
+		action("link flap "+aPort+" COUNT", "Take a link down and up again, several times", flap, with(numberArg("COUNT", "How often", 1, mostFlaps))...),
+		action("cable add "+aPort+" "+portSyntax("2"), "Lay a cable between two free ports", addCable, with(directory(emulated).port("2")...)...),
+		action("cable remove "+aPort, "Take a cable away for good", removeCable, port...),
+		action("host add NAME "+aPort, "Cable a new host to a free port", addHost,
+			with(shapeArg(config.Text("NAME", mad.DescriptionSize, nil).Shape(), false))...),
+		action("node down NODES", "Switch nodes off", onNodes(func(f *fabric.Fabric, node int) { f.SetPower(node, false) }), nodes),
+		action("node up NODES", "Switch nodes on, or let them answer again", onNodes(func(f *fabric.Fabric, node int) { f.SetPower(node, true) }), nodes),
+		action("node mute NODES", "Hang nodes' agents, while their links stay up", onNodes((*fabric.Fabric).Mute), nodes),
+	))
+	mode.Words = map[string]string{"link": "The state and rate of a link", "cable": "Lay and remove cables", "node": "Power and hangs"}
+	mode.Enter = func(c *shell.Call) error {
+		if d := callOf(c).Device; d.Emulator == nil {
+			return fmt.Errorf("this fabric (%s) is not emulated by this switch", d.FabricLabel())
+		}
+		return nil
+	}
+	return mode
+}
+
+func loadFabric(c call) (shell.Result, error) {
+	name := c.text("FILE")
+	source, err := emulator.Find(name, c.Files)
+	if model, notModel := chassis.ParseModel(name); err != nil && notModel == nil {
+		source, err = emulator.FromModel(model), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.warnOf(source.Warnings)
+	census := source.Graph.Census()
+	size := fmt.Sprintf("%s and %s", count(census.Switches, "switch"), count(census.Adapters, "adapter"))
+	if err := c.Confirm(fmt.Sprintf("The %s, with all done to its cables, gives way to %s. The configuration stays.", c.Device.FabricLabel(), size)); err != nil {
+		return nil, err
+	}
+	if err := c.settle(sm.Light, func() error { return c.Device.ReplaceFabric(c.Context(), source) }); err != nil {
+		return nil, err
+	}
+	return say(census, "Loaded %s.", size), nil
+}
+
+func saveFabric(c call) (shell.Result, error) {
+	return nil, c.writeFile("FILE", func(w io.Writer) error {
+		return topofile.WriteNet(w, c.Device.Emulator.Hardware().Wiring(), topofile.NetOptions{})
+	})
+}
+
+// onPort works on the port that the command names. Rewires tells that hands may alter cables or nodes.
+func (c call) onPort(rewires bool, hands func(*fabric.Fabric, *naming.Directory, topology.End) error) error {
+	return c.settle(sm.Light, func() error {
+		return c.Device.Emulator.Change(c.Device.Names(), rewires, func(f *fabric.Fabric, names *naming.Directory) error {
+			end, err := c.port(names, "")
+			if err != nil {
+				return err
+			}
+			return hands(f, names, end)
+		})
+	})
+}
+
+// atPort puts the port's name before what the hardware says of it.
+func atPort(names *naming.Directory, e topology.End, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s %w", names.Port(e), err)
+	}
+	return nil
+}
+
+func plug(in bool) handler {
+	return func(c call) (shell.Result, error) {
+		return nil, c.onPort(false, func(f *fabric.Fabric, names *naming.Directory, e topology.End) error {
+			return atPort(names, e, f.SetPlugged(e, in))
+		})
+	}
+}
+
+func flap(c call) (shell.Result, error) {
+	for range c.number("COUNT") {
+		// Even when interrupted, the cable goes back in.
+		_, downErr := plug(false)(c)
+		if _, err := plug(true)(c); err != nil || downErr != nil {
+			return nil, cmp.Or(downErr, err)
+		}
+	}
+	return nil, nil
+}
+
+func setRate(c call) (shell.Result, error) {
+	return nil, c.onPort(true, func(f *fabric.Fabric, names *naming.Directory, e topology.End) error {
+		return atPort(names, e, f.SetRate(e, shell.Value[mad.Width](c.Call, "WIDTH"), shell.Value[mad.Speed](c.Call, "SPEED")))
+	})
+}
+
+func addCable(c call) (shell.Result, error) {
+	return nil, c.onPort(true, func(f *fabric.Fabric, names *naming.Directory, near topology.End) error {
+		far, err := c.port(names, "2")
+		if err != nil {
+			return err
+		}
+		if names.Graph.Port(far).Linked() {
+			near, far = far, near // so that the refusal names the port that is taken
+		}
+		return atPort(names, near, f.AddCable(near, far))
+	})
+}
+
+func removeCable(c call) (shell.Result, error) {
+	return nil, c.onPort(true, func(f *fabric.Fabric, names *naming.Directory, e topology.End) error {
+		return atPort(names, e, f.RemoveCable(e))
+	})
+}
+
+func addHost(c call) (shell.Result, error) {
+	return nil, c.onPort(true, func(f *fabric.Fabric, names *naming.Directory, e topology.End) error {
+		if !names.Graph.Nodes[e.Node].IsSwitch() {
+			return fmt.Errorf("%s is no switch", names.Name(e.Node))
+		}
+		return atPort(names, e, f.AddHost(c.text("NAME"), e))
+	})
+}
+
+// onNodes asks for a full look afterwards: an agent that hangs or wakes sends no trap.
+func onNodes(hands func(f *fabric.Fabric, node int)) handler {
+	return func(c call) (shell.Result, error) {
+		return nil, c.settle(sm.Rediscover, func() error {
+			return c.Device.Emulator.Change(c.Device.Names(), false, func(f *fabric.Fabric, names *naming.Directory) error {
+				ends, err := names.ResolveAll(c.text("NODES"))
+				if err != nil {
+					return err
+				}
+				if !c.Has("up") && slices.ContainsFunc(ends, func(e topology.End) bool { return e.Node == names.Home }) {
+					return fmt.Errorf("this switch's management sits on %s, and would lose the whole fabric; start with --attach at another node", names.Name(names.Home))
+				}
+				for _, end := range ends {
+					hands(f, end.Node)
+				}
+				return nil
+			})
+		})
+	}
+}

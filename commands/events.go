@@ -1,0 +1,78 @@
+package commands
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"isrsh/internal/event"
+	"isrsh/shell"
+)
+
+func eventViews() []*shell.Command {
+	return list(view("events show [since TIME] [node NODE]", "Show what has happened, oldest first", showEvents, sinceArg, nodeArg("NODE", "A node")))
+}
+
+// moment is a time that may be relative to the switch's clock.
+type moment func(now time.Time) time.Time
+
+var sinceArg = shell.Arg{Name: "TIME", Help: "How long ago (90s, 10m, 2h, 7d), a time of today (13:45), or a date (2030-12-31, 2030-12-31T13:45)", Parse: parseMoment}
+
+func parseMoment(text string) (any, error) {
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+		return moment(func(now time.Time) time.Time { return now.AddDate(0, 0, -int(days)) }), nil
+	}
+	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+		return moment(func(now time.Time) time.Time { return now.Add(-ago) }), nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly, time.TimeOnly, "15:04"} {
+		t, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), time.Local)
+		if err != nil {
+			continue
+		}
+		return moment(func(now time.Time) time.Time {
+			if t.Year() == 0 {
+				return time.Date(now.Year(), now.Month(), now.Day(), t.Hour(), t.Minute(), t.Second(), 0, now.Location())
+			}
+			return t
+		}), nil
+	}
+	return nil, fmt.Errorf("%.40q is no time: give one such as 10m, 2h, 7d, 13:45 or 2030-12-31", text)
+}
+
+func showEvents(c call) (shell.Result, error) {
+	events := slices.Clone(c.Device.Events.Events())
+	if c.Has("TIME") {
+		since := shell.Value[moment](c.Call, "TIME")(c.Device.Clock.Now())
+		events = slices.DeleteFunc(events, func(e event.Event) bool { return e.Time.Before(since) })
+	}
+	if c.Has("NODE") {
+		concerns, err := c.eventsOf(c.text("NODE"))
+		if err != nil {
+			return nil, err
+		}
+		events = slices.DeleteFunc(events, func(e event.Event) bool { return !concerns(e) })
+	}
+	return table(events, "Time\tSeverity\tEvent\tWhat happened", "There are no such events.", func(e event.Event) []any {
+		return []any{e.Time.Local().Format(timeLayout), e.Severity, e.Name, e.Message}
+	}), nil
+}
+
+// eventsOf selects the events of a node, which may have left the fabric.
+func (c call) eventsOf(name string) (func(event.Event) bool, error) {
+	f, err := c.fabric()
+	if err != nil {
+		return nil, err
+	}
+	guid, err := c.guidOf(f.Directory, name)
+	if err == nil {
+		return func(e event.Event) bool { return slices.Contains(e.Nodes, guid) }, nil
+	}
+	mentions := func(e event.Event) bool { return e.Mentions(name) }
+	if slices.ContainsFunc(c.Device.Events.Events(), mentions) {
+		return mentions, nil
+	}
+	return nil, err
+}

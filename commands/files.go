@@ -1,0 +1,24 @@
+package commands
+
+import (
+	"io"
+
+	"isrsh/internal/textfile"
+)
+
+// writeFile writes the file that an argument names. At a terminal it asks before it replaces one.
+func (c call) writeFile(arg string, fill func(io.Writer) error) error {
+	name := c.text(arg)
+	if c.Files.Exists(name) {
+		if err := c.Confirm(name + " exists and will be replaced."); err != nil {
+			return err
+		}
+	}
+	return c.Files.Write(name, fill)
+}
+
+func (c call) warnOf(notes []textfile.Note) {
+	for _, note := range notes {
+		c.Warnf("%v", note)
+	}
+}

@@ -1,0 +1,85 @@
+package commands
+
+import (
+	"fmt"
+
+	"isrsh/internal/mad"
+	"isrsh/internal/routing"
+	"isrsh/shell"
+	"isrsh/sm"
+)
+
+func managerCommands() []*shell.Command {
+	return list(
+		view("sm-info show", "Show the subnet manager's settings and state", showManager).from(recalled),
+		action("sm-info sm-initiate-fabric-configuration set", "Discover the whole fabric again, and compute all routes from scratch", reconfigure).from(recalled),
+	)
+}
+
+func showManager(c call) (shell.Result, error) {
+	d := c.Device
+	snapshot := d.Manager.Snapshot()
+	fields := []field{{"smName", "name", d.Name()}, {"port guid", "port_guid", d.Identity().PortGUID}, {"sm state", "state", snapshot.State}}
+	if snapshot.State == mad.SMStandby {
+		fields = append(fields, field{"master guid", "master_guid", snapshot.Master})
+	}
+	fields = append(fields, field{"sm activity", "activity", d.Manager.Activity()})
+	for _, f := range settingFields(d.Config.Config(), "sm") {
+		switch fields = append(fields, f); f.key {
+		case "mode":
+			fields[len(fields)-1].value = toggleText(d.SMEnabled()) // --sm may overrule what is stored
+		case "algorithm":
+			fields = append(fields, field{"active algorithm", "active_algorithm", engineText(snapshot.Routing.Plan)})
+		case "topology":
+			fields = append(fields, field{"active topology", "active_topology", topologyText(snapshot.Routing.Plan)})
+		}
+	}
+	return record("subnet manager info is:", fields), nil
+}
+
+func toggleText(on bool) string {
+	if on {
+		return "enable"
+	}
+	return "disable"
+}
+
+func engineText(plan *routing.Plan) string {
+	switch {
+	case plan == nil:
+		return "none"
+	case plan.Engine == "":
+		return "loaded tables"
+	default:
+		return string(plan.Engine)
+	}
+}
+
+func topologyText(plan *routing.Plan) string {
+	switch {
+	case plan == nil || plan.Engine == "":
+		return "unknown"
+	case plan.Stages == 0:
+		return "irregular"
+	case plan.Stages == 1:
+		return "single switch"
+	default:
+		return fmt.Sprintf("%d-stage-CLOS", plan.Stages)
+	}
+}
+
+// master returns what the manager knows, which is of use only while it is master.
+func (c call) master() (*sm.Snapshot, error) {
+	snapshot := c.Device.Manager.Snapshot()
+	if snapshot.State != mad.SMMaster || snapshot.Subnet == nil {
+		return nil, fmt.Errorf("this switch's subnet manager is %v, and only the master can do that", snapshot.State)
+	}
+	return snapshot, nil
+}
+
+func reconfigure(c call) (shell.Result, error) {
+	return nil, c.settle(sm.Reconfigure, func() error {
+		_, err := c.master()
+		return err
+	})
+}

@@ -1,0 +1,145 @@
+package commands
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"isrsh/internal/diag"
+	"isrsh/internal/mad"
+	"isrsh/internal/naming"
+	"isrsh/internal/topology"
+	"isrsh/shell"
+)
+
+func fabricViews() []*shell.Command {
+	return list(
+		view("ports show [NODE]", "Show the ports of this switch, or of a node, with what is cabled to them", showPorts, nodeArg("NODE", "A node")),
+		view("routing show", "Show the routing engine in force, its roots, and how good its routes are", showRouting),
+	)
+}
+
+// frontPorts lists the ports of this switch that take a cable, in the order of its panel.
+func frontPorts(f diag.Fabric) (ports []topology.End) {
+	place, placed := f.Layout.Place(f.Home)
+	if !placed {
+		return portsOf(f, f.Home)
+	}
+	for _, node := range place.Chassis.Chips {
+		ports = append(ports, slices.DeleteFunc(portsOf(f, node), func(e topology.End) bool { return f.Layout.FrontPort(e) == 0 })...)
+	}
+	slices.SortStableFunc(ports, func(a, b topology.End) int {
+		first, _ := f.Layout.Place(a.Node)
+		second, _ := f.Layout.Place(b.Node)
+		return cmp.Or(first.Slot-second.Slot, f.Layout.FrontPort(a)-f.Layout.FrontPort(b))
+	})
+	return ports
+}
+
+// portsOf leaves out an adapter's ports that lie outside the subnet.
+func portsOf(f diag.Fabric, node int) (ports []topology.End) {
+	for number := 1; number <= f.Graph.Nodes[node].PortCount(); number++ {
+		if end := (topology.End{Node: node, Port: uint8(number)}); f.Subnet.Info(end).State != 0 {
+			ports = append(ports, end)
+		}
+	}
+	return ports
+}
+
+func showPorts(c call) (shell.Result, error) {
+	f, err := c.fabric()
+	if err != nil {
+		return nil, err
+	}
+	ports := frontPorts(f)
+	if c.Has("NODE") {
+		end, err := f.Resolve(c.text("NODE"))
+		if err != nil {
+			return nil, err
+		}
+		ports = portsOf(f, end.Node)
+	}
+	rows := make([]diag.PortStatus, len(ports))
+	for i, end := range ports {
+		rows[i] = f.Status(end)
+	}
+	return table(rows, "Panel\tChip\tPort\tState\tLink\tCabled to", "There are no ports.", func(p diag.PortStatus) []any {
+		cells := []any{cmp.Or(p.Panel, "-"), p.Node, p.Port.Port, p.State, "-", "-"}
+		if p.Phys == mad.Disabled {
+			cells[3] = p.Phys
+		}
+		if p.Width != 0 {
+			cells[4] = fmt.Sprint(p.Width, " ", p.Speed)
+		}
+		if p.Peer != nil {
+			cells[5] = fmt.Sprintf("%s port %d, LID %d", p.Peer.Node, p.Peer.Port, p.Peer.LID)
+		}
+		return cells
+	}), nil
+}
+
+// whereabouts is where one cable of a node goes.
+type whereabouts struct {
+	diag.PortStatus
+	Chassis   string `json:"chassis,omitempty"`
+	Board     string `json:"board,omitempty"`
+	Slot      int    `json:"slot,omitempty"`
+	FrontPort int    `json:"front_port,omitempty"`
+}
+
+func whereis(c call) (shell.Result, error) {
+	f, err := c.fabric()
+	if err != nil {
+		return nil, err
+	}
+	ends := []topology.End{f.Subnet.Self}
+	switch name := c.text("NODES"); {
+	case naming.IsPanel(name):
+		end, err := f.ResolvePanel(name)
+		if err != nil {
+			return nil, err
+		}
+		peer, linked := f.Graph.Port(end).Peer()
+		if !linked {
+			return nil, fmt.Errorf("no link is up at %s", f.Port(end))
+		}
+		ends[0] = peer
+	case c.Has("NODES"):
+		if ends, err = f.ResolveAll(name); err != nil {
+			return nil, c.explainAbsence(name, err)
+		}
+	}
+	cables := []whereabouts{}
+	for _, end := range ends {
+		for port, peer := range f.Graph.Nodes[end.Node].Links() {
+			cable := whereabouts{PortStatus: f.Status(topology.End{Node: end.Node, Port: port}), FrontPort: f.Layout.FrontPort(peer)}
+			if place, placed := f.Layout.Place(peer.Node); placed {
+				cable.Chassis, cable.Board, cable.Slot = fmt.Sprintf("%v %v", place.Chassis.Model, place.Chassis.GUID), place.Board, place.Slot
+			}
+			cables = append(cables, cable)
+		}
+	}
+	return show(cables, func(w io.Writer) {
+		for _, cable := range cables {
+			fmt.Fprintln(w, cable)
+		}
+	}), nil
+}
+
+func (w whereabouts) String() string {
+	far := fmt.Sprintf("%s port %d", w.Peer.Node, w.Peer.Port)
+	if w.FrontPort != 0 {
+		far = fmt.Sprintf("%s, line board %d (%s), front port %d: %s, which is %s", w.Chassis, w.Slot, w.Board, w.FrontPort, w.Peer.Panel, far)
+	}
+	return fmt.Sprintf("%s port %d (LID %d) is cabled to %s (LID %d); %v %v, %v", w.Node, w.Port.Port, w.LID, far, w.Peer.LID, w.Width, w.Speed, w.State)
+}
+
+// explainAbsence adds to the refusal of a name what the event log last said of
+// a node of that name: people ask most for the hosts that have just gone.
+func (c call) explainAbsence(name string, refusal error) error {
+	if last, found := c.Device.Events.LastLinkDown(name); found {
+		return fmt.Errorf("%q is not in the fabric now; at %s %s", name, last.Time.Format(timeLayout), last.Message)
+	}
+	return refusal
+}

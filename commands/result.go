@@ -1,0 +1,87 @@
+package commands
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"isrsh/shell"
+)
+
+// timeLayout is how all times are shown.
+const timeLayout = "2006-01-02 15:04:05"
+
+type result struct {
+	value any
+	text  func(io.Writer)
+}
+
+// show makes a result that is value as JSON, and what text writes as text.
+func show(value any, text func(w io.Writer)) shell.Result { return result{value, text} }
+
+func (r result) WriteText(w io.Writer) { r.text(w) }
+
+func (r result) MarshalJSON() ([]byte, error) { return json.Marshal(r.value) }
+
+// say makes a result of one line.
+func say(value any, format string, args ...any) shell.Result {
+	return show(value, func(w io.Writer) { fmt.Fprintf(w, format+"\n", args...) })
+}
+
+// table makes a result of rows. Heading and each row are cells parted by tabs; empty stands for no rows.
+func table[T any](rows []T, heading, empty string, cells func(T) []any) shell.Result {
+	return show(append([]T{}, rows...), func(w io.Writer) {
+		if len(rows) == 0 {
+			fmt.Fprintln(w, empty)
+			return
+		}
+		columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(columns, heading)
+		for _, row := range rows {
+			var line strings.Builder
+			for _, cell := range cells(row) {
+				fmt.Fprint(&line, cell, "\t")
+			}
+			fmt.Fprintln(columns, strings.TrimRight(line.String(), "\t"))
+		}
+		_ = columns.Flush() // w keeps its own error
+	})
+}
+
+// field is one line of a record: a label for people, a key for JSON, and a value.
+type field struct {
+	label, key string
+	value      any
+}
+
+// record makes a result in the style of the real switch's sm-info show. Neither
+// its first nor its last line holds a value, since Oxidized drops both.
+func record(heading string, fields []field) shell.Result {
+	object := map[string]any{}
+	for _, f := range fields {
+		object[f.key] = f.value
+	}
+	return show(object, func(w io.Writer) {
+		fmt.Fprintln(w, heading)
+		for _, f := range fields {
+			fmt.Fprintf(w, "    %s= %v\n", f.label, f.value)
+		}
+		fmt.Fprintln(w)
+	})
+}
+
+// count returns words such as "1 host" or "3 hosts".
+func count[T int | int64](n T, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "ch"):
+		noun += "es"
+	case strings.HasSuffix(noun, "ry"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,85 @@
+package commands
+
+import (
+	"fmt"
+
+	"isrsh/internal/diag"
+	"isrsh/shell"
+)
+
+func tableCommands() []*shell.Command {
+	lid := func(name, help string) shell.Arg {
+		return shell.Arg{Name: name, Help: help, Parse: func(text string) (any, error) {
+			if value, isLID := parseLID(text); isLID {
+				return int(value), nil
+			}
+			return nil, fmt.Errorf("%.40q is no LID", text)
+		}}
+	}
+	first, last := lid("FIRST", "The first LID to show"), lid("LAST", "The last LID to show")
+	flags := []shell.Flag{
+		{Short: "-a", Long: "--all", Help: "Also the LIDs without a route"},
+		{Short: "-n", Long: "--no_dests", Help: "Leave out what each LID belongs to"},
+		{Short: "-M", Long: "--Multicast", Help: "The multicast table"},
+	}
+	return list(
+		query("ibroute [SWITCH [FIRST [LAST]]]", "Show a switch's forwarding table", showTable, switchArg("SWITCH", "A switch"), first, last).
+			flags(withAddressFlags(flags...)...),
+		query("dump_fts [FIRST [LAST]]", "Show the forwarding table of every switch", showAllTables, first, last).flags(flags...),
+		query("ibtracert SOURCE DESTINATION", "Follow the route between two nodes, hop by hop", traceRoute,
+			nodeArg("SOURCE", "Where the route starts"), nodeArg("DESTINATION", "Where it ends")).
+			flags(withAddressFlags(shell.Flag{Short: "-n", Long: "--no_info", Help: "Only GUIDs and ports"})...),
+	)
+}
+
+func (c call) tablesOf(f diag.Fabric) *diag.Tables {
+	return &diag.Tables{Fabric: f, All: c.Has("-a"), NoDestinations: c.Has("-n"), Multicast: c.Has("-M"), First: c.number("FIRST"), Last: c.number("LAST")}
+}
+
+func showTable(c call) (shell.Result, error) {
+	to, err := c.target("SWITCH")
+	if err != nil {
+		return nil, err
+	}
+	f, err := c.fabric()
+	if err != nil {
+		return nil, err
+	}
+	tables := c.tablesOf(f)
+	if err := tables.Read(c.Context(), c.Device.Client, to.route, to.route.String()); err != nil {
+		return nil, err
+	}
+	return tables, nil
+}
+
+func showAllTables(c call) (shell.Result, error) {
+	f, err := c.scan()
+	if err != nil {
+		return nil, err
+	}
+	tables := c.tablesOf(f)
+	if err := tables.ReadAll(c.Context(), c.Device.Client); err != nil {
+		return nil, err
+	}
+	return tables, nil
+}
+
+func traceRoute(c call) (shell.Result, error) {
+	f, err := c.fabric()
+	if err != nil {
+		return nil, err
+	}
+	trace := &diag.Trace{Fabric: f, Brief: c.Has("-n")}
+	if trace.From, err = c.resolve(f, c.text("SOURCE")); err != nil {
+		return nil, err
+	}
+	if trace.To, err = c.resolve(f, c.text("DESTINATION")); err != nil {
+		return nil, err
+	}
+	// With an LMC, each LID of a port has a route of its own.
+	lid, isLID := parseLID(c.text("DESTINATION"))
+	if owner, _ := f.LIDs.Owner(int(lid)); !isLID || lid == 0 || owner != trace.To {
+		lid = f.Graph.Port(trace.To).LID
+	}
+	return trace, trace.Follow(c.Context(), c.Device.Client, lid)
+}

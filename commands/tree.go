@@ -1,0 +1,93 @@
+package commands
+
+import (
+	"slices"
+	"strings"
+
+	"isrsh/shell"
+)
+
+// modes is the tree, with the places that commands move a session to.
+type modes struct{ exec, privileged *shell.Mode }
+
+func newModes() *modes {
+	m := &modes{exec: &shell.Mode{Help: "Look at the switch", Prompt: "> ", Words: nouns}}
+	m.exec.Commands = slices.Concat(systemCommands(), fabricViews(), eventViews())
+	m.privileged = &shell.Mode{
+		Name: "enable", Help: "Go to the privileged mode", Prompt: "# ", Sealed: true,
+		Commands: slices.Concat(m.privilegeCommands(), clockCommands()),
+		Modes:    []*shell.Mode{configMode(), utilitiesMode(), emulatorMode()},
+	}
+	m.exec.Modes = []*shell.Mode{m.privileged}
+	m.shareViews()
+	return m
+}
+
+// nouns explains the keywords that lead on to several commands.
+var nouns = map[string]string{
+	"clock": "The switch's own time", "sm-info": "The subnet manager and its settings", "spines": "The roots of up-down routing",
+	"system-name": "The name of this switch", "node-name": "Names for switches and hosts",
+}
+
+func (m *modes) privilegeCommands() []*shell.Command {
+	return list(
+		query("disable", "Go back to the exec mode", func(c call) (shell.Result, error) {
+			c.Session.Move(m.exec)
+			return nil, nil
+		}).rehearsed(),
+		// A script may then start with enable whether or not its account is privileged already.
+		query("enable", "Stay in the privileged mode", func(call) (shell.Result, error) { return nil, nil }).hidden(),
+	)
+}
+
+func submode(name, help string, commands ...[]*shell.Command) *shell.Mode {
+	return &shell.Mode{Name: name, Help: help, Prompt: "(" + name + ")# ", Commands: slices.Concat(commands...)}
+}
+
+func configMode() *shell.Mode {
+	section := func(name, help string, commands ...[]*shell.Command) *shell.Mode {
+		mode := submode(name, help, append(commands, settingCommands(name))...)
+		mode.Prompt = "(config-" + name + ")# "
+		return mode
+	}
+	mode := submode("config", "Change the configuration", runningConfigCommands())
+	mode.Configures = true
+	mode.Modes = []*shell.Mode{
+		section("sm", "Configure the subnet manager", managerCommands(), spineCommands()),
+		section("names", "Name the switch and its nodes", nameCommands()),
+	}
+	return mode
+}
+
+func walk(mode *shell.Mode, visit func(*shell.Mode)) {
+	visit(mode)
+	for _, below := range mode.Modes {
+		walk(below, visit)
+	}
+}
+
+// shareViews lets every public command work in every mode. Only the two top
+// modes list them all, so that help in the others stays short.
+func (m *modes) shareViews() {
+	var views []*shell.Command
+	walk(m.exec, func(mode *shell.Mode) {
+		for _, command := range mode.Commands {
+			if traitsOf(command).public && !command.Hidden {
+				views = append(views, command)
+			}
+		}
+	})
+	walk(m.exec, func(mode *shell.Mode) {
+		for _, command := range views {
+			first, _, _ := strings.Cut(command.Syntax, " ")
+			if slices.Contains(mode.Commands, command) || slices.ContainsFunc(mode.Modes, func(below *shell.Mode) bool { return below.Name == first }) {
+				continue
+			}
+			if mode != m.exec && mode != m.privileged {
+				unlisted := *command
+				unlisted.Hidden, command = true, &unlisted
+			}
+			mode.Commands = append(mode.Commands, command)
+		}
+	})
+}

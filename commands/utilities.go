@@ -1,0 +1,99 @@
+package commands
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"isrsh/internal/diag"
+	"isrsh/internal/mad"
+	"isrsh/internal/naming"
+	"isrsh/internal/topology"
+	"isrsh/shell"
+)
+
+func utilitiesMode() *shell.Mode {
+	mode := submode("utilities", "Diagnose the fabric", discoveryCommands(), queryCommands(), tableCommands(), list(
+		query("whereis [NODES]", "Say which switch, board and front port a node is cabled to", whereis,
+			nodeArg("NODES", "A node, a range such as node[001-064], or a front-panel label")),
+		query("route verify", "Read all forwarding tables, and check reachability, load and credit loops", verifyRoutes),
+	))
+	mode.Words = map[string]string{
+		"smpquery": "Show one attribute of a node", "madstat": "Show a node or a port as the real switch does", "route": "The forwarding tables as a whole",
+	}
+	return mode
+}
+
+// The flags by which infiniband-diags says what kind of address follows.
+var (
+	directFlag   = shell.Flag{Short: "-D", Long: "--Direct", Help: "The address is a directed route, such as 0,1,4"}
+	guidFlag     = shell.Flag{Short: "-G", Long: "--Guid", Help: "The address is a port GUID"}
+	lidFlag      = shell.Flag{Short: "-L", Long: "--Lid", Help: "The address is a LID"}
+	addressFlags = []shell.Flag{directFlag, guidFlag, lidFlag}
+)
+
+func withAddressFlags(flags ...shell.Flag) []shell.Flag { return slices.Concat(flags, addressFlags) }
+
+// parseLID reads a LID in decimal or behind 0x.
+func parseLID(text string) (uint16, bool) {
+	digits, hex := strings.CutPrefix(text, "0x")
+	base := 10
+	if hex {
+		base = 16
+	}
+	lid, err := strconv.ParseUint(digits, base, 16)
+	return uint16(lid), err == nil
+}
+
+// target is what an address leads to.
+type target struct {
+	route mad.Route
+	// port is set if the address was a front-panel label.
+	port uint8
+}
+
+// target reads an argument as infiniband-diags would, and beyond that as any
+// NODE or front-panel label. Without the argument it is the local port.
+func (c call) target(arg string) (target, error) {
+	text := c.text(arg)
+	switch lid, isLID := parseLID(text); {
+	case !c.Has(arg):
+		return target{}, nil
+	case c.Has(directFlag.Short):
+		path, err := mad.ParsePath(text)
+		return target{route: mad.Route{Path: path}}, err
+	case isLID && !c.Has(guidFlag.Short) && (lid == 0 || lid > mad.MaxUnicastLID):
+		return target{}, fmt.Errorf("%s is no unicast LID: those are 1 to %d", text, mad.MaxUnicastLID)
+	case isLID && !c.Has(guidFlag.Short):
+		return target{route: mad.Route{LID: lid}}, nil
+	}
+	f, err := c.fabric()
+	if err != nil {
+		return target{}, err
+	}
+	if naming.IsPanel(text) {
+		end, err := f.ResolvePanel(text)
+		if err != nil {
+			return target{}, err
+		}
+		return target{f.RouteTo(end), end.Port}, nil
+	}
+	end, err := c.resolve(f, text)
+	if err != nil {
+		return target{}, err
+	}
+	return target{route: f.RouteTo(end)}, nil
+}
+
+// resolve finds the end port at an address in a known fabric.
+func (c call) resolve(f diag.Fabric, text string) (topology.End, error) {
+	if c.Has(directFlag.Short) {
+		return f.Walk(text)
+	}
+	end, err := f.Resolve(text)
+	if err != nil {
+		return end, c.explainAbsence(text, err)
+	}
+	return end, nil
+}
