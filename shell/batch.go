@@ -76,11 +76,8 @@ func (s *Session) runLine(ctx context.Context, line string, b *Batch, out *outpu
 		return "", err
 	}
 	st, err := s.parse(line)
-	if echo := b.Results; b.Echo {
-		if b.JSON {
-			echo = b.Remarks // so that the results stay JSON
-		}
-		fmt.Fprintln(echo, s.prompt()+printable(st.shown))
+	if b.Echo {
+		fmt.Fprintln(out.prose(), s.prompt()+printable(st.shown))
 	}
 	if err != nil {
 		return "", err
@@ -97,13 +94,16 @@ func (s *Session) answerQuestionMark(line string, out *output) (asked bool, err 
 	}
 	help, err := s.helpAt(before, defaultColumns)
 	if err == nil && !out.checking {
-		_, err = io.WriteString(out.results, help)
+		_, err = io.WriteString(out.prose(), help)
 	}
 	return true, err
 }
 
-// takesQuestionMark reports whether one is text at this point: in quotes or inside a pattern.
+// takesQuestionMark reports whether one is text at this point: in quotes, a pattern or a comment.
 func takesQuestionMark(before string) bool {
+	if isComment(before + "?") {
+		return true
+	}
 	at := cursorAt(before)
 	_, piped := cutPipes(at.words)
 	return at.partial.open || len(piped) > 0 && len(piped[len(piped)-1]) > 1 && at.partial.text != ""

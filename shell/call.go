@@ -28,7 +28,7 @@ func newCall(s *Session, t thread) *Call {
 	return c
 }
 
-// Context ends when the user interrupts the command or goes away.
+// Context ends when the user interrupts the command or the connection fails.
 func (c *Call) Context() context.Context { return c.ctx }
 
 // own returns the words behind the names of any modes.
@@ -124,7 +124,8 @@ func (c *Call) Secret(prompt string) (string, error) {
 	if !c.Interactive() {
 		return "", ErrNoTerminal
 	}
-	return c.out.console.AskSecret(c.ctx, prompt)
+	answer, err := c.out.console.AskSecret(c.ctx, prompt)
+	return answer, unanswered(err)
 }
 
 // Confirm says what is about to happen and asks whether to go on. A batch goes on unasked.
@@ -137,5 +138,5 @@ func (c *Call) Confirm(consequence string) error {
 	if answer = strings.TrimSpace(answer); err == nil && (answer == "" || !hasPrefixFold("yes", answer)) {
 		return errors.New("nothing was changed")
 	}
-	return err
+	return unanswered(err)
 }

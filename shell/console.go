@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 	"time"
 )
 
@@ -38,7 +39,7 @@ func NewConsole(t Terminal) *Console {
 
 // Close sends what is left to send. It closes neither side of the terminal.
 func (c *Console) Close() error {
-	close(c.keyboard.done)
+	c.keyboard.stop()
 	return c.Flush()
 }
 
@@ -107,7 +108,7 @@ func (c *Console) AskSecret(ctx context.Context, prompt string) (string, error) 
 }
 
 func (c *Console) readSimply(ctx context.Context, prompt string, echo bool) (string, error) {
-	c.print(prompt)
+	c.print(printable(prompt))
 	var line []rune
 	for tooLong := false; ; {
 		key, err := c.key(ctx)
@@ -119,6 +120,7 @@ func (c *Console) readSimply(ctx context.Context, prompt string, echo bool) (str
 			c.print("^C\n")
 			return "", errInterrupted
 		case key == ctrlD && len(line) == 0:
+			c.print("\n")
 			return "", io.EOF
 		case key == keyEnter && tooLong:
 			c.print("\n")
@@ -127,20 +129,22 @@ func (c *Console) readSimply(ctx context.Context, prompt string, echo bool) (str
 			c.print("\n")
 			return string(line), nil
 		case key == ctrlU:
-			shown, line = string(bytes.Repeat([]byte("\b \b"), len(line))), nil
+			shown, line, tooLong = erasure(line), nil, false
 		case (key == keyBackspace || key == ctrlH) && len(line) > 0:
-			shown, line = "\b \b", line[:len(line)-1]
+			shown, line = erasure(line[len(line)-1:]), line[:len(line)-1]
 		case key < ' ' && key != keyTab || key == keyBackspace:
 		case len(line) >= maxLine:
 			tooLong = true
 		default:
-			shown, line = string(key), append(line, key)
+			shown, line = oneLine(string(key)), append(line, key)
 		}
 		if echo {
 			c.print(shown)
 		}
 	}
 }
+
+func erasure(text []rune) string { return strings.Repeat("\b \b", width(string(text))) }
 
 // isGone reports an error after which a console is of no more use.
 func isGone(err error) bool {

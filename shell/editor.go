@@ -19,6 +19,8 @@ type editor struct {
 	// search is the key that began a search of the history, or 0.
 	search rune
 	query  []rune
+	// unsearched is the line as the search found it.
+	unsearched lineState
 	// overflowed marks a line that lost characters to the limit, and so must not run.
 	overflowed bool
 }
@@ -92,7 +94,11 @@ func (e *editor) searchKey(key rune) bool {
 	case key == keyBackspace || key == ctrlH:
 		e.query = e.query[:max(len(e.query)-1, 0)]
 	case key == ctrlG:
+		// The library would go back only to the last match.
 		e.search = 0
+		e.accept("")
+		e.set(e.unsearched.line, e.unsearched.cursor)
+		return true
 	case key >= ' ' && len(e.query) < defaultColumns:
 		e.query = append(e.query, key)
 	default:
@@ -112,26 +118,35 @@ func (e *editor) editKey(key rune) {
 		e.console.print("\x1b[H\x1b[2J")
 		e.screen = screen{}
 	case ctrlR, ctrlS:
-		e.search, e.query = key, nil
+		e.search, e.query, e.unsearched = key, nil, e.lineState
 		e.press(key)
 	case ctrlW:
-		e.killBack(e.wordStart(unicode.IsSpace))
+		e.kill(e.wordStart(unicode.IsSpace), e.cursor)
 	case keyKillWordBack:
-		e.killBack(e.wordStart(func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
-	case ctrlA, ctrlB, ctrlD, ctrlE, ctrlF, ctrlH, ctrlK, ctrlN, ctrlP, ctrlT, ctrlU, ctrlY,
-		keyBackspace, keyDelete, keyWordBack, keyWordForward, keyKillWord:
+		e.kill(e.wordStart(partsWords), e.cursor)
+	case keyKillWord:
+		e.kill(e.cursor, e.wordEnd())
+	case ctrlK:
+		e.kill(e.cursor, len(e.line))
+	case ctrlD, keyDelete:
+		e.remove(e.cursor, min(e.cursor+1, len(e.line)))
+	case keyWordBack:
+		e.set(e.line, e.wordStart(partsWords))
+	case keyWordForward:
+		e.set(e.line, e.wordEnd())
+	case ctrlA, ctrlB, ctrlE, ctrlF, ctrlH, ctrlN, ctrlP, ctrlT, ctrlU, ctrlY, keyBackspace:
 		before := e.lineState
 		if e.press(key); len(e.line) > maxLine {
 			e.set(before.line, before.cursor)
 		}
-		e.overflowed = e.overflowed && len(e.line) > 0
 	default:
-		if key == '?' && !takesQuestionMark(e.beforeCursor()) && !e.overflowed {
+		if key == '?' && !e.overflowed && !takesQuestionMark(e.beforeCursor()) {
 			e.help()
 		} else if key >= ' ' {
 			e.insert(string(key) + e.console.keyboard.plainRun())
 		}
 	}
+	e.overflowed = e.overflowed && len(e.line) > 0
 }
 
 func (e *editor) beforeCursor() string { return string(e.line[:e.cursor]) }
@@ -147,13 +162,25 @@ func (e *editor) wordStart(separates func(rune) bool) int {
 	return start
 }
 
+func (e *editor) wordEnd() int {
+	end := e.cursor
+	for end < len(e.line) && partsWords(e.line[end]) {
+		end++
+	}
+	for end < len(e.line) && !partsWords(e.line[end]) {
+		end++
+	}
+	return end
+}
+
+func partsWords(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) }
+
 func (e *editor) insert(text string) {
-	switch added := []rune(text); {
-	case e.overflowed || len(e.line)+len(added) > maxLine:
-		e.overflowed = true
-	case len(added) == 1:
-		e.press(added[0])
-	default:
+	added := []rune(text)
+	if room := maxLine - len(e.line); len(added) > room {
+		added, e.overflowed = added[:room], true
+	}
+	if len(added) > 0 {
 		e.set(slices.Insert(slices.Clone(e.line), e.cursor, added...), e.cursor+len(added))
 	}
 }
@@ -182,7 +209,7 @@ func (e *editor) complete() {
 		}
 	}
 	completed := string(common)
-	if !strings.HasPrefix(completed, "-") && completed != "|" {
+	if isFlag := strings.HasPrefix(completed, "-") && !strings.Contains(completed, " "); !isFlag && completed != "|" {
 		completed = Quote(completed)
 	}
 	switch finished := len(words) == 1 && !strings.HasSuffix(words[0], "/"); {

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"io"
+	"slices"
 
 	"github.com/chzyer/readline"
 )
@@ -11,8 +12,8 @@ import (
 //
 // It is kept from all else, since it was made for one process with one
 // terminal. It sees only keys that are known to be safe, one at a time, never
-// Enter, Ctrl-C, Ctrl-Z or Tab, and it draws nothing: its redraw of the whole
-// line at each key is what breaks scripts that wait for a prompt.
+// Enter, Ctrl-C, Ctrl-D, Ctrl-Z or Tab, and it draws nothing: its redraw of the
+// whole line at each key is what breaks scripts that wait for a prompt.
 type engine struct {
 	library *readline.Instance
 	keys    *io.PipeWriter
@@ -30,11 +31,6 @@ type lineState struct {
 
 // step runs on the library's goroutine once it has handled a key, and may replace the outcome.
 type step func(outcome lineState) lineState
-
-// libraryKeys spells the keys that are no characters as the library reads them.
-var libraryKeys = map[rune]string{
-	keyWordBack: "\x1bb", keyWordForward: "\x1bf", keyKillWord: "\x1bd", keyDelete: "\x04",
-}
 
 func newEngine() (*engine, error) {
 	source, keys := io.Pipe()
@@ -73,14 +69,7 @@ func (e *engine) send(key string, then step) {
 
 // press gives the library one key.
 func (e *engine) press(key rune) {
-	if (key == keyDelete || key == ctrlD) && len(e.line) == 0 {
-		return // the library would take it for the end of input
-	}
-	spelt, special := libraryKeys[key]
-	if !special {
-		spelt = string(key)
-	}
-	e.send(spelt, func(outcome lineState) lineState { return outcome })
+	e.send(string(key), func(outcome lineState) lineState { return outcome })
 }
 
 // set replaces the line, and ends any search.
@@ -101,18 +90,25 @@ func (e *engine) accept(entry string) {
 	})
 }
 
-// killBack cuts the line from start to the cursor into the kill ring. The
-// library's own keys for that wipe the rest of the line along with its first word.
-func (e *engine) killBack(start int) {
-	line, cursor := e.line, e.cursor
-	e.set(line[start:cursor], cursor-start)
-	e.press(ctrlU)
-	e.set(append(line[:start:start], line[cursor:]...), start)
+// remove takes a part out of the line.
+func (e *engine) remove(start, end int) {
+	e.set(slices.Concat(e.line[:start], e.line[end:]), start)
 }
 
-// close ends the library's goroutines, which would wait for ever to hand over a line that is not empty.
+// kill is remove into the kill ring. The library's own keys for that wipe the
+// rest of the line along with its first word, and empty the ring at the line's end.
+func (e *engine) kill(start, end int) {
+	line := e.line
+	e.set(line[start:end], end-start)
+	e.press(ctrlU)
+	e.line = line
+	e.remove(start, end)
+}
+
+// close ends the library's goroutines. One would wait for ever to hand over a
+// line that is not empty, or its last error if Instance.Close took the room for it.
 func (e *engine) close() {
 	e.set(nil, 0)
 	_ = e.keys.Close()
-	_ = e.library.Close()
+	_ = e.library.Terminal.Close()
 }

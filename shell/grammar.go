@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,9 @@ type node struct {
 	once uint32
 	next []*node
 }
+
+// maxGroups is how many bits once has.
+const maxGroups = 32
 
 // rule is a compiled command.
 type rule struct {
@@ -39,19 +43,29 @@ var punctuation = strings.NewReplacer("[", " [ ", "]", " ] ", "(", " ( ", ")", "
 
 func compile(c *Command) (*rule, error) {
 	p := &syntaxParser{command: c}
-	// Inside parentheses a bar parts sequences; outside it joins single words.
-	depth := 0
+	// Right inside parentheses a bar parts sequences; elsewhere it joins single words.
+	var open []string
 	for token := range strings.FieldsSeq(punctuation.Replace(c.Syntax)) {
-		depth += strings.Count(token, "(") - strings.Count(token, ")")
-		if depth > 0 {
-			p.tokens = append(p.tokens, strings.Fields(strings.ReplaceAll(token, "|", " | "))...)
-		} else {
-			p.tokens = append(p.tokens, token)
+		switch token {
+		case "(", "[":
+			open = append(open, token)
+		case ")", "]":
+			open = open[:max(len(open)-1, 0)]
 		}
+		if len(open) > 0 && open[len(open)-1] == "(" {
+			token = strings.ReplaceAll(token, "|", " | ")
+		}
+		p.tokens = append(p.tokens, strings.Fields(token)...)
 	}
 	whole, err := p.sequence()
-	if err == nil && (len(p.tokens) > 0 || c.Syntax == "") {
+	switch {
+	case err != nil:
+	case len(p.tokens) > 0:
 		err = fmt.Errorf("%q is out of place", p.peek())
+	case strings.TrimSpace(c.Syntax) == "":
+		err = errors.New("it is empty")
+	case p.groups > maxGroups:
+		err = fmt.Errorf("it has more than %d optional parts", maxGroups)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("syntax %q: %w", c.Syntax, err)
@@ -98,9 +112,9 @@ func (p *syntaxParser) sequence() (part, error) {
 	}, nil
 }
 
-func (p *syntaxParser) argument(name string) *Arg {
-	if i := slices.IndexFunc(p.command.Args, func(a Arg) bool { return a.Name == name }); i >= 0 {
-		return &p.command.Args[i]
+func (c *Command) argument(name string) *Arg {
+	if i := slices.IndexFunc(c.Args, func(a Arg) bool { return a.Name == name }); i >= 0 {
+		return &c.Args[i]
 	}
 	return nil
 }
@@ -111,7 +125,7 @@ func (p *syntaxParser) words() (part, error) {
 	return func(follow *node) *node {
 		fork := &node{}
 		for _, word := range choices {
-			n := &node{arg: p.argument(word), next: []*node{follow}}
+			n := &node{arg: p.command.argument(word), next: []*node{follow}}
 			if n.arg == nil {
 				n.keyword = word
 			}
@@ -146,12 +160,13 @@ func (p *syntaxParser) alternatives() (part, error) {
 
 // options reads one optional group, and with it the neighbours that may swap places with it.
 func (p *syntaxParser) options() (part, error) {
-	startsWithKeyword := func() bool { return p.peek() == "[" && len(p.tokens) > 1 && p.argument(p.tokens[1]) == nil }
+	startsWithKeyword := func() bool { return p.peek() == "[" && len(p.tokens) > 1 && p.command.argument(p.tokens[1]) == nil }
 	var groups []part
-	first := p.groups
+	var bits []uint32
 	for more := true; more; {
 		free := startsWithKeyword()
 		p.take("[")
+		bits = append(bits, 1<<p.groups)
 		p.groups++
 		group, err := p.sequence()
 		if err != nil {
@@ -165,7 +180,7 @@ func (p *syntaxParser) options() (part, error) {
 	return func(follow *node) *node {
 		hub := &node{}
 		for i, group := range groups {
-			hub.next = append(hub.next, &node{once: 1 << (first + i), next: []*node{group(hub)}})
+			hub.next = append(hub.next, &node{once: bits[i], next: []*node{group(hub)}})
 		}
 		hub.next = append(hub.next, follow)
 		return hub

@@ -23,7 +23,7 @@ func choicesOf(threads []thread, onlyFlags bool) []choice {
 	var args, keywords, ending []choice
 	for _, o := range optionsOf(threads) {
 		switch n := o.node; {
-		case o.rule.Hidden && o.taken == nil, onlyFlags:
+		case o.rule.Hidden && o.atFirstWord(), onlyFlags:
 		case n.ends:
 			ending = []choice{{word: enterKey, help: o.rule.Help}}
 		case n.arg != nil:
@@ -36,7 +36,7 @@ func choicesOf(threads []thread, onlyFlags bool) []choice {
 	}
 	slices.SortStableFunc(keywords, func(a, b choice) int { return strings.Compare(strings.ToLower(a.word), strings.ToLower(b.word)) })
 	if onlyFlags {
-		return flagChoices(threads)
+		return flagChoices(threads, false)
 	}
 	return slices.Concat(args, keywords, ending)
 }
@@ -56,11 +56,15 @@ func addKeyword(keywords []choice, o option) []choice {
 	return keywords
 }
 
-func flagChoices(threads []thread) (flags []choice) {
+func flagChoices(threads []thread, long bool) (flags []choice) {
 	for _, t := range threads {
 		for _, f := range t.rule.Flags {
-			if t.at != t.rule.start && t.pending == nil && !slices.ContainsFunc(flags, func(c choice) bool { return c.word == f.name() }) {
-				flags = append(flags, choice{word: f.name(), help: f.Help})
+			name := f.name()
+			if long && f.Long != "" {
+				name = f.Long
+			}
+			if t.at != t.rule.start && t.pending == nil && !slices.ContainsFunc(flags, func(c choice) bool { return c.word == name }) {
+				flags = append(flags, choice{word: name, help: f.Help})
 			}
 		}
 	}
@@ -90,10 +94,14 @@ func (s *Session) choices(before string) ([]choice, error) {
 	} else {
 		threads, miss := s.scope.follow(command)
 		if miss != nil {
-			return nil, s.shell.explain(s.scope, miss, command, before, s.shell.conceal(before, split(before)))
+			return nil, s.shell.explain(s.scope, miss, command, s.veil(before))
 		}
 		all = choicesOf(threads, false)
-		all = slices.Insert(all, len(all)-strings.Count(all[len(all)-1].word, enterKey), flagChoices(threads)...)
+		place := len(all)
+		if place > 0 && all[place-1].word == enterKey {
+			place--
+		}
+		all = slices.Insert(all, place, flagChoices(threads, strings.HasPrefix(at.partial.text, "--"))...)
 	}
 	return slices.DeleteFunc(all, func(c choice) bool {
 		return c.arg == nil && (at.partial.quoted || !hasPrefixFold(c.word, at.partial.text))
@@ -107,7 +115,7 @@ func (s *Session) helpAt(before string, columns int) (string, error) {
 		return "", err
 	}
 	if len(choices) == 0 {
-		return "", fmt.Errorf("nothing here starts with %.40q", cursorAt(before).partial.text)
+		return "", fmt.Errorf("nothing here starts with %s", s.veil(before).quote(cursorAt(before).partial))
 	}
 	widest := 0
 	for _, c := range choices {
@@ -121,16 +129,21 @@ func (s *Session) helpAt(before string, columns int) (string, error) {
 }
 
 // completions lists the words that Tab may put at the cursor.
-func (s *Session) completions(before string) []string {
+func (s *Session) completions(before string) (words []string) {
+	// A fault in listing values must not take the switch from everyone else.
+	defer func() {
+		if recover() != nil {
+			words = nil
+		}
+	}()
 	choices, _ := s.choices(before)
 	prefix := cursorAt(before).partial.text
-	var words []string
 	for _, c := range choices {
 		switch {
 		case c.arg != nil && c.arg.Values != nil:
 			for _, value := range c.arg.Values(s, prefix) {
-				if hasPrefixFold(value, prefix) {
-					words = append(words, printable(value))
+				if hasPrefixFold(value, prefix) && value == oneLine(value) {
+					words = append(words, value)
 				}
 			}
 		case c.arg == nil && c.word != enterKey && (c.word[0] != '-' || prefix != ""):

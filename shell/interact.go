@@ -65,12 +65,11 @@ func (s *Session) runTyped(ctx context.Context, line string, out *output) (entry
 	running, cancel := context.WithCancel(ctx)
 	defer cancel()
 	keyboard := out.console.keyboard
-	keyboard.interrupt.Store(&cancel)
+	keyboard.watch(cancel)
 	_ = out.console.Flush() // the echo must not wait for a slow command; a failure shows at the next key
 	err = s.run(running, st, out)
-	keyboard.interrupt.Store(nil)
+	keyboard.watch(nil)
 	if running.Err() != nil && ctx.Err() == nil {
-		keyboard.discardTypeAhead()
 		out.console.print("^C\n")
 	}
 	return st.shown, err

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -98,27 +99,16 @@ func advance(threads []thread, w word) ([]thread, *mismatch) {
 		}
 		return next, nil
 	}
-	var exact, cut, values []thread
-	var meanings []string
-	var refusal error
 	options := optionsOf(threads)
-	for _, o := range options {
-		switch keyword := o.node.keyword; {
-		case w.quoted || !hasPrefixFold(keyword, w.text):
-		case len(keyword) == len(w.text):
-			exact = append(exact, o.take(w, nil))
-		case !o.rule.Hidden || o.taken != nil:
-			if cut = append(cut, o.take(w, nil)); !slices.Contains(meanings, keyword) {
-				meanings = append(meanings, keyword)
-			}
-		}
+	keywords, meanings := advanceKeyword(options, w)
+	if len(meanings) == 1 && len(meanings[0]) == len(w.text) {
+		return keywords, nil
 	}
-	if len(exact) > 0 {
-		return exact, nil
-	}
+	var values []thread
+	var refusal error
 	for _, o := range options {
 		if o.node.arg != nil {
-			value, err := o.node.arg.parse(w.text)
+			value, err := o.node.arg.parse(w)
 			if err == nil {
 				values = append(values, o.take(w, value))
 			} else if refusal == nil {
@@ -128,7 +118,7 @@ func advance(threads []thread, w word) ([]thread, *mismatch) {
 	}
 	switch {
 	case len(meanings) == 1:
-		return append(cut, values...), nil
+		return append(keywords, values...), nil
 	case len(values) > 0:
 		return values, nil
 	case len(meanings) > 1:
@@ -140,11 +130,55 @@ func advance(threads []thread, w word) ([]thread, *mismatch) {
 	}
 }
 
-func (a *Arg) parse(text string) (any, error) {
-	if a.Parse == nil {
-		return text, nil
+// advanceKeyword reads w as a keyword, and lists those that it may stand for.
+// A hidden spelling never makes a visible one ambiguous.
+func advanceKeyword(options []option, w word) (next []thread, meanings []string) {
+	if w.quoted {
+		return nil, nil
 	}
-	return a.Parse(text)
+	for _, eligible := range []func(option) bool{
+		func(o option) bool { return len(o.node.keyword) == len(w.text) },
+		func(o option) bool { return !o.rule.Hidden },
+		func(o option) bool { return !o.atFirstWord() },
+	} {
+		for _, o := range options {
+			keyword := o.node.keyword
+			if hasPrefixFold(keyword, w.text) && eligible(o) && !containsFold(meanings, keyword) {
+				meanings = append(meanings, keyword)
+			}
+		}
+		if len(meanings) > 0 {
+			break
+		}
+	}
+	for _, o := range options {
+		if containsFold(meanings, o.node.keyword) {
+			next = append(next, o.take(w, nil))
+		}
+	}
+	return next, meanings
+}
+
+func containsFold(words []string, word string) bool {
+	return slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, word) })
+}
+
+func (t thread) atFirstWord() bool { return t.taken == nil || t.taken.entered }
+
+func (a *Arg) parse(w word) (value any, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("internal error in reading %s: %v", a.Name, fault)
+		}
+	}()
+	switch {
+	case a.Secret && w.text == mask && !w.quoted:
+		return nil, errMaskTyped
+	case a.Parse == nil:
+		return w.text, nil
+	default:
+		return a.Parse(w.text)
+	}
 }
 
 // advanceFlag reads w as a flag if it looks like one and the command has any.

@@ -30,34 +30,48 @@ type mismatch struct {
 
 // syntaxError points at a word of a line.
 type syntaxError struct {
-	message, line string
-	at            word
-	valid         []string
+	message string
+	line    veiled
+	at      word
+	valid   []string
 }
 
-// shownAround is how much of a long line is shown on either side of the word.
-const shownAround = 60
+// Of a long line, so many columns are shown before the word and in all, since a line that wraps loses its pointer.
+const shownBefore, shownInAll = 50, defaultColumns - 4
 
 func (e *syntaxError) Error() string {
-	line := strings.ReplaceAll(e.line, "\t", " ") + " "
-	start, end := min(e.at.start, len(line)), min(e.at.end, len(line), e.at.start+shownAround)
-	before, wrong := line[max(start-shownAround, 0):start], line[start:end]
-	shown := strings.TrimRight(before+line[start:min(end+shownAround, len(line))], " ")
-	text := fmt.Sprintf("%s\n  %s\n  %s%s", e.message, shown, strings.Repeat(" ", width(before)), strings.Repeat("^", max(width(wrong), 1)))
+	line, start, end := e.line.String()+" ", e.at.start, e.at.end
+	if e.line.hides(e.at) {
+		start, end = e.line.from, e.line.from+len(mask)
+	}
+	start, end = min(start, len(line)), min(end, len(line))
+	before := []rune(oneLine(line[:start]))
+	slices.Reverse(before)
+	before = clip(before, shownBefore)
+	slices.Reverse(before)
+	indent := width(string(before))
+	wrong, rest := clip([]rune(oneLine(line[start:end])), shownInAll-indent), clip([]rune(oneLine(line[start:])), shownInAll-indent)
+	text := fmt.Sprintf("%s\n  %s\n  %s%s", e.message, strings.TrimRight(string(before)+string(rest), " "),
+		strings.Repeat(" ", indent), strings.Repeat("^", max(width(string(wrong)), 1)))
 	if len(e.valid) > 0 {
 		text += "\n" + wrap("  valid here: ", strings.Join(e.valid, ", "), defaultColumns)
 	}
 	return text
 }
 
-// explain turns a mismatch into words. Shown is the line with any secret hidden.
-func (sh *Shell) explain(in *scope, miss *mismatch, words []word, line, shown string) error {
-	e := &syntaxError{line: shown, at: miss.word}
-	typed := fmt.Sprintf("%.40q", miss.word.text)
-	hidden := len(shown) < miss.word.end || shown[miss.word.start:miss.word.end] != line[miss.word.start:miss.word.end]
-	if hidden && miss.kind != incomplete {
-		typed = "that"
+func clip(text []rune, columns int) []rune {
+	for i, r := range text {
+		if columns -= runeWidth(r); columns < 0 {
+			return text[:i]
+		}
 	}
+	return text
+}
+
+// explain turns a mismatch into words.
+func (sh *Shell) explain(in *scope, miss *mismatch, words []word, line veiled) error {
+	e := &syntaxError{line: line, at: miss.word}
+	typed := line.quote(miss.word)
 	for _, c := range choicesOf(miss.threads, miss.kind == unknownFlag) {
 		e.valid = append(e.valid, c.word)
 	}
@@ -68,7 +82,13 @@ func (sh *Shell) explain(in *scope, miss *mismatch, words []word, line, shown st
 		slices.Sort(miss.meanings)
 		e.message, e.valid = typed+" is ambiguous", miss.meanings
 	case badValue:
-		if e.message = miss.cause.Error(); len(e.valid) == 1 {
+		if e.message = miss.cause.Error(); line.hides(miss.word) && repeats(e.message, miss.word.text) {
+			e.message = "that is no valid value"
+			if arg := expectedSecret(miss.threads); arg != nil {
+				e.message = strings.TrimSuffix(fmt.Sprintf("that is no valid %s: %s", arg.Name, arg.Help), ": ")
+			}
+		}
+		if len(e.valid) == 1 {
 			e.valid = nil
 		}
 	case unknownFlag:
@@ -78,7 +98,7 @@ func (sh *Shell) explain(in *scope, miss *mismatch, words []word, line, shown st
 		if miss.word.start == words[0].start {
 			e.message = "unknown command " + typed
 		}
-		if hint := sh.hint(in, miss, words, e.valid, shown); hint != "" {
+		if hint := sh.hint(in, miss, words, e.valid, line); hint != "" {
 			e.message += "; " + hint
 		}
 	}
@@ -86,9 +106,13 @@ func (sh *Shell) explain(in *scope, miss *mismatch, words []word, line, shown st
 }
 
 // hint names the nearest command: the same words in another mode, or else a respelling.
-func (sh *Shell) hint(in *scope, miss *mismatch, words []word, valid []string, shown string) string {
+func (sh *Shell) hint(in *scope, miss *mismatch, words []word, valid []string, line veiled) string {
 	if home := sh.modeWith(in, words); home != nil {
-		return directions(in, home, strings.TrimSpace(shown[:min(words[len(words)-1].end, len(shown))]))
+		line.line = line.line[:words[len(words)-1].end]
+		return directions(in, home, strings.TrimSpace(line.String()))
+	}
+	if line.hides(miss.word) {
+		return ""
 	}
 	// Other switches put the verb first.
 	if last := len(words) - 1; last > 0 {
@@ -138,35 +162,15 @@ func directions(from, to *scope, command string) string {
 	for ; from != to && !to.below(from); from = from.parent {
 		steps = append(steps, "exit")
 	}
+	var down []*scope
 	for s := to; s != from; s = s.parent {
-		if s.Sealed {
-			steps = append(steps, s.Name)
-		} else {
-			path = append([]string{s.Name}, path...)
+		down = append(down, s)
+	}
+	for _, s := range slices.Backward(down) {
+		if path = append(path, s.Name); s.Sealed {
+			steps, path = append(steps, strings.Join(path, " ")), nil
 		}
 	}
 	steps = append(steps, strings.Join(append(path, command), " "))
 	return `it belongs to another mode: give "` + strings.Join(steps, `", then "`) + `"`
-}
-
-// mask stands for a secret.
-const mask = "****"
-
-// conceal returns a line that does not parse without whatever may be a secret:
-// all behind the first word that looks like a secret's keyword.
-func (sh *Shell) conceal(line string, words []word) string {
-	for i, w := range words[:len(words)-1] {
-		near := func(keyword string) bool { return len(w.text) >= 3 && hasPrefixFold(keyword, w.text) }
-		if !slices.ContainsFunc(sh.secretive, near) && spelling.Nearest(w.text, sh.secretive) == "" {
-			continue
-		}
-		hidden := []byte(line)
-		for _, later := range words[i+1:] {
-			if later.text != "set" {
-				copy(hidden[later.start:later.end], strings.Repeat("*", later.end-later.start))
-			}
-		}
-		return string(hidden)
-	}
-	return line
 }

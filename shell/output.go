@@ -8,6 +8,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // output is where a session's commands write.
@@ -19,6 +23,14 @@ type output struct {
 }
 
 func (o *output) warn(text string) { fmt.Fprintln(o.remarks, printable(text)) }
+
+// prose is where echoes and help go: beside the results, unless those must stay JSON.
+func (o *output) prose() io.Writer {
+	if o.json {
+		return o.remarks
+	}
+	return o.results
+}
 
 // show writes a result through its pipes.
 func (o *output) show(c *Call, result Result, p pipes) error {
@@ -33,13 +45,15 @@ func (o *output) show(c *Call, result Result, p pipes) error {
 				envelope[key] = label
 			}
 		}
-		encoder := json.NewEncoder(lines)
+		var encoded strings.Builder
+		encoder := json.NewEncoder(&encoded)
 		if encoder.SetEscapeHTML(false); o.console != nil {
 			encoder.SetIndent("", "  ")
 		}
-		if err := encoder.Encode(envelope); err != nil && lines.err == nil {
+		if err := encoder.Encode(envelope); err != nil {
 			return err
 		}
+		_, _ = lines.Write(escapeUnprintable(encoded.String())) // kept in lines.err
 	} else {
 		result.WriteText(lines)
 	}
@@ -47,6 +61,21 @@ func (o *output) show(c *Call, result Result, p pipes) error {
 		return err
 	}
 	return nil
+}
+
+// escapeUnprintable keeps in JSON the characters that printable would replace.
+func escapeUnprintable(encoded string) []byte {
+	escaped := make([]byte, 0, len(encoded))
+	for _, r := range encoded {
+		if r <= '~' || unicode.IsGraphic(r) {
+			escaped = utf8.AppendRune(escaped, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped
 }
 
 // lineWriter passes whole, printable lines through the filters. After a
@@ -80,7 +109,7 @@ func (w *lineWriter) Write(p []byte) (int, error) {
 }
 
 func (w *lineWriter) line(line []byte) {
-	if w.count%1024 == 0 && w.err == nil {
+	if w.err == nil {
 		w.err = w.ctx.Err()
 	}
 	if !w.pipes.passes(line) {

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,7 +68,7 @@ func pipeChoices(groups [][]word) (choices []choice) {
 	}
 }
 
-func parsePipes(groups [][]word, line string) (p pipes, err error) {
+func parsePipes(groups [][]word, line veiled) (p pipes, err error) {
 	for _, group := range groups {
 		last := group[len(group)-1]
 		kind, known := pipeKind(group)
@@ -97,7 +96,11 @@ func parsePipes(groups [][]word, line string) (p pipes, err error) {
 		}
 		pattern, err := regexp.Compile(source)
 		if err != nil {
-			return p, &syntaxError{message: fmt.Sprint(err), line: line, at: word{start: group[2].start, end: last.end}}
+			message := err.Error()
+			if line.hides(last) {
+				message = "that is no regular expression"
+			}
+			return p, &syntaxError{message: message, line: line, at: word{start: group[2].start, end: last.end}}
 		}
 		p.filters = append(p.filters, filter{kind: kind.word, pattern: pattern})
 	}

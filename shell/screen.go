@@ -2,8 +2,9 @@ package shell
 
 import (
 	"fmt"
+	"unicode"
 
-	"github.com/chzyer/readline"
+	eastasian "golang.org/x/text/width"
 )
 
 const (
@@ -12,11 +13,19 @@ const (
 	narrowest = 20
 )
 
+// runeWidth is not the library's, which takes emoji and full-width punctuation for narrow.
 func runeWidth(r rune) int {
-	if r >= ' ' && r <= '~' {
+	if r <= '~' {
 		return 1
 	}
-	return readline.Runes{}.Width(r)
+	switch kind := eastasian.LookupRune(r).Kind(); {
+	case unicode.In(r, unicode.Mn, unicode.Me):
+		return 0
+	case kind == eastasian.EastAsianWide || kind == eastasian.EastAsianFullwidth:
+		return 2
+	default:
+		return 1
+	}
 }
 
 func width(text string) (columns int) {
@@ -64,6 +73,9 @@ func (s *screen) draw(out []byte, text []rune, cursor, columns int) []byte {
 	default:
 		// Starting a character early keeps clear of the place behind a full row.
 		from := max(same-1, 0)
+		for from > 0 && runeWidth(text[from]) == 0 {
+			from-- // an accent is drawn with its letter
+		}
 		out = append(move(out, s.shown, s.cursor, from, columns), "\x1b[J"...)
 		out = move(append(out, string(text[from:])...), text, len(text), cursor, columns)
 	}

@@ -4,7 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"io"
+	"reflect"
 )
 
 // Session is one user's place in a shell. It serves one goroutine at a time.
@@ -42,12 +43,12 @@ func (s *Session) Move(mode *Mode) {
 	})
 }
 
-func (s *Session) prompt() string { return printable(s.Name()) + s.scope.Prompt }
+func (s *Session) prompt() string { return oneLine(s.Name()) + s.scope.Prompt }
 
 // leaveConfiguration is Ctrl-Z.
 func (s *Session) leaveConfiguration() {
 	for at := s.scope; at != nil; at = at.parent {
-		if at.Configures {
+		if at.Configures && at.parent != nil {
 			s.scope = at.parent
 		}
 	}
@@ -69,27 +70,25 @@ func (s *Session) parse(line string) (statement, error) {
 	if len(line) > maxLine {
 		return statement{}, errLineTooLong
 	}
-	words := split(line)
-	st := statement{shown: s.shell.conceal(line, words)}
+	words, faulty := split(line), s.veil(line)
+	refused := statement{shown: faulty.String()}
 	if last := words[len(words)-1]; last.open {
-		return st, &syntaxError{message: "the quote is not closed", line: st.shown, at: last}
+		return refused, &syntaxError{message: "the quote is not closed", line: faulty, at: last}
 	}
 	command, piped := cutPipes(words)
 	if len(command) == 0 {
-		return st, &syntaxError{message: "a command must come before the pipe", line: st.shown, at: words[0]}
+		return refused, &syntaxError{message: "a command must come before the pipe", line: faulty, at: words[0]}
 	}
 	t, miss := s.scope.match(command)
 	if miss != nil {
-		if miss.kind == badValue && slices.ContainsFunc(optionsOf(miss.threads), func(o option) bool { return o.node.arg != nil && o.node.arg.Secret }) {
-			st.shown = line[:miss.word.start] + mask
-		}
-		return st, s.shell.explain(s.scope, miss, command, line, st.shown)
+		return refused, s.shell.explain(s.scope, miss, command, faulty)
 	}
-	st.call, st.enters = newCall(s, t), t.rule.enters
-	st.shown = st.call.conceal(line)
-	var err error
-	st.pipes, err = parsePipes(piped, st.shown)
-	return st, err
+	filters, err := parsePipes(piped, faulty)
+	if err != nil {
+		return refused, err
+	}
+	call := newCall(s, t)
+	return statement{call, t.rule.enters, filters, call.conceal(line)}, nil
 }
 
 // errInterrupted stands for a command that Ctrl-C or a signal ended.
@@ -101,6 +100,8 @@ func (s *Session) run(ctx context.Context, st statement, out *output) (err error
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("internal error in %q: %v", st.call, fault)
+		} else if err != nil && ctx.Err() != nil {
+			err = errInterrupted
 		}
 	}()
 	c := st.call
@@ -128,10 +129,16 @@ func (s *Session) run(ctx context.Context, st statement, out *output) (err error
 	} else {
 		result, err = run()
 	}
-	if result != nil && !out.checking {
-		err = errors.Join(err, out.show(c, result, st.pipes))
+	// A nil pointer comes of returning both results of a function that failed.
+	if v := reflect.ValueOf(result); result == nil || v.Kind() == reflect.Pointer && v.IsNil() || out.checking {
+		return err
 	}
-	if err != nil && ctx.Err() != nil {
+	return errors.Join(err, unanswered(out.show(c, result, st.pipes)))
+}
+
+// unanswered takes the end of input at a question or in the pager for an interruption.
+func unanswered(err error) error {
+	if errors.Is(err, io.EOF) {
 		return errInterrupted
 	}
 	return err

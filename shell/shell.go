@@ -10,7 +10,7 @@ import (
 // Shell is a compiled tree of modes. It never changes, so all sessions share it.
 type Shell struct {
 	root *scope
-	// secretive has the keywords that occur only in commands that take a secret.
+	// secretive has the keywords and flags behind which a secret may stand.
 	secretive []string
 }
 
@@ -29,18 +29,7 @@ func New(root *Mode) (*Shell, error) {
 	if err != nil {
 		return nil, err
 	}
-	onlySecret := map[string]bool{}
-	top.walk(func(s *scope) {
-		for _, r := range s.rules {
-			secret := slices.ContainsFunc(r.Args, func(a Arg) bool { return a.Secret })
-			for _, word := range strings.Fields(strings.ToLower(r.Syntax)) {
-				only, seen := onlySecret[word]
-				onlySecret[word] = secret && (only || !seen)
-			}
-		}
-	})
-	maps.DeleteFunc(onlySecret, func(_ string, only bool) bool { return !only })
-	return &Shell{top, slices.Sorted(maps.Keys(onlySecret))}, nil
+	return &Shell{top, secretiveWords(top)}, nil
 }
 
 func newScope(mode *Mode, parent *scope) (*scope, error) {
@@ -81,7 +70,7 @@ func (s *scope) checkAmbiguity() (err error) {
 	}
 	for shape, r := range owners {
 		for _, child := range s.children {
-			if !child.Sealed && strings.HasPrefix(shape, child.Name+" ") {
+			if !child.Sealed && strings.HasPrefix(shape, strings.ToLower(child.Name)+" ") {
 				err = fmt.Errorf("%q is ambiguous: it starts with the name of a mode", r.Syntax)
 			}
 		}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -22,8 +23,8 @@ func (w word) isPipe() bool { return w.text == "|" && !w.quoted }
 func isSpace(b byte) bool { return b == ' ' || b == '\t' }
 
 // split cuts a line into words. A quote opens only at the start of a word. In
-// double quotes, a backslash keeps a quote or a backslash. Behind the first
-// pipe, a bar inside a word is left to the regular expression.
+// double quotes, a backslash keeps a quote or a backslash. Behind a
+// filter's name, a bar inside a word is left to the regular expression.
 func split(line string) []word {
 	var words []word
 	piped := false
@@ -39,7 +40,8 @@ func split(line string) []word {
 		case line[i] == '|':
 			w.text, i, piped = "|", i+1, true
 		default:
-			for i < len(line) && !isSpace(line[i]) && (piped || line[i] != '|') {
+			inPattern := piped && !words[len(words)-1].isPipe()
+			for i < len(line) && !isSpace(line[i]) && (inPattern || line[i] != '|') {
 				i++
 			}
 			w.text = line[w.start:i]
@@ -67,18 +69,18 @@ func unquote(line string, start int) (text string, end int, open bool) {
 
 // Quote returns text as one word of a command line.
 func Quote(text string) string {
-	if text != "" && !strings.ContainsAny(text, " \t\"'|;?\\") && text[0] != '-' {
+	if text != "" && text != mask && !strings.ContainsAny(text, `"'|;?\`) && !strings.ContainsFunc(text, unicode.IsSpace) && text[0] != '-' {
 		return text
 	}
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
 }
 
-// splitCommands cuts a script at semicolons and line ends outside quotes.
+// splitCommands cuts a script at semicolons and line ends outside quotes, and leaves out comments.
 func splitCommands(script string) []string {
 	var commands []string
 	for line := range strings.Lines(strings.ReplaceAll(script, "\r", "\n")) {
 		line, start := strings.TrimSuffix(line, "\n"), 0
-		for i := 0; i < len(line) && !isComment(line); {
+		for i := 0; i < len(line) && (i > start || !isComment(line[start:])); {
 			switch atWord := i == start || isSpace(line[i-1]); {
 			case atWord && (line[i] == '"' || line[i] == '\''):
 				_, i, _ = unquote(line, i)
@@ -90,7 +92,7 @@ func splitCommands(script string) []string {
 		}
 		commands = append(commands, line[start:])
 	}
-	return commands
+	return slices.DeleteFunc(commands, isComment)
 }
 
 func isComment(line string) bool {
@@ -108,3 +110,8 @@ func printable(text string) string {
 		return '?'
 	}, text)
 }
+
+// oneLine is printable for text whose columns are counted.
+func oneLine(text string) string { return printable(flatten.Replace(text)) }
+
+var flatten = strings.NewReplacer("\t", " ", "\n", "?")
