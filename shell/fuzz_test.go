@@ -6,6 +6,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"unicode/utf8"
+
+	"pgregory.net/rapid"
 )
 
 func FuzzCommandLine(f *testing.F) {
@@ -22,9 +24,8 @@ func FuzzCommandLine(f *testing.F) {
 		if got != printable(got) || strings.Contains(got, "% internal error") && !strings.Contains(script, "internal") {
 			t.Errorf("output %q", got)
 		}
-		if help, err := s.helpAt(script, narrowest); err != nil {
-			help = err.Error()
-			same(t, "an error has words", help != "", true)
+		if help, err := s.helpAt(script, narrowest); err == nil && help == "" || err != nil && err.Error() == "" {
+			t.Error("a question mark got no answer")
 		}
 	})
 }
@@ -55,6 +56,20 @@ func FuzzKeys(f *testing.F) {
 			}
 			same(t, "valid UTF-8", utf8.ValidString(got), true)
 			same(t, "bare LFs", strings.Count(got, "\n"), strings.Count(got, "\r\n"))
+		})
+	})
+}
+
+// A panic on the library's goroutine would end the process, and its search is where random bytes seldom get far.
+func TestNoOrderOfEditingKeysCrashes(t *testing.T) {
+	keys := rapid.SampledFrom(append(strings.Split("\x12\x13\x7fas\x07\r世 \x01\x02\x05\x0b\x14\x15\x17\x19\x03\t?", ""), up, down, del, "\x1bd", "say a"))
+	rapid.Check(t, func(t *rapid.T) {
+		typed := strings.Join(rapid.SliceOfN(keys, 40, 80).Draw(t, "keys"), "")
+		rapid.SyncTest(t, func(t *rapid.T) {
+			u := logIn(t, Terminal{})
+			u.send("say a世a\rsay sas\r")
+			u.press(typed + "\x03")
+			same(t, "answer", u.send("say b\r"), "say b\r\nb\r\nsw> ")
 		})
 	})
 }

@@ -26,7 +26,7 @@ func TestErrorsPointAtTheWord(t *testing.T) {
 
 func TestErrorsSuggestTheNearestCommand(t *testing.T) {
 	for script, want := range map[string]string{
-		"versoin show":                   `unknown command "versoin"; did you mean "version show"?`,
+		"vresion show":                   `unknown command "vresion"; did you mean "version show"?`,
 		"show version":                   `unknown command "show"; did you mean "version show"?`,
 		"pign":                           `unknown command "pign"; did you mean "ping"?`,
 		"xyzzy":                          `unknown command "xyzzy"`,
