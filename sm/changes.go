@@ -19,17 +19,21 @@ type socket struct {
 	words string
 }
 
+// reportSubnetUp raises its event the first time in a term that the switches have routes.
+func (s *sweep) reportSubnetUp() {
+	if s.term.up || s.routes.Plan == nil || s.tablesFailed {
+		return
+	}
+	s.term.up = true
+	census := s.subnet.Graph.Census()
+	s.events.Add(event.SubnetUp, fmt.Sprintf("the subnet is up: switches %d, adapters %d, links %d",
+		census.Switches, census.Adapters+census.Routers, census.Links))
+}
+
 // reportChanges raises an event for each difference from the fabric before.
 func (s *sweep) reportChanges(before *discover.Subnet) {
 	g := s.subnet.Graph
-	if before == nil {
-		if census := g.Census(); s.routes.Plan != nil {
-			s.events.Add(event.SubnetUp, fmt.Sprintf("the subnet is up: switches %d, adapters %d, links %d",
-				census.Switches, census.Adapters+census.Routers, census.Links))
-		}
-		return
-	}
-	if sameRouting(routing.Request{Graph: before.Graph}, routing.Request{Graph: g}) {
+	if before == nil || sameRouting(routing.Request{Graph: before.Graph}, routing.Request{Graph: g}) {
 		return
 	}
 	if s.term.lastSeen == nil {

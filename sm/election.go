@@ -50,7 +50,7 @@ func (m *Manager) discovering(reason string) stateFunc {
 		subnet, rivals, err := m.survey(ctx)
 		if err != nil {
 			if ctx.Err() == nil {
-				m.reportProblems([]problem{{event.SweepFailed, fmt.Sprintf("discovery failed: %v", err), nil}})
+				m.reportFailure(fmt.Sprintf("discovery failed: %v", err))
 			}
 			m.orders.finish(err)
 			m.await(ctx, time.Now().Add(retryPause))
@@ -105,7 +105,9 @@ func (m *Manager) standby(subnet *discover.Subnet, leader discover.Manager, reas
 		misses, lastPoll := 0, time.Now()
 		for ctx.Err() == nil {
 			m.orders.finish(nil)
-			m.nudge(ctx, leader)
+			if leader.State == mad.SMMaster && m.trusts(leader.SMInfo) && discover.Outranks(m.info(), leader.SMInfo) {
+				m.announce(ctx, m.ownPort(ctx).SMLID)
+			}
 			interval := time.Duration(settings.PollingInterval.Get(m.orders.config)) * time.Second
 			due := m.await(ctx, lastPoll.Add(interval))
 			if next := m.obey(); next != nil {
@@ -115,7 +117,8 @@ func (m *Manager) standby(subnet *discover.Subnet, leader discover.Manager, reas
 				continue
 			}
 			lastPoll = time.Now()
-			if m.poll(ctx, subnet.Route(leader.Port), &leader, interval/2) {
+			// The directed route may have broken since the election; a live master mends the one by LID.
+			if m.poll(ctx, subnet.Route(leader.Port), &leader, interval/3) || m.poll(ctx, mad.Route{LID: m.ownPort(ctx).SMLID}, &leader, interval/3) {
 				misses = 0
 			} else if misses++; misses >= settings.PollingRetries.Get(m.orders.config) {
 				m.overdue = map[mad.GUID]bool{leader.GUID: true}
@@ -134,28 +137,33 @@ func (m *Manager) poll(ctx context.Context, route mad.Route, leader *discover.Ma
 	own := m.info()
 	request.SMP(route, mad.Get, mad.AttrSMInfo, 0)
 	request.Store(&own)
-	reply, err := m.client.Query(ctx, &request)
-	if err != nil {
-		leader.State = mad.SMNotActive
-		return false
+	var answer mad.SMInfo
+	if reply, err := m.client.Query(ctx, &request); err == nil {
+		reply.Load(&answer)
 	}
-	reply.Load(&leader.SMInfo)
+	if leader.State = mad.SMNotActive; answer.GUID == leader.GUID {
+		leader.SMInfo = answer
+	}
 	return leader.State == mad.SMMaster
 }
 
-// nudge sends a master of lower rank trap 144, upon which it looks at this
-// manager again and hands over.
-func (m *Manager) nudge(ctx context.Context, leader discover.Manager) {
-	var own mad.PortInfo
-	if leader.State != mad.SMMaster || !m.trusts(leader.SMInfo) || !discover.Outranks(m.info(), leader.SMInfo) ||
-		m.client.Get(ctx, mad.Route{}, mad.AttrPortInfo, 0, &own) != nil || own.SMLID == 0 {
+// ownPort returns the PortInfo of the manager's port, or a zero one if that does not answer.
+func (m *Manager) ownPort(ctx context.Context) (own mad.PortInfo) {
+	_ = m.client.Get(ctx, mad.Route{}, mad.AttrPortInfo, 0, &own)
+	return own
+}
+
+// announce sends a master of lower rank trap 144, upon which it finds this manager and hands over.
+func (m *Manager) announce(ctx context.Context, masterLID uint16) {
+	if masterLID == 0 {
 		return
 	}
 	var trap mad.Packet
+	own := m.ownPort(ctx)
 	notice := mad.CapabilityChange(mad.Adapter, own.LID, own.Capabilities)
-	trap.Request(own.SMLID, mad.ClassSubnet, mad.Trap, mad.AttrNotice, 0)
+	trap.Request(masterLID, mad.ClassSubnet, mad.Trap, mad.AttrNotice, 0)
 	trap.Store(&notice)
-	_ = m.client.Port().Send(&trap) // it is sent again at the next poll
+	_ = m.client.Port().Send(&trap) // it is sent again until it works
 }
 
 // obey returns the state that the orders call for, or nil to stay a standby.

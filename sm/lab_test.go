@@ -239,7 +239,9 @@ func (r *running) wantUp() *discover.Subnet {
 			l.Fatalf("%s has LID %d and SM LID %d", g.Nodes[end.Node].Description, port.LID, subnet.Info(end).SMLID)
 		}
 	}
-	l.must(routing.Verify(g, tables).Err())
+	if report := routing.Verify(g, tables); report.Err() != nil {
+		l.Fatalf("%v: %+v\nproblems: %q\nevents:\n%s", report.Err(), report.Broken, snapshot.Problems, strings.Join(r.news(), "\n"))
+	}
 	return subnet
 }
 

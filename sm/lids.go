@@ -19,7 +19,6 @@ func (s *sweep) assignLIDs(context.Context) error {
 		s.complain(event.ConfigError, left[0].Node, "the subnet has run out of LIDs: %d ports get none, such as %s; lower the LMC",
 			len(left), s.names().Port(left[0]))
 	}
-	s.memory.noteLIDs(s.subnet.Graph)
 	return nil
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/discover"
-	"isrsh/internal/event"
 	"isrsh/internal/mad"
 	"isrsh/internal/settings"
 )
@@ -18,15 +17,22 @@ type term struct {
 	subnet *discover.Subnet
 	config config.Config
 	routes Routing
-	// routedFor is the configuration under which routes were last worked out.
+	// routedFor is the configuration that the routes in force were made for.
 	routedFor config.Config
 	// installed has each switch's forwarding table as far as it is known for sure.
 	installed map[mad.GUID][]byte
+	// overwritten has the blocks that are yet to be read back, and overwrittenAt the time of the latest.
+	overwritten   map[tableBlock]bool
+	overwrittenAt time.Time
 	// suspects are nodes to read again at the next sweep.
 	suspects map[mad.GUID]bool
 	// lastSeen has, for each adapter port that is gone, where it was cabled.
 	lastSeen map[mad.GUID]socket
 	problems map[string]bool
+	// failure is the one among them that says why the last sweep failed.
+	failure string
+	// up tells that the subnet has been reported up.
+	up bool
 }
 
 // rivalPause is how soon a master looks again at a manager that is still making up its mind.
@@ -75,18 +81,24 @@ func (m *Manager) rule(ctx context.Context, found *discover.Subnet) (next stateF
 		return nil, time.Time{}
 	}
 	if err != nil {
-		m.reportProblems([]problem{{event.SweepFailed, fmt.Sprintf("the sweep failed: %v", err), nil}})
+		m.reportFailure(fmt.Sprintf("the sweep failed: %v", err))
 		m.orders.finish(fmt.Errorf("the sweep failed: %w", err))
 		m.orders.depth = Rediscover
 		return nil, time.Now().Add(retryPause)
 	}
-	m.acknowledgeHandover(ctx, rivals)
+	handedOver := m.acknowledgeHandover(ctx, rivals)
 	for _, rival := range rivals {
-		switch outranks := m.trusts(rival.SMInfo) && discover.Outranks(rival.SMInfo, m.info()); {
+		switch outranks := discover.Outranks(rival.SMInfo, m.info()); {
+		case !m.trusts(rival.SMInfo):
+		case !outranks && rival.State == mad.SMMaster && rival.GUID != handedOver:
+			// Two subnets were joined, and this master's sweep may have wiped the signs of it.
+			m.announce(ctx, m.term.subnet.Graph.Port(rival.Port).LID)
+			again = time.Now().Add(retryPause)
 		case !outranks:
 		case rival.State == mad.SMDiscovering:
 			again = time.Now().Add(rivalPause)
-		case rival.State != mad.SMNotActive && m.command(ctx, rival, mad.SMHandover) == nil:
+		case rival.State == mad.SMNotActive:
+		case m.command(ctx, rival, mad.SMHandover) == nil || rival.State == mad.SMMaster:
 			rival.State = mad.SMDiscovering // until a poll says otherwise
 			return m.standby(m.term.subnet, rival, fmt.Sprintf("it handed over to %v with priority %d", rival.GUID, rival.Priority)), time.Time{}
 		}
@@ -104,11 +116,14 @@ func (m *Manager) command(ctx context.Context, to discover.Manager, command uint
 	return m.client.Set(ctx, m.term.subnet.Route(to.Port), mad.AttrSMInfo, command, &own)
 }
 
-func (m *Manager) acknowledgeHandover(ctx context.Context, rivals []discover.Manager) {
+// acknowledgeHandover returns the manager that has just handed over, if any.
+func (m *Manager) acknowledgeHandover(ctx context.Context, rivals []discover.Manager) (from mad.GUID) {
 	for _, rival := range rivals {
 		if m.orders.command == mad.SMHandover && rival.GUID == m.orders.commander {
 			_ = m.command(ctx, rival, mad.SMAcknowledge) // its polls tell it the same
+			from = rival.GUID
 		}
 	}
 	m.orders.command = 0
+	return from
 }

@@ -3,6 +3,7 @@ package sm
 import (
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"sync/atomic"
 
 	"isrsh/internal/mad"
@@ -25,11 +26,14 @@ type memory struct {
 	lids atomic.Pointer[map[mad.GUID]uint16]
 	// tables is the digest of the tables last written, by which the manager knows them for its own.
 	tables string
+	// order is that of the plan behind them.
+	order []mad.GUID
 }
 
 type storedMemory struct {
 	Format int               `toml:"format"`
 	Tables string            `toml:"tables"`
+	Order  []mad.GUID        `toml:"order,omitempty"`
 	LIDs   map[string]uint16 `toml:"lids"`
 }
 
@@ -42,7 +46,7 @@ func loadMemory(folder *state.Folder) (*memory, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, lids := &memory{folder: folder, tables: stored.Tables}, map[mad.GUID]uint16{}
+	m, lids := &memory{folder: folder, tables: stored.Tables, order: stored.Order}, map[mad.GUID]uint16{}
 	for text, lid := range stored.LIDs {
 		guid, err := mad.ParseGUID(text)
 		if err != nil {
@@ -60,7 +64,7 @@ func (m *memory) save() error {
 	if !m.dirty || m.folder == nil {
 		return nil
 	}
-	stored := storedMemory{memoryFormat, m.tables, make(map[string]uint16, len(m.recall()))}
+	stored := storedMemory{memoryFormat, m.tables, m.order, make(map[string]uint16, len(m.recall()))}
 	for guid, lid := range m.recall() {
 		stored.LIDs[guid.String()] = lid
 	}
@@ -71,7 +75,7 @@ func (m *memory) save() error {
 
 func (m *memory) forget() {
 	m.lids.Store(&map[mad.GUID]uint16{})
-	m.tables, m.dirty = "", true
+	m.tables, m.order, m.dirty = "", nil, true
 }
 
 func (m *memory) noteLIDs(g *topology.Graph) {
@@ -94,24 +98,27 @@ func (m *memory) noteLIDs(g *topology.Graph) {
 	m.dirty = true
 }
 
-func (m *memory) noteTables(plan *routing.Plan) {
-	if m.folder == nil {
-		return
-	}
-	if digest := digestOf(plan.Graph, plan.Engine, plan.Tables); digest != m.tables {
-		m.tables, m.dirty = digest, true
+func (m *memory) noteTables(request routing.Request, plan *routing.Plan) {
+	request.Engine = plan.Engine
+	if digest, order := digestOf(request, plan.Tables), plan.Order(); digest != m.tables || !slices.Equal(order, m.order) {
+		m.tables, m.order, m.dirty = digest, order, true
 	}
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// digestOf does not depend on the order in which the switches were found.
-func digestOf(g *topology.Graph, engine routing.Engine, tables routing.Tables) string {
-	var sum uint64
+// digestOf covers the tables and what was asked of their engine, but not the order in which the switches were found.
+func digestOf(request routing.Request, tables routing.Tables) string {
+	g, sum := request.Graph, uint64(request.Stages)
+	if request.Engine == routing.UpDown {
+		for _, spine := range request.Spines {
+			sum += uint64(spine)
+		}
+	}
 	for node, table := range tables {
 		if table != nil {
 			sum += uint64(crc32.Checksum(table, castagnoli)) * (uint64(g.Nodes[node].GUID)<<1 | 1)
 		}
 	}
-	return fmt.Sprintf("%s %016x", engine, sum)
+	return fmt.Sprintf("%s %016x", request.Engine, sum)
 }

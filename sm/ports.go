@@ -2,7 +2,6 @@ package sm
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 
@@ -91,16 +90,17 @@ func (s *sweep) configurePorts(ctx context.Context) error {
 	var ports, locked []topology.End
 	for end := range managedPorts(s.subnet.Graph) {
 		switch {
-		case !s.client.HoldsMKey(s.subnet.EndInfo(end).MKey):
+		case s.isLocked(end) && (end == s.subnet.Self || s.subnet.Graph.Nodes[end.Node].IsSwitch()):
+			return fmt.Errorf("%s is protected by an M_Key other than the m-key setting; nothing was written", s.names().Name(end.Node))
+		case s.isLocked(end):
 			locked = append(locked, end)
 		case rules.differs(end) || s.mayArm(end) || reregisters(end):
 			ports = append(ports, end)
 		}
 	}
 	if len(locked) > 0 {
-		s.complain(event.ConfigError, locked[0].Node, "%d ports, such as %s, are protected by an M_Key other than the m-key setting",
+		s.complain(event.ConfigError, locked[0].Node, "host ports left alone: %d, such as %s, whose M_Key is not the m-key setting",
 			len(locked), s.names().Port(locked[0]))
-		return errLocked
 	}
 	return s.setPorts(ctx, ports, func(e topology.End) mad.PortInfo {
 		info := rules.wanted(e).Unchanged()
@@ -111,7 +111,7 @@ func (s *sweep) configurePorts(ctx context.Context) error {
 	})
 }
 
-var errLocked = errors.New("the fabric is protected by an M_Key other than the m-key setting; nothing was written")
+func (s *sweep) isLocked(e topology.End) bool { return !s.client.HoldsMKey(s.subnet.EndInfo(e).MKey) }
 
 // mayArm keeps a port in Init while it has no LID or the switches have no routes.
 func (s *sweep) mayArm(e topology.End) bool {
@@ -128,7 +128,7 @@ func (s *sweep) activatePorts(ctx context.Context) error {
 	var ports []topology.End
 	for end := range managedPorts(s.subnet.Graph) {
 		peer, linked := s.subnet.Graph.Port(end).Peer()
-		if s.subnet.Info(end).State == mad.Armed && (!linked || s.subnet.Info(peer).State >= mad.Armed) {
+		if s.subnet.Info(end).State == mad.Armed && !s.isLocked(end) && (!linked || s.subnet.Info(peer).State >= mad.Armed) {
 			ports = append(ports, end)
 		}
 	}

@@ -65,3 +65,15 @@ func (m *Manager) reportProblems(problems []problem) {
 	m.term.problems = standing
 	m.publish(func(s *Snapshot) { s.Problems = texts })
 }
+
+// reportFailure adds to the problems that stand: a sweep that failed has not seen them go.
+func (m *Manager) reportFailure(text string) {
+	var problems []problem
+	for _, standing := range m.Snapshot().Problems {
+		if standing != text && standing != m.term.failure {
+			problems = append(problems, problem{text: standing})
+		}
+	}
+	m.term.failure = text
+	m.reportProblems(append(problems, problem{event.SweepFailed, text, nil}))
+}

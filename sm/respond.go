@@ -2,6 +2,7 @@ package sm
 
 import (
 	"context"
+	"encoding/binary"
 
 	"isrsh/internal/mad"
 	"isrsh/internal/settings"
@@ -15,13 +16,24 @@ func (m *Manager) receive(p *mad.Packet) {
 	if p.Class() == mad.ClassSubnet && p.Method() == mad.Trap && p.Attr() == mad.AttrNotice {
 		var notice mad.Notice
 		if p.Load(&notice); notice.Generic && (notice.Trap == mad.TrapLinkChange || notice.Trap == mad.TrapLocalChange) {
-			m.inbox.post(func(o *orders) { o.trap(notice.IssuerLID) })
+			lid, fromManager := notice.IssuerLID, announcesManager(&notice)
+			m.inbox.post(func(o *orders) {
+				// Another master may have changed everything, even whose LID this is.
+				if o.trap(lid); fromManager {
+					o.depth |= Rediscover
+				}
+			})
 		}
 	}
 	select {
 	case m.incoming <- *p:
 	default: // the sender will try again
 	}
+}
+
+func announcesManager(notice *mad.Notice) bool {
+	const capabilitiesAt = 6
+	return notice.Trap == mad.TrapLocalChange && binary.BigEndian.Uint32(notice.Details[capabilitiesAt:])&mad.CapIsSM != 0
 }
 
 // respond answers requests, also while a sweep is under way.

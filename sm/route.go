@@ -37,19 +37,21 @@ func (s *sweep) route(context.Context) error {
 		request.Engine = ""
 		s.routes.Plan = routing.Adopt(request, s.installedTables())
 		s.routes.Report = routing.Verify(s.subnet.Graph, s.routes.Plan.Tables)
-	case s.depth&Reconfigure != 0 || s.term.subnet != nil && !sameEngine(s.term.routedFor, s.config):
+	case s.depth&Reconfigure != 0 || earlier.Plan != nil && !sameEngine(s.term.routedFor, s.config):
 		s.routes = decide(request, s.config, nil)
-	case s.term.subnet == nil:
+	case earlier.Plan == nil:
 		s.routes = decide(request, s.config, s.ownTables(request))
-	case sameRouting(earlier.Request, request) && config.Same(s.term.routedFor, s.config, settings.Fallback.Decl):
+	case sameRouting(earlier.Request, request) && sameEngine(s.term.config, s.config) && config.Same(s.term.config, s.config, settings.Fallback.Decl):
 		s.routes = earlier
 	default:
 		s.routes = decide(request, s.config, earlier.Plan)
 	}
-	if s.routes.Plan == nil {
-		s.routes.Plan, s.routes.Report = earlier.Plan, earlier.Report
+	if s.routedFor = s.config; s.routes.Plan == nil && earlier.Plan != nil {
+		// The old tables stay, and so must the LIDs that they lead to.
+		s.routes.Plan, s.routes.Report, s.routedFor = earlier.Plan, earlier.Report, s.term.routedFor
+		assignLIDs(s.subnet, settings.LMC.Get(s.routedFor), s.memory.recall())
 	}
-	s.term.routedFor = s.config
+	s.memory.noteLIDs(s.subnet.Graph)
 	s.routes.Request, s.routes.Written = requestFor(s.subnet.Graph, s.config), earlier.Written
 
 	switch plan := s.routes.Plan; {
@@ -69,13 +71,16 @@ func describeStages(stages int) string {
 	return fmt.Sprintf("a fat tree of %d", stages)
 }
 
-// ownTables returns the tables in the switches as a plan to go on from, if this manager wrote them.
+// ownTables returns the tables in the switches as a plan to go on from, if
+// this manager wrote them by the requested engine or by the fall-back.
 func (s *sweep) ownTables(request routing.Request) *routing.Plan {
 	tables := s.installedTables()
-	if s.memory.tables == "" || s.memory.tables != digestOf(request.Graph, request.Engine, tables) {
-		return nil
+	for _, request.Engine = range []routing.Engine{request.Engine, routing.Balanced} {
+		if s.memory.tables == digestOf(request, tables) {
+			return routing.Resume(request, tables, s.memory.order)
+		}
 	}
-	return routing.Adopt(request, tables)
+	return nil
 }
 
 // decide routes by the requested engine, or failing that by the default one.

@@ -26,6 +26,8 @@ type sweep struct {
 	subnet *discover.Subnet
 	rivals []discover.Manager
 	routes Routing
+	// routedFor is the configuration that the routes were made for, an earlier one if the engine refused.
+	routedFor config.Config
 	// directory is made when the first event needs it.
 	directory *naming.Directory
 	problems  []problem
@@ -67,6 +69,7 @@ func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet)
 		if m.term.subnet != nil && depth <= Light && len(m.term.suspects) == 0 && len(config.Diff(m.term.config, m.orders.config)) == 0 {
 			// What traps named is mended first: the paths of this check may cross it.
 			if !checked {
+				depth |= m.checkOwnPort(ctx)
 				if err := m.checkSwitches(ctx); err != nil {
 					return nil, err
 				}
@@ -114,6 +117,20 @@ func (m *Manager) suspectTrapped(depth *Depth) {
 	}
 }
 
+// checkOwnPort notices what no switch tells: a change of a host's own link, and
+// another master, which may have written anywhere and cleared the flags.
+func (m *Manager) checkOwnPort(ctx context.Context) Depth {
+	subnet := m.term.subnet
+	was, now := subnet.Info(subnet.Self), m.ownPort(ctx)
+	if now.State != was.State || now.SMLID != was.SMLID || now.State == mad.Init {
+		m.term.suspect(subnet.Graph.Nodes[subnet.Self.Node].GUID)
+	}
+	if now.SMLID != was.SMLID {
+		return Rediscover
+	}
+	return 0
+}
+
 // checkSwitches is the light sweep: it suspects each switch that flags a
 // change or does not answer, and looks again at what was silent.
 func (m *Manager) checkSwitches(ctx context.Context) error {
@@ -122,11 +139,10 @@ func (m *Manager) checkSwitches(ctx context.Context) error {
 	for _, end := range subnet.Silent {
 		m.term.suspect(nodes[end.Node].GUID)
 	}
-	// A manager on a host has no switch to tell it of its own link.
-	if own := subnet.Self; !nodes[own.Node].IsSwitch() && subnet.Info(own).State != mad.Active {
-		m.term.suspect(nodes[own.Node].GUID)
-	}
 	m.activity.Add(1)
+	if err := m.confirmTables(ctx); err != nil {
+		return err
+	}
 	switches := subnet.Switches()
 	var info mad.SwitchInfo
 	return m.client.Run(ctx, len(switches), func(i int, request *mad.Packet) {
@@ -162,7 +178,7 @@ func (s *sweep) meetRivals(ctx context.Context) (err error) {
 		switch {
 		case !s.trusts(rival.SMInfo):
 			s.complain(event.ConfigError, rival.Port.Node, "the subnet manager at %s has another SM_Key and is ignored", s.names().Port(rival.Port))
-		case rival.State == mad.SMMaster && discover.Outranks(rival.SMInfo, s.info()) && rival.GUID != s.orders.commander:
+		case rival.State == mad.SMMaster && discover.Outranks(rival.SMInfo, s.info()):
 			return errOutranked
 		}
 	}
@@ -173,17 +189,20 @@ func (s *sweep) meetRivals(ctx context.Context) (err error) {
 func (s *sweep) conclude(lastRound bool) {
 	before := s.term.subnet
 	s.term.subnet, s.term.config, s.term.routes, s.term.suspects = s.subnet, s.config, s.routes, nil
+	s.term.routedFor = s.routedFor
 	for node := range s.subnet.Graph.Nodes {
 		guid := s.subnet.Graph.Nodes[node].GUID
 		if err := s.failed[guid]; err != nil {
-			if s.term.suspect(guid); lastRound {
-				s.complain(event.SweepFailed, node, "%s could not be configured: %v", s.names().Name(node), err)
+			text := fmt.Sprintf("%s could not be configured: %v", s.names().Name(node), err)
+			if s.term.suspect(guid); lastRound || s.term.problems[text] {
+				s.complain(event.SweepFailed, node, "%s", text)
 			}
 		}
 	}
 	s.findProblems()
 	s.publish(func(snapshot *Snapshot) { snapshot.Subnet, snapshot.Routing = s.subnet, s.routes })
 	s.reportChanges(before)
+	s.reportSubnetUp()
 	s.reportRerouting()
 	if err := s.memory.save(); err != nil {
 		s.problems = append(s.problems, problem{event.SweepFailed, fmt.Sprintf("LIDs may change at the next start: %v", err), nil})

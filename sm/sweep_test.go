@@ -82,6 +82,21 @@ func TestLightSweepMakesUpForALostTrap(t *testing.T) {
 	}
 }
 
+func TestManagerOnAHostWatchesItsOwnLink(t *testing.T) {
+	inSketch(t, "S-a S-b", func(l *lab) {
+		l.must(l.hardware.RemoveCable(l.port("a", 1)))
+		l.must(l.hardware.RemoveCable(l.port("b", 1)))
+		m := l.start("a")
+		l.must(l.hardware.AddCable(l.port("a", 1), l.port("b", 1)))
+		for range 2 {
+			l.pass(15 * time.Second)
+			want(l, "nodes", len(m.wantUp().Nodes), 2)
+			l.plug("a", 1, false)
+			l.plug("a", 1, true)
+		}
+	})
+}
+
 func TestStoppedManagerRefusesOrders(t *testing.T) {
 	inSketch(t, twoSpines, func(l *lab) {
 		m := l.start("L1")

@@ -22,7 +22,7 @@ func (s *sweep) readTables(ctx context.Context) error {
 		if top == 0 {
 			continue
 		}
-		if len(table) != top+1 || s.depth&(Reconfigure|KeepTables) != 0 {
+		if len(table) != top+1 || s.depth&(Reconfigure|KeepTables) != 0 || s.mayHaveRebooted(node) {
 			var err error
 			if table, err = discover.LinearTable(ctx, s.client, s.subnet.NodeRoute(node), top); err != nil {
 				table = nil // it is written whole
@@ -31,6 +31,17 @@ func (s *sweep) readTables(ctx context.Context) error {
 		s.term.installed[s.guid(node)] = table
 	}
 	return ctx.Err()
+}
+
+// mayHaveRebooted goes by a link that has just trained. The top of the table
+// does not always tell: a sweep may have set it just after the reset.
+func (s *sweep) mayHaveRebooted(node int) bool {
+	for port := range s.subnet.Graph.Nodes[node].Links() {
+		if s.subnet.Nodes[node].Ports[port].State == mad.Init {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *sweep) installedTables() routing.Tables {
@@ -60,6 +71,9 @@ func (s *sweep) writeTables(ctx context.Context) error {
 	blocks := 0
 	for step := 0; step <= int(last) && !s.tablesFailed; step++ {
 		spans := s.blocksOfStep(before, steps, uint8(step))
+		if step > 0 {
+			s.noteOverwritten(spans)
+		}
 		written, err := s.writeBlocks(ctx, spans, func(node, first int, block []byte) {
 			copy(block, after[node][first:])
 			// An entry whose step is yet to come keeps its old port.
@@ -81,6 +95,9 @@ func (s *sweep) writeTables(ctx context.Context) error {
 	for _, node := range s.subnet.Switches() {
 		s.term.installed[s.guid(node)] = after[node]
 	}
+	if blocks > 0 || s.routes.Plan != s.term.routes.Plan {
+		s.memory.noteTables(s.routes.Request, s.routes.Plan)
+	}
 	if blocks > 0 {
 		s.noteWritten(before, blocks)
 	}
@@ -90,7 +107,6 @@ func (s *sweep) writeTables(ctx context.Context) error {
 func (s *sweep) noteWritten(before routing.Tables, blocks int) {
 	plan := s.routes.Plan
 	s.routes.Written.Entries, s.routes.Written.Blocks = routing.Differences(before, plan.Tables), blocks
-	s.memory.noteTables(plan)
 	if s.term.subnet != nil {
 		s.rerouted = fmt.Sprintf("%s changed %d forwarding entries in %d blocks", plan.Engine, s.routes.Written.Entries, blocks)
 	}

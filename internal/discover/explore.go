@@ -38,6 +38,9 @@ func (p *pass) explore(ctx context.Context, level []arrival) ([]arrival, error) 
 	if err != nil {
 		return nil, err
 	}
+	if err := p.recheck(ctx, unknown); err != nil {
+		return nil, err
+	}
 	// Answers are taken in the order of the ports, so that the result does not depend on timing.
 	var next []arrival
 	for i := range probes {
@@ -46,6 +49,18 @@ func (p *pass) explore(ctx context.Context, level []arrival) ([]arrival, error) 
 		}
 	}
 	return next, nil
+}
+
+// recheck reads again each port behind which nothing answered: a link that has
+// gone down since it was read is no silent node.
+func (p *pass) recheck(ctx context.Context, probes []*probe) error {
+	var questions []question
+	for _, pr := range probes {
+		if !pr.answered {
+			questions = append(questions, question{pr.from, mad.AttrPortInfo})
+		}
+	}
+	return p.ask(ctx, questions)
 }
 
 func (p *pass) openPorts(level []arrival) []probe {
@@ -97,8 +112,14 @@ func (p *pass) remember(pr *probe) bool {
 // link enters what a probe found in the graph.
 func (p *pass) link(pr *probe) (a arrival, isNew bool) {
 	s := p.subnet
-	if !pr.answered {
+	switch state := s.Info(pr.from).State; {
+	case !pr.answered && state == mad.Down:
+		return arrival{}, false
+	case !pr.answered:
 		s.Silent = append(s.Silent, pr.from)
+		return arrival{}, false
+	case p.contested[pr.found.GUID] && state != mad.Active:
+		p.impostors = append(p.impostors, Duplicate{GUID: pr.found.GUID, Second: pr.from})
 		return arrival{}, false
 	}
 	if first, clash := p.clashes(pr); clash {
@@ -132,11 +153,7 @@ func (p *pass) clashes(pr *probe) (first topology.End, clash bool) {
 		return topology.End{}, false
 	}
 	node, far := &g.Nodes[index], topology.End{Node: index, Port: pr.found.LocalPort}
-	first = pr.from
-	for _, peer := range node.Links() {
-		first = peer
-		break
-	}
+	first = wayInto(node, pr.from)
 	if node.Type != pr.found.Type || node.PortCount() != int(pr.found.Ports) || far == pr.from {
 		return first, true
 	}

@@ -24,10 +24,12 @@ const maxPasses = 5
 
 // Scan discovers the subnet by directed routes, breadth first.
 func Scan(ctx context.Context, client *mad.Client, options Options) (*Subnet, error) {
-	options.Changed = maps.Clone(options.Changed)
-	strikes, sawDuplicate := map[mad.GUID]int{}, false
+	changed := map[mad.GUID]bool{}
+	maps.Copy(changed, options.Changed)
+	options.Changed = changed
+	strikes, contested, sawDuplicate := map[mad.GUID]int{}, map[mad.GUID]bool{}, false
 	for passes := 1; ; passes++ {
-		p := &pass{Options: options, client: client, strikes: strikes, subnet: &Subnet{Graph: &topology.Graph{}}}
+		p := &pass{Options: options, client: client, strikes: strikes, contested: contested, subnet: &Subnet{Graph: &topology.Graph{}}}
 		if err := p.run(ctx); err != nil {
 			return nil, err
 		}
@@ -48,7 +50,10 @@ func Scan(ctx context.Context, client *mad.Client, options Options) (*Subnet, er
 			for _, guid := range p.doubted {
 				options.Changed[guid] = true
 			}
+		case passes < maxPasses && p.contest():
+			// Once more, now that it is known which of the two is in service.
 		default:
+			p.placeImpostors()
 			return p.subnet, nil
 		}
 	}
@@ -64,6 +69,10 @@ type pass struct {
 	client  *mad.Client
 	subnet  *Subnet
 	strikes map[mad.GUID]int
+	// contested has the duplicate GUIDs of nodes in service. Only Active links
+	// lead to those, so that a newcomer nearer by cannot displace one; impostors lists the other links.
+	contested map[mad.GUID]bool
+	impostors []Duplicate
 
 	// earlier has each node's index in Previous if that is trusted for it, else -1.
 	earlier []int
@@ -79,6 +88,36 @@ func (p *pass) strike() {
 			p.strikes[guid]++
 		}
 	}
+}
+
+// contest reports whether the pass left out a node in service in favour of its twin.
+func (p *pass) contest() bool {
+	before := len(p.contested)
+	for _, d := range p.subnet.Duplicates {
+		if p.subnet.Info(d.Second).State == mad.Active {
+			p.contested[d.GUID] = true
+		}
+	}
+	return len(p.contested) > before
+}
+
+// placeImpostors reports each as a duplicate, unless the original has gone meanwhile.
+func (p *pass) placeImpostors() {
+	g := p.subnet.Graph
+	for _, d := range p.impostors {
+		if index, found := g.Find(d.GUID); found {
+			d.First = wayInto(&g.Nodes[index], d.Second)
+			p.subnet.Duplicates = append(p.subnet.Duplicates, d)
+		}
+	}
+}
+
+// wayInto returns the far end of a node's first link, if it has one.
+func wayInto(node *topology.Node, otherwise topology.End) topology.End {
+	for _, peer := range node.Links() {
+		return peer
+	}
+	return otherwise
 }
 
 // arrival is an end port reached for the first time.

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"isrsh/internal/mad"
@@ -58,6 +59,11 @@ type Plan struct {
 	home *home
 	// grown tells that home has routes that no full computation chose.
 	grown bool
+}
+
+// Order lists the switches from the top down: no route between hosts goes up this order after going down.
+func (p *Plan) Order() []mad.GUID {
+	return slices.SortedFunc(maps.Keys(p.rank), func(a, b mad.GUID) int { return int(p.rank[a] - p.rank[b]) })
 }
 
 // Compute routes a fabric from scratch. An error says why the engine cannot serve it.

@@ -26,9 +26,8 @@ func (n *network) fromRoots(roots ...int32) ranking {
 }
 
 // byAdjacency grows the ranking from a root, always taking the switch with the
-// fewest links to those already ranked, but at least one. A switch forbids a
-// turn for each pair of its links that lead up, so this forbids few.
-func (n *network) byAdjacency(root int32, preferMany bool) ranking {
+// most links to those already ranked, and of those the nearest.
+func (n *network) byAdjacency(root int32) ranking {
 	distance := n.distances(root)
 	links, rank := make([]int, n.size()), slices.Repeat(ranking{none}, n.size())
 	for position, s := int32(0), root; s != none; position++ {
@@ -41,15 +40,7 @@ func (n *network) byAdjacency(root int32, preferMany bool) ranking {
 			if rank[t] != none || links[t] == 0 {
 				continue
 			}
-			if s == none {
-				s = t
-				continue
-			}
-			order := links[t] - links[s]
-			if preferMany {
-				order = -order
-			}
-			if cmp.Or(order, int(distance[t]-distance[s])) < 0 {
+			if s == none || cmp.Or(links[s]-links[t], int(distance[t]-distance[s])) < 0 {
 				s = t
 			}
 		}
@@ -178,7 +169,7 @@ func lightestFirst(a, b merit) int {
 func (p *pattern) search(compare func(a, b merit) int) ranking {
 	candidates := []ranking{p.byLevel()}
 	for _, root := range p.promisingRoots(2) {
-		candidates = append(candidates, p.fromRoots(root), p.byAdjacency(root, true))
+		candidates = append(candidates, p.fromRoots(root), p.byAdjacency(root))
 	}
 	return p.best(candidates, compare)
 }

@@ -60,6 +60,16 @@ func Adopt(request Request, tables Tables) *Plan {
 	return plan
 }
 
+// Resume is Adopt for tables whose plan's Order is known, so that Repair keeps all of them that still hold.
+func Resume(request Request, tables Tables, order []mad.GUID) *Plan {
+	plan := Adopt(request, tables)
+	plan.rank = make(map[mad.GUID]int32, len(order))
+	for position, guid := range order {
+		plan.rank[guid] = int32(position)
+	}
+	return plan
+}
+
 // Repair routes a fabric that has changed since an earlier plan, and changes
 // as little as it can: an entry stays while it still leads along a shortest
 // allowed route, and one that had to move goes back as soon as it may.

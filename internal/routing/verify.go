@@ -152,7 +152,7 @@ func (t *tally) countBroken(trace *tracer, lid int, p place) {
 		if fate >= 0 {
 			continue
 		}
-		if !p.host || t.hosts[s] == 0 {
+		if alone := int32(s) == p.at && t.hosts[s] == 1; !p.host || t.hosts[s] == 0 || alone {
 			t.ManagementUnreachable++
 		}
 		if len(t.Broken) == maxBroken {
