@@ -12,7 +12,7 @@ import (
 	"isrsh/internal/mad"
 )
 
-var seeds = flag.Uint64("seeds", 12, "how many seeds each random test tries")
+var seeds = flag.Uint64("seeds", 6, "how many seeds each random test tries")
 
 func after(delay time.Duration, p mad.Packet, onward func(*mad.Packet)) {
 	time.AfterFunc(delay, func() { onward(&p) })

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"testing"
 
+	"isrsh/internal/discover"
 	"isrsh/internal/fabric"
 	"isrsh/internal/fabric/fabrictest"
 	"isrsh/internal/state"
@@ -116,7 +117,8 @@ func TestRestartAdoptsItsOwnTables(t *testing.T) {
 
 func TestRunningOutOfLIDs(t *testing.T) {
 	inLab(t, fabrictest.FatTree(28, 2), func(l *lab) {
-		subnet, _ := l.start("leaf01").readBack()
+		subnet, err := discover.Scan(l.Context(), l.prepare("leaf01").probe, discover.Options{})
+		l.must(err)
 		want(l, "of 392 hosts, those without 128 LIDs", len(assignLIDs(subnet, 7, nil)), 9)
 	})
 }

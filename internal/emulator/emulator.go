@@ -35,7 +35,7 @@ type instance struct {
 	// origin is the fingerprint of the fabric as it was loaded, before any change.
 	origin string
 	home   int
-	// wiringFile is the stored file that has the cabling, or "".
+	// wiringFile is the stored file that has the cabling as it is now, or "".
 	wiringFile string
 }
 
@@ -75,7 +75,7 @@ func powerOn(source *Source) *instance {
 	nodes := source.Graph.Nodes
 	home := slices.IndexFunc(nodes, func(n topology.Node) bool { return n.IsSwitch() && n.VendorID == mad.VendorVoltaire })
 	if home < 0 {
-		home = slices.IndexFunc(nodes, func(n topology.Node) bool { return n.IsSwitch() })
+		home = max(slices.IndexFunc(nodes, func(n topology.Node) bool { return n.IsSwitch() }), 0)
 	}
 	return &instance{label: source.Label, origin: source.Graph.Fingerprint(), home: home, hardware: fabric.New(source.Graph)}
 }
@@ -94,7 +94,7 @@ func (e *Emulator) start(next *instance, attach string, names map[mad.GUID]strin
 		return err
 	}
 	if store {
-		if err := e.store(next, next.wiringFile == ""); err != nil {
+		if err := e.store(next); err != nil {
 			return err
 		}
 	}
@@ -135,7 +135,10 @@ func (e *Emulator) Change(names map[mad.GUID]string, rewires bool, hands func(*f
 	if err := hands(now.hardware, e.Directory(names)); err != nil {
 		return err
 	}
-	if err := e.store(now, rewires); err != nil {
+	if rewires {
+		now.wiringFile = ""
+	}
+	if err := e.store(now); err != nil {
 		return errors.Join(errors.New("the change is made, but will be gone after a restart"), err)
 	}
 	return nil

@@ -46,13 +46,13 @@ func wiringName(content []byte) string {
 	return fmt.Sprintf("fabric-%x.net", sum[:8])
 }
 
-func (e *Emulator) store(now *instance, withWiring bool) error {
+func (e *Emulator) store(now *instance) error {
 	if e.folder == nil {
 		return nil
 	}
 	g, faults := now.hardware.Wiring(), now.hardware.Faults()
 	r := record{Format: recordFormat, Label: now.label, Origin: now.origin, Wiring: now.wiringFile, Attach: g.Nodes[now.home].GUID}
-	if withWiring {
+	if r.Wiring == "" {
 		var text bytes.Buffer
 		if err := topofile.WriteNet(&text, g, topofile.NetOptions{}); err != nil {
 			return err

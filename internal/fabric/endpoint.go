@@ -106,7 +106,7 @@ func (e *Endpoint) request(packet *mad.Packet) *Endpoint {
 	}
 	// The way back is judged first, since the request may be one that cuts it.
 	back := *packet
-	back.DLID = packet.SLID
+	back.DLID, back.SLID = packet.SLID, packet.DLID
 	returns := f.returns(at.endPort(), e.port, &back)
 	if !f.answer(at, packet) || !returns {
 		return nil
@@ -153,7 +153,12 @@ func (f *Fabric) answer(at *port, packet *mad.Packet) bool {
 
 // SetIsSM implements mad.Port.
 func (e *Endpoint) SetIsSM(present bool) error {
-	return e.fabric.operate(func() error { return e.setIsSM(present) })
+	return e.fabric.operate(func() error {
+		if e.fabric.endpoints[e.id] != e {
+			return net.ErrClosed
+		}
+		return e.setIsSM(present)
+	})
 }
 
 func (e *Endpoint) setIsSM(present bool) error {

@@ -25,10 +25,11 @@ func (f *Fabric) forward(from *port, packet *mad.Packet) *port {
 		at = from.cross(packet)
 	}
 	for hops := 0; at != nil && hops < maxLIDHops; hops++ {
-		if at.endPort().hasLID(packet.DLID) {
+		out := at.node.lookup(packet.DLID)
+		// From a link, even a switch's own port is reached only by its table.
+		if at.endPort().hasLID(packet.DLID) && (at == at.endPort() || out == at.endPort()) {
 			return at
 		}
-		out := at.node.lookup(packet.DLID)
 		if out == nil {
 			return nil
 		}
@@ -37,12 +38,12 @@ func (f *Fabric) forward(from *port, packet *mad.Packet) *port {
 	return nil
 }
 
-// lookup returns the port by which the node sends packets for a LID on, if any.
+// lookup returns the port by which the node sends packets for a LID, if any.
 func (n *node) lookup(lid uint16) *port {
 	if lid > n.switchInfo.LinearTop || int(lid) >= len(n.linear) {
 		return nil
 	}
-	if out := int(n.linear[lid]); out > 0 && out < len(n.ports) {
+	if out := int(n.linear[lid]); out < len(n.ports) {
 		return &n.ports[out]
 	}
 	return nil
@@ -90,10 +91,19 @@ func (f *Fabric) travel(from *port, packet *mad.Packet) *port {
 }
 
 // returns reports whether a response gets from one end port back to another.
-// A purely directed one retraces the request's steps, which were just taken.
+// The directed part of a route retraces the request's steps, which were just taken.
 func (f *Fabric) returns(from, to *port, packet *mad.Packet) bool {
 	if packet.Class() == mad.ClassDirected {
-		return true
+		if packet.DrSLID() == mad.PermissiveLID {
+			return true
+		}
+		leg := *packet
+		leg.DLID = packet.SLID
+		if from = f.forward(to, &leg); from == nil {
+			return false
+		}
+		leg.DLID = packet.DrSLID()
+		from, packet = from.endPort(), &leg
 	}
 	at := f.forward(from, packet)
 	return at != nil && at.endPort() == to

@@ -51,12 +51,17 @@ func (f *Fabric) Faults() Faults {
 var (
 	errNoCable  = errors.New("has no cable")
 	errHasCable = errors.New("already has a cable")
+	errNoSocket = errors.New("is no port that takes a cable")
 )
+
+func (f *Fabric) isSocket(e topology.End) bool {
+	return e.Node >= 0 && e.Node < len(f.nodes) && e.Port > 0 && int(e.Port) < len(f.nodes[e.Node].ports)
+}
 
 // onCable runs change on the port at one end of a cable.
 func (f *Fabric) onCable(e topology.End, change func(*port)) error {
 	return f.operate(func() error {
-		if f.port(e).peer == nil {
+		if !f.isSocket(e) || f.port(e).peer == nil {
 			return errNoCable
 		}
 		change(f.port(e))
@@ -104,6 +109,8 @@ func (f *Fabric) RemoveCable(e topology.End) error {
 func (f *Fabric) AddCable(a, b topology.End) error {
 	return f.operate(func() error {
 		switch {
+		case !f.isSocket(a) || !f.isSocket(b):
+			return errNoSocket
 		case a == b:
 			return errors.New("cannot be cabled to itself")
 		case f.port(a).peer != nil || f.port(b).peer != nil:
@@ -119,6 +126,8 @@ func (f *Fabric) AddCable(a, b topology.End) error {
 func (f *Fabric) AddHost(description string, to topology.End) error {
 	return f.operate(func() error {
 		switch {
+		case !f.isSocket(to):
+			return errNoSocket
 		case f.port(to).peer != nil:
 			return errHasCable
 		case len(f.nodes) >= topology.MaxNodes:

@@ -40,7 +40,8 @@ func (f *funnel) aim(destination int32) {
 		state[s] = funnelState{hops: none}
 	}
 	state[destination] = funnelState{via: none, descends: true}
-	order := append(f.order[:0], destination)
+	order := f.order[:0]
+	order = append(order, destination)
 	for i := 0; i < len(order); i++ {
 		near := order[i]
 		hops, nearRank, mayDescend := state[near].hops+1, rank[near], state[near].descends

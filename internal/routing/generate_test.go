@@ -96,8 +96,8 @@ func reachable(whole *topology.Graph, from int) *topology.Graph {
 		return index
 	}
 	enter(from)
-	for index := 0; index < len(queue); index++ {
-		for number, peer := range whole.Nodes[queue[index]].Links() {
+	for index := 0; len(queue) > 0; index, queue = index+1, queue[1:] {
+		for number, peer := range whole.Nodes[queue[0]].Links() {
 			cable := whole.Port(peer)
 			g.Connect(topology.End{Node: index, Port: number}, topology.End{Node: enter(peer.Node), Port: peer.Port}, cable.Width, cable.Speed)
 		}

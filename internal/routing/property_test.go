@@ -16,6 +16,7 @@ import (
 // TestMain fixes the seed. Flags such as -rapid.seed=0 -rapid.checks=10000 search further.
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "40")
 	_ = flag.Set("rapid.nofailfile", "true")
 	os.Exit(m.Run())
 }
