@@ -15,9 +15,6 @@ type codec struct {
 	encoding bool
 }
 
-// at returns a codec for an attribute nested at a bit offset.
-func (c codec) at(offset int) codec { return codec{c.data[offset/8:], c.encoding} }
-
 // bits moves a field that lies within one byte.
 func (c codec) bits(v *uint8, offset, width int) {
 	b, shift, mask := &c.data[offset/8], 8-offset%8-width, uint8(1<<width-1)

@@ -13,6 +13,8 @@ type slot struct {
 	tid            uint32
 	// age counts the ticks since the last try; it is idle when nothing is in flight.
 	age int
+	// resting is set while a busy agent is given the time of one try.
+	resting bool
 }
 
 const (
@@ -28,7 +30,7 @@ const (
 // order but always on the caller's goroutine. The response is reused once done
 // returns. Run itself fails only when the port does or ctx ends.
 func (c *Client) Run(ctx context.Context, n int, build func(i int, request *Packet), done func(i int, reply *Packet, err error)) error {
-	if n == 0 || ctx.Err() != nil {
+	if n <= 0 || ctx.Err() != nil {
 		return ctx.Err()
 	}
 	c.mu.Lock()
@@ -73,7 +75,7 @@ type pipeline struct {
 // fill starts the next request, if there is one, in a free slot.
 func (p *pipeline) fill(s *slot) {
 	s.age = idle
-	if p.started < p.total {
+	if p.started < p.total && p.err == nil {
 		s.index, s.tries = p.started, 0
 		p.started++
 		p.build(s.index, &s.request)
@@ -87,7 +89,7 @@ func (p *pipeline) send(s *slot) {
 	c := p.client
 	c.mu.Lock()
 	c.lastTID++
-	s.tid, s.age = c.lastTID, 0
+	s.tid, s.age, s.resting = c.lastTID, 0, false
 	s.request.SetTID(uint64(s.tid))
 	if s.request.Class().IsSMP() {
 		s.request.SetMKey(c.keys[s.tries%len(c.keys)])
@@ -104,9 +106,11 @@ func (p *pipeline) settle(s *slot) {
 	status := s.reply.Status()
 	switch {
 	case s.reply.Lost:
-		p.retry(s, ErrNoAnswer)
+		p.retry(s)
+	case status&StatusBusy != 0 && s.tries < maxTries:
+		s.resting = true
 	case status&StatusBusy != 0:
-		p.retry(s, StatusBusy)
+		p.finish(s, nil, StatusBusy)
 	case status != 0:
 		p.finish(s, &s.reply, status)
 	default:
@@ -114,11 +118,11 @@ func (p *pipeline) settle(s *slot) {
 	}
 }
 
-func (p *pipeline) retry(s *slot, cause error) {
+func (p *pipeline) retry(s *slot) {
 	if s.tries < maxTries {
 		p.send(s)
 	} else {
-		p.finish(s, nil, cause)
+		p.finish(s, nil, ErrNoAnswer)
 	}
 }
 
@@ -134,8 +138,8 @@ func (p *pipeline) expire() {
 		if s.age == idle {
 			continue
 		}
-		if s.age++; s.age > ticksPerTry && p.client.forget(s) {
-			p.retry(s, ErrNoAnswer)
+		if s.age++; s.age > ticksPerTry && (s.resting || p.client.forget(s)) {
+			p.retry(s)
 		}
 	}
 }

@@ -73,7 +73,9 @@ func (p *Packet) SMP(route Route, method Method, attr Attr, modifier uint32) {
 		p.DLID, p.SLID = route.LID, route.ReturnLID
 		wire.PutUint16(p.MAD[32:], route.ReturnLID)
 	}
-	p.MAD[7] = uint8(copy(p.MAD[129:129+MaxHops], route.Path))
+	// A path that is too long keeps its length, and is dropped. Cut short, it would reach the wrong node.
+	p.MAD[7] = uint8(min(len(route.Path), MaxHops+1))
+	copy(p.MAD[129:129+MaxHops], route.Path)
 }
 
 // MKey returns the management key of an SMP.
