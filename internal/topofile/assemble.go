@@ -45,6 +45,10 @@ func (b *builder) addNodes(g *topology.Graph) error {
 	}
 	// Nodes keep the order of their descriptions, so that "the first switch" is the file's.
 	slices.SortStableFunc(b.records, func(x, y *record) int { return cmp.Compare(x.line, y.line) })
+	claimed := make(map[mad.GUID]bool, len(b.records))
+	for _, r := range b.records {
+		claimed[r.node.GUID] = true
+	}
 	invented, totalPorts := mad.GUID(firstInventedGUID), 0
 	for _, r := range b.records {
 		if !b.admit(r) {
@@ -59,7 +63,7 @@ func (b *builder) addNodes(g *topology.Graph) error {
 			r.node.GUID = 0
 		}
 		for ; r.node.GUID == 0; invented += inventedGUIDStep {
-			if _, taken := g.Find(invented); !taken {
+			if !claimed[invented] {
 				r.node.GUID = invented
 			}
 		}
@@ -147,21 +151,18 @@ func (b *builder) addCable(g *topology.Graph, c cable) error {
 
 // addAddresses gives end ports the file's GUIDs and LIDs where those are usable.
 func (b *builder) addAddresses(g *topology.Graph) {
-	lidLine, guids := map[uint16]int{}, map[mad.GUID]bool{}
+	lidLine, guids := make([]int32, mad.MaxUnicastLID+1), map[mad.GUID]bool{0: true}
 	for _, r := range b.records {
 		for _, a := range r.addresses {
 			if r.index < 0 || int(a.port) > r.ports || (a.port == 0) != r.node.IsSwitch() {
 				continue
 			}
-			if first, taken := lidLine[a.lid]; taken && a.lid != 0 {
-				b.warn(a.line, "LID %d is already used at line %d; the port gets a new one", a.lid, first)
-				a.lid = 0
-			}
+			b.claimLIDs(&a, lidLine)
 			if guids[a.guid] && a.guid != 0 {
 				b.warn(cmp.Or(a.line, r.line), "port GUID %v is already used; the port gets a new one", a.guid)
 				a.guid = 0
 			}
-			lidLine[a.lid], guids[a.guid] = a.line, true
+			guids[a.guid] = true
 			port := &g.Nodes[r.index].Ports[a.port]
 			port.GUID, port.LID, port.LMC = a.guid, a.lid, a.lmc
 		}
@@ -179,5 +180,21 @@ func (b *builder) addAddresses(g *topology.Graph) {
 			}
 			guids[port.GUID] = true
 		}
+	}
+}
+
+// claimLIDs enters a port's line for each LID that it answers to, or takes its LID away if one is in use.
+func (b *builder) claimLIDs(a *address, lidLine []int32) {
+	if a.lid == 0 {
+		return
+	}
+	lines := lidLine[a.lid:min(int(a.lid)+1<<a.lmc, len(lidLine))]
+	if i := slices.IndexFunc(lines, func(line int32) bool { return line != 0 }); i >= 0 {
+		b.warn(a.line, "LID %d is already used at line %d; the port gets a new one", int(a.lid)+i, lines[i])
+		a.lid = 0
+		return
+	}
+	for i := range lines {
+		lines[i] = int32(a.line)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"isrsh/internal/mad"
 	"isrsh/internal/textfile"
@@ -111,12 +112,21 @@ func (r *record) address(port uint8) *address {
 func (b *builder) setLID(a *address, text string, base int) {
 	lid, err := strconv.ParseUint(text, base, 16)
 	if err != nil || lid > mad.MaxUnicastLID {
-		b.warn(b.line, "%q is no LID from 1 to %d; the port gets a new one", text, mad.MaxUnicastLID)
+		b.warn(b.line, "%.20q is no LID from 1 to %d; the port gets a new one", text, mad.MaxUnicastLID)
 		lid = 0
 	}
 	if a.line == 0 || a.lid == 0 {
 		a.lid, a.line = uint16(lid), b.line
 	}
+}
+
+// portGUID reads a port's GUID. Zero means none.
+func (b *builder) portGUID(text string) mad.GUID {
+	guid := hexGUID(text)
+	if guid == 0 && strings.Trim(text, "0") != "" {
+		b.warn(b.line, "%.40q is no port GUID; another is used", text)
+	}
+	return guid
 }
 
 func parsePortNumber(text string, base int) (uint8, error) {

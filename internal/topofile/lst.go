@@ -35,8 +35,12 @@ func (b *builder) parseLst(line string) error {
 		return err
 	}
 	link := keyValues(m[11], "=")
-	width, _ := parseRate([]string{link["phy"]})
-	b.cables = append(b.cables, cable{near, far, nearPort, farPort, width, lstSpeeds[link["spd"]], b.line})
+	width, _ := b.parseRate([]string{link["phy"]})
+	speed := lstSpeeds[link["spd"]]
+	if speed == 0 && link["spd"] != "" {
+		b.warnOfSpeed(link["spd"])
+	}
+	b.cables = append(b.cables, cable{near, far, nearPort, farPort, width, speed, b.line})
 	return nil
 }
 
@@ -74,12 +78,13 @@ func (b *builder) lstPort(fields []string) (*record, uint8, error) {
 		}
 	}
 	// OpenSM gives these for the near end only, and pads the device id on the right.
-	device, _ := strconv.ParseUint(values["devid"][:min(len(values["devid"]), 4)], 16, 16)
+	device, _ := strconv.ParseUint(values["devid"], 16, 32)
+	device = cmp.Or(device>>16, device)
 	r.node.DeviceID = cmp.Or(r.node.DeviceID, uint16(device))
 	r.node.VendorID = cmp.Or(r.node.VendorID, uint32(hexGUID(values["venid"])&0xffffff))
 	r.node.Revision = cmp.Or(r.node.Revision, uint32(hexGUID(values["rev"])))
 	if own := r.address(r.node.EndPort(port)); own.line == 0 {
-		own.guid = portGUID
+		own.guid = b.portGUID(values["portguid"])
 		b.setLID(own, fields[3], 16)
 	}
 	return r, port, nil

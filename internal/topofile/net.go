@@ -50,12 +50,8 @@ func (p *netParser) parse(line string) error {
 	if line[0] == '[' {
 		return p.parsePort(line)
 	}
-	if word, count, id, rest, ok := splitHeader(line); ok {
-		// Whatever comes of it, the ports that follow are not those of the node before.
-		p.current = nil
-		if nodeTypes[word] == 0 {
-			return errUnknown(line)
-		}
+	word, count, id, rest, isHeader := splitHeader(line)
+	if isHeader && nodeTypes[word] != 0 {
 		return p.parseHeader(nodeTypes[word], count, id, rest)
 	}
 	lower := strings.ToLower(line)
@@ -68,8 +64,14 @@ func (p *netParser) parse(line string) error {
 			return nil
 		}
 	}
+	// The ports and settings round a broken header must not pass for another node's.
+	if _, err := strconv.Atoi(count); err == nil || nodeTypes[strings.Fields(lower)[0]] != 0 {
+		p.endNode()
+	}
 	return errUnknown(line)
 }
+
+func (p *netParser) endNode() { p.current, p.next, p.nextPortGUID = nil, topology.Node{}, 0 }
 
 // parseSetting reports whether the key is one that goes before a header.
 func (p *netParser) parseSetting(key, value string) bool {
@@ -100,7 +102,7 @@ func (p *netParser) parseSetting(key, value string) bool {
 }
 
 func hexGUID(text string) mad.GUID {
-	value, err := strconv.ParseUint(strings.TrimPrefix(text, "0x"), 16, 64)
+	value, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(text), "0x"), 16, 64)
 	if err != nil {
 		return 0
 	}
@@ -127,7 +129,7 @@ func (p *netParser) lookup(id string) *record {
 
 func (p *netParser) parseHeader(kind mad.NodeType, count, id, rest string) error {
 	node, portGUID := p.next, p.nextPortGUID
-	p.next, p.nextPortGUID = topology.Node{}, 0
+	p.endNode()
 	ports, err := strconv.ParseUint(count, 10, 8)
 	if err != nil || ports == 0 {
 		return fmt.Errorf("%.20q is no number of ports from 1 to %d", count, topology.MaxPorts)
@@ -183,12 +185,14 @@ func (p *netParser) parseLID(a *address, words []string) {
 	lmc, _ := valueOf("lmc")
 	if value, err := strconv.ParseUint(lmc, 10, 3); err == nil {
 		a.lmc = uint8(value)
+	} else if lmc != "" {
+		p.warn(p.line, "%.20q is no LMC from 0 to 7; 0 is taken", lmc)
 	}
 }
 
 // cutPort reads "[5]" and whatever is glued to it: "[ext 2]", ibdiagnet2's
 // "(1/1/1)" labels, and a port GUID in parentheses.
-func cutPort(text string) (port uint8, guid mad.GUID, rest string, err error) {
+func (p *netParser) cutPort(text string) (port uint8, guid mad.GUID, rest string, err error) {
 	inner, rest, closed := strings.Cut(strings.TrimLeft(text, " \t"), "]")
 	if !closed || !strings.HasPrefix(inner, "[") {
 		return 0, 0, "", errors.New("a port number in square brackets is missing")
@@ -202,8 +206,8 @@ func cutPort(text string) (port uint8, guid mad.GUID, rest string, err error) {
 			_, rest, _ = strings.Cut(rest, "]")
 		case strings.HasPrefix(rest, "("):
 			inner, rest, _ = strings.Cut(rest[1:], ")")
-			if longestLabel := len("254"); len(inner) > longestLabel {
-				guid = cmp.Or(hexGUID(inner), guid)
+			if longestLabel := len("254"); len(inner) > longestLabel && strings.Trim(inner, "0123456789abcdefABCDEFxX") == "" {
+				guid = cmp.Or(p.portGUID(inner), guid)
 			}
 		default:
 			return port, guid, rest, nil
@@ -215,7 +219,7 @@ func (p *netParser) parsePort(line string) error {
 	if p.current == nil {
 		return errors.New("this port follows no readable node header")
 	}
-	port, guid, rest, err := cutPort(line)
+	port, guid, rest, err := p.cutPort(line)
 	if err != nil {
 		return err
 	}
@@ -223,7 +227,7 @@ func (p *netParser) parsePort(line string) error {
 	if !closed {
 		return errUnknown(line)
 	}
-	peerPort, peerGUID, rest, err := cutPort(rest)
+	peerPort, peerGUID, rest, err := p.cutPort(rest)
 	if err != nil {
 		return err
 	}
@@ -242,7 +246,7 @@ func (p *netParser) parsePort(line string) error {
 		far := peer.address(peerPort)
 		far.guid = cmp.Or(far.guid, peerGUID)
 	}
-	width, speed := parseRate(after)
+	width, speed := p.parseRate(after)
 	p.cables = append(p.cables, cable{p.current, peer, port, peerPort, width, speed, p.line})
 	return nil
 }
@@ -254,13 +258,19 @@ var (
 )
 
 // parseRate finds a word such as "4xqdr". What it does not find it returns as zero.
-func parseRate(words []string) (width mad.Width, speed mad.Speed) {
+func (b *builder) parseRate(words []string) (width mad.Width, speed mad.Speed) {
 	for _, word := range words {
 		if x := strings.IndexByte(word, 'x') + 1; x > 1 && x <= len("12x") && width.UnmarshalText([]byte(word[:x])) == nil {
-			_ = speed.UnmarshalText([]byte(word[x:])) // "???" leaves it unknown
+			if name := word[x:]; speed.UnmarshalText([]byte(name)) != nil && strings.Trim(name, "?") != "" {
+				b.warnOfSpeed(name)
+			}
 			continue
 		}
 		width, speed = cmp.Or(width, ibsimWidths[word]), cmp.Or(speed, ibsimSpeeds[word])
 	}
 	return width, speed
+}
+
+func (b *builder) warnOfSpeed(name string) {
+	b.warn(b.line, "%.20q is no link speed; that of the other end is taken, or SDR", name)
 }

@@ -12,14 +12,17 @@ import (
 // portsLine matches a line of ibnetdiscover -p, with or without a far end:
 //
 //	CA 134 1 0x7cfe9003003b4bde 4x EDR - SW 1719 10 0x7cfe9003009ce5b0 ( 'o0001 HCA-1' - 'leaf' )
-var portsLine = regexp.MustCompile(`(?i)^(CA|SW|RT)\s+(\S+)\s+(\d+)\s+(0x\w+)\s+(\S+)\s+(\S+)` +
-	`(?:\s+-\s+(CA|SW|RT)\s+(\S+)\s+(\d+)\s+(0x\w+)\s*\(\s*'(.*?)'\s+-\s+'(.*)'\s*\)|\s*(.*))$`)
+var portsLine = regexp.MustCompile(`(?i)^(CA|SW|RT)\s+(?:(\S+)\s+)?(\d+)\s+(0x\w+)\s+(\S+)\s+(\S+)` +
+	`(?:\s+-\s+(CA|SW|RT)\s+(?:(\S+)\s+)?(\d+)\s+(0x\w+)\s*\(\s*'(.*?)'\s+-\s+'(.*)'\s*\)|\s*(.*))$`)
+
+// brokenFarEnd tells what is left of a far end from the description of an unconnected port.
+var brokenFarEnd = regexp.MustCompile(`(?i)^(-(\s|$)|[^']*\b(CA|SW|RT)\s.*0x)`)
 
 var shortTypes = map[string]mad.NodeType{"CA": mad.Adapter, "SW": mad.Switch, "RT": mad.Router}
 
 func (b *builder) parsePorts(line string) error {
 	m := portsLine.FindStringSubmatch(line)
-	if m == nil || strings.HasPrefix(m[13], "- ") {
+	if m == nil || brokenFarEnd.MatchString(m[13]) {
 		return errUnknown(line)
 	}
 	unlinkedName := strings.TrimSuffix(strings.TrimPrefix(m[13], "'"), "'")
@@ -31,7 +34,7 @@ func (b *builder) parsePorts(line string) error {
 	if err != nil {
 		return err
 	}
-	width, speed := parseRate([]string{strings.ToLower(m[5] + m[6])})
+	width, speed := b.parseRate([]string{strings.ToLower(m[5] + m[6])})
 	b.cables = append(b.cables, cable{near, far, nearPort, farPort, width, speed, b.line})
 	return nil
 }

@@ -18,6 +18,7 @@ func Read(name string, r io.Reader) (*topology.Graph, []textfile.Note, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	text = strings.ReplaceAll(text, "\u00a0", " ") // as pasted from mail or a web page
 	b := newBuilder(name)
 	parse := detect(text, b)
 	if parse == nil {

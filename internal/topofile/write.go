@@ -69,8 +69,9 @@ func (n *netWriter) groups() (groups []group, loners []int) {
 		return placed
 	})
 	for _, node := range unplaced {
-		system := n.graph.Nodes[node].SystemGUID
-		systems[system] = append(systems[system], node)
+		if described := &n.graph.Nodes[node]; described.Type != mad.Router {
+			systems[described.SystemGUID] = append(systems[described.SystemGUID], node)
+		}
 	}
 	for _, node := range unplaced {
 		system := n.graph.Nodes[node].SystemGUID
