@@ -45,7 +45,7 @@ func (l *Log) Subscribe(subscriber func(Event)) {
 func (l *Log) Add(kind Kind, message string, nodes ...mad.GUID) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	e := Event{Sequence: 1, Time: l.now().Truncate(time.Millisecond), Kind: kind, Message: message, Nodes: nodes}
+	e := Event{Sequence: 1, Time: l.now().Truncate(time.Millisecond), Kind: kind, Message: message, Nodes: slices.Clone(nodes)}
 	if len(l.events) > 0 {
 		e.Sequence = l.events[len(l.events)-1].Sequence + 1
 	}

@@ -21,7 +21,8 @@ type Directory struct {
 	// Home is the index of the node at which this switch's management sits.
 	Home int
 
-	given map[mad.GUID]string
+	given      map[mad.GUID]string
+	byPortGUID map[mad.GUID]topology.End
 	// Each of these maps a lower-case name to its nodes; they are tried in this order.
 	byGiven, byChip, byDescription, byFirstWord map[string][]int
 }
@@ -31,6 +32,12 @@ func New(g *topology.Graph, home int, given map[mad.GUID]string) *Directory {
 	d := &Directory{
 		Graph: g, Layout: chassis.Recognize(g), LIDs: g.IndexLIDs(), Home: home, given: given,
 		byGiven: map[string][]int{}, byChip: map[string][]int{}, byDescription: map[string][]int{}, byFirstWord: map[string][]int{},
+	}
+	d.byPortGUID = make(map[mad.GUID]topology.End, len(g.Nodes))
+	for end, port := range g.EndPorts() {
+		if _, taken := d.byPortGUID[port.GUID]; !taken && port.GUID != 0 {
+			d.byPortGUID[port.GUID] = end
+		}
 	}
 	enter := func(index map[string][]int, name string, node int) {
 		if name = fold(name); name != "" {
@@ -140,20 +147,19 @@ func (d *Directory) Link(e topology.End) string {
 
 // Handle returns the shortest word or words that Resolve takes for a node.
 func (d *Directory) Handle(node int) string {
-	description := strings.TrimSpace(d.Graph.Nodes[node].Description)
-	place, placed := d.Layout.Place(node)
-	switch {
-	case d.Given(node) != "":
-		return d.Given(node)
-	case placed:
-		return d.chipLabel(place)
-	case len(d.byFirstWord[fold(firstWord(description))]) == 1:
-		return firstWord(description)
-	case len(d.byDescription[fold(description)]) == 1:
-		return description
-	default:
-		return d.Graph.Nodes[node].GUID.String()
+	description, label := strings.TrimSpace(d.Graph.Nodes[node].Description), ""
+	if place, placed := d.Layout.Place(node); placed {
+		label = d.chipLabel(place)
 	}
+	for _, name := range []string{d.Given(node), label, firstWord(description), description} {
+		// A name may be hidden by another node's, or by a LID or GUID that is spelt the same.
+		if nodes := d.named(name); len(nodes) == 1 && nodes[0] == node {
+			if end, found := d.addressed(name); !found || end.Node == node {
+				return name
+			}
+		}
+	}
+	return d.Graph.Nodes[node].GUID.String()
 }
 
 // Handles lists the handle of each wanted node, sorted.

@@ -19,30 +19,16 @@ const maxCandidates = 8
 // Resolve returns the end port that a LID, a GUID or a name stands for. A name
 // stands for the node's first port.
 func (d *Directory) Resolve(text string) (topology.End, error) {
+	if end, found := d.addressed(text); found {
+		return end, nil
+	}
+	if nodes := d.named(text); len(nodes) > 0 {
+		return d.only(text, nodes)
+	}
 	if lid, err := strconv.ParseUint(text, 10, 64); err == nil {
-		if end, found := d.LIDs.Owner(int(min(lid, mad.PermissiveLID))); found {
-			return end, nil
-		}
-		if len(d.byFirstWord[text]) == 0 {
-			return topology.End{}, fmt.Errorf("no port has LID %d", lid)
-		}
+		return topology.End{}, fmt.Errorf("no port has LID %d", lid)
 	}
-	guid, notGUID := mad.ParseGUID(text)
-	if notGUID == nil {
-		if end, found := d.ResolveGUID(guid); found {
-			return end, nil
-		}
-		// Forwarding tables print LIDs in hex.
-		if end, found := d.LIDs.Owner(int(min(guid, mad.PermissiveLID))); found && text[0] == '0' {
-			return end, nil
-		}
-	}
-	for _, index := range []map[string][]int{d.byGiven, d.byChip, d.byDescription, d.byFirstWord} {
-		if nodes := index[fold(text)]; len(nodes) > 0 {
-			return d.only(text, nodes)
-		}
-	}
-	if notGUID == nil && text[0] == '0' {
+	if guid, err := mad.ParseGUID(text); err == nil && text[0] == '0' {
 		return topology.End{}, fmt.Errorf("no node or port has GUID %v", guid)
 	}
 	if nearest := spelling.Nearest(text, d.Handles(func(*topology.Node) bool { return true })); nearest != "" {
@@ -51,17 +37,40 @@ func (d *Directory) Resolve(text string) (topology.End, error) {
 	return topology.End{}, fmt.Errorf("no node is called %q; give a LID, a 0x GUID, a name or a description", text)
 }
 
+// addressed returns the end port whose LID or GUID is spelt by text.
+func (d *Directory) addressed(text string) (topology.End, bool) {
+	if lid, err := strconv.ParseUint(text, 10, 16); err == nil {
+		return d.LIDs.Owner(int(lid))
+	}
+	guid, err := mad.ParseGUID(text)
+	if err != nil {
+		return topology.End{}, false
+	}
+	if end, found := d.ResolveGUID(guid); found || text[0] != '0' {
+		return end, found
+	}
+	// Forwarding tables print LIDs in hex.
+	return d.LIDs.Owner(int(min(guid, mad.PermissiveLID)))
+}
+
+// named returns the nodes that a name fits best.
+func (d *Directory) named(text string) []int {
+	name := fold(text)
+	for _, index := range []map[string][]int{d.byGiven, d.byChip, d.byDescription, d.byFirstWord} {
+		if nodes := index[name]; len(nodes) > 0 {
+			return nodes
+		}
+	}
+	return nil
+}
+
 // ResolveGUID returns the end port with a port GUID, or the first of the node with a node GUID.
 func (d *Directory) ResolveGUID(guid mad.GUID) (topology.End, bool) {
 	if node, found := d.Graph.Find(guid); found {
 		return d.firstPort(node), true
 	}
-	for end, port := range d.Graph.EndPorts() {
-		if port.GUID == guid {
-			return end, true
-		}
-	}
-	return topology.End{}, false
+	end, found := d.byPortGUID[guid]
+	return end, found
 }
 
 func (d *Directory) firstPort(node int) topology.End {
@@ -94,8 +103,10 @@ func (d *Directory) only(text string, nodes []int) (topology.End, error) {
 // ResolveAll is Resolve for a text that may hold a range, such as "node[001-064,070]".
 func (d *Directory) ResolveAll(text string) ([]topology.End, error) {
 	// A description may itself hold brackets.
-	if end, err := d.Resolve(text); err == nil || !rangePattern.MatchString(text) {
-		return []topology.End{end}, err
+	if end, err := d.Resolve(text); err == nil {
+		return []topology.End{end}, nil
+	} else if !rangePattern.MatchString(text) {
+		return nil, err
 	}
 	names, err := expand(text)
 	if err != nil {

@@ -38,10 +38,10 @@ func (g *Graph) AddSwitch(description string, ports int) int {
 // generation that fits speed, and cables its first port to a free port.
 func (g *Graph) AddHost(description string, serial int, to End, speed mad.Speed) int {
 	device := uint16(connectX6)
-	switch {
-	case speed == mad.SDR:
+	switch speed {
+	case mad.SDR:
 		device = infiniHost
-	case speed == mad.DDR:
+	case mad.DDR:
 		device = infiniHostIII
 	}
 	guid := g.freeGUID(firstHostGUID+mad.GUID(serial*hostGUIDStep), hostGUIDStep)
