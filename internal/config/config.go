@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 )
@@ -68,12 +69,15 @@ func Same(a, b Config, decls ...*Decl) bool {
 	return !slices.ContainsFunc(decls, func(d *Decl) bool { return !maps.Equal(a.values[d], b.values[d]) })
 }
 
-// sortedIndexes puts shorter first, so that numbers come in their order.
+// sortedIndexes puts numbers in their order, and then words in theirs.
 func sortedIndexes(entries map[string]string) []string {
-	return slices.SortedFunc(maps.Keys(entries), func(a, b string) int {
-		if strings.Trim(a+b, "0123456789") == "" && len(a) != len(b) {
-			return len(a) - len(b)
+	digits := func(index string) int {
+		if strings.Trim(index, "0123456789") != "" {
+			return math.MaxInt
 		}
-		return strings.Compare(a, b)
+		return len(index)
+	}
+	return slices.SortedFunc(maps.Keys(entries), func(a, b string) int {
+		return cmp.Or(cmp.Compare(digits(a), digits(b)), strings.Compare(a, b))
 	})
 }

@@ -1,8 +1,10 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,6 +75,9 @@ func readRevision(folder *state.Folder, name string) (*Revision, error) {
 			}
 		}
 	}
+	if t := r.Trial; t != nil && (t.Revision < 1 || t.Revision > r.Number || t.Deadline.IsZero()) {
+		return nil, document.Errorf([]string{"revision", "trial"}, "a trial needs both confirm-by and a revision from 1 to %d", r.Number)
+	}
 	r.Config = Config{}.With(edits...)
 	return r, nil
 }
@@ -80,12 +85,13 @@ func readRevision(folder *state.Folder, name string) (*Revision, error) {
 // describe takes in one key of the revision table, and reports whether it fits.
 func (r *Revision) describe(key string, value any) (fits bool) {
 	number, isNumber := value.(int64)
+	isNumber = isNumber && number >= 0 && number < math.MaxInt32
 	if (key == "trial" || key == "confirm-by") && r.Trial == nil {
 		r.Trial = &Trial{}
 	}
 	switch key {
 	case "number":
-		r.Number, fits = int(number), isNumber && number >= 0
+		r.Number, fits = int(number), isNumber
 	case "time":
 		r.Time, fits = value.(time.Time)
 	case "author":
@@ -108,12 +114,25 @@ func appendStored(edits []Edit, document *state.Document, path []string, d *Decl
 	if !isTable {
 		entries = map[string]any{"": stored}
 	}
+	seen := map[string]bool{}
 	for _, index := range slices.Sorted(maps.Keys(entries)) {
-		edit, err := d.Edit(index, fmt.Sprint(entries[index]))
+		edit, err := storedEdit(d, index, entries[index])
+		if err == nil && seen[edit.Index] {
+			err = fmt.Errorf("entry %s is given twice", edit.Index)
+		}
 		if err != nil {
 			return nil, document.Errorf(append(path, index), "%s: %v", d.Key, err)
 		}
-		edits = append(edits, edit)
+		edits, seen[edit.Index] = append(edits, edit), true
 	}
 	return edits, nil
+}
+
+func storedEdit(d *Decl, index string, value any) (Edit, error) {
+	switch value.(type) {
+	case string, int64:
+		return d.Edit(index, fmt.Sprint(value))
+	default:
+		return Edit{}, errors.New("the value is of the wrong type: give a whole number, or text in quotes")
+	}
 }

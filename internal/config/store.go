@@ -13,6 +13,8 @@ import (
 // keptRevisions is how far back a rollback can go.
 const keptRevisions = 100
 
+var errClosed = errors.New("the switch is shutting down")
+
 // Revision is the configuration as one change left it. Number 0 is the factory's.
 type Revision struct {
 	Number          int
@@ -37,6 +39,8 @@ type Store struct {
 	watchers  []func(Applied)
 	timer     *time.Timer
 	closed    bool
+	// unrecorded is the revision found at the start, until the history has a file for it.
+	unrecorded *Revision
 }
 
 // Applied tells a watcher of a change that has been stored.
@@ -58,8 +62,29 @@ func Open(folder *state.Folder, now func() time.Time) (*Store, error) {
 	if current == nil {
 		current = s.history[0]
 	}
-	s.current.Store(current)
+	s.adopt(current)
 	return s, nil
+}
+
+// adopt makes the stored revision current. If the file was edited, that counts
+// as a revision of its own, so that no undo or rollback loses the edit unasked.
+func (s *Store) adopt(r *Revision) {
+	recorded, err := s.history[0], error(nil)
+	if r.Number > 0 {
+		recorded, err = readRevision(s.folder, revisionFile(r.Number))
+	}
+	switch {
+	case err != nil: // a damaged file is never overwritten
+	case recorded == nil:
+		s.unrecorded = r
+	case len(Diff(recorded.Config, r.Config)) > 0:
+		r = &Revision{r.Number + 1, s.now().Truncate(time.Second), "isrsh", currentFile + " was edited", r.Config, r.Trial}
+		s.unrecorded = r
+	}
+	if r.Number > 0 {
+		s.history[r.Number] = r
+	}
+	s.current.Store(r)
 }
 
 // Current returns the revision in force.
@@ -152,7 +177,7 @@ func (s *Store) LastChange(edit Edit) *Revision {
 
 func (s *Store) apply(p Proposal, trial *Trial) (Applied, error) {
 	if s.closed {
-		return Applied{}, errors.New("the switch is shutting down")
+		return Applied{}, errClosed
 	}
 	current := s.Current()
 	after := current.Config.With(p.Edits...)
@@ -177,6 +202,12 @@ func (s *Store) apply(p Proposal, trial *Trial) (Applied, error) {
 // store writes the history first: a revision beyond the current one is never
 // read, so a crash between the two files leaves the old state whole.
 func (s *Store) store(r *Revision) error {
+	if found := s.unrecorded; found != nil {
+		if err := writeRevision(s.folder, revisionFile(found.Number), found); err != nil {
+			return err
+		}
+		s.unrecorded = nil
+	}
 	if err := writeRevision(s.folder, revisionFile(r.Number), r); err != nil {
 		return err
 	}
@@ -205,7 +236,7 @@ func (s *Store) revision(number int) (*Revision, error) {
 	switch {
 	case number == current.Number:
 		return current, nil
-	case number > current.Number:
+	case number < 0 || number > current.Number:
 		return nil, fmt.Errorf("there is no revision %d: the newest is %d", number, current.Number)
 	case s.history[number] != nil:
 		return s.history[number], nil

@@ -39,6 +39,9 @@ func (s *Store) Confirm() (int, error) {
 }
 
 func (s *Store) endTrial() error {
+	if s.closed {
+		return errClosed
+	}
 	settled := *s.Current()
 	settled.Trial = nil
 	if err := writeRevision(s.folder, currentFile, &settled); err != nil {

@@ -3,6 +3,8 @@ package files
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -10,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -85,56 +88,86 @@ func (f Files) with(name string, use func(system) error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("%s: %w", name, failure.Err)
 	}
+	if failure, ok := errors.AsType[*os.LinkError](err); ok {
+		return fmt.Errorf("%s: %w", name, failure.Err)
+	}
 	return err
 }
 
-// Read passes a file's content to use.
+// Read passes a file's content to use, whose error it returns as it is.
 func (f Files) Read(name string, use func(io.Reader) error) error {
-	return f.with(name, func(sys system) error {
-		file, err := sys.OpenFile(name, os.O_RDONLY, 0)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		if info, err := file.Stat(); err == nil && info.IsDir() {
-			return fmt.Errorf("%s: is a folder", name)
-		}
-		return use(file)
+	var file *os.File
+	err := f.with(name, func(sys system) (err error) {
+		file, err = sys.OpenFile(name, os.O_RDONLY, 0)
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return fmt.Errorf("%s: is a folder", name)
+	}
+	return use(file)
 }
 
 // Write replaces a file with what fill writes. If that fails, the old file stays whole.
 func (f Files) Write(name string, fill func(io.Writer) error) error {
-	return f.with(name, func(sys system) error {
-		mode := fs.FileMode(0o666)
-		if old, err := sys.Lstat(name); err == nil {
-			// A link, a pipe or a device is written through, not replaced.
-			if mode = old.Mode(); !mode.IsRegular() {
-				return writeTo(sys, name, os.O_TRUNC, 0, fill)
+	var fillErr error
+	err := f.with(name, func(sys system) error {
+		return replace(sys, name, func(w io.Writer) error {
+			buffered := bufio.NewWriter(w)
+			err := fill(buffered)
+			if err := buffered.Flush(); err != nil {
+				return err
 			}
-		}
-		draft := filepath.Join(filepath.Dir(name), "."+rand.Text())
-		err := writeTo(sys, draft, os.O_CREATE|os.O_EXCL, mode, fill)
-		if err == nil {
-			err = sys.Rename(draft, name)
-		}
-		if err != nil {
-			_ = sys.Remove(draft) // it may never have been made
-		}
-		return err
+			fillErr = err // the caller's own, so not to be worded as this file's
+			return err
+		})
 	})
+	return cmp.Or(fillErr, err)
 }
 
-func writeTo(sys system, name string, flag int, mode fs.FileMode, fill func(io.Writer) error) error {
-	file, err := sys.OpenFile(name, os.O_WRONLY|flag, mode)
+func replace(sys system, name string, fill func(io.Writer) error) error {
+	old, err := sys.Lstat(name)
+	exists := err == nil
+	if exists && !old.Mode().IsRegular() {
+		return writeThrough(sys, name, fill)
+	}
+	folder, _ := filepath.Split(name)
+	draft := folder + "." + rand.Text()
+	file, err := sys.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriter(file)
-	if err = errors.Join(fill(buffered), buffered.Flush()); err == nil && flag&os.O_CREATE != 0 {
+	if exists {
+		_ = file.Chmod(old.Mode()) // some file systems have no modes
+	}
+	if err = fill(file); err == nil {
 		err = file.Sync()
 	}
-	return errors.Join(err, file.Close())
+	if err = cmp.Or(err, file.Close()); err == nil {
+		err = sys.Rename(draft, name)
+	}
+	if err != nil {
+		_ = sys.Remove(draft)
+	}
+	return err
+}
+
+// writeThrough writes to a link, a pipe or a device, which must not be
+// replaced. It is opened only once the whole content is there.
+func writeThrough(sys system, name string, fill func(io.Writer) error) error {
+	var content bytes.Buffer
+	if err := fill(&content); err != nil {
+		return err
+	}
+	file, err := sys.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = content.WriteTo(file)
+	return cmp.Or(err, file.Close())
 }
 
 // MakeFolder makes a folder and any above it.
@@ -150,7 +183,7 @@ func (f Files) Exists(name string) bool {
 	}) == nil
 }
 
-// List returns the names in a folder, those of folders with a slash behind them.
+// List returns the names in a folder, sorted, those of folders with a slash behind them.
 func (f Files) List(folder string) (names []string, err error) {
 	err = f.with(folder, func(sys system) error {
 		file, err := sys.OpenFile(folder, os.O_RDONLY|syscall.O_DIRECTORY, 0)
@@ -166,6 +199,7 @@ func (f Files) List(folder string) (names []string, err error) {
 		}
 		return err
 	})
+	slices.Sort(names)
 	return names, err
 }
 

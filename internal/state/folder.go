@@ -107,8 +107,7 @@ func (f *Folder) Write(name string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), folderMode); err != nil {
 		return err
 	}
-	err := renameio.WriteFile(path, content, fileMode, renameio.WithTempDir(f.Path(scratch)), renameio.WithStaticPermissions(fileMode))
-	if err != nil {
+	if err := f.replace(path, content); err != nil {
 		return fmt.Errorf("cannot store %s: %w", path, err)
 	}
 	parent, err := os.Open(filepath.Dir(path))
@@ -116,6 +115,18 @@ func (f *Folder) Write(name string, content []byte) error {
 		return err
 	}
 	return errors.Join(parent.Sync(), parent.Close())
+}
+
+// replace is not renameio.WriteFile, which would keep an old file's wider permissions.
+func (f *Folder) replace(path string, content []byte) error {
+	draft, err := renameio.NewPendingFile(path, renameio.WithTempDir(f.Path(scratch)), renameio.WithStaticPermissions(fileMode))
+	if err != nil {
+		return err
+	}
+	if _, err = draft.Write(content); err == nil {
+		err = draft.CloseAtomicallyReplace()
+	}
+	return errors.Join(err, draft.Cleanup())
 }
 
 // Discard removes a file that is no longer needed. One that stays does no harm.

@@ -30,6 +30,7 @@ type Journal[T any] struct {
 	path string
 	file *os.File // nil when nothing is stored
 	size int64
+	torn bool // the file ends within a line
 }
 
 // OpenJournal opens a log for appending, and returns the records it holds, oldest first.
@@ -38,7 +39,7 @@ func OpenJournal[T any](f *Folder, name string) (*Journal[T], []T, error) {
 		return &Journal[T]{}, nil, nil
 	}
 	var records []T
-	endsCleanly := true
+	torn := false
 	for _, part := range []string{name + olderSuffix, name} {
 		content, err := f.Read(part)
 		if err != nil {
@@ -47,14 +48,13 @@ func OpenJournal[T any](f *Folder, name string) (*Journal[T], []T, error) {
 		if records, err = appendRecords(records, f.Path(part), content); err != nil {
 			return nil, nil, err
 		}
-		endsCleanly = len(content) == 0 || bytes.HasSuffix(content, []byte("\n"))
+		torn = len(content) > 0 && !bytes.HasSuffix(content, []byte("\n"))
 	}
-	j := &Journal[T]{path: f.Path(name)}
-	err := j.open()
-	if err == nil && !endsCleanly {
-		err = j.write([]byte{})
+	j := &Journal[T]{path: f.Path(name), torn: torn}
+	if err := j.open(); err != nil {
+		return nil, nil, errors.Join(err, j.Close())
 	}
-	return j, records, err
+	return j, records, nil
 }
 
 // appendRecords passes over a line that a crash tore: a log must not keep a switch from starting.
@@ -89,12 +89,16 @@ func (j *Journal[T]) open() error {
 	if j.file, j.size = file, info.Size(); j.size > 0 {
 		return nil
 	}
+	j.torn = false
 	return j.write(fmt.Appendf(nil, `{"format":%d}`, journalFormat))
 }
 
 func (j *Journal[T]) write(line []byte) error {
+	if j.torn {
+		line = append([]byte("\n"), line...)
+	}
 	n, err := j.file.Write(append(line, '\n'))
-	j.size += int64(n)
+	j.size, j.torn = j.size+int64(n), err != nil
 	return err
 }
 

@@ -2,9 +2,11 @@ package state
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -83,21 +85,40 @@ func (*refusal) UnmarshalTOML(any) error { return errors.ErrUnsupported }
 func (d *Document) lineOf(key []string) (line int) {
 	var table map[string]toml.Primitive
 	meta, err := toml.Decode(d.text, &table)
-	for _, part := range key {
-		value, found := table[part]
-		if err != nil || !found {
+	if err != nil {
+		return 0
+	}
+	// A table that is only implied has no line, but the first key in it has.
+	for _, written := range meta.Keys() {
+		if len(written) >= len(key) && slices.Equal(written[:len(key)], key) {
+			key = written
 			break
 		}
-		if parse, ok := errors.AsType[toml.ParseError](meta.PrimitiveDecode(value, &refusal{})); ok {
-			line = max(line, parse.Position.Line)
+	}
+	tables := []map[string]toml.Primitive{table}
+	for _, part := range key {
+		i := slices.IndexFunc(tables, func(table map[string]toml.Primitive) bool {
+			_, found := table[part]
+			return found
+		})
+		if i < 0 {
+			break
 		}
-		table = nil
-		err = meta.PrimitiveDecode(value, &table)
+		value := tables[i][part]
+		if parse, ok := errors.AsType[toml.ParseError](meta.PrimitiveDecode(value, &refusal{})); ok {
+			line = cmp.Or(parse.Position.Line, line)
+		}
+		// The value is an array of tables, one table, or the end of the way.
+		if table, tables = nil, nil; meta.PrimitiveDecode(value, &tables) != nil && meta.PrimitiveDecode(value, &table) == nil {
+			tables = append(tables[:0], table)
+		}
 	}
 	return line
 }
 
-// WriteTOML stores value under a heading comment.
+// WriteTOML stores value under a heading comment. The library writes things
+// that it cannot read, which would keep the switch from starting: broken UTF-8
+// is replaced, and anything else is refused.
 func (f *Folder) WriteTOML(name, comment string, value any) error {
 	if f == nil {
 		return nil
@@ -108,5 +129,9 @@ func (f *Folder) WriteTOML(name, comment string, value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	return f.Write(name, text.Bytes())
+	content := bytes.ToValidUTF8(text.Bytes(), []byte("\uFFFD"))
+	if err := toml.Unmarshal(content, &struct{}{}); err != nil {
+		return fmt.Errorf("cannot store %s: %w", f.Path(name), err)
+	}
+	return f.Write(name, content)
 }
