@@ -58,7 +58,7 @@ linters:
           deny:
             - {pkg: isrsh/, desc: any part may import these leaves}
         commands-are-on-top:
-          files: ["$all", "!$test", "!**/cmd/**", "!**/commands/*.go", "!**/internal/cli/*.go", "!**/internal/login/*.go"]
+          files: ["$all", "!$test", "!**/cmd/**", "!**/commands/*.go", "!**/internal/login/*.go"]
           deny:
             - {pkg: isrsh/commands, desc: nothing below the commands imports them}
             - {pkg: isrsh/shell, desc: nothing below the commands imports the shell}

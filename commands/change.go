@@ -8,12 +8,34 @@ import (
 )
 
 // config returns the configuration that the login's next change starts from.
-func (c call) config() config.Config { return c.Device.Config.Config() }
+func (c call) config() config.Config {
+	if c.candidate != nil {
+		return c.candidate.config()
+	}
+	return c.Device.Config.Config()
+}
 
-// change stores edits as one revision, and returns once the fabric follows them.
+// change adds edits to the open candidate. Without one it stores them as a
+// revision, and returns once the fabric follows them.
 func (c call) change(edits ...config.Edit) error {
+	if c.candidate != nil {
+		return c.candidate.add(c.String(), edits)
+	}
+	return c.propose(config.Proposal{Summary: c.String(), Edits: edits})
+}
+
+func (c call) propose(p config.Proposal) error {
+	p.Author = c.User.String()
 	return c.settle(sm.Light, func() error {
-		_, err := c.Device.Config.Commit(config.Proposal{Author: c.author(), Summary: c.String(), Edits: edits})
+		applied, err := c.Device.Config.Commit(p)
+		if len(applied.Changes) > 0 {
+			c.made, c.own[applied.Revision.Number] = applied.Revision.Number, true
+		}
+		for _, earlier := range applied.Overwritten {
+			if earlier.Number > c.seen && !c.own[earlier.Number] {
+				c.Warnf("this replaces what %s set since you logged in, in revision %d: %s", earlier.Author, earlier.Number, earlier.Summary)
+			}
+		}
 		return err
 	})
 }

@@ -21,7 +21,9 @@ type traits struct {
 	public bool
 	// changes marks a command that alters the switch, the fabric or a file.
 	changes bool
-	origin  origin
+	// configures marks a change that is one of the configuration alone, and so can wait in a candidate.
+	configures bool
+	origin     origin
 }
 
 // origin tells how much of a command is Voltaire's.
@@ -60,6 +62,11 @@ func query(syntax, help string, run handler, args ...shell.Arg) declaration {
 // action declares a privileged command that changes something.
 func action(syntax, help string, run handler, args ...shell.Arg) declaration {
 	return declare(traits{changes: true}, syntax, help, run, args)
+}
+
+// setting declares a privileged command that changes the configuration.
+func setting(syntax, help string, run handler, args ...shell.Arg) declaration {
+	return declare(traits{changes: true, configures: true}, syntax, help, run, args)
 }
 
 func (d declaration) from(o origin) declaration {

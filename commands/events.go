@@ -42,12 +42,17 @@ func parseMoment(text string) (any, error) {
 	return nil, fmt.Errorf("%.40q is no time: give one such as 10m, 2h, 7d, 13:45 or 2030-12-31", text)
 }
 
-func showEvents(c call) (shell.Result, error) {
-	events := slices.Clone(c.Device.Events.Events())
-	if c.Has("TIME") {
-		since := shell.Value[moment](c.Call, "TIME")(c.Device.Clock.Now())
-		events = slices.DeleteFunc(events, func(e event.Event) bool { return e.Time.Before(since) })
+// since returns TIME, or the zero time if it was not given.
+func (c call) since() (t time.Time) {
+	if c.Has(sinceArg.Name) {
+		t = shell.Value[moment](c.Call, sinceArg.Name)(c.Device.Clock.Now())
 	}
+	return t
+}
+
+func showEvents(c call) (shell.Result, error) {
+	since := c.since()
+	events := slices.DeleteFunc(slices.Clone(c.Device.Events.Events()), func(e event.Event) bool { return e.Time.Before(since) })
 	if c.Has("NODE") {
 		concerns, err := c.eventsOf(c.text("NODE"))
 		if err != nil {

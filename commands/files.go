@@ -22,3 +22,13 @@ func (c call) warnOf(notes []textfile.Note) {
 		c.Warnf("%v", note)
 	}
 }
+
+// readText returns the text of the small file that an argument names.
+func (c call) readText(arg string) (text string, err error) {
+	name := c.text(arg)
+	err = c.Files.Read(name, func(r io.Reader) (err error) {
+		text, err = textfile.Read(name, r, textfile.ListLimit)
+		return err
+	})
+	return text, err
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	"isrsh/internal/account"
 	"isrsh/internal/device"
 	"isrsh/internal/files"
 	"isrsh/shell"
@@ -15,8 +16,11 @@ import (
 type Login struct {
 	// Device is nil for a batch that is only checked.
 	Device *device.Device
-	// User and From go into revisions and logs.
-	User, From string
+	User   account.User
+	// Owner marks someone who can open the state folder, and so needs neither an account nor a password.
+	Owner bool
+	// Privileged starts the session in the privileged mode, if the account allows that.
+	Privileged bool
 	// Files are those that the login may name.
 	Files files.Files
 }
@@ -24,6 +28,14 @@ type Login struct {
 // login is a Login and what it has done so far.
 type login struct {
 	Login
+	// enabled is set once the enable password is given or not needed.
+	enabled   bool
+	candidate *candidate
+	// seen is the revision at the start, and own has those made since by this login.
+	seen int
+	own  map[int]bool
+	// made is the revision that the running command made, or 0.
+	made int
 }
 
 // compiled is the one tree that all sessions share.
@@ -36,31 +48,45 @@ var compiled = sync.OnceValues(func() (*shell.Shell, *modes) {
 	return sh, m
 })
 
-// NewSession starts a login at the exec prompt.
-func NewSession(who Login) *shell.Session {
-	sh, _ := compiled()
+// NewSession starts a login.
+func NewSession(who Login) *shell.Session { return newLogin(who).newSession() }
+
+func newLogin(who Login) *login {
+	l := &login{Login: who, own: map[int]bool{}}
+	if who.Device != nil {
+		l.seen, l.enabled = who.Device.Config.Current().Number, who.Privileged && l.mayEnable() == nil
+	}
+	return l
+}
+
+func (l *login) newSession() *shell.Session {
+	sh, m := compiled()
 	s := sh.NewSession()
-	s.Data = &login{Login: who}
-	if d := who.Device; d != nil {
+	s.Data, s.Around, s.Unfinished = l, guard, l.unfinished
+	if d := l.Device; d != nil {
 		s.Name = d.Name
 		s.Labels = func() map[string]string { return map[string]string{"fabric": d.FabricLabel()} }
+	}
+	if l.enabled {
+		s.Move(m.privileged)
 	}
 	return s
 }
 
-func (l *login) author() string { return fmt.Sprintf("%s (%s)", l.User, l.From) }
-
-// Banner greets a person at a terminal.
-func Banner(d *device.Device) string {
-	stored := "Nothing is stored: changes end with this process."
-	if d.Folder != nil {
-		stored = "Changes are stored in " + d.Folder.Path("") + "."
+// Banner greets a person at a terminal. It holds nothing that a script could take for a prompt.
+func Banner(who Login) string {
+	d := who.Device
+	stored, size, snapshot := "Changes are stored.", "", d.Manager.Snapshot()
+	switch {
+	case d.Folder == nil:
+		stored = "Nothing is stored: changes end with this process."
+	case who.Owner:
+		stored = "Changes are stored in " + d.Folder.Path("")
 	}
-	size := ""
-	if subnet := d.Manager.Snapshot().Subnet; subnet != nil {
-		census := subnet.Graph.Census()
+	if snapshot.Subnet != nil {
+		census := snapshot.Subnet.Graph.Census()
 		size = fmt.Sprintf(", %s, %s", count(census.Switches, "switch chip"), count(census.Adapters, "adapter"))
 	}
-	return fmt.Sprintf("Welcome to Voltaire Switch %s\nFabric: %s%s. The subnet manager is %v.\n%s\nType ? for help, and enable for the privileged commands.\n\n",
-		d.Name(), d.FabricLabel(), size, d.Manager.Snapshot().State, stored)
+	return shell.Printable(fmt.Sprintf("Welcome to Voltaire Switch %s\nFabric: %s%s; the subnet manager is %v.\n%s\nType ? for help, and enable for the privileged commands.\n\n",
+		d.Name(), d.FabricLabel(), size, snapshot.State, stored))
 }

@@ -23,9 +23,9 @@ func nameCommands() []*shell.Command {
 			return say(map[string]string{"name": c.Device.Name()}, "%s", c.Device.Name()), nil
 		}).from(recalled),
 		view("node-name show", "Show the names given to nodes", showNodeNames),
-		action("node-name set NODE NAME", "Give a node a name, which every command then takes and shows", setNodeName, node, shapeArg(settings.NodeNames.Value, false)),
-		action("node-name delete NODE", "Take a node's name away", deleteNodeName, node),
-		action("node-name import FILE", "Add the names in a file", importNodeNames, file),
+		setting("node-name set NODE NAME", "Give a node a name, which every command then takes and shows", setNodeName, node, shapeArg(settings.NodeNames.Value, false)),
+		setting("node-name delete NODE", "Take a node's name away", deleteNodeName, node),
+		setting("node-name import FILE", "Add the names in a file", importNodeNames, file),
 		action("node-name export FILE", "Write all names to a file", exportNodeNames, file),
 	)
 }

@@ -85,3 +85,22 @@ func count[T int | int64](n T, noun string) string {
 	}
 	return fmt.Sprintf("%d %s", n, noun)
 }
+
+// preface returns the start of a result's text, to stand before a question.
+func preface(r shell.Result) string {
+	const mostLines = 20
+	var text strings.Builder
+	r.WriteText(&text)
+	lines := strings.Split(strings.TrimSpace(text.String()), "\n")
+	if len(lines) > mostLines {
+		lines = append(lines[:mostLines], "and "+count(len(lines)-mostLines, "more line"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func yesOrNo(yes bool) string {
+	if yes {
+		return "yes"
+	}
+	return "no"
+}

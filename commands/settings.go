@@ -32,9 +32,9 @@ func settingCommands(mode string) (commands []*shell.Command) {
 		if d.Default != "" && !d.Secret {
 			help += " (at first " + d.Default + ")"
 		}
-		commands = append(commands, action(d.Noun+" set "+value, help, set, args...).from(settingOrigin(d)).Command)
+		commands = append(commands, setting(d.Noun+" set "+value, help, set, args...).from(settingOrigin(d)).Command)
 		if d.Alias != "" {
-			commands = append(commands, action(d.Alias+" set "+value, help, set, args...).hidden().Command)
+			commands = append(commands, setting(d.Alias+" set "+value, help, set, args...).hidden().Command)
 		}
 	}
 	return commands
@@ -67,10 +67,7 @@ func settingFields(now config.Config, mode string) (fields []field) {
 
 // spell returns the command that makes an edit, from the privileged mode.
 func spell(edit config.Edit) string {
-	d, value := edit.Decl, cmp.Or(edit.Value, edit.Decl.Default)
-	if d.Secret {
-		value = "****"
-	}
+	d, value := edit.Decl, edit.Decl.Masked(edit.Value)
 	words := append(strings.Fields(d.Noun), "set", value)
 	if d.Spell != nil {
 		words = d.Spell(edit.Index, value)
@@ -93,6 +90,9 @@ func showRunningConfig(c call) (shell.Result, error) {
 		} else {
 			lines = append(lines, line)
 		}
+	}
+	if lines != nil {
+		lines = slices.Concat([]string{"config begin"}, lines, []string{"config commit"})
 	}
 	lines = slices.Concat([]string{"! What differs from a factory switch. Lines with a secret are left as comments.", "enable"}, lines, []string{"!"})
 	return show(lines, func(w io.Writer) { fmt.Fprintln(w, strings.Join(lines, "\n")) }), nil

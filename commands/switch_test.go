@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"isrsh/internal/account"
 	"isrsh/internal/chassis"
 	"isrsh/internal/device"
 	"isrsh/internal/emulator"
@@ -27,7 +28,7 @@ func newBench(tb testing.TB) bench {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return bench{tb, Login{Device: d, User: "tester", From: "test", Files: files.Confined(tb.TempDir())}}
+	return bench{tb, Login{Device: d, User: account.User{Name: "tester", Via: "batch"}, Owner: true, Files: files.Confined(tb.TempDir())}}
 }
 
 func (b bench) try(session *shell.Session, script string) (string, error) {

@@ -14,9 +14,9 @@ func newModes() *modes {
 	m := &modes{exec: &shell.Mode{Help: "Look at the switch", Prompt: "> ", Words: nouns}}
 	m.exec.Commands = slices.Concat(systemCommands(), fabricViews(), eventViews())
 	m.privileged = &shell.Mode{
-		Name: "enable", Help: "Go to the privileged mode", Prompt: "# ", Sealed: true,
-		Commands: slices.Concat(m.privilegeCommands(), clockCommands()),
-		Modes:    []*shell.Mode{configMode(), utilitiesMode(), emulatorMode()},
+		Name: "enable", Help: "Go to the privileged mode", Prompt: "# ", Sealed: true, Enter: enable,
+		Commands: slices.Concat(m.privilegeCommands(), clockCommands(), passwordCommands()),
+		Modes:    []*shell.Mode{configMode(), utilitiesMode(), logsMode(), emulatorMode()},
 	}
 	m.exec.Modes = []*shell.Mode{m.privileged}
 	m.shareViews()
@@ -27,17 +27,7 @@ func newModes() *modes {
 var nouns = map[string]string{
 	"clock": "The switch's own time", "sm-info": "The subnet manager and its settings", "spines": "The roots of up-down routing",
 	"system-name": "The name of this switch", "node-name": "Names for switches and hosts",
-}
-
-func (m *modes) privilegeCommands() []*shell.Command {
-	return list(
-		query("disable", "Go back to the exec mode", func(c call) (shell.Result, error) {
-			c.Session.Move(m.exec)
-			return nil, nil
-		}).rehearsed(),
-		// A script may then start with enable whether or not its account is privileged already.
-		query("enable", "Stay in the privileged mode", func(call) (shell.Result, error) { return nil, nil }).hidden(),
-	)
+	"account": "Who may log in", "ssh-key": "Public keys that may log in",
 }
 
 func submode(name, help string, commands ...[]*shell.Command) *shell.Mode {
@@ -46,17 +36,28 @@ func submode(name, help string, commands ...[]*shell.Command) *shell.Mode {
 
 func configMode() *shell.Mode {
 	section := func(name, help string, commands ...[]*shell.Command) *shell.Mode {
-		mode := submode(name, help, append(commands, settingCommands(name))...)
+		mode := submode(name, help, append(commands, settingCommands(name), unlisted(candidateCommands()...))...)
 		mode.Prompt = "(config-" + name + ")# "
 		return mode
 	}
-	mode := submode("config", "Change the configuration", runningConfigCommands())
+	mode := submode("config", "Change the configuration", candidateCommands(), revisionCommands(), runningConfigCommands())
 	mode.Configures = true
 	mode.Modes = []*shell.Mode{
 		section("sm", "Configure the subnet manager", managerCommands(), spineCommands()),
 		section("names", "Name the switch and its nodes", nameCommands()),
+		section("security", "Configure accounts and logins", accountCommands(), passwordCommands(), sshKeyCommands()),
 	}
 	return mode
+}
+
+// unlisted returns copies that work when spelt out, but stay out of help.
+func unlisted(commands ...*shell.Command) (copies []*shell.Command) {
+	for _, command := range commands {
+		hidden := *command
+		hidden.Hidden = true
+		copies = append(copies, &hidden)
+	}
+	return copies
 }
 
 func walk(mode *shell.Mode, visit func(*shell.Mode)) {
@@ -84,8 +85,7 @@ func (m *modes) shareViews() {
 				continue
 			}
 			if mode != m.exec && mode != m.privileged {
-				unlisted := *command
-				unlisted.Hidden, command = true, &unlisted
+				command = unlisted(command)[0]
 			}
 			mode.Commands = append(mode.Commands, command)
 		}

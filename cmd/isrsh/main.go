@@ -13,14 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"isrsh/internal/login"
 	"isrsh/shell"
-)
-
-// The exit statuses.
-const (
-	statusFailed = 1
-	// statusUnusable is for wrong usage and unreadable input.
-	statusUnusable = 2
 )
 
 // exitStatus is an error that has been reported already.
@@ -37,17 +31,14 @@ func main() {
 }
 
 func statusOf(err error) int {
-	switch status, reported := errors.AsType[exitStatus](err); {
-	case err == nil:
-		return 0
-	case reported:
+	if status, reported := errors.AsType[exitStatus](err); reported {
 		return int(status)
-	case errors.Is(err, shell.ErrFailed), errors.Is(err, context.Canceled):
-		return statusFailed
-	default:
-		remark("%v", err)
-		return statusUnusable
 	}
+	status := login.StatusOf(err)
+	if status == login.StatusUnusable {
+		remark("%v", err)
+	}
+	return status
 }
 
 // remark tells the user of something that is no command's result.
@@ -79,6 +70,7 @@ Exit status: 0 success, 1 a command failed, 2 wrong usage or unreadable input.`,
 	})
 	switchFlags.declare(root)
 	sessionFlags.declare(root)
+	root.AddCommand(newServeCommand(&switchFlags))
 	return root
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"os"
 	"os/user"
 
@@ -12,90 +14,115 @@ import (
 
 	"isrsh/commands"
 	"isrsh/internal/device"
-	"isrsh/internal/files"
-	"isrsh/internal/state"
-	"isrsh/shell"
+	"isrsh/internal/join"
+	"isrsh/internal/login"
 )
 
 // sessionFlags say what to do on the switch.
 type sessionFlags struct {
-	script, file                 string
-	hasScript                    bool
-	json, echo, keepGoing, check bool
+	batch                     join.Batch
+	file                      string
+	hasScript, connect, login bool
 }
 
 func (f *sessionFlags) declare(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVarP(&f.script, "command", "c", "", "run these `COMMANDS`, parted by semicolons")
+	flags.StringVarP(&f.batch.Script, "command", "c", "", "run these `COMMANDS`, parted by semicolons")
 	flags.StringVarP(&f.file, "file", "f", "", "run the commands in `FILE`")
-	flags.BoolVar(&f.json, "json", false, "batch: print each result as one line of JSON")
-	flags.BoolVar(&f.echo, "echo", false, "batch: show prompts and commands")
-	flags.BoolVar(&f.keepGoing, "keep-going", false, "batch: go on after an error")
-	flags.BoolVar(&f.check, "check", false, "batch: only parse the commands")
-	command.MarkFlagsMutuallyExclusive("command", "file")
+	flags.BoolVar(&f.batch.JSON, "json", false, "batch: print each result as one line of JSON")
+	flags.BoolVar(&f.batch.Echo, "echo", false, "batch: show prompts and commands")
+	flags.BoolVar(&f.batch.KeepGoing, "keep-going", false, "batch: go on after an error")
+	flags.BoolVar(&f.batch.Check, "check", false, "batch: only parse the commands")
+	flags.BoolVar(&f.batch.Atomic, "atomic", false, "batch: apply all changes as one revision, or none")
+	flags.BoolVar(&f.connect, "connect", false, "work only on a running isrsh serve, and fail if there is none")
+	flags.BoolVar(&f.login, "login", false, "ask for a user name and password, as a serial console does")
+	command.MarkFlagsMutuallyExclusive("command", "file", "login")
+	command.MarkFlagsMutuallyExclusive("atomic", "keep-going")
 }
 
-// batch returns nil if the session is a console.
-func (f *sessionFlags) batch() (*shell.Batch, error) {
-	b := &shell.Batch{Script: f.script, Results: os.Stdout, Remarks: os.Stderr, JSON: f.json, Echo: f.echo, KeepGoing: f.keepGoing, Check: f.check}
+// request works out from the flags whether this is a console or a batch, and where its input comes from.
+func (f *sessionFlags) request() (request join.Request, streams join.Streams, err error) {
+	streams = join.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Size: func() (columns, rows int) {
+		columns, rows, _ = term.GetSize(int(os.Stdin.Fd())) // zero stands for unknown
+		return columns, rows
+	}}
+	request = join.Request{User: userName(), Batch: &f.batch}
+	request.Directory, _ = os.Getwd() // without one, only absolute names work
 	switch {
 	case f.hasScript:
+		streams.In = nil
 	case f.file != "" && f.file != "-":
-		file, err := os.Open(f.file)
-		if err != nil {
-			return nil, err
-		}
-		b.Input, b.Name = file, f.file
-	case f.file == "-" || !term.IsTerminal(int(os.Stdin.Fd())):
-		b.Input, b.Name = os.Stdin, "stdin"
-	case f.json || f.echo || f.keepGoing || f.check:
-		return nil, errors.New("--json, --echo, --keep-going and --check are for a batch: give -c, -f or piped input")
+		f.batch.Name = f.file
+		streams.In, err = os.Open(f.file)
+	case f.file == "-" || !f.login && !isTerminal(os.Stdin):
+		info, err := os.Stdin.Stat()
+		f.batch.Name, f.batch.Piped = "stdin", err != nil || !info.Mode().IsRegular()
+	case f.batch != join.Batch{}:
+		err = errors.New("--json, --echo, --keep-going, --check and --atomic are for a batch: give -c, -f or piped input")
 	default:
-		return nil, nil
+		request.Batch, request.Serial, request.Paged = nil, f.login, isTerminal(os.Stdout)
 	}
-	return b, nil
+	return request, streams, err
 }
 
 func runSession(ctx context.Context, switchFlags *switchFlags, flags *sessionFlags) error {
-	batch, err := flags.batch()
+	request, streams, err := flags.request()
 	switch {
 	case err != nil:
 		return err
-	case switchFlags.fabric == "-" && (batch == nil || batch.Input == os.Stdin):
+	case switchFlags.fabric == "-" && streams.In == os.Stdin:
 		return errors.New("--fabric - takes standard input, so give the commands with -c or -f")
-	case flags.check:
-		return commands.NewSession(commands.Login{}).Run(ctx, *batch)
+	case flags.batch.Check:
+		return login.RunBatch(ctx, commands.Login{}, request.Batch, streams)
 	}
 	options, err := switchFlags.options()
 	if err != nil {
 		return err
 	}
-	path, err := switchFlags.statePath()
+	folder, running, err := switchFlags.claim(ctx, flags.connect)
 	if err != nil {
 		return err
 	}
-	var folder *state.Folder
-	if path != "" {
-		if folder, err = state.Open(path); err != nil {
-			return err
+	if running != nil {
+		if switchFlags.attach != "" || switchFlags.sm != "" || switchFlags.nameMap != "" {
+			remark("warning: the switch is running already, so --attach, --sm and --node-name-map have no effect")
 		}
+		request.Fabric = options.FabricID()
+		return rawForConsole(request, func() error { return runJoined(ctx, running, request, streams) })
 	}
 	return withSwitch(ctx, folder, options, func(d *device.Device) error {
 		if err := awaitFirstSweep(ctx, d); err != nil {
 			return err
 		}
-		who := commands.Login{Device: d, User: userName(), From: "batch", Files: files.Local("")}
-		if batch != nil {
-			return commands.NewSession(who).Run(ctx, *batch)
+		if request.Batch != nil && request.Batch.Piped {
+			streams.In = untilDone(ctx, streams.In)
 		}
-		who.From = "console"
-		return atTerminal(func(t shell.Terminal) error {
-			console := shell.NewConsole(t)
-			defer console.Close()
-			fmt.Fprint(console, commands.Banner(d))
-			return commands.NewSession(who).Interact(ctx, console)
-		})
+		return rawForConsole(request, func() error { return login.New(d).RunLocal(ctx, request, streams) })
 	})
+}
+
+func runJoined(ctx context.Context, conn net.Conn, request join.Request, streams join.Streams) error {
+	switch outcome, err := join.Run(ctx, conn, request, streams); {
+	case err != nil:
+		return err
+	case outcome.Error != "":
+		return errors.New(outcome.Error)
+	case outcome.Status != 0:
+		return exitStatus(outcome.Status)
+	default:
+		return nil
+	}
+}
+
+// untilDone returns a reader that stops waiting for input when ctx ends.
+func untilDone(ctx context.Context, r io.Reader) io.Reader {
+	out, in := io.Pipe()
+	context.AfterFunc(ctx, func() { in.CloseWithError(ctx.Err()) })
+	go func() {
+		_, err := io.Copy(in, r)
+		in.CloseWithError(err)
+	}()
+	return out
 }
 
 func userName() string {
@@ -105,16 +132,17 @@ func userName() string {
 	return fmt.Sprintf("uid %d", os.Getuid())
 }
 
-// atTerminal runs use with the process's terminal in raw mode.
-func atTerminal(use func(shell.Terminal) error) error {
-	descriptor := int(os.Stdin.Fd())
-	cooked, err := term.MakeRaw(descriptor)
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// rawForConsole runs a session, with the terminal in raw mode if it is a console.
+func rawForConsole(request join.Request, run func() error) error {
+	if request.Batch != nil || !isTerminal(os.Stdin) {
+		return run()
+	}
+	cooked, err := term.MakeRaw(int(os.Stdin.Fd()))
 	if err != nil {
 		return err
 	}
-	err = use(shell.Terminal{In: os.Stdin, Out: os.Stdout, Paged: term.IsTerminal(int(os.Stdout.Fd())), Size: func() (columns, rows int) {
-		columns, rows, _ = term.GetSize(descriptor) // zero stands for unknown
-		return columns, rows
-	}})
-	return errors.Join(err, term.Restore(descriptor, cooked))
+	defer func() { _ = term.Restore(int(os.Stdin.Fd()), cooked) }() // it fails only on a terminal that is gone
+	return run()
 }

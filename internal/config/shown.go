@@ -1,6 +1,9 @@
 package config
 
-import "strconv"
+import (
+	"cmp"
+	"strconv"
+)
 
 // Shown returns a single setting's value for a show command: a number, a text,
 // or of a secret only whether it was set.
@@ -16,4 +19,13 @@ func (d *Decl) Shown(c Config) any {
 	default:
 		return text
 	}
+}
+
+// Masked returns a value as an Edit holds it, spelt for a user: the default in
+// place of none, and stars in place of a secret.
+func (d *Decl) Masked(value string) string {
+	if value = cmp.Or(value, d.Default); d.Secret && value != "" {
+		return "****"
+	}
+	return value
 }

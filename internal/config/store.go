@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -49,6 +50,8 @@ type Applied struct {
 	// Edits is what was asked for, and Changes the part of it that made a difference.
 	Edits   []Edit
 	Changes []Change
+	// Overwritten has the revisions since the store was opened whose values this one replaces.
+	Overwritten []*Revision
 }
 
 // Open reads the stored configuration. Revisions get their time from now.
@@ -168,26 +171,22 @@ func (s *Store) findConflict(base Config, edits []Edit) error {
 	return nil
 }
 
-// LastChange returns the revision that last changed a setting since the store was opened, or nil.
-func (s *Store) LastChange(edit Edit) *Revision {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.changedIn[edit.Name()]
-}
-
 func (s *Store) apply(p Proposal, trial *Trial) (Applied, error) {
 	if s.closed {
 		return Applied{}, errClosed
 	}
 	current := s.Current()
 	after := current.Config.With(p.Edits...)
-	applied := Applied{current, p.Edits, Diff(current.Config, after)}
+	applied := Applied{Revision: current, Edits: p.Edits, Changes: Diff(current.Config, after)}
 	if len(applied.Changes) > 0 {
 		r := &Revision{current.Number + 1, s.now().Truncate(time.Second), p.Author, p.Summary, after, trial}
 		if err := s.store(r); err != nil {
 			return Applied{}, err
 		}
 		for _, change := range applied.Changes {
+			if last := s.changedIn[change.Name()]; last != nil && !slices.Contains(applied.Overwritten, last) {
+				applied.Overwritten = append(applied.Overwritten, last)
+			}
 			s.changedIn[change.Name()] = r
 		}
 		applied.Revision = r

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"isrsh/internal/account"
+	"isrsh/internal/audit"
 	"isrsh/internal/chassis"
 	"isrsh/internal/config"
 	"isrsh/internal/emulator"
@@ -39,6 +41,8 @@ type Device struct {
 	Clock   *Clock
 	Config  *config.Store
 	Events  *event.Log
+	Audit   *audit.Log
+	Gate    *account.Gate
 	Client  *mad.Client
 	Manager *sm.Manager
 	// Emulator is nil unless the fabric is emulated by this process.
@@ -46,6 +50,7 @@ type Device struct {
 	// Started is when the switch came up, by its own clock.
 	Started   time.Time
 	Listeners Listeners
+	Users     account.Users
 
 	views   views
 	control control
@@ -74,6 +79,10 @@ func (d *Device) openStores(context.Context, Options) (err error) {
 	if d.Config, err = config.Open(d.Folder, d.Clock.Now); err != nil {
 		return err
 	}
+	if d.Audit, err = audit.Open(d.Folder, d.Clock.Now); err != nil {
+		return err
+	}
+	d.Gate, d.closers = account.NewGate(d.Config.Config), append(d.closers, d.Audit.Close)
 	journal, earlier, err := state.OpenJournal[event.Event](d.Folder, "logs/events.jsonl")
 	if err != nil {
 		return err

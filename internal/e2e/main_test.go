@@ -116,7 +116,7 @@ func wantAll(tb testing.TB, text string, parts ...string) {
 }
 
 // patience bounds every wait, so that a fault fails its test instead of hanging it.
-const patience = 90 * time.Second
+const patience = 45 * time.Second
 
 // eventually waits for something that another process does.
 func eventually(tb testing.TB, what string, done func() bool) {

@@ -59,15 +59,22 @@ func (d *daemon) stop(signal os.Signal) {
 	<-d.exited
 }
 
+func (d *daemon) hasExited() bool { return isClosed(d.exited) }
+
+func isClosed(channel chan struct{}) bool {
+	select {
+	case <-channel:
+		return true
+	default:
+		return false
+	}
+}
+
 func (d *daemon) await(tb testing.TB, text string) {
 	tb.Helper()
 	eventually(tb, fmt.Sprintf("%q from %s", text, d.Path), func() bool {
-		select {
-		case <-d.exited:
-			if !strings.Contains(d.output.String(), text) {
-				tb.Fatalf("%q ended before it printed %q:\n%s", d.Args, text, d.output)
-			}
-		default:
+		if d.hasExited() && !strings.Contains(d.output.String(), text) {
+			tb.Fatalf("%q ended before it printed %q:\n%s", d.Args, text, d.output)
 		}
 		return strings.Contains(d.output.String(), text)
 	})

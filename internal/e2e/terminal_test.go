@@ -54,14 +54,7 @@ func (d *dialogue) send(keys string) *dialogue {
 	return d
 }
 
-func (d *dialogue) isClosed() bool {
-	select {
-	case <-d.closed:
-		return true
-	default:
-		return false
-	}
-}
+func (d *dialogue) isClosed() bool { return isClosed(d.closed) }
 
 // expect waits for text, and returns all that came since the last expectation, the text included.
 func (d *dialogue) expect(text string) (came string) {

@@ -62,6 +62,10 @@ func (d *Document) checkFormat(newest int) error {
 
 func (d *Document) explain(err error) error {
 	if parse, ok := errors.AsType[toml.ParseError](err); ok {
+		// The library counts a line end that comes too early to the line behind it.
+		if strings.Contains(parse.Message, `got '\n'`) {
+			parse.Position.Line = strings.Count(d.text[:min(parse.Position.Start, len(d.text))], "\n") + 1
+		}
 		return textfile.Note{File: d.path, Line: parse.Position.Line, Text: parse.Message}
 	}
 	// A value of the wrong type comes as plain text.

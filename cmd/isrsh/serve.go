@@ -1,0 +1,134 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"isrsh/internal/device"
+	"isrsh/internal/join"
+	"isrsh/internal/login"
+	"isrsh/internal/sshd"
+)
+
+type serveFlags struct {
+	telnet, ssh           []string
+	allowFactoryPasswords bool
+}
+
+func newServeCommand(switchFlags *switchFlags) *cobra.Command {
+	var f serveFlags
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the switch as a daemon",
+		Long: `Run the switch as a daemon, for telnet and SSH logins and for local consoles and batches on the same state folder.
+
+An address is HOST:PORT. No host means loopback, and port 0 picks a free one.
+With no listener named, it opens telnet 2323 and SSH 2222.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return serve(command.Context(), switchFlags, &f) },
+	}
+	flags := command.Flags()
+	flags.StringArrayVar(&f.telnet, "telnet", nil, "listen for telnet at `ADDRESS`")
+	flags.StringArrayVar(&f.ssh, "ssh", nil, "listen for SSH at `ADDRESS`")
+	flags.BoolVar(&f.allowFactoryPasswords, "allow-factory-passwords", false, "listen beyond loopback even while a factory password stands")
+	return command
+}
+
+func serve(ctx context.Context, switchFlags *switchFlags, flags *serveFlags) error {
+	if flags.telnet == nil && flags.ssh == nil {
+		flags.telnet, flags.ssh = []string{":2323"}, []string{":2222"}
+	}
+	options, err := switchFlags.options()
+	if err != nil {
+		return err
+	}
+	folder, running, err := switchFlags.claim(ctx, false)
+	if running != nil {
+		running.Close()
+		return errors.New("another isrsh serve is running on this state folder")
+	}
+	if err != nil {
+		return err
+	}
+	return withSwitch(ctx, folder, options, func(d *device.Device) error {
+		ctx, stop := context.WithCancel(ctx)
+		s := &server{serveFlags: flags, device: d}
+		defer s.running.Wait()
+		defer stop()
+		if err := s.listen(ctx); err != nil {
+			return err
+		}
+		if awaitFirstSweep(ctx, d) == nil {
+			fmt.Println("ready")
+		}
+		<-ctx.Done()
+		return nil
+	})
+}
+
+// server holds the listeners of a running switch.
+type server struct {
+	*serveFlags
+	device  *device.Device
+	running sync.WaitGroup
+}
+
+func (s *server) listen(ctx context.Context) error {
+	logins := login.New(s.device)
+	if folder := s.device.Folder; folder != nil {
+		listener, err := join.Listen(folder.Path(""))
+		if err != nil {
+			return err
+		}
+		s.running.Go(func() { logins.ServeLocal(ctx, listener) })
+	}
+	if err := s.listenTCP("telnet", s.telnet, func(l net.Listener) { logins.ServeTelnet(ctx, l) }); err != nil || s.ssh == nil {
+		return err
+	}
+	hostKeys, err := sshd.HostKeys(s.device.Folder)
+	if err != nil {
+		return err
+	}
+	return s.listenTCP("ssh", s.ssh, func(l net.Listener) { logins.ServeSSH(ctx, l, hostKeys) })
+}
+
+func (s *server) listenTCP(kind string, addresses []string, serve func(net.Listener)) error {
+	for _, text := range addresses {
+		address, err := resolveListener(text)
+		if err == nil && !address.IP.IsLoopback() && !s.allowFactoryPasswords {
+			err = s.device.ForbidFactoryPasswords()
+		}
+		var listener net.Listener
+		if err == nil {
+			listener, err = net.ListenTCP("tcp", address)
+		}
+		if err != nil {
+			return fmt.Errorf("--%s %s: %w", kind, text, err)
+		}
+		s.announce(kind, listener.Addr().String())
+		s.running.Go(func() { serve(listener) })
+	}
+	return nil
+}
+
+func (s *server) announce(kind, address string) {
+	s.device.Listeners.Add(kind, address)
+	fmt.Println("listening", kind, address)
+}
+
+// resolveListener reads HOST:PORT, where no host means loopback.
+func resolveListener(text string) (*net.TCPAddr, error) {
+	if strings.Trim(text, "0123456789") == "" {
+		text = ":" + text
+	}
+	if strings.HasPrefix(text, ":") {
+		text = "127.0.0.1" + text
+	}
+	return net.ResolveTCPAddr("tcp", text)
+}

@@ -1,0 +1,24 @@
+package commands
+
+import (
+	"slices"
+	"strings"
+
+	"isrsh/internal/audit"
+	"isrsh/shell"
+)
+
+func logsMode() *shell.Mode {
+	return submode("logs", "Read the logs", list(
+		query("audit-log show [since TIME]", "Show who logged in, and who changed what from where", showAudit, sinceArg),
+	))
+}
+
+func showAudit(c call) (shell.Result, error) {
+	since := c.since()
+	entries := slices.DeleteFunc(slices.Clone(c.Device.Audit.Entries()), func(e audit.Entry) bool { return e.Time.Before(since) })
+	return table(entries, "Time\tUser\tFrom\tAction: outcome", "The audit log holds nothing of that time.", func(e audit.Entry) []any {
+		outcome, _, _ := strings.Cut(e.Outcome, "\n")
+		return []any{e.Time.Local().Format(timeLayout), e.User, e.From, e.Action + ": " + outcome}
+	}), nil
+}

@@ -1,0 +1,108 @@
+package commands
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"isrsh/internal/account"
+	"isrsh/internal/settings"
+	"isrsh/shell"
+)
+
+func (m *modes) privilegeCommands() []*shell.Command {
+	return list(
+		query("disable", "Go back to the exec mode", func(c call) (shell.Result, error) {
+			c.enabled = false
+			c.Session.Move(m.exec)
+			return nil, nil
+		}).rehearsed(),
+		// A script may then start with enable whether or not its account is privileged already.
+		query("enable", "Stay in the privileged mode", func(call) (shell.Result, error) { return nil, nil }).hidden(),
+		query("users show", "Show who is logged in", func(c call) (shell.Result, error) {
+			return table(c.Device.Users.List(), "User\tFrom\tSince", "Nobody is logged in.", func(u account.User) []any {
+				return []any{u.Name, u.From(), u.Since.Format(timeLayout)}
+			}), nil
+		}),
+	)
+}
+
+// mayEnable goes by the account as it is now, so that taking a right away ends its use at once.
+func (l *login) mayEnable() error {
+	if l.Owner {
+		return nil
+	}
+	if role := account.RoleOf(l.Device.Config.Config(), l.User.Name); role != settings.Admin && role != settings.Privileged {
+		return fmt.Errorf("the account %s is read-only", l.User.Name)
+	}
+	return nil
+}
+
+func enable(sc *shell.Call) error {
+	c := callOf(sc)
+	err := c.mayEnable()
+	if !c.Owner && !c.Privileged {
+		// A read-only account is asked too, or a password typed ahead would be echoed as a command.
+		password, askErr := c.Secret("Password: ")
+		switch {
+		case err != nil:
+		case errors.Is(askErr, shell.ErrNoTerminal):
+			err = errors.New("enable needs its password, and a batch asks none: use an account or SSH key that is privileged from login")
+		case askErr != nil:
+			return askErr
+		case c.Device.Gate.CheckEnable(c.Context(), c.User.Address, password) != nil:
+			err = errors.New("wrong password")
+		}
+	}
+	if c.enabled = err == nil; err != nil {
+		c.Device.Audit.Add(c.User, "enable", "refused: "+err.Error())
+	}
+	return err
+}
+
+// guard stands round every command, however it was reached. It checks the privilege, and logs what changes something.
+func guard(sc *shell.Call, run func() (shell.Result, error)) (shell.Result, error) {
+	c, t := callOf(sc), traitsOf(sc.Command)
+	if c.candidate != nil && c.candidate.atomic && t.changes && !t.configures {
+		return nil, errors.New("--atomic cannot take this command back; it allows only changes of the configuration")
+	}
+	if c.Checking() || slices.Contains(shell.Builtins(), c.Command) {
+		return run()
+	}
+	if err := c.permit(t); err != nil {
+		c.Device.Audit.Add(c.User, c.String(), "refused: "+err.Error())
+		return nil, err
+	}
+	c.made = 0
+	result, err := run()
+	if t.changes {
+		c.Device.Audit.Add(c.User, c.String(), c.outcome(t, err))
+	}
+	return result, err
+}
+
+func (c call) permit(t traits) error {
+	switch {
+	case !c.Owner && !account.MayLogIn(c.Device.Config.Config(), c.User.Name):
+		return fmt.Errorf("the account %s has been closed", c.User.Name)
+	case t.public:
+		return nil
+	case !c.enabled:
+		return errors.New("that is a privileged command: give enable first")
+	default:
+		return c.mayEnable()
+	}
+}
+
+func (c call) outcome(t traits, err error) string {
+	switch {
+	case c.made != 0:
+		return fmt.Sprintf("revision %d", c.made)
+	case err != nil:
+		return "failed: " + err.Error()
+	case t.configures && c.candidate != nil:
+		return "in a candidate"
+	default:
+		return "done"
+	}
+}

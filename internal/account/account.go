@@ -1,0 +1,91 @@
+// Package account decides who may log in and with what rights, and keeps the list of those who have.
+package account
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/crypto/bcrypt"
+
+	"isrsh/internal/config"
+	"isrsh/internal/settings"
+)
+
+// factoryPasswords are those of the real switch, which scripts written for it send.
+var factoryPasswords = map[string]string{"admin": "123456", "guest": "voltaire", settings.Enable: "voltaire"}
+
+// RoleOf returns an account's role, or "" if there is no such account.
+func RoleOf(c config.Config, user string) settings.Role {
+	role, _ := settings.Roles.Get(c, user)
+	return cmp.Or(role, settings.FactoryRoles[user])
+}
+
+// MayLogIn reports whether there is such an account, and it is not disabled.
+func MayLogIn(c config.Config, user string) bool {
+	role := RoleOf(c, user)
+	return role != "" && role != settings.Disabled
+}
+
+// Names lists all accounts.
+func Names(c config.Config) []string {
+	roles := maps.Clone(settings.FactoryRoles)
+	maps.Insert(roles, settings.Roles.All(c))
+	return slices.Sorted(maps.Keys(roles))
+}
+
+// SetRole returns the edit that gives an account a role.
+func SetRole(user string, role settings.Role) (config.Edit, error) {
+	if settings.FactoryRoles[user] == role {
+		return settings.Roles.Delete(user), nil
+	}
+	return settings.Roles.Set(user, role)
+}
+
+// Remove returns the edits that take an account away with its password and keys.
+func Remove(c config.Config, user string) []config.Edit {
+	edits := []config.Edit{settings.Roles.Delete(user), settings.Passwords.Delete(user)}
+	if settings.FactoryRoles[user] != "" {
+		edits[0].Value = string(settings.Disabled)
+	}
+	for key := range settings.Keys.All(c) {
+		if key.User == user {
+			edits = append(edits, settings.Keys.Delete(key))
+		}
+	}
+	return edits
+}
+
+// longestPassword is what bcrypt takes.
+const longestPassword = 72
+
+// SetPassword returns the edit that gives an account, or settings.Enable, a password.
+func SetPassword(user, password string) (config.Edit, error) {
+	switch {
+	case password == factoryPasswords[user] && password != "":
+		return settings.Passwords.Delete(user), nil // so that it is still known for what it is
+	case password == "" || len(password) > longestPassword:
+		return config.Edit{}, fmt.Errorf("a password has 1 to %d bytes", longestPassword)
+	case strings.ContainsFunc(password, unicode.IsControl):
+		return config.Edit{}, errors.New("a password cannot hold a control character")
+	}
+	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
+	if err != nil {
+		return config.Edit{}, err
+	}
+	return settings.Passwords.Set(user, string(hash))
+}
+
+// FactoryPasswords lists the accounts, and settings.Enable, whose factory password still lets someone in.
+func FactoryPasswords(c config.Config) (users []string) {
+	for _, user := range slices.Sorted(maps.Keys(factoryPasswords)) {
+		if _, changed := settings.Passwords.Get(c, user); !changed && (user == settings.Enable || MayLogIn(c, user)) {
+			users = append(users, user)
+		}
+	}
+	return users
+}

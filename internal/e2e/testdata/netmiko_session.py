@@ -1,0 +1,14 @@
+"""Drives the switch as netmiko's users do. Arguments: a driver and a port on loopback."""
+import sys
+
+from netmiko import ConnectHandler
+
+switch = ConnectHandler(
+    device_type=sys.argv[1], host="127.0.0.1", port=int(sys.argv[2]),
+    username="admin", password="123456", secret="voltaire",
+)
+switch.enable()
+print("prompt", repr(switch.find_prompt()))
+switch.send_command("config sm sm-info priority set 14")
+print("priority", repr(switch.send_command("sm-info show | include priority")))
+switch.disconnect()

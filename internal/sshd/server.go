@@ -1,0 +1,94 @@
+// Package sshd is an SSH server that offers shells and commands, and nothing else.
+package sshd
+
+import (
+	"context"
+	"net"
+	"sync"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+)
+
+// Server says who gets in and what they get. All fields must be set.
+type Server struct {
+	HostKeys []ssh.Signer
+	// Password and PublicKey return an error to refuse. PublicKey only says
+	// whether the key would do; that the client holds it is checked later.
+	Password  func(ctx context.Context, address, user, password string) error
+	PublicKey func(user string, key ssh.PublicKey) error
+	// Timeouts returns how long a client has to log in, and how long it may then stay without a session; 0 is for ever.
+	Timeouts func() (login, idle time.Duration)
+	// Run serves a session and returns its exit status.
+	Run func(ctx context.Context, s *Session) int
+}
+
+// mostSessions bounds what one connection may multiplex, as OpenSSH does.
+const mostSessions = 10
+
+// Serve talks to one client until it leaves or ctx ends, and closes the connection.
+func (s *Server) Serve(ctx context.Context, conn net.Conn) {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	context.AfterFunc(ctx, func() { conn.Close() })
+	login, _ := s.Timeouts()
+	timeout := time.AfterFunc(login, hangUp)
+	defer timeout.Stop()
+	client, channels, requests, err := ssh.NewServerConn(conn, s.config(ctx))
+	if err != nil {
+		return
+	}
+	go ssh.DiscardRequests(requests)
+
+	var running sync.WaitGroup
+	var mu sync.Mutex
+	open := 0
+	// count adds to the open sessions, and runs the timeout while there are none.
+	count := func(more int) int {
+		mu.Lock()
+		defer mu.Unlock()
+		open += more
+		if _, idle := s.Timeouts(); open == 0 && idle > 0 {
+			timeout.Reset(idle)
+		} else {
+			timeout.Stop()
+		}
+		return open
+	}
+	count(0)
+	for channel := range channels {
+		switch {
+		case channel.ChannelType() != "session":
+			_ = channel.Reject(ssh.Prohibited, "this switch forwards nothing")
+		case count(0) >= mostSessions:
+			_ = channel.Reject(ssh.ResourceShortage, "too many sessions on one connection")
+		default:
+			count(1)
+			running.Go(func() {
+				defer count(-1)
+				s.serveSession(ctx, client, channel)
+			})
+		}
+	}
+	hangUp()
+	running.Wait()
+}
+
+// provenKey is the entry of a connection's permissions that has the key with which it logged in.
+type provenKey struct{}
+
+func (s *Server) config(ctx context.Context) *ssh.ServerConfig {
+	config := &ssh.ServerConfig{
+		ServerVersion: "SSH-2.0-isrsh",
+		PasswordCallback: func(client ssh.ConnMetadata, password []byte) (*ssh.Permissions, error) {
+			return &ssh.Permissions{}, s.Password(ctx, client.RemoteAddr().String(), client.User(), string(password))
+		},
+		PublicKeyCallback: func(client ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
+			return &ssh.Permissions{ExtraData: map[any]any{provenKey{}: key}}, s.PublicKey(client.User(), key)
+		},
+	}
+	for _, key := range s.HostKeys {
+		config.AddHostKey(key)
+	}
+	return config
+}
