@@ -35,8 +35,8 @@ func typedArg[T any, P interface {
 		}}
 }
 
-func fileArg(name, help string) shell.Arg {
-	return shell.Arg{Name: name, Help: help, Values: func(s *shell.Session, prefix string) []string {
+func fileArg(help string) shell.Arg {
+	return shell.Arg{Name: "FILE", Help: help, Values: func(s *shell.Session, prefix string) []string {
 		folder, _ := path.Split(prefix)
 		names, _ := s.Data.(*login).Files.List(folder + ".")
 		for i := range names {

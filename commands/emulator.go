@@ -32,8 +32,8 @@ func emulatorMode() *shell.Mode {
 	with := func(args ...shell.Arg) []shell.Arg { return slices.Concat(port, args) }
 	nodes := directory(emulated).node("NODES", "A node, or a range such as node[001-064]", anyNode)
 	mode := submode("emulator", "Work on the emulated hardware, as hands in the machine room would", list(
-		action("load FILE", "Replace the whole fabric", loadFabric, fileArg("FILE", "A topology file, fattree:RADIX:LEVELS, or a model such as ISR9096")),
-		action("save FILE", "Write the nodes and cables as ibnetdiscover would", saveFabric, fileArg("FILE", "The file to write")),
+		action("load FILE", "Replace the whole fabric", loadFabric, fileArg("A topology file, fattree:RADIX:LEVELS, or a model such as ISR9096")),
+		action("save FILE", "Write the nodes and cables as ibnetdiscover would", saveFabric, fileArg("The file to write")),
 		action("link down "+aPort, "Pull a cable", plug(false), port...),
 		action("link up "+aPort, "Put a pulled cable back", plug(true), port...),
 		action("link width "+aPort+" WIDTH", "Make a link train at another width", setRate,

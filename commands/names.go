@@ -17,7 +17,7 @@ import (
 )
 
 func nameCommands() []*shell.Command {
-	node, file := nodeArg("NODE", "A node"), fileArg("FILE", "A node-name map, as infiniband-diags takes it")
+	node, file := nodeArg("NODE", "A node"), fileArg("A node-name map, as infiniband-diags takes it")
 	return list(
 		view("system-name show", "Show the name of this switch", func(c call) (shell.Result, error) {
 			return say(map[string]string{"name": c.Device.Name()}, "%s", c.Device.Name()), nil

@@ -8,7 +8,6 @@ import (
 
 	"isrsh/internal/diag"
 	"isrsh/internal/mad"
-	"isrsh/internal/naming"
 	"isrsh/internal/routing"
 	"isrsh/internal/settings"
 	"isrsh/shell"
@@ -41,9 +40,14 @@ func showRouting(c call) (shell.Result, error) {
 		status.Reason = fmt.Sprintf("this switch's subnet manager is %v", snapshot.State)
 	}
 	if plan := routes.Plan; plan != nil {
-		names := naming.New(plan.Graph, 0, c.Device.Names())
+		f, err := c.fabric()
+		if err != nil {
+			return nil, err
+		}
 		for _, root := range plan.Roots {
-			status.Roots = append(status.Roots, names.Name(root))
+			if node, present := f.Graph.Find(plan.Graph.Nodes[root].GUID); present {
+				status.Roots = append(status.Roots, f.Name(node))
+			}
 		}
 		slices.Sort(status.Roots)
 		status.Pairs, status.MaxLoad = routes.Report.Pairs, routes.Report.MaxLoad

@@ -27,7 +27,9 @@ func newModes() *modes {
 var nouns = map[string]string{
 	"clock": "The switch's own time", "sm-info": "The subnet manager and its settings", "spines": "The roots of up-down routing",
 	"system-name": "The name of this switch", "node-name": "Names for switches and hosts",
-	"account": "Who may log in", "ssh-key": "Public keys that may log in",
+	"balanced-routing": "Short paths, balanced over the whole fabric", "rearrangeable": "Fat-tree routes with no contention under shift traffic",
+"up-down": "Up toward the spine list, then down", "deadlock-free": "For any connected fabric, such as a torus",
+"account": "Who may log in", "ssh-key": "Public keys that may log in",
 }
 
 func submode(name, help string, commands ...[]*shell.Command) *shell.Mode {

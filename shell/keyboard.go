@@ -102,13 +102,11 @@ func (k *keyboard) watch(interrupt func()) {
 
 // checkInterrupt drops what was typed ahead of a Ctrl-C, as a terminal driver does.
 func (k *keyboard) checkInterrupt() {
-	if k.interrupt == nil {
+	if k.interrupt == nil || bytes.IndexByte(k.unread, ctrlC) < 0 && !k.broken() {
 		return
 	}
-	if at := bytes.LastIndexByte(k.unread, ctrlC); at >= 0 || k.broken() {
-		k.consume(at + 1)
-		k.interrupt()
-	}
+	k.consume(bytes.LastIndexByte(k.unread, ctrlC) + 1)
+	k.interrupt()
 }
 
 func (k *keyboard) consume(n int) {

@@ -70,22 +70,31 @@ func (s *Session) parse(line string) (statement, error) {
 	if len(line) > maxLine {
 		return statement{}, errLineTooLong
 	}
-	words, faulty := split(line), s.veil(line)
-	refused := statement{shown: faulty.String()}
+	// Finding what may be a secret costs more than parsing, so only a faulty line pays for it.
+	if st, err := s.parseVeiled(veiled{line, len(line)}, line); err == nil {
+		return st, nil
+	}
+	faulty := s.veil(line)
+	_, err := s.parseVeiled(faulty, line)
+	return statement{shown: faulty.String()}, err
+}
+
+func (s *Session) parseVeiled(faulty veiled, line string) (statement, error) {
+	words := split(line)
 	if last := words[len(words)-1]; last.open {
-		return refused, &syntaxError{message: "the quote is not closed", line: faulty, at: last}
+		return statement{}, &syntaxError{message: "the quote is not closed", line: faulty, at: last}
 	}
 	command, piped := cutPipes(words)
 	if len(command) == 0 {
-		return refused, &syntaxError{message: "a command must come before the pipe", line: faulty, at: words[0]}
+		return statement{}, &syntaxError{message: "a command must come before the pipe", line: faulty, at: words[0]}
 	}
 	t, miss := s.scope.match(command)
 	if miss != nil {
-		return refused, s.shell.explain(s.scope, miss, command, faulty)
+		return statement{}, s.shell.explain(s.scope, miss, command, faulty)
 	}
 	filters, err := parsePipes(piped, faulty)
 	if err != nil {
-		return refused, err
+		return statement{}, err
 	}
 	call := newCall(s, t)
 	return statement{call, t.rule.enters, filters, call.conceal(line)}, nil

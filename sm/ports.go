@@ -157,10 +157,10 @@ func (s *sweep) setPorts(ctx context.Context, ports []topology.End, wanted func(
 
 // configureSwitches sets each switch's lifetime and the top of its table.
 func (s *sweep) configureSwitches(ctx context.Context) error {
-	lifetime := uint8(settings.SwitchLifetime.Get(s.config))
+	lifetime, writesTables := uint8(settings.SwitchLifetime.Get(s.config)), s.writesTables()
 	wanted := func(node int) mad.SwitchInfo {
 		info := s.subnet.Nodes[node].Switch
-		if info.LifeTime = lifetime; s.writesTables() {
+		if info.LifeTime = lifetime; writesTables {
 			info.LinearTop = uint16(len(s.routes.Plan.Tables[node]) - 1)
 		}
 		return info

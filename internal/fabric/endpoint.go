@@ -101,6 +101,15 @@ func (e *Endpoint) request(packet *mad.Packet) *Endpoint {
 	if at == nil || at.node.mute || packet.BaseVersion() != 1 {
 		return nil
 	}
+	if packet.Class() == mad.ClassAdministration {
+		const informInfo = 0x0003
+		if packet.Method() == mad.Report {
+			return f.stillOpen(at.endPort().subscriber)
+		}
+		if packet.Attr() == informInfo {
+			e.port.subscriber = e
+		}
+	}
 	if isForManager(packet) && at.endPort().manager != nil {
 		return at.endPort().manager
 	}
@@ -109,6 +118,13 @@ func (e *Endpoint) request(packet *mad.Packet) *Endpoint {
 	back.DLID, back.SLID = packet.SLID, packet.DLID
 	returns := f.returns(at.endPort(), e.port, &back)
 	if !f.answer(at, packet) || !returns {
+		return nil
+	}
+	return e
+}
+
+func (f *Fabric) stillOpen(e *Endpoint) *Endpoint {
+	if e == nil || f.endpoints[e.id] != e {
 		return nil
 	}
 	return e

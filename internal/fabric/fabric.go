@@ -50,7 +50,8 @@ type port struct {
 	// best is the fastest that the port can signal, and speed how it signals now.
 	best, speed mad.Speed
 	tables      *portTables // nil while all are as at power-on
-	manager     *Endpoint
+	// manager gets the traps and requests for a subnet manager, and subscriber the reports from one.
+	manager, subscriber *Endpoint
 }
 
 // New powers on the hardware that wiring describes, and takes the graph over.

@@ -89,6 +89,9 @@ func (s Status) Error() string {
 type Packet struct {
 	DLID, SLID    uint16
 	DestQP, SrcQP uint32
+	// SL and PKeyIndex are those that a request came with, which its answer must use too.
+	SL        uint8
+	PKeyIndex uint16
 	// Lost marks a request handed back to its sender because nothing answered.
 	Lost bool
 	MAD  [Size]byte
