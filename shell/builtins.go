@@ -17,11 +17,13 @@ var navigation = []*Command{
 		}
 		return nil, nil
 	}},
-	{Syntax: "end", Help: "Close the session, from any mode", Rehearsed: true, Run: func(c *Call) (Result, error) {
-		c.Session.closed = true
-		return nil, nil
-	}},
+	endCommand,
 }
+
+var endCommand = &Command{Syntax: "end", Help: "Close the session, from any mode", Rehearsed: true, Run: func(c *Call) (Result, error) {
+	c.Session.closed = true
+	return nil, nil
+}}
 
 const longestPage = 512
 

@@ -55,7 +55,7 @@ func (e *editor) readLine(ctx context.Context) (string, error) {
 		case key == keyIgnored:
 		case e.search != 0 && e.searchKey(key):
 		default:
-			e.editKey(key)
+			e.editKey(ctx, key)
 		}
 	}
 }
@@ -110,7 +110,7 @@ func (e *editor) searchKey(key rune) bool {
 	return true
 }
 
-func (e *editor) editKey(key rune) {
+func (e *editor) editKey(ctx context.Context, key rune) {
 	switch key {
 	case keyTab:
 		e.complete()
@@ -141,7 +141,7 @@ func (e *editor) editKey(key rune) {
 		}
 	default:
 		if key == '?' && !e.overflowed && !takesQuestionMark(e.beforeCursor()) {
-			e.help()
+			e.help(ctx)
 		} else if key >= ' ' {
 			e.insert(string(key) + e.console.keyboard.plainRun())
 		}
@@ -185,13 +185,13 @@ func (e *editor) insert(text string) {
 	}
 }
 
-func (e *editor) help() {
+func (e *editor) help(ctx context.Context) {
 	columns, _ := e.console.size()
 	help, err := e.session.helpAt(e.beforeCursor(), columns)
 	if e.leaveLine("?"); err != nil {
-		help = printable(fmt.Sprintf("%% %v\n", err))
+		help = e.console.complaint(err)
 	}
-	e.console.print(help)
+	_, _ = io.WriteString(e.console.paged(ctx, e.session.pageLength), help) // a failure shows at the next key
 }
 
 // complete extends the word at the cursor as far as it is clear, or else lists what it may become.

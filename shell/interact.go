@@ -3,7 +3,6 @@ package shell
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 )
@@ -39,7 +38,7 @@ func (s *Session) Interact(ctx context.Context, console *Console) error {
 			return err
 		}
 		if err != nil {
-			console.print(printable(fmt.Sprintf("%% %v\n", err)))
+			console.print(console.complaint(err))
 		}
 	}
 	if s.Unfinished != nil {

@@ -151,3 +151,15 @@ func TestManySessionsKeepApart(t *testing.T) {
 	}
 	all.Wait()
 }
+
+func TestEnIsEnable(t *testing.T) { checkLines(t, [][2]string{{"en\r", "sw# ‸"}}) }
+
+func TestLongHelpIsPaged(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		short := sized(defaultColumns, 4)
+		short.Paged = true
+		u := logIn(t, short)
+		same(t, "paused", lastRow(u.send("?")), morePrompt+"‸")
+		same(t, "back at the line", lastRow(u.send("q")), "sw> ‸")
+	})
+}

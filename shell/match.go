@@ -131,13 +131,14 @@ func advance(threads []thread, w word) ([]thread, *mismatch) {
 }
 
 // advanceKeyword reads w as a keyword, and lists those that it may stand for.
-// A hidden spelling never makes a visible one ambiguous.
+// A hidden spelling never makes a visible one ambiguous, nor does "end": "en" is "enable" to every administrator.
 func advanceKeyword(options []option, w word) (next []thread, meanings []string) {
 	if w.quoted {
 		return nil, nil
 	}
 	for _, eligible := range []func(option) bool{
 		func(o option) bool { return len(o.node.keyword) == len(w.text) },
+		func(o option) bool { return !o.rule.Hidden && o.rule.Command != endCommand },
 		func(o option) bool { return !o.rule.Hidden },
 		func(o option) bool { return !o.atFirstWord() },
 	} {

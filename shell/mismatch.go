@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,10 +37,21 @@ type syntaxError struct {
 	valid   []string
 }
 
-// Of a long line, so many columns are shown before the word and in all, since a line that wraps loses its pointer.
-const shownBefore, shownInAll = 50, defaultColumns - 4
+func (e *syntaxError) Error() string { return e.fitted(defaultColumns) }
 
-func (e *syntaxError) Error() string {
+// complaint is an error as a console shows it.
+func (c *Console) complaint(err error) string {
+	text := err.Error()
+	if faulty, isSyntax := errors.AsType[*syntaxError](err); isSyntax && text == faulty.Error() {
+		columns, _ := c.size()
+		text = faulty.fitted(min(columns, defaultColumns))
+	}
+	return printable("% " + text + "\n")
+}
+
+func (e *syntaxError) fitted(columns int) string {
+	// Only a part of a long line is shown, since one that wraps loses its pointer.
+	shownBefore, shownInAll := columns*5/8, columns-4
 	line, start, end := e.line.String()+" ", e.at.start, e.at.end
 	if e.line.hides(e.at) {
 		start, end = e.line.from, e.line.from+len(mask)
@@ -54,7 +66,7 @@ func (e *syntaxError) Error() string {
 	text := fmt.Sprintf("%s\n  %s\n  %s%s", e.message, strings.TrimRight(string(before)+string(rest), " "),
 		strings.Repeat(" ", indent), strings.Repeat("^", max(width(string(wrong)), 1)))
 	if len(e.valid) > 0 {
-		text += "\n" + wrap("  valid here: ", strings.Join(e.valid, ", "), defaultColumns)
+		text += "\n" + wrap("  valid here: ", strings.Join(e.valid, ", "), columns)
 	}
 	return text
 }
@@ -113,6 +125,9 @@ func (sh *Shell) hint(in *scope, miss *mismatch, words []word, valid []string, l
 	}
 	if line.hides(miss.word) {
 		return ""
+	}
+	if !miss.word.quoted && strings.Contains(miss.word.text, ";") {
+		return "a semicolon parts commands only in -c and in an SSH command; here, give each a line"
 	}
 	// Other switches put the verb first.
 	if last := len(words) - 1; last > 0 {

@@ -3,6 +3,7 @@ package shell
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 )
 
 func TestErrorsPointAtTheWord(t *testing.T) {
@@ -63,4 +64,17 @@ func TestAFaultyCommandIsOnlyAnError(t *testing.T) {
 		same(t, script, got, want)
 	}
 	same(t, "completions", len(s.completions("read ")), 0)
+}
+
+func TestErrorsFitANarrowWindow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, got, _ := strings.Cut(logIn(t, sized(40, 24)).send("ping "+strings.Repeat("n", 40)+" x\r"), "valid here\r\n")
+		same(t, "pointer", got, "  "+strings.Repeat("n", 24)+" x\r\n"+strings.Repeat(" ", 27)+"^\r\n"+
+			"  valid here: count, size, <Enter>\r\nsw> ")
+	})
+}
+
+func TestASemicolonInAFileIsExplained(t *testing.T) {
+	got, _ := transcript(t, newTestSession(), Batch{Input: strings.NewReader("enable; config"), Name: "f"})
+	same(t, got, strings.Contains(got, "give each a line"), true)
 }

@@ -34,12 +34,19 @@ func (o *output) prose() io.Writer {
 
 // show writes a result through its pipes.
 func (o *output) show(c *Call, result Result, p pipes) error {
+	var value any = result
+	switch {
+	case o.json && !p.json && (p.count || p.filters != nil):
+		value, p = filtered(c.ctx, result, p), pipes{}
+	case p.beforeJSON != nil:
+		value = filtered(c.ctx, result, pipes{filters: p.beforeJSON})
+	}
 	lines := &lineWriter{ctx: c.ctx, pipes: p, to: o.results}
 	if o.console != nil && !p.noMore {
 		lines.to = o.console.paged(c.ctx, c.Session.pageLength)
 	}
 	if o.json || p.json {
-		envelope := map[string]any{"command": c.String(), "result": result}
+		envelope := map[string]any{"command": c.String(), "result": value}
 		if c.Session.Labels != nil {
 			for key, label := range c.Session.Labels() {
 				envelope[key] = label
@@ -61,6 +68,22 @@ func (o *output) show(c *Call, result Result, p pipes) error {
 		return err
 	}
 	return nil
+}
+
+// filtered is the JSON value of a result whose text goes through pipes: the lines that pass, or their number.
+func filtered(ctx context.Context, result Result, p pipes) any {
+	var text strings.Builder
+	lines := &lineWriter{ctx: ctx, pipes: p, to: &text}
+	result.WriteText(lines)
+	_ = lines.close() // only the end of ctx fails it, which the caller meets too
+	if p.count {
+		return lines.count
+	}
+	passed := []string{}
+	for line := range strings.Lines(text.String()) {
+		passed = append(passed, strings.TrimSuffix(line, "\n"))
+	}
+	return passed
 }
 
 // escapeUnprintable keeps in JSON the characters that printable would replace.

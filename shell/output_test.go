@@ -60,3 +60,16 @@ func TestInterruptStopsOutputThatAFilterSwallows(t *testing.T) {
 	same(t, "batch", s.Run(ctx, Batch{Script: "flood | include first", Results: io.Discard, Remarks: io.Discard}), ErrFailed)
 	same(t, "write", refusal, context.Canceled)
 }
+
+func TestFiltersWorkOnTheTextOfAJSONResult(t *testing.T) {
+	for script, want := range map[string]string{
+		"lines 3 | count":            `3`,
+		"lines 3 | exclude 2":        `["line 1","line 3"]`,
+		"lines 3 | include x":        `[]`,
+		"lines 3 | include 2 | json": `["line 2"]`,
+		"lines 3 | json | include 3": `3`,
+	} {
+		got, _ := transcript(t, newTestSession(), Batch{Script: script, JSON: true})
+		same(t, script, got, `{"command":"lines 3","result":`+want+"}")
+	}
+}

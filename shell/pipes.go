@@ -8,7 +8,8 @@ import (
 
 // pipes is what stands behind a command's first bar.
 type pipes struct {
-	filters             []filter
+	// beforeJSON are the filters that stand before "| json", and filters all others.
+	beforeJSON, filters []filter
 	count, json, noMore bool
 }
 
@@ -84,6 +85,9 @@ func parsePipes(groups [][]word, line veiled) (p pipes, err error) {
 		case kind.arg == nil && len(group) > 2:
 			return p, &syntaxError{message: kind.word + " takes no argument", line: line, at: group[2]}
 		case kind.arg == nil:
+			if kind.word == "json" && !p.json {
+				p.beforeJSON, p.filters = p.filters, nil
+			}
 			p.count, p.json, p.noMore = p.count || kind.word == "count", p.json || kind.word == "json", p.noMore || kind.word == "no-more"
 			continue
 		case len(group) == 2:

@@ -28,7 +28,7 @@ func secretiveWords(root *scope) []string {
 	root.walk(func(s *scope) {
 		for _, r := range s.rules {
 			keywords, last := harmless, ""
-			if slices.ContainsFunc(r.Args, func(a Arg) bool { return a.Secret }) {
+			if r.takesSecret() {
 				keywords = secretive
 			}
 			for _, word := range strings.FieldsFunc(r.Syntax, func(c rune) bool { return strings.ContainsRune(" []()|", c) }) {
@@ -49,6 +49,15 @@ func secretiveWords(root *scope) []string {
 	})
 	maps.DeleteFunc(secretive, func(word string, _ bool) bool { return harmless[word] })
 	return slices.AppendSeq(leading, maps.Keys(secretive))
+}
+
+func (c *Command) takesSecret() bool {
+	return slices.ContainsFunc(c.Args, func(a Arg) bool { return a.Secret })
+}
+
+// allTakeSecrets reports whether the words so far can only become a command that takes a secret.
+func allTakeSecrets(threads []thread) bool {
+	return len(threads) > 0 && !slices.ContainsFunc(threads, func(t thread) bool { return !t.rule.takesSecret() })
 }
 
 // veiled is a faulty line. Since nobody can tell where a secret in it ends, all is hidden from where one may start.
@@ -84,7 +93,7 @@ func (s *Session) veil(line string) veiled {
 		next, miss := advance(threads, w)
 		isSecret := slices.ContainsFunc(next, func(t thread) bool { return t.taken.arg != nil && t.taken.arg.Secret })
 		if miss != nil {
-			isSecret = expectedSecret(threads) != nil || suspect && !strings.EqualFold(w.text, settingVerb)
+			isSecret = expectedSecret(threads) != nil || allTakeSecrets(threads) || suspect && !strings.EqualFold(w.text, settingVerb)
 		}
 		if isSecret {
 			return veiled{line, w.start}
