@@ -79,17 +79,18 @@ func addAccount(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	edits := append(account.Tidy(c.config()), role) // a new account inherits nothing from an old one of its name
 	if !c.Has("PASSWORD") {
 		if c.Interactive() {
 			c.Warnf("%s cannot log in until it gets a password or an SSH key", user)
 		}
-		return nil, c.change(role)
+		return nil, c.change(edits...)
 	}
 	password, err := account.SetPassword(user, c.text("PASSWORD"))
 	if err != nil {
 		return nil, err
 	}
-	return nil, c.change(role, password)
+	return nil, c.change(append(edits, password)...)
 }
 
 func setRole(c call) (shell.Result, error) {
@@ -101,7 +102,7 @@ func setRole(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nil, c.change(edit)
+	return nil, c.change(append(account.Tidy(c.config().With(edit)), edit)...)
 }
 
 func deleteAccount(c call) (shell.Result, error) {

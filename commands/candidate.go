@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"isrsh/internal/account"
 	"isrsh/internal/config"
+	"isrsh/internal/settings"
 	"isrsh/internal/textfile"
 	"isrsh/shell"
 )
@@ -81,6 +84,7 @@ func candidateCommands() []*shell.Command {
 			numberArg("SECONDS", "Undo it unless confirm comes within this time", 1, day)).rehearsed(),
 		action("abort", "Drop the candidate", abort).rehearsed(),
 		action("confirm", "Keep the revision of a commit confirmed", confirm),
+		setting("rollback REVISION", "Go back to the configuration of a revision, as a new one", rollback, revisionArg),
 	)
 }
 
@@ -114,6 +118,12 @@ func commit(c call) (shell.Result, error) {
 		return nil, nil
 	case c.Checking():
 		return abort(c)
+	case len(account.Tidy(c.wanted())) > max(len(account.Tidy(k.config())), len(account.Tidy(c.Device.Config.Config()))):
+		return nil, errors.New("an account that the candidate touches was changed meanwhile; nothing was committed")
+	}
+	endsOverride := c.endsOverride()
+	if endsOverride && trial > 0 {
+		return nil, errors.New("--sm overrules the stored mode, and no undo could bring that back: set the mode without confirmed; nothing was committed")
 	}
 	err := c.propose(config.Proposal{Summary: k.summary(), Edits: k.edits, Base: &k.base, ConfirmWithin: trial})
 	if err != nil && c.made == 0 {
@@ -121,6 +131,8 @@ func commit(c call) (shell.Result, error) {
 	}
 	c.candidate = nil
 	switch value := map[string]int{"revision": c.made}; {
+	case c.made == 0 && endsOverride:
+		return say(value, "The stored mode now holds in place of --sm; nothing else changes."), nil
 	case c.made == 0:
 		return say(value, "The candidate changes nothing."), nil
 	case trial > 0:
@@ -128,6 +140,12 @@ func commit(c call) (shell.Result, error) {
 	default:
 		return say(value, "Committed revision %d.", c.made), err
 	}
+}
+
+// endsOverride reports a candidate that sets the manager's mode while the start's --sm holds another than the stored one.
+func (c call) endsOverride() bool {
+	return c.Device.SMEnabled() != settings.SMMode.Get(c.Device.Config.Config()) &&
+		slices.ContainsFunc(c.candidate.edits, func(e config.Edit) bool { return e.Decl == settings.SMMode.Decl })
 }
 
 func confirm(c call) (shell.Result, error) {

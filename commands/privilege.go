@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,7 +19,8 @@ func (m *modes) privilegeCommands() []*shell.Command {
 			return nil, nil
 		}).rehearsed(),
 		// A script may then start with enable whether or not its account is privileged already.
-		query("enable", "Stay in the privileged mode", func(call) (shell.Result, error) { return nil, nil }).hidden(),
+		// The short forms are spelt out, or "en" would mean end.
+		query("enable|enabl|enab|ena|en", "Stay in the privileged mode", func(call) (shell.Result, error) { return nil, nil }).hidden(),
 		query("users show", "Show who is logged in", func(c call) (shell.Result, error) {
 			return table(c.Device.Users.List(), "User\tFrom\tSince", "Nobody is logged in.", func(u account.User) []any {
 				return []any{u.Name, u.From(), u.Since.Format(timeLayout)}
@@ -38,9 +40,15 @@ func (l *login) mayEnable() error {
 	return nil
 }
 
+// lostPrivilege reports a login that was spared the enable password, and would not be any more.
+func (l *login) lostPrivilege() bool {
+	return l.Privileged && !l.Owner && !account.IsPrivileged(l.Device.Config.Config(), l.User)
+}
+
 func enable(sc *shell.Call) error {
 	c := callOf(sc)
 	err := c.mayEnable()
+	c.Privileged = c.Privileged && !c.lostPrivilege()
 	if !c.Owner && !c.Privileged {
 		// A read-only account is asked too, or a password typed ahead would be echoed as a command.
 		password, askErr := c.Secret("Password: ")
@@ -75,6 +83,9 @@ func guard(sc *shell.Call, run func() (shell.Result, error)) (shell.Result, erro
 	}
 	c.made = 0
 	result, err := run()
+	if c.made != 0 && c.lostPrivilege() {
+		c.Privileged = false // but it stays enabled, so that a script can replace its own key
+	}
 	if t.changes {
 		c.Device.Audit.Add(c.User, c.String(), c.outcome(t, err))
 	}
@@ -89,6 +100,11 @@ func (c call) permit(t traits) error {
 		return nil
 	case !c.enabled:
 		return errors.New("that is a privileged command: give enable first")
+	case c.lostPrivilege():
+		_, m := compiled()
+		c.enabled, c.Privileged = false, false
+		c.Session.Move(m.exec)
+		return errors.New("this account or key is no longer privileged: give enable first")
 	default:
 		return c.mayEnable()
 	}
@@ -98,6 +114,8 @@ func (c call) outcome(t traits, err error) string {
 	switch {
 	case c.made != 0:
 		return fmt.Sprintf("revision %d", c.made)
+	case errors.Is(err, context.Canceled):
+		return "interrupted"
 	case err != nil:
 		return "failed: " + err.Error()
 	case t.configures && c.candidate != nil:

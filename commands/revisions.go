@@ -19,10 +19,7 @@ var revisionArg = func() shell.Arg {
 }()
 
 func revisionCommands() []*shell.Command {
-	return list(
-		view("revisions show", "Show who changed the configuration, and when", showRevisions),
-		setting("rollback REVISION", "Go back to the configuration of a revision, as a new one", rollback, revisionArg),
-	)
+	return list(view("revisions show", "Show who changed the configuration, and when", showRevisions))
 }
 
 func showRevisions(c call) (shell.Result, error) {

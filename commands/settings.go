@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"isrsh/internal/account"
 	"isrsh/internal/config"
 	"isrsh/shell"
 )
@@ -84,7 +85,8 @@ func runningConfigCommands() []*shell.Command {
 
 func showRunningConfig(c call) (shell.Result, error) {
 	var lines []string
-	for _, change := range config.Diff(config.Config{}, c.Device.Config.Config()) {
+	now := c.Device.Config.Config()
+	for _, change := range config.Diff(config.Config{}, now.With(account.Tidy(now)...)) {
 		if line := spell(change.Edit); change.Decl.Secret {
 			lines = append(lines, "! "+line)
 		} else {

@@ -20,7 +20,7 @@ func sshKeyCommands() []*shell.Command {
 		view("ssh-key show", "Show the public keys that may log in", showKeys),
 		setting("ssh-key add USER KIND [DATA [COMMENT]] [privileged]", "Let a public key log in; a privileged one needs no enable password", addKey, user,
 			shell.Arg{Name: "KIND", Help: "The line of a .pub file, which starts with its kind, such as ssh-ed25519"},
-			shell.Arg{Name: "DATA", Help: "The key itself"}, shell.Arg{Name: "COMMENT", Help: "Ignored"}),
+			shell.Arg{Name: "DATA", Help: "The key itself"}, shell.Arg{Name: "COMMENT", Help: "Ignored; quote one that holds spaces"}),
 		setting("ssh-key import USER FILE [privileged]", "Let the keys in a .pub or authorized_keys file log in", importKeys, user, fileArg("A key on each line")),
 		setting("ssh-key delete USER [FINGERPRINT]", "Remove one of an account's keys, or all", deleteKeys, user,
 			shell.Arg{Name: "FINGERPRINT", Help: "As ssh-key show prints it"}),

@@ -31,6 +31,35 @@ func MayLogIn(c config.Config, user string) bool {
 	return role != "" && role != settings.Disabled
 }
 
+// IsPrivileged reports whether a user's account or key needs no enable password.
+func IsPrivileged(c config.Config, user User) bool {
+	ofKey := settings.Admin
+	if user.Key != "" {
+		ofKey, _ = settings.Keys.Get(c, settings.AuthorizedKey{User: user.Name, Key: user.Key})
+	}
+	return ofKey == settings.Privileged || ofKey != "" && RoleOf(c, user.Name) == settings.Privileged
+}
+
+// Tidy returns the edits that drop the passwords and keys of accounts that are
+// gone, and take the privilege from the keys of those that are read-only.
+func Tidy(c config.Config) (edits []config.Edit) {
+	for user := range settings.Passwords.All(c) {
+		if user != settings.Enable && RoleOf(c, user) == "" {
+			edits = append(edits, settings.Passwords.Delete(user))
+		}
+	}
+	for key, ofKey := range settings.Keys.All(c) {
+		switch role, edit := RoleOf(c, key.User), settings.Keys.Delete(key); {
+		case role == "":
+			edits = append(edits, edit)
+		case role == settings.ReadOnly && ofKey == settings.Privileged:
+			edit.Value = string(settings.Admin)
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
 // Names lists all accounts.
 func Names(c config.Config) []string {
 	roles := maps.Clone(settings.FactoryRoles)

@@ -14,6 +14,8 @@ type User struct {
 	Via     string    `json:"via"`
 	Address string    `json:"address,omitempty"`
 	Since   time.Time `json:"since"`
+	// Key is the SSH key that let the user in, if one did.
+	Key string `json:"-"`
 }
 
 // From says where the user is, such as "ssh 192.0.2.1:50022".

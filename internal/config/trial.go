@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -70,7 +71,8 @@ func (s *Store) expire(trial *Trial) {
 	}
 }
 
-// undoTrial takes back what the trial changed, except what has been changed again since.
+// undoTrial takes back what the trial changed, except what has been changed again
+// since, and what a guard forbids by now, such as a factory password on an exposed switch.
 func (s *Store) undoTrial() error {
 	number := s.Current().Trial.Revision
 	tried, err := s.revision(number)
@@ -87,9 +89,24 @@ func (s *Store) undoTrial() error {
 			undo.Edits = append(undo.Edits, change.Edit)
 		}
 	}
+	if refusal := s.check(s.Config().With(undo.Edits...)); refusal != nil {
+		undo.Edits = s.allowedOf(undo.Edits)
+		undo.Summary += fmt.Sprintf(", but only in part: %v", refusal)
+	}
 	if len(undo.Edits) == 0 {
 		return s.endTrial()
 	}
 	_, err = s.apply(undo, nil)
 	return err
+}
+
+// allowedOf returns the edits of those settings and tables that the guards let change.
+func (s *Store) allowedOf(edits []Edit) (allowed []Edit) {
+	for _, d := range declared {
+		own := slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Decl != d })
+		if more := slices.Concat(allowed, own); len(own) > 0 && s.check(s.Config().With(more...)) == nil {
+			allowed = more
+		}
+	}
+	return allowed
 }

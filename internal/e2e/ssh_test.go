@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/ed25519"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -136,5 +137,30 @@ func TestNetmiko(t *testing.T) {
 			shown := succeed(t, exec.CommandContext(t.Context(), python, "testdata/netmiko_session.py", driver, s.port(kind))).stdout
 			wantAll(t, shown, "prompt 'ISR9024-2c0c#'", `priority '    sm priority= 14'`)
 		})
+	}
+}
+
+func TestASharedConnectionEndsWithItsKey(t *testing.T) {
+	t.Parallel()
+	s := serve(t, t.TempDir(), "--model", "9024")
+	signer, err := ssh.NewSignerFromKey(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.run("config security ssh-key add admin " + string(ssh.MarshalAuthorizedKey(signer.PublicKey())))
+	client, err := ssh.Dial("tcp", s.address("ssh"), &ssh.ClientConfig{
+		User: "admin", Auth: []ssh.AuthMethod{ssh.PublicKeys(signer)}, HostKeyCallback: ssh.InsecureIgnoreHostKey(),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	s.run("config security ssh-key delete admin")
+	session, err := client.NewSession()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if output, err := session.CombinedOutput("version show"); err == nil || !strings.HasPrefix(string(output), "% the key of this connection") {
+		t.Errorf("came %q and %v", output, err)
 	}
 }

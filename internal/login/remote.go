@@ -95,16 +95,25 @@ func (s *Service) ServeSSH(ctx context.Context, listener net.Listener, hostKeys 
 
 // roleOfKey returns "" for a key that does not let the user in.
 func (s *Service) roleOfKey(user string, key ssh.PublicKey) (role settings.Role) {
-	if now := s.device.Config.Config(); key != nil && account.MayLogIn(now, user) {
+	if now := s.device.Config.Config(); account.MayLogIn(now, user) {
 		role, _ = settings.Keys.Get(now, settings.AuthorizedKey{User: user, Key: settings.KeyText(key)})
 	}
 	return role
 }
 
 func (s *Service) runSSH(ctx context.Context, session *sshd.Session) int {
-	who := s.guest(account.User{Name: session.User, Via: "ssh", Address: session.Address})
-	who.Privileged = who.Privileged || s.roleOfKey(session.User, session.Key) == settings.Privileged
+	user := account.User{Name: session.User, Via: "ssh", Address: session.Address}
 	var out, remarks io.Writer = impatient{session, session.HangUp}, impatient{session.Stderr, session.HangUp}
+	if session.Key != nil {
+		// A shared connection may outlive its key.
+		if s.roleOfKey(user.Name, session.Key) == "" {
+			s.device.Audit.Add(user, "login", "refused: the key no longer logs in")
+			fmt.Fprint(remarks, "% the key of this connection no longer logs in\r\n")
+			return StatusFailed
+		}
+		user.Key = settings.KeyText(session.Key)
+	}
+	who := s.guest(user)
 	if !session.IsCommand {
 		console := shell.NewConsole(shell.Terminal{In: session, Out: out, Size: session.Size, Plain: !session.HasPty, Idle: s.idleTimeout})
 		defer console.Close()

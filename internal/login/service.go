@@ -42,7 +42,7 @@ func (s *Service) guest(user account.User) commands.Login {
 	}
 	return commands.Login{
 		Device: s.device, User: user, Files: files.Confined(folder),
-		Privileged: account.RoleOf(s.device.Config.Config(), user.Name) == settings.Privileged,
+		Privileged: account.IsPrivileged(s.device.Config.Config(), user),
 	}
 }
 
