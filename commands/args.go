@@ -46,6 +46,8 @@ func fileArg(help string) shell.Arg {
 	}}
 }
 
+var folderArg = shell.Arg{Name: "DIR", Help: "The folder to write", Values: fileArg("").Values}
+
 // directory finds the names that Tab offers; it returns nil if there are none.
 type directory func(*login) *naming.Directory
 

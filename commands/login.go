@@ -64,7 +64,9 @@ func (l *login) newSession() *shell.Session {
 	s := sh.NewSession()
 	s.Data, s.Around, s.Unfinished = l, guard, l.unfinished
 	if d := l.Device; d != nil {
-		s.Name = d.Name
+		if s.Name = d.Name; d.IsLive() {
+			s.Name = func() string { return "[LIVE] " + d.Name() }
+		}
 		s.Labels = func() map[string]string { return map[string]string{"fabric": d.FabricLabel()} }
 	}
 	if l.enabled {

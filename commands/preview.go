@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"isrsh/internal/config"
+	"isrsh/internal/diag"
 	"isrsh/internal/mad"
 	"isrsh/internal/routing"
 	"isrsh/internal/settings"
@@ -41,22 +42,28 @@ func preview(c call) (shell.Result, error) {
 		runs = settings.SMMode.Get(wanted)
 	}
 	switch {
+	case c.Device.Observes():
+		return forecast{Idle: "this switch only observes the fabric; sm-info takeover preview shows what its manager would do"}, nil
 	case !runs:
 		return forecast{Idle: "the subnet manager would be disabled, so the fabric would stay as it is"}, nil
 	case c.Device.Manager.Snapshot().State == mad.SMStandby && config.Same(now, wanted, settings.Priority.Decl):
 		return forecast{Idle: "the subnet manager is standby, and writes nothing until it is master"}, nil
 	}
-	return c.forecast(wanted)
-}
-
-func (c call) forecast(wanted config.Config) (shell.Result, error) {
 	f, err := c.scan()
 	if err != nil {
 		return nil, err
 	}
-	installed, err := f.Subnet.LinearTables(c.Context(), c.Device.Client, f.Subnet.Switches())
+	coming, err := c.forecast(f, wanted)
 	if err != nil {
 		return nil, err
+	}
+	return coming, nil
+}
+
+func (c call) forecast(f diag.Fabric, wanted config.Config) (forecast, error) {
+	installed, err := f.Subnet.LinearTables(c.Context(), c.Device.Client, f.Subnet.Switches())
+	if err != nil {
+		return forecast{}, err
 	}
 	coming := c.Device.Manager.Preview(f.Subnet, installed, wanted)
 	before, after := routing.Verify(f.Graph, installed), coming.Routing.Report

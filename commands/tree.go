@@ -28,8 +28,8 @@ var nouns = map[string]string{
 	"clock": "The switch's own time", "sm-info": "The subnet manager and its settings", "spines": "The roots of up-down routing",
 	"system-name": "The name of this switch", "node-name": "Names for switches and hosts",
 	"balanced-routing": "Short paths, balanced over the whole fabric", "rearrangeable": "Fat-tree routes with no contention under shift traffic",
-"up-down": "Up toward the spine list, then down", "deadlock-free": "For any connected fabric, such as a torus",
-"account": "Who may log in", "ssh-key": "Public keys that may log in",
+	"up-down": "Up toward the spine list, then down", "deadlock-free": "For any connected fabric, such as a torus",
+	"account": "Who may log in", "ssh-key": "Public keys that may log in",
 }
 
 func submode(name, help string, commands ...[]*shell.Command) *shell.Mode {
@@ -45,7 +45,7 @@ func configMode() *shell.Mode {
 	mode := submode("config", "Change the configuration", candidateCommands(), revisionCommands(), runningConfigCommands())
 	mode.Configures = true
 	mode.Modes = []*shell.Mode{
-		section("sm", "Configure the subnet manager", managerCommands(), spineCommands()),
+		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands()),
 		section("names", "Name the switch and its nodes", nameCommands()),
 		section("security", "Configure accounts and logins", accountCommands(), passwordCommands(), sshKeyCommands()),
 	}

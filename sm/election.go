@@ -31,10 +31,15 @@ func (m *Manager) inactive(ctx context.Context) stateFunc {
 	_ = m.client.Port().SetIsSM(false) // if the port is gone, so is the announcement
 	m.enter(mad.SMNotActive, 0, "it was disabled")
 	for ctx.Err() == nil && !m.orders.enabled {
-		m.orders.finish(nil)
-		if m.await(ctx, time.Time{}); m.orders.depth&NewFabric != 0 {
+		// Tables that were loaded meanwhile are kept for the first sweep.
+		keep := m.orders.depth & KeepTables
+		if m.orders.depth&NewFabric != 0 {
 			m.memory.forget()
+			keep = 0
 		}
+		m.orders.finish(nil)
+		m.orders.depth = keep
+		m.await(ctx, time.Time{})
 	}
 	return m.discovering("it was enabled")
 }

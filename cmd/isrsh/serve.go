@@ -11,13 +11,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"isrsh/internal/device"
+	"isrsh/internal/emulator"
+	"isrsh/internal/ibsim"
 	"isrsh/internal/join"
 	"isrsh/internal/login"
 	"isrsh/internal/sshd"
 )
 
 type serveFlags struct {
-	telnet, ssh           []string
+	telnet, ssh, ibsim    []string
 	allowFactoryPasswords bool
 }
 
@@ -36,18 +38,20 @@ With no listener named, it opens telnet 2323 and SSH 2222.`,
 	flags := command.Flags()
 	flags.StringArrayVar(&f.telnet, "telnet", nil, "listen for telnet at `ADDRESS`")
 	flags.StringArrayVar(&f.ssh, "ssh", nil, "listen for SSH at `ADDRESS`")
+	flags.StringArrayVar(&f.ibsim, "ibsim", nil, "let stock tools in, as the simulator `NAME`: IBSIM_SOCKNAME=NAME ibsim-run TOOL")
 	flags.BoolVar(&f.allowFactoryPasswords, "allow-factory-passwords", false, "listen beyond loopback even while a factory password stands")
 	return command
 }
 
 func serve(ctx context.Context, switchFlags *switchFlags, flags *serveFlags) error {
-	if flags.telnet == nil && flags.ssh == nil {
+	if flags.telnet == nil && flags.ssh == nil && flags.ibsim == nil {
 		flags.telnet, flags.ssh = []string{":2323"}, []string{":2222"}
 	}
 	options, err := switchFlags.options()
 	if err != nil {
 		return err
 	}
+	options.Serving = true
 	folder, running, err := switchFlags.claim(ctx, false)
 	if running != nil {
 		running.Close()
@@ -88,6 +92,9 @@ func (s *server) listen(ctx context.Context) error {
 		}
 		s.running.Go(func() { logins.ServeLocal(ctx, listener) })
 	}
+	if err := s.listenAsSimulator(ctx); err != nil {
+		return err
+	}
 	if err := s.listenTCP("telnet", s.telnet, func(l net.Listener) { logins.ServeTelnet(ctx, l) }); err != nil || s.ssh == nil {
 		return err
 	}
@@ -96,6 +103,21 @@ func (s *server) listen(ctx context.Context) error {
 		return err
 	}
 	return s.listenTCP("ssh", s.ssh, func(l net.Listener) { logins.ServeSSH(ctx, l, hostKeys) })
+}
+
+func (s *server) listenAsSimulator(ctx context.Context) error {
+	for _, name := range s.ibsim {
+		if s.device.Emulator == nil {
+			return errors.New("--ibsim needs a fabric that this switch emulates")
+		}
+		simulator, err := ibsim.Listen(name, emulator.Guests{Emulator: s.device.Emulator, Names: s.device.Names})
+		if err != nil {
+			return fmt.Errorf("--ibsim: %w", err)
+		}
+		s.announce("ibsim", name)
+		s.running.Go(func() { simulator.Serve(ctx) })
+	}
+	return nil
 }
 
 func (s *server) listenTCP(kind string, addresses []string, serve func(net.Listener)) error {

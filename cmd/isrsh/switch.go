@@ -14,6 +14,7 @@ import (
 	"isrsh/internal/config"
 	"isrsh/internal/device"
 	"isrsh/internal/emulator"
+	"isrsh/internal/external"
 	"isrsh/internal/files"
 	"isrsh/internal/mad"
 	"isrsh/internal/state"
@@ -27,7 +28,7 @@ type switchFlags struct{ model, fabric, attach, sm, state, nameMap string }
 func (f *switchFlags) declare(command *cobra.Command) {
 	flags := command.PersistentFlags()
 	flags.StringVar(&f.model, "model", "", "emulate this `MODEL`: 9024, 9096 or 9288, with D after it for DDR (default 9288)")
-	flags.StringVar(&f.fabric, "fabric", "", "the `FABRIC`: a topology file (- is standard input) or fattree:RADIX:LEVELS")
+	flags.StringVar(&f.fabric, "fabric", "", "the `FABRIC`: a topology file (- is standard input), a capture, fattree:RADIX:LEVELS, ibsim:NAME or umad:[DEVICE[:PORT]]")
 	flags.StringVar(&f.attach, "attach", "", "the `NODE` at which management sits (default the first Voltaire switch, else the first switch)")
 	flags.StringVar(&f.sm, "sm", "", "the subnet manager's `MODE` at the start: enable or disable (default as stored)")
 	flags.StringVar(&f.state, "state", "", "store everything in `DIR` (default $XDG_STATE_HOME/isrsh; with --fabric or --model, nowhere)")
@@ -61,6 +62,9 @@ func (f *switchFlags) options() (options device.Options, err error) {
 		options.SMMode = &enabled
 	}
 	if options.NodeNames, err = f.readNameMap(); err != nil {
+		return options, err
+	}
+	if options.External, err = external.ParseSpec(f.fabric); options.External != "" {
 		return options, err
 	}
 	if options.Source, err = f.source(); options.Source != nil && err == nil {
@@ -116,6 +120,9 @@ func withSwitch(ctx context.Context, folder *state.Folder, options device.Option
 	d, err := device.Open(ctx, options)
 	if err != nil {
 		return err
+	}
+	if d.Observes() && options.SMMode != nil && *options.SMMode {
+		remark(`warning: on a real fabric --sm enable has no effect; "config sm sm-info takeover" starts the manager`)
 	}
 	return errors.Join(use(d), d.Close())
 }

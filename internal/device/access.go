@@ -23,19 +23,3 @@ func (d *Device) ForbidFactoryPasswords() error {
 	}
 	return nil
 }
-
-// FabricID identifies the fabric that the options name, or is "" if they name none.
-func (o Options) FabricID() string {
-	if o.Source == nil {
-		return ""
-	}
-	return o.Source.Graph.Fingerprint()
-}
-
-// CheckFabric refuses a FabricID other than that of the fabric that the switch is on.
-func (d *Device) CheckFabric(id string) error {
-	if id != "" && id != d.Emulator.Origin() {
-		return fmt.Errorf(`the running switch holds another fabric (%s); give another --state, or replace it with "emulator load"`, d.FabricLabel())
-	}
-	return nil
-}

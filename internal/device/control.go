@@ -1,32 +1,34 @@
 package device
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
 	"isrsh/internal/config"
-	"isrsh/internal/emulator"
 	"isrsh/internal/mad"
 	"isrsh/internal/settings"
-	"isrsh/sm"
 )
 
 // control is what decides, beside the configuration, whether the manager runs.
 type control struct {
 	mu       sync.Mutex
 	override *bool
-	// paused counts the fabric swaps under way.
-	paused int
+	// resting is set while the fabric or its tables are being swapped.
+	resting bool
+	// observes holds the manager back on a real fabric, whatever its mode.
+	observes, mayTakeOver bool
 }
 
 func (c *control) mode(settingsNow config.Config) bool {
-	if c.override != nil {
+	switch {
+	case c.observes:
+		return false
+	case c.override != nil:
 		return *c.override
+	default:
+		return settings.SMMode.Get(settingsNow)
 	}
-	return settings.SMMode.Get(settingsNow)
 }
 
 // steerManager changes the control, and tells the manager what follows from it.
@@ -36,7 +38,7 @@ func (d *Device) steerManager(change func(*control)) {
 	defer c.mu.Unlock()
 	change(c)
 	now := d.Config.Config()
-	d.Manager.Configure(now, c.mode(now) && c.paused == 0)
+	d.Manager.Configure(now, c.mode(now) && !c.resting)
 }
 
 // SMEnabled reports whether the manager is meant to run.
@@ -72,20 +74,4 @@ func (d *Device) checkLIDSpace(before, after config.Config) error {
 		return fmt.Errorf("LMC %d needs %d LIDs, and this subnet has room for %d", lmc, needed, room)
 	}
 	return nil
-}
-
-// ReplaceFabric swaps the emulated fabric. The manager rests meanwhile, or it
-// would take the new fabric for a great many changes to the old.
-func (d *Device) ReplaceFabric(ctx context.Context, source *emulator.Source) error {
-	d.steerManager(func(c *control) { c.paused++ })
-	err := d.Manager.Sweep(ctx, 0)
-	if err == nil {
-		err = d.Emulator.Replace(source)
-	}
-	if err == nil {
-		d.identify(d.Emulator.Directory(nil))
-		err = <-d.Manager.Order(sm.NewFabric)
-	}
-	d.steerManager(func(c *control) { c.paused-- })
-	return errors.Join(err, d.Manager.Sweep(ctx, 0))
 }

@@ -12,10 +12,10 @@ import (
 
 	"isrsh/internal/account"
 	"isrsh/internal/audit"
-	"isrsh/internal/chassis"
 	"isrsh/internal/config"
 	"isrsh/internal/emulator"
 	"isrsh/internal/event"
+	"isrsh/internal/external"
 	"isrsh/internal/mad"
 	"isrsh/internal/settings"
 	"isrsh/internal/state"
@@ -28,7 +28,11 @@ type Options struct {
 	Folder *state.Folder
 	// Source is the fabric to emulate; nil is the stored one, or an ISR 9288.
 	Source *emulator.Source
-	Attach string
+	// External names a fabric that is not to be emulated.
+	External external.Spec
+	Attach   string
+	// Serving tells that the switch runs as a daemon.
+	Serving bool
 	// SMMode, if set, overrules the stored mode until a command sets one.
 	SMMode *bool
 	// NodeNames come from a node-name map; configured names go before them.
@@ -51,6 +55,11 @@ type Device struct {
 	Started   time.Time
 	Listeners Listeners
 	Users     account.Users
+
+	external external.Spec
+	// firstDepth is that of the first sweep; swapping lets one swap of fabric or tables through at a time.
+	firstDepth sm.Depth
+	swapping   sync.Mutex
 
 	views   views
 	control control
@@ -98,31 +107,20 @@ func (d *Device) openStores(context.Context, Options) (err error) {
 	return nil
 }
 
-func (d *Device) openFabric(_ context.Context, options Options) (err error) {
-	d.Emulator, err = emulator.Open(emulator.Options{
-		Folder: d.Folder, Source: options.Source, Fallback: emulator.FromModel(chassis.Model{Number: 9288}),
-		Attach: options.Attach, Names: d.Names(), Cold: sm.Remembers(d.Folder),
-	})
-	if err != nil {
-		return err
-	}
-	d.Client, d.closers = mad.NewClient(d.Emulator), append(d.closers, d.Emulator.Close)
-	d.identify(d.Emulator.Directory(nil))
-	return nil
-}
-
 func (d *Device) startManager(ctx context.Context, _ Options) (err error) {
 	if d.Manager, err = sm.New(sm.Options{Client: d.Client, Events: d.Events, Folder: d.Folder, Names: d.Names}); err != nil {
 		return err
 	}
 	d.Config.Guard(d.checkLIDSpace)
 	d.Config.Guard(settings.CheckNodeNames)
+	d.Config.Watch(d.endTakeover)
 	d.Config.Watch(d.applyToManager)
+	d.Events.Subscribe(d.forgetTablesOnceReplaced)
 	if err := d.Config.Resume(); err != nil {
 		return err
 	}
 	d.steerManager(func(*control) {})
-	first := d.Manager.Order(0)
+	first := d.Manager.Order(d.firstDepth)
 	d.ready = sync.OnceValue(func() error { return <-first })
 
 	ctx, stop := context.WithCancel(ctx)

@@ -48,6 +48,3 @@ func (d *Device) Name() string {
 	identity := d.Identity()
 	return cmp.Or(d.Config.Config().Text(settings.SystemName.Decl), fmt.Sprintf("%v-%04x", identity.Model, uint16(identity.GUID)))
 }
-
-// FabricLabel says what kind of fabric the switch is on.
-func (d *Device) FabricLabel() string { return d.Emulator.Label() }

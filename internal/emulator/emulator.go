@@ -33,8 +33,9 @@ type instance struct {
 	endpoint *fabric.Endpoint
 	label    string
 	// origin is the fingerprint of the fabric as it was loaded, before any change.
-	origin string
-	home   int
+	origin   string
+	home     int
+	homeGUID mad.GUID
 	// wiringFile is the stored file that has the cabling as it is now, or "".
 	wiringFile string
 }
@@ -90,7 +91,8 @@ func (e *Emulator) start(next *instance, attach string, names map[mad.GUID]strin
 		}
 		next.home = end.Node
 	}
-	if next.endpoint, err = next.hardware.Attach(wiring.Nodes[next.home].GUID); err != nil {
+	next.homeGUID = wiring.Nodes[next.home].GUID
+	if next.endpoint, err = next.hardware.Attach(next.homeGUID); err != nil {
 		return err
 	}
 	if store {
@@ -116,6 +118,9 @@ func (e *Emulator) Replace(source *Source) error {
 
 // Label says what is emulated.
 func (e *Emulator) Label() string { return e.current.Load().label }
+
+// Origin returns the fingerprint of the fabric as it was loaded, before any change.
+func (e *Emulator) Origin() string { return e.current.Load().origin }
 
 // Hardware returns the fabric, for reading it and attaching to it. Changes go through Change.
 func (e *Emulator) Hardware() *fabric.Fabric { return e.current.Load().hardware }

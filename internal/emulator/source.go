@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
+	"isrsh/internal/capture"
 	"isrsh/internal/chassis"
 	"isrsh/internal/files"
 	"isrsh/internal/textfile"
@@ -20,6 +22,8 @@ type Source struct {
 	// Label says what it is, such as "emulated ISR9288".
 	Label    string
 	Warnings []textfile.Note
+	// Tables is set for a capture.
+	Tables *capture.Tables
 }
 
 // FromModel returns a chassis with a host on every port.
@@ -36,7 +40,7 @@ func FromReader(name string, r io.Reader) (*Source, error) {
 	return &Source{Graph: graph, Label: "emulated twin of " + filepath.Base(name), Warnings: warnings}, nil
 }
 
-// Find returns the fabric that a user names: "fattree:RADIX:LEVELS" or a topology file.
+// Find returns the fabric that a user names: "fattree:RADIX:LEVELS" a topology file, or the folder of a capture.
 func Find(name string, in files.Files) (source *Source, err error) {
 	if size, found := strings.CutPrefix(name, "fattree:"); found {
 		radixText, levelsText, _ := strings.Cut(size, ":")
@@ -48,9 +52,26 @@ func Find(name string, in files.Files) (source *Source, err error) {
 		graph, err := topology.FatTree(radix, levels)
 		return &Source{Graph: graph, Label: "emulated " + name}, err
 	}
+	if in.IsFolder(name) {
+		return fromCapture(name, in)
+	}
 	err = in.Read(name, func(r io.Reader) error {
 		source, err = FromReader(name, r)
 		return err
 	})
+	return source, err
+}
+
+func fromCapture(folder string, in files.Files) (*Source, error) {
+	tables, warnings, err := capture.Load(in, folder)
+	if err != nil {
+		return nil, err
+	}
+	source, err := Find(filepath.Join(folder, capture.TopologyFile), in)
+	if err != nil {
+		return nil, err
+	}
+	misfits, err := tables.Check(source.Graph)
+	source.Label, source.Tables, source.Warnings = "emulated twin of "+filepath.Base(folder), tables, slices.Concat(source.Warnings, warnings, misfits)
 	return source, err
 }

@@ -158,6 +158,10 @@ func (f *Fabric) answer(at *port, packet *mad.Packet) bool {
 			return false
 		}
 		status = f.manage(at, packet)
+	case class == mad.ClassPerformance:
+		status = performanceAgent(at, packet)
+	case class == mad.ClassPing:
+		f.pingAgent(at.node, packet)
 	case class == mad.ClassMellanox:
 		status = f.vendorAgent(at.node, packet)
 	default:

@@ -50,6 +50,7 @@ type port struct {
 	// best is the fastest that the port can signal, and speed how it signals now.
 	best, speed mad.Speed
 	tables      *portTables // nil while all are as at power-on
+	counters    *counters   // nil while all are zero
 	// manager gets the traps and requests for a subnet manager, and subscriber the reports from one.
 	manager, subscriber *Endpoint
 }

@@ -73,7 +73,7 @@ func (p *port) pkeyCap() int {
 
 func (p *port) reset(cable *topology.Port) {
 	widths := mad.Width1X | mad.Width4X | cable.Width
-	p.tables = nil
+	p.tables, p.counters = nil, nil
 	p.info = mad.PortInfo{
 		State: mad.Down, Phys: mad.Polling, DownDefault: mad.Polling,
 		WidthSupported: widths, WidthEnabled: widths, WidthActive: mad.Width4X,

@@ -67,6 +67,7 @@ func (f *Fabric) drop(p *port) {
 		return
 	}
 	p.info.State = mad.Down
+	p.count(mad.LinkDowned, 1)
 	if p.info.Phys != mad.Disabled {
 		p.info.Phys = mad.Polling
 	}

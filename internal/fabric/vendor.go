@@ -2,6 +2,7 @@ package fabric
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"isrsh/internal/mad"
@@ -11,10 +12,30 @@ import (
 // A topology file does not say what its nodes run, so every node reports it.
 var factoryFirmware = mad.Firmware{Major: 1}
 
+// attrClassPortInfo is the attribute by which every class but subnet management tells what it can do.
+const attrClassPortInfo mad.Attr = 0x01
+
+func classPortInfo(packet *mad.Packet, capabilities uint16) mad.Status {
+	const responseTime = 16
+	clear(packet.Data())
+	copy(packet.Data(), []byte{1, 1, byte(capabilities >> 8), byte(capabilities), 0, 0, 0, responseTime})
+	return 0
+}
+
+// pingAgent answers as "ibping -S" on the node would, with its host name.
+func (f *Fabric) pingAgent(n *node, packet *mad.Packet) {
+	host, _, _ := strings.Cut(strings.TrimSpace(f.wiring.Nodes[n.index].Description), " ")
+	clear(packet.Data())
+	copy(packet.Data(), host)
+}
+
 // vendorAgent answers the part of Mellanox's vendor class that vendstat -N asks for.
 func (f *Fabric) vendorAgent(n *node, packet *mad.Packet) mad.Status {
 	if packet.Method() != mad.Get {
 		return mad.StatusBadAttribute
+	}
+	if packet.Attr() == attrClassPortInfo {
+		return classPortInfo(packet, 0)
 	}
 	clear(packet.Data())
 	if packet.Attr() != mad.AttrGeneralInfo {

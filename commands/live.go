@@ -1,0 +1,115 @@
+package commands
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+
+	"isrsh/internal/capture"
+	"isrsh/internal/diag"
+	"isrsh/internal/settings"
+	"isrsh/internal/topofile"
+	"isrsh/shell"
+	"isrsh/sm"
+)
+
+func takeoverCommands() []*shell.Command {
+	return list(
+		action("sm-info takeover", "On a real fabric: show what the manager would change, and then let it run", takeOver),
+		query("sm-info takeover preview", "Only show what a takeover would change", func(c call) (shell.Result, error) { return c.takeoverForecast() }),
+	)
+}
+
+// takeoverForecast is a forecast, and who is master now.
+type takeoverForecast struct {
+	forecast
+	Managers diag.Managers `json:"managers"`
+}
+
+func (t takeoverForecast) WriteText(w io.Writer) {
+	t.Managers.WriteText(w)
+	if len(t.Managers) > 0 {
+		fmt.Fprintln(w, "This manager stays standby unless it outranks the master and has its SM_Key. As master it would do this:")
+	}
+	t.forecast.WriteText(w)
+}
+
+func (c call) takeoverForecast() (shell.Result, error) {
+	f, err := c.scan()
+	if err != nil {
+		return nil, err
+	}
+	var t takeoverForecast
+	if t.Managers, err = diag.ListManagers(c.Context(), c.Device.Client, f); err != nil {
+		return nil, err
+	}
+	if t.forecast, err = c.forecast(f, c.Device.Config.Config()); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func takeOver(c call) (shell.Result, error) {
+	if err := c.Device.CheckTakeover(); err != nil {
+		return nil, err
+	}
+	if c.candidate != nil {
+		return nil, errors.New("a candidate is open: give commit or abort first")
+	}
+	coming, err := c.takeoverForecast()
+	if err == nil {
+		err = c.Confirm(preface(coming))
+	}
+	if err != nil {
+		return nil, err
+	}
+	enable, err := settings.SMMode.Edit("", "enable")
+	if err = cmp.Or(err, c.change(enable)); err == nil {
+		err = c.settle(sm.Light, c.Device.TakeOver)
+	}
+	if c.Interactive() {
+		coming = say(nil, "The subnet manager is %v.", c.Device.Manager.Snapshot().State)
+	}
+	return coming, err
+}
+
+func listManagers(c call) (shell.Result, error) {
+	f, err := c.scan()
+	if err != nil {
+		return nil, err
+	}
+	managers, err := diag.ListManagers(c.Context(), c.Device.Client, f)
+	if err != nil {
+		return nil, err
+	}
+	return managers, nil
+}
+
+func captureFabric(c call) (shell.Result, error) {
+	folder := c.text("DIR")
+	if c.Files.Exists(path.Join(folder, capture.PortsFile)) {
+		if err := c.Confirm("The capture in " + folder + " will be replaced."); err != nil {
+			return nil, err
+		}
+	}
+	f, err := c.scan()
+	if err != nil {
+		return nil, err
+	}
+	tables, err := capture.Read(c.Context(), c.Device.Client, f.Subnet)
+	if err = cmp.Or(err, c.Files.MakeFolder(folder)); err != nil {
+		return nil, err
+	}
+	err = c.Files.Write(path.Join(folder, capture.TopologyFile), func(w io.Writer) error { return topofile.WriteNet(w, f.Graph, topofile.NetOptions{}) })
+	if err == nil {
+		err = tables.Write(c.Files, folder)
+	}
+	if err != nil {
+		return nil, err
+	}
+	census := f.Graph.Census()
+	return say(census, "Captured %s and %s with their tables. isrsh --fabric %s makes a twin.",
+		count(census.Switches, "switch"), count(census.Adapters, "adapter"), shell.Quote(folder)), nil
+}
