@@ -25,15 +25,17 @@ type Client struct {
 
 	mu      sync.Mutex
 	waiting map[uint32]*slot // by transaction id
-	lastTID uint32
-	window  int
-	keys    []uint64
-	serve   func(*Packet)
+	// transfers has the queue of each GetTable under way, likewise.
+	transfers map[uint32]chan<- Packet
+	lastTID   uint32
+	window    int
+	keys      []uint64
+	serve     func(*Packet)
 }
 
 // NewClient takes over the receiving side of port.
 func NewClient(port Port) *Client {
-	c := &Client{port: port, waiting: map[uint32]*slot{}, window: defaultWindow, keys: []uint64{0}}
+	c := &Client{port: port, waiting: map[uint32]*slot{}, transfers: map[uint32]chan<- Packet{}, window: defaultWindow, keys: []uint64{0}}
 	port.Listen(c.receive)
 	return c
 }
@@ -84,7 +86,15 @@ func (c *Client) receive(p *Packet) {
 		s.answered <- s // has room for every slot
 		return
 	}
+	transfer := c.transfers[uint32(p.TID())]
 	c.mu.Unlock()
+	if answers && transfer != nil && p.Class() == ClassAdministration {
+		select {
+		case transfer <- *p:
+		default: // the sender will repeat it
+		}
+		return
+	}
 	if serve != nil && !p.Lost {
 		serve(p)
 	}

@@ -21,8 +21,7 @@ const (
 // Agents give their NodeType.
 const ProducerManager = 4
 
-// Notice is the attribute of 13.4.8.2, without the issuer's GID that only
-// reports have room for.
+// Notice is the attribute of 13.4.8.2.
 type Notice struct {
 	Generic   bool
 	Type      uint8
@@ -30,6 +29,8 @@ type Notice struct {
 	Trap      uint16
 	IssuerLID uint16
 	Details   [54]byte
+	// IssuerGID is in reports only: a trap has no room for it.
+	IssuerGID GID
 }
 
 func (n *Notice) layout(c codec) {
@@ -39,6 +40,7 @@ func (n *Notice) layout(c codec) {
 	c.u16(&n.Trap, 32)
 	c.u16(&n.IssuerLID, 48)
 	c.bytes(n.Details[:], 80)
+	c.bytes(n.IssuerGID[:], 512)
 }
 
 // LinkChange is trap 128: a port of the switch at lid went up or down.
@@ -55,3 +57,16 @@ func CapabilityChange(producer NodeType, lid uint16, capabilities uint32) Notice
 	wire.PutUint32(n.Details[6:], capabilities)
 	return n
 }
+
+// subjectAt is where the details of traps 64 to 67 hold their GID.
+const subjectAt = 6
+
+// GIDChange is one of the traps 64 to 67: a port or a multicast group came or went.
+func GIDChange(trap uint16, subject GID, issuerLID uint16, issuer GID) Notice {
+	n := Notice{Generic: true, Type: NoticeSubnet, Producer: ProducerManager, Trap: trap, IssuerLID: issuerLID, IssuerGID: issuer}
+	copy(n.Details[subjectAt:], subject[:])
+	return n
+}
+
+// Subject returns the port or the group that one of the traps 64 to 67 is about.
+func (n *Notice) Subject() GID { return GID(n.Details[subjectAt:]) }

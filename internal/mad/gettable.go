@@ -1,0 +1,152 @@
+package mad
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// tableTimeout is the wait for each segment. The first may take a while to compute.
+const tableTimeout = time.Second
+
+// Table is the reply to a GetTable.
+type Table struct {
+	data       []byte
+	recordSize int
+	// Partial marks a full datagram that came without RMPP, so that more records may exist.
+	Partial bool
+}
+
+// Len returns the number of records.
+func (t Table) Len() int { return len(t.data) / max(t.recordSize, 1) }
+
+// Load decodes the i-th record. Fields that the sender's records are too short for are zero.
+func (t Table) Load(i int, into Record) {
+	record := make([]byte, into.Kind().Size)
+	copy(record, t.data[i*t.recordSize:(i+1)*t.recordSize])
+	Decode(record, into)
+}
+
+// GetTable sends a request to subnet administration and collects the segments
+// of its reply, which may hold up to limit bytes. A refusal is returned as its Status.
+func (c *Client) GetTable(ctx context.Context, request *Packet, limit int) (Table, error) {
+	t := tableTransfer{port: c.port, request: *request, arrived: make(chan Packet, 2*receiveWindow), reassembly: reassembly{limit: limit}}
+	c.mu.Lock()
+	c.lastTID++
+	tid := c.lastTID
+	c.transfers[tid] = t.arrived
+	c.mu.Unlock()
+	defer func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.transfers, tid)
+	}()
+	// All tries share the id, by which the sender knows a repeated request from a new one.
+	t.request.SetTID(uint64(tid))
+	return t.run(ctx)
+}
+
+type tableTransfer struct {
+	reassembly
+	port    Port
+	request Packet
+	arrived chan Packet
+	// tries counts the prompts since the last progress.
+	tries int
+	// silence is the error to give if they all go unanswered.
+	silence error
+}
+
+func (t *tableTransfer) run(ctx context.Context) (table Table, err error) {
+	timer := time.NewTimer(tableTimeout)
+	defer timer.Stop()
+	t.silence = ErrNoAnswer
+	for err = t.prompt(); err == nil && !t.complete; {
+		select {
+		case <-ctx.Done():
+			return Table{}, t.giveUp(RMPP{Type: RMPPStop, Status: RMPPNoResources}, ctx.Err())
+		case <-timer.C:
+			err = t.prompt()
+			timer.Reset(tableTimeout)
+		case p := <-t.arrived:
+			had := t.have
+			if err = t.take(&p, &table); t.have > had {
+				t.tries, t.silence = 0, ErrNoAnswer
+				timer.Reset(tableTimeout)
+			}
+		}
+	}
+	if err != nil {
+		return Table{}, err
+	}
+	if table.recordSize > 0 {
+		table.data = t.data
+	}
+	return table, nil
+}
+
+// prompt sends the request, or once the reply has begun, the latest ACK.
+func (t *tableTransfer) prompt() error {
+	switch t.tries++; {
+	case t.tries > maxTries:
+		return t.giveUp(RMPP{Type: RMPPAbort, Status: RMPPTooLong}, t.silence)
+	case t.have == 0:
+		return t.port.Send(&t.request)
+	default:
+		return t.tell(t.ack())
+	}
+}
+
+func (t *tableTransfer) take(p *Packet, table *Table) error {
+	switch h := p.RMPP(); {
+	case p.Lost && t.have == 0:
+		return t.prompt()
+	case p.Lost:
+		return nil
+	case p.Status()&StatusBusy != 0:
+		t.silence = StatusBusy
+		return nil
+	case p.Status() != 0:
+		return p.Status()
+	case h.Type == RMPPStop || h.Type == RMPPAbort:
+		return fmt.Errorf("the sender broke off its reply (RMPP status %d)", h.Status)
+	case t.have == 0 && (!h.Active || h.Type == 0):
+		t.takeUnsegmented(p, table)
+		return nil
+	case h.First:
+		table.recordSize = p.RecordSize()
+	}
+	switch acknowledge, failure := t.add(p); {
+	case failure != nil && failure.status == RMPPNoResources:
+		return t.giveUp(RMPP{Type: RMPPStop, Status: failure.status}, failure)
+	case failure != nil:
+		return t.giveUp(RMPP{Type: RMPPAbort, Status: failure.status}, failure)
+	case acknowledge:
+		return t.tell(t.ack())
+	default:
+		return nil
+	}
+}
+
+// takeUnsegmented reads the reply of a manager that leaves RMPP to a driver
+// which has none, as under ibsim. It has no length, so an empty record ends it.
+func (t *tableTransfer) takeUnsegmented(p *Packet, table *Table) {
+	size, rest := p.RecordSize(), p.Data()
+	for size > 0 && len(rest) >= size && slices.Max(rest[:size]) != 0 {
+		t.data, rest = append(t.data, rest[:size]...), rest[size:]
+	}
+	t.complete, table.recordSize, table.Partial = true, size, len(rest) < size
+}
+
+func (t *tableTransfer) tell(h RMPP) error {
+	p := t.request
+	clear(p.Data())
+	p.SetRMPP(h)
+	return t.port.Send(&p)
+}
+
+func (t *tableTransfer) giveUp(h RMPP, cause error) error {
+	_ = t.tell(h) // a sender that misses it times out
+	return cause
+}
