@@ -3,6 +3,7 @@ package sm
 import (
 	"context"
 	"fmt"
+	"math/bits"
 	"time"
 
 	"isrsh/internal/discover"
@@ -22,6 +23,7 @@ func (m *Manager) enter(state mad.SMState, master mad.GUID, reason string) {
 	if was := m.Snapshot(); was.State == state && was.Master == master {
 		return
 	}
+	m.stopAdministering()
 	m.term = term{}
 	m.publish(func(s *Snapshot) { *s = Snapshot{State: state, GUID: s.GUID, Master: master} })
 	m.events.Add(event.ManagerState, fmt.Sprintf("the subnet manager is %v: %s", state, reason))
@@ -107,10 +109,13 @@ func (m *Manager) trusts(other mad.SMInfo) bool { return other.Key == m.info().K
 func (m *Manager) standby(subnet *discover.Subnet, leader discover.Manager, reason string) stateFunc {
 	return func(ctx context.Context) stateFunc {
 		m.enter(mad.SMStandby, leader.GUID, reason)
-		misses, lastPoll := 0, time.Now()
+		misses, lastPoll, reminders := 0, time.Now(), uint(0)
 		for ctx.Err() == nil {
 			m.orders.finish(nil)
-			if leader.State == mad.SMMaster && m.trusts(leader.SMInfo) && discover.Outranks(m.info(), leader.SMInfo) {
+			// Each reminder costs the master a whole sweep, so one that will not hand over gets ever fewer.
+			if leader.State != mad.SMMaster || !m.trusts(leader.SMInfo) || !discover.Outranks(m.info(), leader.SMInfo) {
+				reminders = 0
+			} else if reminders++; bits.OnesCount(reminders) == 1 {
 				m.announce(ctx, m.ownPort(ctx).SMLID)
 			}
 			interval := time.Duration(settings.PollingInterval.Get(m.orders.config)) * time.Second

@@ -24,6 +24,7 @@ type orders struct {
 	command   uint32
 	commander mad.GUID
 	waiters   []chan error
+	refused   []refusedJoin
 }
 
 // finish releases those who wait for a sweep.
@@ -54,6 +55,9 @@ func (in *inbox) post(add func(*orders)) {
 	}
 }
 
+// nudge wakes the manager without an order.
+func (in *inbox) nudge() { in.post(func(*orders) {}) }
+
 func (in *inbox) close() {
 	in.post(func(*orders) { in.closed = true })
 }
@@ -76,6 +80,7 @@ func (in *inbox) drainInto(o *orders) {
 	in.pending = orders{config: p.config, enabled: p.enabled}
 	o.config, o.enabled, o.depth = p.config, p.enabled, o.depth|p.depth
 	o.waiters = append(o.waiters, p.waiters...)
+	o.refused = append(o.refused, p.refused...)
 	if p.command != 0 {
 		o.command, o.commander = p.command, p.commander
 	}

@@ -2,7 +2,8 @@
 // management datagrams, so it runs alike on emulated and on real hardware.
 //
 // One goroutine runs the election and the sweeps, and publishes an immutable
-// Snapshot after each. Another answers other managers and hosts meanwhile.
+// Snapshot after each. Another answers other managers meanwhile, and a master
+// runs subnet administration for the hosts.
 package sm
 
 import (
@@ -15,6 +16,7 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/mad"
 	"isrsh/internal/routing"
+	"isrsh/internal/sa"
 	"isrsh/internal/settings"
 	"isrsh/internal/state"
 )
@@ -37,6 +39,8 @@ type Manager struct {
 
 	snapshot atomic.Pointer[Snapshot]
 	activity atomic.Uint32
+	// admin is set from a master's first sweep until it steps down.
+	admin    atomic.Pointer[sa.Server]
 	incoming chan mad.Packet
 	inbox    inbox
 
@@ -106,6 +110,7 @@ func (m *Manager) Run(ctx context.Context) {
 		next = next(ctx)
 	}
 	responder.Wait()
+	m.stopAdministering()
 	_ = m.client.Port().SetIsSM(false) // the port is about to close anyway
 	m.inbox.close()
 	m.orders.finish(errStopped)

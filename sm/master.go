@@ -24,6 +24,7 @@ type term struct {
 	// overwritten has the blocks that are yet to be read back, and overwrittenAt the time of the latest.
 	overwritten   map[tableBlock]bool
 	overwrittenAt time.Time
+	multicast     multicast
 	// suspects are nodes to read again at the next sweep.
 	suspects map[mad.GUID]bool
 	// lastSeen has, for each adapter port that is gone, where it was cabled.

@@ -155,13 +155,16 @@ func (s *sweep) setPorts(ctx context.Context, ports []topology.End, wanted func(
 	})
 }
 
-// configureSwitches sets each switch's lifetime and the top of its table.
+// configureSwitches sets each switch's lifetime and the tops of its tables.
 func (s *sweep) configureSwitches(ctx context.Context) error {
 	lifetime, writesTables := uint8(settings.SwitchLifetime.Get(s.config)), s.writesTables()
 	wanted := func(node int) mad.SwitchInfo {
 		info := s.subnet.Nodes[node].Switch
 		if info.LifeTime = lifetime; writesTables {
 			info.LinearTop = uint16(len(s.routes.Plan.Tables[node]) - 1)
+		}
+		if entries, hasTop := multicastEntries(s.subnet, node); hasTop {
+			info.MulticastTop = uint16(mad.FirstMulticastLID + entries - 1)
 		}
 		return info
 	}

@@ -13,6 +13,12 @@ func (m *Manager) receive(p *mad.Packet) {
 	if p.IsResponse() {
 		return
 	}
+	if p.Class() == mad.ClassAdministration {
+		if admin := m.admin.Load(); admin != nil {
+			admin.Receive(p)
+		}
+		return
+	}
 	if p.Class() == mad.ClassSubnet && p.Method() == mad.Trap && p.Attr() == mad.AttrNotice {
 		var notice mad.Notice
 		if p.Load(&notice); notice.Generic && (notice.Trap == mad.TrapLinkChange || notice.Trap == mad.TrapLocalChange) {
@@ -69,8 +75,11 @@ func (m *Manager) answerSMInfo(p *mad.Packet) bool {
 	var asker mad.SMInfo
 	p.Load(&asker)
 	own, status := m.info(), mad.Status(0)
+	// OpenSM asks without giving its own SM_Key, and ignores a manager that keeps
+	// its key back. So what guards the key is the M_Key, as in OpenSM.
+	mkey := settings.MKey.Get(m.inbox.config())
 	switch trusted := m.trusts(asker); {
-	case p.Method() == mad.Get && !trusted:
+	case p.Method() == mad.Get && !trusted && (asker.Key != 0 || mkey != 0 && p.MKey() != mkey):
 		own.Key = 0
 	case p.Method() == mad.Get:
 	case p.Method() != mad.Set || !trusted:

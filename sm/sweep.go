@@ -47,11 +47,14 @@ func (s *sweep) run(ctx context.Context) error {
 		s.meetRivals,
 		s.assignLIDs,
 		s.readTables,
+		s.readMulticast,
 		s.route,
 		s.configurePorts,
 		s.configureSwitches,
 		s.writeTables,
+		s.writeMulticast,
 		s.activatePorts,
+		s.administer,
 	} {
 		if err := phase(ctx); err != nil {
 			return err
@@ -65,12 +68,18 @@ func (s *sweep) run(ctx context.Context) error {
 func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet) ([]discover.Manager, error) {
 	depth, checked := m.orders.depth, m.orders.depth == 0
 	m.suspectTrapped(&depth)
+	m.reportRefusedJoins()
 	for round := 1; ; round++ {
 		if m.term.subnet != nil && depth <= Light && len(m.term.suspects) == 0 && len(config.Diff(m.term.config, m.orders.config)) == 0 {
 			// What traps named is mended first: the paths of this check may cross it.
 			if !checked {
 				depth |= m.checkOwnPort(ctx)
 				if err := m.checkSwitches(ctx); err != nil {
+					return nil, err
+				}
+			}
+			if len(m.term.suspects) == 0 {
+				if err := m.followGroups(ctx); err != nil {
 					return nil, err
 				}
 			}

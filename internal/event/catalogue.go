@@ -42,6 +42,7 @@ var (
 	SubnetUp     = Kind{1102, "subnet-up", Info, subnetManager}
 	Rerouted     = Kind{1103, "rerouted", Info, subnetManager}
 	SweepFailed  = Kind{1104, "sweep-failed", Critical, subnetManager}
+	JoinRefused  = Kind{1105, "join-refused", Warning, subnetManager}
 
 	ConfigError   = Kind{1201, "fabric-config-error", Critical, fabricConfig}
 	DuplicateGUID = Kind{1202, "duplicate-guid", Critical, fabricConfig}

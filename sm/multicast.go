@@ -1,0 +1,184 @@
+package sm
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"isrsh/internal/discover"
+	"isrsh/internal/mad"
+	"isrsh/internal/routing"
+	"isrsh/internal/sa"
+	"isrsh/internal/topology"
+)
+
+// multicastTable has the blocks of a switch's table that are not empty, by modifier.
+type multicastTable map[uint32]mad.MulticastBlock
+
+// multicast is what a master knows of the multicast tables.
+type multicast struct {
+	// installed lacks the switches whose tables are not known for sure.
+	installed map[mad.GUID]multicastTable
+	forest    *routing.Forest
+	// version is that of the groups which the tables were made for.
+	version uint64
+}
+
+// multicastBlock is one block to read or write.
+type multicastBlock struct {
+	node     int
+	modifier uint32
+	masks    mad.MulticastBlock
+}
+
+// multicastEntries returns how much of its table a switch forwards by, once its top is set.
+func multicastEntries(subnet *discover.Subnet, node int) (entries int, hasTop bool) {
+	const capMulticastTop = 1 << 30
+	entries = min(int(subnet.Nodes[node].Switch.MulticastCap), mad.PermissiveLID-mad.FirstMulticastLID)
+	if subnet.Info(topology.End{Node: node}).Capabilities&capMulticastTop == 0 {
+		return entries, false
+	}
+	return min(entries, sa.MaxGroups), entries > 0
+}
+
+// readMulticast learns the entries that another master, or an earlier life of a switch, left behind.
+func (s *sweep) readMulticast(ctx context.Context) error {
+	known, tables := s.term.multicast.installed, map[mad.GUID]multicastTable{}
+	var blocks []multicastBlock
+	for _, node := range s.subnet.Switches() {
+		table, isKnown := known[s.guid(node)]
+		tables[s.guid(node)] = multicastTable{}
+		switch entries, _ := multicastEntries(s.subnet, node); {
+		case s.subnet.Nodes[node].Switch.LinearTop == 0: // no manager has been here since it was reset
+		case !isKnown || s.depth&Reconfigure != 0:
+			for first := 0; first < entries; first += mad.MulticastBlockSize {
+				for port := 0; port < len(s.subnet.Nodes[node].Ports); port += 16 {
+					blocks = append(blocks, multicastBlock{node: node, modifier: mad.MulticastModifier(first/mad.MulticastBlockSize, port/16)})
+				}
+			}
+		case s.mayHaveRebooted(node):
+			for _, modifier := range slices.Sorted(maps.Keys(table)) {
+				blocks = append(blocks, multicastBlock{node: node, modifier: modifier})
+			}
+		default:
+			tables[s.guid(node)] = table
+		}
+	}
+	s.term.multicast = multicast{installed: tables}
+	return s.exchangeMulticast(ctx, mad.Get, blocks)
+}
+
+// exchangeMulticast reads or writes blocks, and notes what the switches then hold.
+func (s *sweep) exchangeMulticast(ctx context.Context, method mad.Method, blocks []multicastBlock) error {
+	installed := s.term.multicast.installed
+	err := s.client.Run(ctx, len(blocks), func(i int, request *mad.Packet) {
+		request.SMP(s.subnet.NodeRoute(blocks[i].node), method, mad.AttrMulticastTable, blocks[i].modifier)
+		request.Store(&blocks[i].masks)
+	}, func(i int, reply *mad.Packet, err error) {
+		b := &blocks[i]
+		if err != nil {
+			s.fail(topology.End{Node: b.node}, "multicast table", err)
+			delete(installed, s.guid(b.node))
+			return
+		}
+		if method == mad.Get {
+			reply.Load(&b.masks)
+		}
+		if table := installed[s.guid(b.node)]; b.masks == (mad.MulticastBlock{}) {
+			delete(table, b.modifier)
+		} else if table != nil {
+			table[b.modifier] = b.masks
+		}
+	})
+	if err != nil {
+		clear(installed)
+	}
+	return err
+}
+
+// writeMulticast first takes ports out and then puts ports in. So the tables
+// always hold a part of the old trees or a part of the new, and never a loop.
+func (s *sweep) writeMulticast(ctx context.Context) error {
+	wanted := s.wantedMulticast()
+	var removals, additions []multicastBlock
+	switches, installed := s.subnet.Switches(), s.term.multicast.installed
+	for _, node := range switches {
+		has, known := installed[s.guid(node)]
+		if !known || len(has)+len(wanted[node]) == 0 {
+			continue
+		}
+		modifiers := slices.AppendSeq(slices.Collect(maps.Keys(has)), maps.Keys(wanted[node]))
+		slices.Sort(modifiers)
+		for _, modifier := range slices.Compact(modifiers) {
+			before, after := has[modifier], wanted[node][modifier]
+			common := before
+			for i := range common {
+				common[i] &= after[i]
+			}
+			if common != before {
+				removals = append(removals, multicastBlock{node, modifier, common})
+			}
+			if common != after {
+				additions = append(additions, multicastBlock{node, modifier, after})
+			}
+		}
+	}
+	// A switch whose table is in doubt may still hold a part of an old tree.
+	if err := s.exchangeMulticast(ctx, mad.Set, removals); err != nil || len(installed) < len(switches) {
+		return err
+	}
+	return s.exchangeMulticast(ctx, mad.Set, additions)
+}
+
+// wantedMulticast returns the tables for the groups as they are now, by node.
+func (s *sweep) wantedMulticast() map[int]multicastTable {
+	admin, state := s.admin.Load(), &s.term.multicast
+	if admin == nil {
+		return nil
+	}
+	state.version = admin.GroupsVersion()
+	tables := map[int]multicastTable{}
+	for _, group := range admin.Groups(s.subnet.Graph) {
+		if state.forest == nil {
+			state.forest = routing.NewForest(s.subnet.Graph, rootsOf(s.routes.Plan))
+		}
+		entry := int(group.MLID - mad.FirstMulticastLID)
+		for _, port := range state.forest.Tree(group) {
+			if entries, _ := multicastEntries(s.subnet, port.Node); entry >= entries {
+				continue
+			}
+			if tables[port.Node] == nil {
+				tables[port.Node] = multicastTable{}
+			}
+			modifier := mad.MulticastModifier(entry/mad.MulticastBlockSize, int(port.Port/16))
+			masks := tables[port.Node][modifier]
+			masks[entry%mad.MulticastBlockSize] |= 1 << (port.Port % 16)
+			tables[port.Node][modifier] = masks
+		}
+	}
+	return tables
+}
+
+func rootsOf(plan *routing.Plan) (roots []mad.GUID) {
+	if plan != nil {
+		for _, node := range plan.Roots {
+			roots = append(roots, plan.Graph.Nodes[node].GUID)
+		}
+	}
+	return roots
+}
+
+// followGroups writes all the joins and leaves since the tables were last
+// written, without a sweep. A switch that misses a write becomes a suspect.
+func (m *Manager) followGroups(ctx context.Context) error {
+	admin := m.admin.Load()
+	if admin == nil || admin.GroupsVersion() == m.term.multicast.version {
+		return nil
+	}
+	s := &sweep{Manager: m, subnet: m.term.subnet, routes: m.term.routes, failed: map[mad.GUID]error{}}
+	err := s.writeMulticast(ctx)
+	for guid := range s.failed {
+		m.term.suspect(guid)
+	}
+	return err
+}
