@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
+	"isrsh/internal/settings"
 	"isrsh/sm"
 )
 
@@ -30,6 +31,9 @@ func (c call) propose(p config.Proposal) error {
 		applied, err := c.Device.Config.Commit(p)
 		if len(applied.Changes) > 0 {
 			c.made, c.own[applied.Revision.Number] = applied.Revision.Number, true
+		}
+		if c.Device.Observes() && !c.Has("takeover") && slices.Contains(applied.Edits, config.Edit{Decl: settings.SMMode.Decl}) {
+			c.Warnf("on a real fabric the manager stays off until sm-info takeover")
 		}
 		for _, earlier := range applied.Overwritten {
 			if earlier.Number > c.seen && !c.own[earlier.Number] {

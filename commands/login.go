@@ -85,10 +85,14 @@ func Banner(who Login) string {
 	case who.Owner:
 		stored = "Changes are stored in " + d.Folder.Path("")
 	}
+	state := snapshot.State.String()
+	if d.Observes() {
+		state = "off; this switch only observes until sm-info takeover"
+	}
 	if snapshot.Subnet != nil {
 		census := snapshot.Subnet.Graph.Census()
 		size = fmt.Sprintf(", %s, %s", count(census.Switches, "switch chip"), count(census.Adapters, "adapter"))
 	}
-	return shell.Printable(fmt.Sprintf("Welcome to Voltaire Switch %s\nFabric: %s%s; the subnet manager is %v.\n%s\nType ? for help, and enable for the privileged commands.\n\n",
-		d.Name(), d.FabricLabel(), size, snapshot.State, stored))
+	return shell.Printable(fmt.Sprintf("Welcome to Voltaire Switch %s\nFabric: %s%s\nSubnet manager: %v. %s\nType ? for help, and enable for the privileged commands.\n\n",
+		d.Name(), d.FabricLabel(), size, state, stored))
 }

@@ -38,7 +38,7 @@ func preview(c call) (shell.Result, error) {
 		return nil, fmt.Errorf("commit would be refused: %w", err)
 	}
 	runs := c.Device.SMEnabled()
-	if !config.Same(now, wanted, settings.SMMode.Decl) {
+	if !config.Same(now, wanted, settings.SMMode.Decl) || c.endsOverride() {
 		runs = settings.SMMode.Get(wanted)
 	}
 	switch {

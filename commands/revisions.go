@@ -114,6 +114,10 @@ func rollback(c call) (shell.Result, error) {
 	for _, change := range changes {
 		edits = append(edits, change.Edit)
 	}
+	edits, kept := c.Device.KeepProtection(edits)
+	if kept {
+		c.Warnf("the M_Key stays: on a real fabric only sm-info m-key set 0 clears it")
+	}
 	if err := c.change(edits...); err != nil {
 		return nil, err
 	}

@@ -83,7 +83,12 @@ func verifyRoutes(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	verdict, err := diag.VerifyRoutes(c.Context(), c.Device.Client, f)
+	// Another master may not share the key, and then answers nothing.
+	var key uint64
+	if c.Device.Manager.Snapshot().Subnet != nil {
+		key = settings.SMKey.Get(c.Device.Config.Config())
+	}
+	verdict, err := diag.VerifyRoutes(c.Context(), c.Device.Client, f, key)
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 func utilitiesMode() *shell.Mode {
-	mode := submode("utilities", "Diagnose the fabric", discoveryCommands(), queryCommands(), tableCommands(), list(
+	mode := submode("utilities", "Diagnose the fabric", discoveryCommands(), queryCommands(), tableCommands(), saqueryCommands(), list(
 		query("whereis [NODES]", "Say which switch, board and front port a node is cabled to", whereis,
 			nodeArg("NODES", "A node, a range such as node[001-064], or a front-panel label")),
 		query("route verify", "Read all forwarding tables, and check reachability, load and credit loops", verifyRoutes),

@@ -46,7 +46,7 @@ func (f *sessionFlags) request() (request join.Request, streams join.Streams, er
 		columns, rows, _ = term.GetSize(int(os.Stdin.Fd())) // zero stands for unknown
 		return columns, rows
 	}}
-	request = join.Request{User: userName(), Batch: &f.batch}
+	request = join.Request{User: userName(), Process: os.Getpid(), Batch: &f.batch}
 	request.Directory, _ = os.Getwd() // without one, only absolute names work
 	switch {
 	case f.hasScript:

@@ -13,6 +13,9 @@ type Trial struct {
 	Deadline time.Time
 }
 
+// ItsOwn is the author of the revision that undoes a trial.
+const ItsOwn = "isrsh"
+
 // undoRetry spaces the attempts to undo a trial while the disk refuses.
 const undoRetry = 5 * time.Second
 
@@ -83,7 +86,7 @@ func (s *Store) undoTrial() error {
 	if err != nil {
 		return err
 	}
-	undo := Proposal{Author: "isrsh", Summary: fmt.Sprintf("undo revision %d, which was not confirmed in time", number)}
+	undo := Proposal{Author: ItsOwn, Summary: fmt.Sprintf("undo revision %d, which was not confirmed in time", number)}
 	for _, change := range Diff(tried.Config, before.Config) {
 		if s.Config().values[change.Decl][change.Index] == change.Old {
 			undo.Edits = append(undo.Edits, change.Edit)

@@ -102,6 +102,9 @@ func (d *Device) openStores(context.Context, Options) (err error) {
 	d.Config.Watch(func(a config.Applied) {
 		if r := a.Revision; len(a.Changes) > 0 {
 			d.Events.Add(event.ConfigChanged, fmt.Sprintf("revision %d by %s: %s", r.Number, r.Author, r.Summary))
+			if r.Author == config.ItsOwn {
+				d.Audit.Add(account.User{Name: r.Author, Via: "timer"}, r.Summary, fmt.Sprintf("revision %d", r.Number))
+			}
 		}
 	})
 	return nil

@@ -54,9 +54,16 @@ func (l LinkInfo) WriteText(w io.Writer) {
 			default:
 				fmt.Fprintf(w, "      %v ", own.GUID)
 			}
-			fmt.Fprintf(w, "%6d %4d[  ] ==%s==>  %s\n", own.LID, end.Port, l.link(end), l.remote(end))
+			fmt.Fprintf(w, "%6d %4d[%2s] ==%s==>  %s\n", own.LID, end.Port, l.front(end), l.link(end), l.remote(end))
 		}
 	}
+}
+
+func (l LinkInfo) front(e topology.End) string {
+	if number := l.Layout.FrontPort(e); number != 0 {
+		return fmt.Sprint(number)
+	}
+	return ""
 }
 
 func (l LinkInfo) link(e topology.End) string {
@@ -65,7 +72,7 @@ func (l LinkInfo) link(e topology.End) string {
 	if info.State == mad.Down {
 		text = fmt.Sprintf("(%14s%6v/%8v)", "", info.State, info.Phys)
 	}
-	if l.Additional {
+	if l.Additional && info.State != mad.Down {
 		text += fmt.Sprintf(" (HOQ:%d VL_Stall:%d)", info.HeadOfQueueLife, info.StallCount)
 	}
 	return text
@@ -75,8 +82,6 @@ func (l LinkInfo) remote(e topology.End) string {
 	peer, linked := l.Graph.Port(e).Peer()
 	guid := ""
 	switch {
-	case !linked && l.Lines:
-		return fmt.Sprintf("%30s[  ] \"\" ( )", "")
 	case !linked:
 		return fmt.Sprintf("%11s[  ] \"\" ( )", "")
 	case l.Lines:
@@ -90,7 +95,7 @@ func (l LinkInfo) remote(e topology.End) string {
 	if speed > l.Graph.Port(e).Speed {
 		speedHint = "Could be " + speedText(speed)
 	}
-	return fmt.Sprintf("%s%6d %4d[  ] \"%s\" (%s %s)", guid, l.Graph.EndPort(peer).LID, peer.Port, l.Description(peer.Node), widthHint, speedHint)
+	return fmt.Sprintf("%s%6d %4d[%2s] \"%s\" (%s %s)", guid, l.Graph.EndPort(peer).LID, peer.Port, l.front(peer), l.Description(peer.Node), widthHint, speedHint)
 }
 
 // Best returns the widest and fastest that both ends of a link support.

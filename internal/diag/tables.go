@@ -115,6 +115,8 @@ func (t *Tables) writeLinear(w io.Writer, s *switchTable, destinations map[int]s
 		case int(port) > s.ports && !t.All:
 			continue
 		case t.NoDestinations:
+		case lid == 0:
+			destination = ": (path #0 - illegal port)"
 		case int(port) > s.ports:
 			destination = ": (illegal port)"
 		case destinations[lid] == "":

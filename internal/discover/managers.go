@@ -22,7 +22,7 @@ func Outranks(a, b mad.SMInfo) bool {
 }
 
 // Managers asks every port that announces a subnet manager, and returns those
-// that answer, highest rank first. A manager tells its key only to one who gives it.
+// that answer, highest rank first.
 func (s *Subnet) Managers(ctx context.Context, client *mad.Client, asker mad.SMInfo) ([]Manager, error) {
 	var ports []topology.End
 	for end := range s.Graph.EndPorts() {

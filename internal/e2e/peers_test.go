@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -118,8 +119,13 @@ func startIbsim(tb testing.TB, topology string) stockSim {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	switches, nodes := bytes.Count(text, []byte("\nSwitch"))+1, bytes.Count(text, []byte("guid="))+1
-	ports := bytes.Count(text, []byte("\n[")) + 8*nodes
+	switches, nodes, ports := 1, 1, 1
+	for _, header := range regexp.MustCompile(`(?m)^(Switch|Ca|Rt)\s+(\d+)`).FindAllSubmatch(text, -1) {
+		count, _ := strconv.Atoi(string(header[2]))
+		if nodes, ports = nodes+1, ports+count+1; header[1][0] == 'S' {
+			switches++
+		}
+	}
 	s := stockSim{simulator: newSimulator()}
 	command := exec.Command(testkit.Program(tb, "ibsim"), "-s", "-N", strconv.Itoa(nodes), "-S", strconv.Itoa(switches), "-P", strconv.Itoa(ports), topology)
 	command.Env = append(os.Environ(), "IBSIM_SOCKNAME="+string(s.simulator))
@@ -133,6 +139,21 @@ func startIbsim(tb testing.TB, topology string) stockSim {
 	s.daemon = startDaemon(tb, command)
 	s.await(tb, "sim> ")
 	return s
+}
+
+// tell types a command at ibsim's console.
+func (s stockSim) tell(tb testing.TB, command string) {
+	tb.Helper()
+	if _, err := fmt.Fprintln(s.console, command); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// generated returns a file from testdata/gentopo.py, which has the fabrics that OpenSM's figures were taken on.
+func generated(tb testing.TB, args string) string {
+	tb.Helper()
+	command := exec.Command(testkit.Program(tb, "python3"), append([]string{"testdata/gentopo.py"}, strings.Fields(args)...)...)
+	return writeFile(tb, "fabric.net", succeed(tb, command).stdout)
 }
 
 func TestOwnDumpLoadsInIbsim(t *testing.T) {

@@ -63,6 +63,7 @@ func TestLocalSessionsJoinTheServer(t *testing.T) {
 	s.run("config sm sm-info priority set 11")
 	wantAll(t, s.run("remote show; sm-info show; users show"), "telnet= 127.0.0.1:", "sm priority= 11", "batch")
 
+	wantAll(t, s.run("emulator save /dev/stdout"), "ISR9024 Voltaire")
 	save := isrshCommand(t, "--state", s.state)
 	save.Dir, save.Stdin = t.TempDir(), strings.NewReader("enable\r\nemulator save here.net\r\nnonsense")
 	if o := finish(t, save); o.status != statusFailed || !strings.HasPrefix(o.stderr, "stdin:3: % ") {

@@ -22,13 +22,21 @@ type Files struct {
 	// folder is what relative names start from, and all there is if confined is set.
 	folder   string
 	confined bool
+	// process is the one whose open files /dev/stdout and its like stand for, or 0 for this one.
+	process int
 }
 
 // Local lets a login name any path. Relative ones start from folder, or from the working directory.
 func Local(folder string) Files { return Files{folder: folder} }
 
 // Confined lets a login name only what lies inside folder, or nothing if that is "".
-func Confined(folder string) Files { return Files{folder, true} }
+func Confined(folder string) Files { return Files{folder: folder, confined: true} }
+
+// OfProcess makes names such as /dev/stdout stand for the open files of another process.
+func (f Files) OfProcess(id int) Files {
+	f.process = id
+	return f
+}
 
 // system is what an os.Root and the whole file system both do.
 type system interface {
@@ -40,7 +48,9 @@ type system interface {
 	Close() error
 }
 
-type anywhere string
+type anywhere Files
+
+var standardStreams = strings.NewReplacer("/dev/stdin", "/dev/fd/0", "/dev/stdout", "/dev/fd/1", "/dev/stderr", "/dev/fd/2")
 
 func (a anywhere) path(name string) string {
 	if rest, found := strings.CutPrefix(name, "~/"); found {
@@ -48,10 +58,13 @@ func (a anywhere) path(name string) string {
 			return filepath.Join(home, rest)
 		}
 	}
+	if descriptor, found := strings.CutPrefix(standardStreams.Replace(name), "/dev/fd/"); found && a.process != 0 {
+		return fmt.Sprintf("/proc/%d/fd/%s", a.process, descriptor)
+	}
 	if filepath.IsAbs(name) {
 		return name
 	}
-	return filepath.Join(string(a), name)
+	return filepath.Join(a.folder, name)
 }
 
 func (a anywhere) OpenFile(name string, flag int, mode fs.FileMode) (*os.File, error) {
@@ -67,7 +80,7 @@ func (anywhere) Close() error                   { return nil }
 
 // with runs use on the file system, and words its error for the name that the user gave.
 func (f Files) with(name string, use func(system) error) error {
-	var sys system = anywhere(f.folder)
+	var sys system = anywhere(f)
 	if f.confined {
 		switch {
 		case f.folder == "":

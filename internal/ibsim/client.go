@@ -158,6 +158,13 @@ func (p *Port) Send(packet *mad.Packet) error {
 		p.deliver(&lost)
 		return nil
 	}
+	// ibsim drops every TrapRepress, and an OpenSM that sent the trap would wait for
+	// it for ever. It does pass on a timeout, which lets OpenSM go on.
+	if l.stock && packet.Method() == mad.TrapRepress && uint32(packet.TID()) != 0 {
+		timeout := *packet
+		timeout.SetMethod(mad.GetResp)
+		timeout.Lost, packet = true, &timeout
+	}
 	var wire [packetSize]byte
 	encodePacket(&wire, packet)
 	err := l.data.send(wire[:], true)
@@ -206,7 +213,7 @@ func (p *Port) Close() error {
 	if l := p.link.Load(); !p.closed {
 		// A simulator that is gone needs no goodbye.
 		_ = p.setIsSM(false)
-		_ = l.control.send((&control{Slot: l.slot, Kind: disconnect}).encode(), false)
+		_ = l.ask(&control{Kind: disconnect})
 		l.close()
 	}
 	p.closed = true

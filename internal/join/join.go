@@ -21,6 +21,8 @@ const version = 1
 type Request struct {
 	// User is the name on the host, and Directory what relative file names start from.
 	User, Directory string
+	// Process is the id of the user's isrsh.
+	Process int
 	// Fabric identifies the fabric that the user's flags name, if any.
 	Fabric string
 	// Batch is nil for a console. Serial makes that ask for a password.

@@ -34,7 +34,7 @@ func StatusOf(err error) int {
 
 // RunLocal serves someone who could open the state folder, and so owns the switch.
 func (s *Service) RunLocal(ctx context.Context, request join.Request, streams join.Streams) error {
-	who := commands.Login{Device: s.device, User: account.User{Name: request.User, Via: "console"}, Owner: true, Files: files.Local(request.Directory)}
+	who := commands.Login{Device: s.device, User: account.User{Name: request.User, Via: "console"}, Owner: true, Files: files.Local(request.Directory).OfProcess(request.Process)}
 	terminal := shell.Terminal{In: streams.In, Out: streams.Out, Size: streams.Size, Paged: request.Paged}
 	switch {
 	case request.Serial:

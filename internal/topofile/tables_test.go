@@ -1,0 +1,49 @@
+package topofile
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestForwardingTables(t *testing.T) {
+	tables := Tables{}
+	warnings, err := tables.Read("t", strings.NewReader("\ufeff"+strings.ReplaceAll(`Unicast lids [0x0-0x3] of switch DR path slid 0; dlid 0; 0,1 guid 0x00000000000000Aa (a guid 0x5):
+  Lid  Out   Destination
+       Port     Info
+0x0001 000 : (Switch portguid 0xaa: 'a')
+0X0003	012
+0xc000 001
+2 valid lids dumped
+iberror: failed
+Multicast mlids [0xc000-0xc000] of switch Lid 1 guid 0xaa (a):
+0xc000 x x
+osm_ucast_mgr_dump_ucast_routes: Switch 0x00000000000000bb
+LID    : Port : Hops : Optimal
+0x0001 : UNREACHABLE
+0x0002 : 009  : 01   : yes
+0x0003 : 300  : 01   : yes`, "\n", "\r\n")))
+	if got := fmt.Sprint(tables[0xaa].Ports, tables[0xbb].Ports, tables[0xbb].Line); err != nil || got != "[255 0 255 12] [255 255 9] 11" {
+		t.Errorf("got %s, %v", got, err)
+	}
+	if len(warnings) != 3 || warnings[0].Line != 6 || warnings[1].Line != 8 || warnings[2].Line != 15 {
+		t.Errorf("warnings: %v", warnings)
+	}
+}
+
+func FuzzForwardingTables(f *testing.F) {
+	f.Add("dump_ucast_routes: Switch 0x1\n0x0001 : 003\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		first, second := Tables{}, Tables{}
+		if _, err := first.Read("t", strings.NewReader(text)); err != nil {
+			return
+		}
+		var written, again bytes.Buffer
+		_ = WriteFDBs(&written, first)
+		_, err := second.Read("t", bytes.NewReader(written.Bytes()))
+		if _ = WriteFDBs(&again, second); err != nil || again.String() != written.String() {
+			t.Errorf("%q came back as %q, %v", &written, &again, err)
+		}
+	})
+}
