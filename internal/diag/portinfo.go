@@ -16,7 +16,7 @@ func portInfo(ctx context.Context, q Query) (Result, error) {
 func portFields(p *mad.PortInfo) []Field {
 	return []Field{
 		{"Mkey", "<not displayed>"}, {"GidPrefix", hex(16, p.Prefix)}, {"Lid", p.LID}, {"SMLid", p.SMLID},
-		{"CapMask", capabilityText(p.Capabilities)}, {"DiagCode", hex(4, p.DiagCode)}, {"MkeyLeasePeriod", p.MKeyLease}, {"LocalPort", p.LocalPort},
+		{"CapMask", capabilityText(p.Capabilities, capabilityNames)}, {"DiagCode", hex(4, p.DiagCode)}, {"MkeyLeasePeriod", p.MKeyLease}, {"LocalPort", p.LocalPort},
 		{"LinkWidthEnabled", anyOf(uint8(p.WidthEnabled), widthNames)}, {"LinkWidthSupported", anyOf(uint8(p.WidthSupported), widthNames)},
 		{"LinkWidthActive", anyOf(uint8(p.WidthActive), widthNames)}, {"LinkSpeedSupported", anyOf(p.SpeedSupported, speedNames)},
 		{"LinkState", p.State.String()}, {"PhysLinkState", p.Phys.String()}, {"LinkDownDefState", p.DownDefault.String()},
@@ -30,7 +30,7 @@ func portFields(p *mad.PortInfo) []Field {
 		{"MkeyViolations", p.MKeyViolations}, {"PkeyViolations", p.PKeyViolations}, {"QkeyViolations", p.QKeyViolations},
 		{"GuidCap", p.GUIDCap}, {"ClientReregister", bit(p.ClientReregister)}, {"McastPkeyTrapSuppressionEnabled", p.MulticastTrapSuppression},
 		{"SubnetTimeout", p.SubnetTimeout}, {"RespTimeVal", p.ResponseTime}, {"LocalPhysErr", p.LocalPhyErrors}, {"OverrunErr", p.OverrunErrors},
-		{"MaxCreditHint", p.MaxCreditHint}, {"RoundTrip", p.RoundTrip}, {"CapabilityMask2", hex(1, p.Capabilities2)},
+		{"MaxCreditHint", p.MaxCreditHint}, {"RoundTrip", p.RoundTrip}, {"CapabilityMask2", capabilityText(uint32(p.Capabilities2), capability2Names)},
 		{"LinkSpeedExtActive", activeExtText(p.ExtActive)}, {"LinkSpeedExtSupported", anyOf(p.ExtSupported, extSpeedNames)},
 		{"LinkSpeedExtEnabled", anyOf(p.ExtEnabled, extSpeedNames)},
 	}
@@ -49,8 +49,13 @@ var (
 		"IsCommunicatonManagementSupported", "IsSNMPTunnelingSupported", "IsReinitSupported", "IsDeviceManagementSupported",
 		"IsVendorClassSupported", "IsDRNoticeSupported", "IsCapabilityMaskNoticeSupported", "IsBootManagementSupported",
 		"IsLinkRoundTripLatencySupported", "IsClientRegistrationSupported", "IsOtherLocalChangesNoticeSupported",
-		"IsLinkSpeedWidthPairsTableSupported", "IsVendorSpecificMadsTableSupported", "IsMulticastPkeyTrapSuppressionSupported",
+		"IsLinkSpeedWidthPairsTableSupported", "IsVendorSpecificMadsTableSupported", "IsMcastPkeyTrapSuppressionSupported",
 		"IsMulticastFDBTopSupported", "IsHierarchyInfoSupported",
+	}
+	capability2Names = []string{
+		"IsSetNodeDescriptionSupported", "IsPortInfoExtendedSupported", "IsVirtualizationSupported", "IsSwitchPortStateTableSupported",
+		"IsLinkWidth2xSupported", "IsLinkSpeedHDRSupported", "IsMKeyProtectBitsExtSupported", "IsEnhancedTrap128Supported",
+		"IsPartitionTopSupported", "IsEnhancedQoSArbiterSupported", "IsLinkSpeedNDRSupported",
 	}
 )
 
@@ -81,8 +86,8 @@ func activeExtText(mask uint8) string {
 	return anyOf(mask, extSpeedNames)
 }
 
-func capabilityText(mask uint32) string {
-	return strings.Join(append([]string{hex(1, mask)}, setBits(mask, capabilityNames)...), "\n\t\t\t\t")
+func capabilityText(mask uint32, names []string) string {
+	return strings.Join(append([]string{hex(1, mask)}, setBits(mask, names)...), "\n\t\t\t\t")
 }
 
 func vlText(code uint8) string {
