@@ -28,6 +28,11 @@ type Verdict struct {
 	// CreditLoop lists the output ports that routes between hosts make wait on each other.
 	CreditLoop     []LoopStep `json:"credit_loop"`
 	ManagementLoop []LoopStep `json:"management_loop"`
+	// MulticastLIDs counts those in the tables, and BrokenMulticastLIDs those with a loop or a member left out.
+	MulticastLIDs       int `json:"multicast_lids"`
+	BrokenMulticastLIDs int `json:"broken_multicast_lids"`
+	// MembersKnown tells that the members came from the master, and not from the tables alone.
+	MembersKnown bool `json:"multicast_members_known"`
 	// Faults has the first few of each kind, in words.
 	Faults []string `json:"faults"`
 	OK     bool     `json:"ok"`
@@ -45,7 +50,8 @@ type LoopStep struct {
 const mostFaults = 10
 
 // VerifyRoutes reads every switch's tables and follows them between all end ports.
-func VerifyRoutes(ctx context.Context, client *mad.Client, f Fabric) (*Verdict, error) {
+// With an SM_Key other than 0 it also asks the master who the multicast members are.
+func VerifyRoutes(ctx context.Context, client *mad.Client, f Fabric, smKey uint64) (*Verdict, error) {
 	tables, err := f.Subnet.LinearTables(ctx, client, f.Subnet.Switches())
 	if err != nil {
 		return nil, err
@@ -68,6 +74,9 @@ func VerifyRoutes(ctx context.Context, client *mad.Client, f Fabric) (*Verdict, 
 		v.Faults = append(v.Faults, f.describeBroken(broken))
 	}
 	v.failure = cmp.Or(v.checkPorts(f), report.Err())
+	if err := v.checkMulticast(ctx, SA{Client: client, Key: smKey}, f); err != nil {
+		return nil, err
+	}
 	v.OK = v.failure == nil
 	return v, nil
 }
@@ -164,6 +173,7 @@ func (v *Verdict) WriteText(w io.Writer) {
 	if len(v.ManagementLoop) > 0 {
 		line("Management", "routes from or to switches close a cycle of %d links; they carry too little to block it", len(v.ManagementLoop))
 	}
+	line("Multicast", "%s", v.multicastSummary())
 	for _, fault := range v.Faults {
 		line("Fault", "%s", fault)
 	}
