@@ -29,7 +29,7 @@ var nouns = map[string]string{
 	"system-name": "The name of this switch", "node-name": "Names for switches and hosts",
 	"balanced-routing": "Short paths, balanced over the whole fabric", "rearrangeable": "Fat-tree routes with no contention under shift traffic",
 	"up-down": "Up toward the spine list, then down", "deadlock-free": "For any connected fabric, such as a torus",
-	"account": "Who may log in", "ssh-key": "Public keys that may log in",
+	"takeover": "Let the manager run on a real fabric", "account": "Who may log in", "ssh-key": "Public keys that may log in",
 }
 
 func submode(name, help string, commands ...[]*shell.Command) *shell.Mode {

@@ -24,7 +24,7 @@ LID    : Port : Hops : Optimal
 0x0001 : UNREACHABLE
 0x0002 : 009  : 01   : yes
 0x0003 : 300  : 01   : yes`, "\n", "\r\n")))
-	if got := fmt.Sprint(tables[0xaa].Ports, tables[0xbb].Ports, tables[0xbb].Line); err != nil || got != "[255 0 255 12] [255 255 9] 11" {
+	if got := fmt.Sprintf("%v %v %d", tables[0xaa].Ports, tables[0xbb].Ports, tables[0xbb].Line); err != nil || got != "[255 0 255 12] [255 255 9] 11" {
 		t.Errorf("got %s, %v", got, err)
 	}
 	if len(warnings) != 3 || warnings[0].Line != 6 || warnings[1].Line != 8 || warnings[2].Line != 15 {
