@@ -33,6 +33,7 @@ func emulatorMode() *shell.Mode {
 	nodes := directory(emulated).node("NODES", "A node, or a range such as node[001-064]", anyNode)
 	mode := submode("emulator", "Work on the emulated hardware, as hands in the machine room would", list(
 		action("load FILE", "Replace the whole fabric", loadFabric, fileArg("A topology file, fattree:RADIX:LEVELS, or a model such as ISR9096")),
+		action("routes load FILE", "Put a real cluster's forwarding tables into the switches", loadRoutes, fileArg("The output of ibroute or dump_fts, an .fdbs file, or a folder of such")),
 		action("save FILE", "Write the nodes and cables as ibnetdiscover would", saveFabric, fileArg("The file to write")),
 		action("link down "+aPort, "Pull a cable", plug(false), port...),
 		action("link up "+aPort, "Put a pulled cable back", plug(true), port...),

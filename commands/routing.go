@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/diag"
 	"isrsh/internal/mad"
 	"isrsh/internal/routing"
 	"isrsh/internal/settings"
@@ -24,7 +23,11 @@ type routingStatus struct {
 	MaxLoad   int64          `json:"max_load"`
 	Entries   int            `json:"last_change_entries"`
 	Blocks    int            `json:"last_change_blocks"`
-	Problems  []string       `json:"problems"`
+	Seconds   float64        `json:"last_change_seconds"`
+	// FreshLoad is what a full computation would make of MaxLoad, if that is much less.
+	FreshLoad int64    `json:"max_load_if_recomputed,omitempty"`
+	Drained   []string `json:"drained"`
+	Problems  []string `json:"problems"`
 }
 
 func showRouting(c call) (shell.Result, error) {
@@ -32,8 +35,8 @@ func showRouting(c call) (shell.Result, error) {
 	routes := snapshot.Routing
 	status := routingStatus{
 		State: snapshot.State, Requested: settings.Algorithm.Get(c.Device.Config.Config()), Active: engineText(routes.Plan),
-		Reason: routes.Refusal, Topology: topologyText(routes.Plan), Roots: []string{},
-		Entries: routes.Written.Entries, Blocks: routes.Written.Blocks,
+		Reason: routes.Refusal, Topology: topologyText(routes.Plan), Roots: []string{}, Drained: []string{},
+		Entries: routes.Written.Entries, Blocks: routes.Written.Blocks, Seconds: routes.Written.Took.Seconds(),
 		Problems: slices.DeleteFunc(append([]string{}, snapshot.Problems...), func(p string) bool { return p == routes.Refusal }),
 	}
 	if snapshot.State != mad.SMMaster {
@@ -51,12 +54,20 @@ func showRouting(c call) (shell.Result, error) {
 		}
 		slices.Sort(status.Roots)
 		status.Pairs, status.MaxLoad = routes.Report.Pairs, routes.Report.MaxLoad
+		status.FreshLoad = routes.MuchBetterLoad()
+		for port := range settings.Drained.All(c.Device.Config.Config()) {
+			words := port.String()
+			if end, present := port.In(f.Graph); present {
+				words = f.Link(end)
+			}
+			status.Drained = append(status.Drained, words)
+		}
 	}
 	return status, nil
 }
 
 func (s routingStatus) WriteText(w io.Writer) {
-	const mostRoots = 16
+	const mostRoots = 12
 	line := func(label string, value any) { fmt.Fprintf(w, "%-18s%v\n", label+":", value) }
 	line("Requested engine", s.Requested)
 	line("Active engine", s.Active)
@@ -71,26 +82,15 @@ func (s routingStatus) WriteText(w io.Writer) {
 		line("Topology", s.Topology)
 		line("Roots", roots)
 		line("Load", fmt.Sprintf("at most %d of %d host pairs on one link", s.MaxLoad, s.Pairs))
-		line("Last change", fmt.Sprintf("%s in %s", count(s.Entries, "entry"), count(s.Blocks, "block")))
+		line("Last change", fmt.Sprintf("%s in %s, after %.0f ms", count(s.Entries, "entry"), count(s.Blocks, "block"), 1000*s.Seconds))
+	}
+	if s.FreshLoad > 0 {
+		line("Advice", fmt.Sprintf("routes computed from scratch would put at most %d pairs on a link; sm-info sm-initiate-fabric-configuration set does that", s.FreshLoad))
+	}
+	for _, link := range s.Drained {
+		line("Drained", link)
 	}
 	for _, problem := range s.Problems {
 		line("Problem", problem)
 	}
-}
-
-func verifyRoutes(c call) (shell.Result, error) {
-	f, err := c.scan()
-	if err != nil {
-		return nil, err
-	}
-	// Another master may not share the key, and then answers nothing.
-	var key uint64
-	if c.Device.Manager.Snapshot().Subnet != nil {
-		key = settings.SMKey.Get(c.Device.Config.Config())
-	}
-	verdict, err := diag.VerifyRoutes(c.Context(), c.Device.Client, f, key)
-	if err != nil {
-		return nil, err
-	}
-	return verdict, verdict.Err()
 }

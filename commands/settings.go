@@ -76,7 +76,10 @@ func spell(edit config.Edit) string {
 	for i := range words {
 		words[i] = shell.Quote(words[i])
 	}
-	return fmt.Sprintf("config %s %s", d.Mode, strings.Join(words, " "))
+	if d.Mode != "" {
+		words = append([]string{"config", d.Mode}, words...)
+	}
+	return strings.Join(words, " ")
 }
 
 func runningConfigCommands() []*shell.Command {

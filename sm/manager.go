@@ -10,6 +10,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"isrsh/internal/config"
 	"isrsh/internal/discover"
@@ -78,7 +79,13 @@ type Routing struct {
 	// Refusal says why the requested engine is not the one in force.
 	Refusal string
 	// Written counts the entries and blocks that the last change of tables wrote.
-	Written struct{ Entries, Blocks int }
+	// Took is the time from the start of its sweep until the last block was written.
+	Written struct {
+		Entries, Blocks int
+		Took            time.Duration
+	}
+
+	freshLoad func() int64
 }
 
 // backlog is how many requests may wait for an answer before more are dropped.

@@ -140,7 +140,7 @@ func (s *sweep) wantedMulticast() map[int]multicastTable {
 	tables := map[int]multicastTable{}
 	for _, group := range admin.Groups(s.subnet.Graph) {
 		if state.forest == nil {
-			state.forest = routing.NewForest(s.subnet.Graph, rootsOf(s.routes.Plan))
+			state.forest = routing.NewForest(undrained(s.subnet.Graph, s.routes.Request.Avoid), rootsOf(s.routes.Plan))
 		}
 		entry := int(group.MLID - mad.FirstMulticastLID)
 		for _, port := range state.forest.Tree(group) {
@@ -157,6 +157,19 @@ func (s *sweep) wantedMulticast() map[int]multicastTable {
 		}
 	}
 	return tables
+}
+
+func undrained(g *topology.Graph, drained []topology.End) *topology.Graph {
+	if len(drained) > 0 {
+		links := routing.Avoidable(g, drained)
+		g = g.Clone()
+		for _, end := range links {
+			if peer, linked := g.Port(end).Peer(); linked && g.Nodes[peer.Node].IsSwitch() {
+				g.Disconnect(end)
+			}
+		}
+	}
+	return g
 }
 
 func rootsOf(plan *routing.Plan) (roots []mad.GUID) {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"isrsh/internal/config"
-	"isrsh/internal/discover"
 	"isrsh/internal/event"
 	"isrsh/internal/routing"
 	"isrsh/internal/settings"
@@ -18,6 +18,7 @@ var engineSettings = []*config.Decl{settings.Algorithm.Decl, settings.Topology.D
 
 func requestFor(g *topology.Graph, c config.Config) routing.Request {
 	request := routing.Request{Graph: g, Engine: settings.Algorithm.Get(c), Stages: settings.Stages[settings.Topology.Get(c)]}
+	request.Avoid = settings.DrainedIn(g, c)
 	for _, guid := range settings.Spines.All(c) {
 		request.Spines = append(request.Spines, guid)
 	}
@@ -106,17 +107,41 @@ func decide(request routing.Request, c config.Config, earlier *routing.Plan) Rou
 func verified(request routing.Request, earlier *routing.Plan) (routes Routing, err error) {
 	if earlier != nil && earlier.Engine == request.Engine {
 		if routes, err = check(routing.Repair(request, earlier)); err == nil {
+			if routes.Plan.Repaired {
+				routes.freshLoad = sync.OnceValue(func() int64 { return freshLoad(request) })
+			}
 			return routes, nil
 		}
 	}
 	return check(routing.Compute(request))
 }
 
+func freshLoad(request routing.Request) int64 {
+	if fresh, err := check(routing.Compute(request)); err == nil {
+		return fresh.Report.MaxLoad
+	}
+	return 0
+}
+
+// MuchBetterLoad returns the most pairs on one link under routes computed from scratch, if
+// that is at most four fifths of what repairs have left; else 0. The first call computes them.
+func (r Routing) MuchBetterLoad() int64 {
+	if r.freshLoad == nil || 5*r.freshLoad() > 4*r.Report.MaxLoad {
+		return 0
+	}
+	return r.freshLoad()
+}
+
+// Reroute returns the routes that a manager with earlier ones would give a fabric. It changes nothing.
+func Reroute(g *topology.Graph, c config.Config, earlier Routing) Routing {
+	return decide(requestFor(g, c), c, earlier.Plan)
+}
+
 func check(plan *routing.Plan, err error) (Routing, error) {
 	if err != nil {
 		return Routing{}, err
 	}
-	report := routing.Verify(plan.Graph, plan.Tables)
+	report := plan.Verify()
 	if err := report.Err(); err != nil {
 		return Routing{}, fmt.Errorf("its tables fail the check: %w", err)
 	}
@@ -130,50 +155,4 @@ func sameRouting(a, b routing.Request) bool {
 			return p == q || !p.Linked() && !q.Linked() && p.LID == q.LID
 		})
 	})
-}
-
-// Forecast is what a sweep would do to a fabric.
-type Forecast struct {
-	// Graph is the fabric with the LIDs that it would have.
-	Graph *topology.Graph
-	// Routing has a nil Plan if the tables would stay for want of an engine.
-	Routing Routing
-	// The numbers of end ports whose LIDs, prefix or M_Key would change, of
-	// ports whose link settings would, and of forwarding entries.
-	LIDs, Prefixes, Keys, Links, Entries int
-}
-
-// Preview works out what a sweep under a configuration would do to a subnet
-// whose switches hold the installed tables. It changes nothing.
-func (m *Manager) Preview(subnet *discover.Subnet, installed routing.Tables, c config.Config) Forecast {
-	wanted := *subnet
-	wanted.Graph = subnet.Graph.Clone()
-	assignLIDs(&wanted, settings.LMC.Get(c), m.memory.recall())
-	f := Forecast{Graph: wanted.Graph}
-	request, now := requestFor(wanted.Graph, c), m.Snapshot().Routing
-	switch {
-	case now.Plan == nil || !sameEngine(m.inbox.config(), c):
-		f.Routing = decide(request, c, nil)
-	case sameRouting(now.Request, request) && now.Plan.Graph == now.Request.Graph:
-		f.Routing = now
-	default:
-		f.Routing = decide(request, c, now.Plan)
-	}
-	if f.Routing.Plan != nil {
-		f.Entries = routing.Differences(installed, f.Routing.Plan.TablesFor(wanted.Graph))
-	}
-	count := func(counter *int, differs bool) {
-		if differs {
-			*counter++
-		}
-	}
-	rules := newPortRules(&wanted, c)
-	for end := range managedPorts(wanted.Graph) {
-		has, wants := subnet.Info(end), rules.wanted(end)
-		count(&f.LIDs, has.LID != wants.LID || has.LMC != wants.LMC)
-		count(&f.Prefixes, has.Prefix != wants.Prefix)
-		count(&f.Keys, rules.changesKey(end))
-		count(&f.Links, has.OperationalVLs != wants.OperationalVLs || has.HeadOfQueueLife != wants.HeadOfQueueLife || has.NeighborMTU != wants.NeighborMTU)
-	}
-	return f
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"time"
 
 	"isrsh/internal/config"
 	"isrsh/internal/discover"
@@ -22,6 +23,7 @@ type sweep struct {
 	*Manager
 	config config.Config
 	depth  Depth
+	began  time.Time
 
 	subnet *discover.Subnet
 	rivals []discover.Manager
@@ -87,7 +89,7 @@ func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet)
 				return m.term.subnet.Managers(ctx, m.client, m.info())
 			}
 		}
-		s := &sweep{Manager: m, config: m.orders.config, depth: depth, subnet: found, failed: map[mad.GUID]error{}}
+		s := &sweep{Manager: m, config: m.orders.config, depth: depth, began: time.Now(), subnet: found, failed: map[mad.GUID]error{}}
 		switch err := s.run(ctx); {
 		case errors.Is(err, errOutranked):
 			m.term.subnet = s.subnet

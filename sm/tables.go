@@ -1,9 +1,11 @@
 package sm
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"isrsh/internal/discover"
 	"isrsh/internal/event"
@@ -67,7 +69,7 @@ func (s *sweep) writeTables(ctx context.Context) error {
 		return nil
 	}
 	before, after := s.installedTables(), s.routes.Plan.Tables
-	steps, last := routing.Steps(s.subnet.Graph, before, after)
+	steps, last := s.routes.Plan.Steps(before)
 	blocks := 0
 	for step := 0; step <= int(last) && !s.tablesFailed; step++ {
 		spans := s.blocksOfStep(before, steps, uint8(step))
@@ -106,6 +108,7 @@ func (s *sweep) writeTables(ctx context.Context) error {
 
 func (s *sweep) noteWritten(before routing.Tables, blocks int) {
 	plan := s.routes.Plan
+	s.routes.Written.Took = time.Since(s.began)
 	s.routes.Written.Entries, s.routes.Written.Blocks = routing.Differences(before, plan.Tables), blocks
 	if s.term.subnet != nil {
 		s.rerouted = fmt.Sprintf("%s changed %d forwarding entries in %d blocks", plan.Engine, s.routes.Written.Entries, blocks)
@@ -125,7 +128,7 @@ func (s *sweep) blocksOfStep(before routing.Tables, steps [][]uint8, step uint8)
 		}
 		for block := range blocksIn(steps[node]) {
 			first := block * mad.LinearBlockSize
-			if slices.Contains(steps[node][first:min(first+mad.LinearBlockSize, len(table))], step) {
+			if bytes.IndexByte(steps[node][first:min(first+mad.LinearBlockSize, len(table))], step) >= 0 {
 				spans = append(spans, span{node, block, 1})
 			}
 		}

@@ -16,6 +16,7 @@ type Decl struct {
 	Key string
 	// Mode is the submode of config that holds the command, which is
 	// "NOUN set VALUE" unless Spell gives its words for an index and a value.
+	// Without a Mode, Spell gives them from the privileged mode.
 	Mode, Noun string
 	Spell      func(index, value string) []string
 	// Label names the setting in its show command.

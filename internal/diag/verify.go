@@ -20,6 +20,8 @@ type Verdict struct {
 	Unreachable int64 `json:"unreachable_pairs"`
 	// ManagementUnreachable counts missing routes from or to switches and aggregation nodes.
 	ManagementUnreachable int64 `json:"unreachable_management_routes"`
+	// BetweenSwitches counts those of them that concern no host at all, and so are no failure.
+	BetweenSwitches int64 `json:"unreachable_between_switches"`
 	// Hops has the number of pairs for each number of switches passed.
 	Hops     map[int]int64 `json:"pairs_by_switches_passed"`
 	MaxLoad  int64         `json:"max_load"`
@@ -62,6 +64,8 @@ func VerifyRoutes(ctx context.Context, client *mad.Client, f Fabric, smKey uint6
 		ManagementUnreachable: report.ManagementUnreachable, Hops: map[int]int64{}, MaxLoad: report.MaxLoad, MeanLoad: report.MeanLoad,
 		CreditLoop: f.loop(report.CreditLoop), ManagementLoop: f.loop(report.ManagementLoop), Faults: []string{},
 	}
+	v.BetweenSwitches = report.BetweenSwitches
+	report.ManagementUnreachable -= report.BetweenSwitches
 	for passed, pairs := range report.Hops {
 		if pairs > 0 {
 			v.Hops[passed] = pairs
@@ -169,6 +173,9 @@ func (v *Verdict) WriteText(w io.Writer) {
 	}
 	for _, step := range v.CreditLoop {
 		fmt.Fprintf(w, "  switch %s port %d VL %d\n", step.Node, step.Port.Port, step.VL)
+	}
+	if v.BetweenSwitches > 0 {
+		line("Management", "%d routes from switches without hosts to other switches are missing; no host needs them", v.BetweenSwitches)
 	}
 	if len(v.ManagementLoop) > 0 {
 		line("Management", "routes from or to switches close a cycle of %d links; they carry too little to block it", len(v.ManagementLoop))

@@ -29,7 +29,7 @@ func Scan(ctx context.Context, client *mad.Client, options Options) (*Subnet, er
 	options.Changed = changed
 	strikes, contested, sawDuplicate := map[mad.GUID]int{}, map[mad.GUID]bool{}, false
 	for passes := 1; ; passes++ {
-		p := &pass{Options: options, client: client, strikes: strikes, contested: contested, subnet: &Subnet{Graph: &topology.Graph{}}}
+		p := &pass{Options: options, client: client, strikes: strikes, contested: contested, subnet: newSubnet(options.Previous)}
 		if err := p.run(ctx); err != nil {
 			return nil, err
 		}
@@ -57,6 +57,15 @@ func Scan(ctx context.Context, client *mad.Client, options Options) (*Subnet, er
 			return p.subnet, nil
 		}
 	}
+}
+
+// newSubnet has room for as many nodes as an earlier one, which may be nil.
+func newSubnet(earlier *Subnet) *Subnet {
+	nodes := 0
+	if earlier != nil {
+		nodes = len(earlier.Nodes)
+	}
+	return &Subnet{Graph: topology.WithRoomFor(nodes), Nodes: make([]Node, 0, nodes)}
 }
 
 // strikesToIgnore is how often a node may give its NodeInfo and then fall

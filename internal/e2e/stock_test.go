@@ -133,7 +133,7 @@ func TestStockOpenSMBringsOurFabricUp(t *testing.T) {
 	s := serveSim(t, "--model", "9288", "--sm", "disable")
 	partitions := writeFile(t, "partitions.conf", "Default=0x7fff, ipoib : ALL=limited, SELF=full ;\nblue=0x12 : 0x0002c90200200001=full ;\n")
 	options := writeFile(t, "opensm.conf", "qos TRUE\nqos_sl2vl 0,1,2,3,3,3,3,3,3,3,3,3,3,3,3,3\nqos_vlarb_low 0:64,1:128,2:192\nqos_max_vls 8\n")
-	wantAll(t, s.run(t, "opensm --once -e -f stdout -F "+options+" -P "+partitions), "SUBNET UP")
+	wantAll(t, s.run(t, "opensm --once -R ftree -e -f stdout -F "+options+" -P "+partitions), "SUBNET UP")
 	wantAll(t, s.server.run("utilities; route verify; smpquery pkeys node001; smpquery sl2vl L1/P1; smpquery vlarb node001"),
 		"all 82656 host pairs are reachable", "0x7fff 0x8012", "out 19: | 0| 1| 2| 3| 3|", "WEIGHT: |0x40|0x80|0xC0|")
 }

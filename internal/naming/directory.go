@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"isrsh/internal/chassis"
 	"isrsh/internal/mad"
@@ -21,39 +22,57 @@ type Directory struct {
 	// Home is the index of the node at which this switch's management sits.
 	Home int
 
-	given      map[mad.GUID]string
-	byPortGUID map[mad.GUID]topology.End
+	given map[mad.GUID]string
+	// The indexes are made when they are first used: an event about one link needs few of them.
+	byPortGUID func() map[mad.GUID]topology.End
 	// Each of these maps a lower-case name to its nodes; they are tried in this order.
-	byGiven, byChip, byDescription, byFirstWord map[string][]int
+	byGiven, byChip, byDescription, byFirstWord func() map[string][]int
 }
 
 // New indexes a graph. Given has the names that users gave, by node GUID.
 func New(g *topology.Graph, home int, given map[mad.GUID]string) *Directory {
-	d := &Directory{
-		Graph: g, Layout: chassis.Recognize(g), LIDs: g.IndexLIDs(), Home: home, given: given,
-		byGiven: map[string][]int{}, byChip: map[string][]int{}, byDescription: map[string][]int{}, byFirstWord: map[string][]int{},
-	}
-	d.byPortGUID = make(map[mad.GUID]topology.End, len(g.Nodes))
-	for end, port := range g.EndPorts() {
-		if _, taken := d.byPortGUID[port.GUID]; !taken && port.GUID != 0 {
-			d.byPortGUID[port.GUID] = end
+	d := &Directory{Graph: g, Layout: chassis.Recognize(g), LIDs: g.IndexLIDs(), Home: home, given: given}
+	d.byPortGUID = sync.OnceValue(func() map[mad.GUID]topology.End {
+		ports := make(map[mad.GUID]topology.End, len(g.Nodes))
+		for end, port := range g.EndPorts() {
+			if _, taken := ports[port.GUID]; !taken && port.GUID != 0 {
+				ports[port.GUID] = end
+			}
+		}
+		return ports
+	})
+	d.byGiven = d.index(d.Given)
+	d.byDescription = d.index(func(node int) string { return g.Nodes[node].Description })
+	d.byFirstWord = d.index(func(node int) string { return firstWord(g.Nodes[node].Description) })
+	ofChip := func(name func(chassis.Place) string) func(int) string {
+		return func(node int) string {
+			if place, placed := d.Layout.Place(node); placed {
+				return name(place)
+			}
+			return ""
 		}
 	}
-	enter := func(index map[string][]int, name string, node int) {
-		if name = fold(name); name != "" {
-			index[name] = append(index[name], node)
-		}
-	}
-	for node := range g.Nodes {
-		enter(d.byGiven, d.Given(node), node)
-		enter(d.byDescription, g.Nodes[node].Description, node)
-		enter(d.byFirstWord, firstWord(g.Nodes[node].Description), node)
-		if place, placed := d.Layout.Place(node); placed {
-			enter(d.byChip, d.chipLabel(place), node)
-			enter(d.byChip, d.chipName(place), node)
-		}
-	}
+	d.byChip = d.index(ofChip(d.chipLabel), ofChip(d.chipName))
 	return d
+}
+
+func (d *Directory) index(names ...func(node int) string) func() map[string][]int {
+	return sync.OnceValue(func() map[string][]int {
+		index, nodes := map[string][]int{}, make([]int, len(d.Graph.Nodes))
+		for node := range nodes {
+			nodes[node] = node
+			for _, nameOf := range names {
+				switch name := fold(nameOf(node)); {
+				case name == "":
+				case index[name] == nil:
+					index[name] = nodes[node : node+1 : node+1] // most names are one node's, and need no memory of their own
+				default:
+					index[name] = append(index[name], node)
+				}
+			}
+		}
+		return index
+	})
 }
 
 func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
@@ -80,7 +99,7 @@ func (d *Directory) Name(node int) string {
 		return d.Given(node)
 	case placed:
 		return d.chipName(place)
-	case len(d.byDescription[fold(description)]) == 1:
+	case len(d.byDescription()[fold(description)]) == 1:
 		return description
 	default:
 		return strings.TrimSpace(description + " " + described.GUID.String())

@@ -56,8 +56,8 @@ func (d *Directory) addressed(text string) (topology.End, bool) {
 // named returns the nodes that a name fits best.
 func (d *Directory) named(text string) []int {
 	name := fold(text)
-	for _, index := range []map[string][]int{d.byGiven, d.byChip, d.byDescription, d.byFirstWord} {
-		if nodes := index[name]; len(nodes) > 0 {
+	for _, index := range []func() map[string][]int{d.byGiven, d.byChip, d.byDescription, d.byFirstWord} {
+		if nodes := index()[name]; len(nodes) > 0 {
 			return nodes
 		}
 	}
@@ -69,7 +69,7 @@ func (d *Directory) ResolveGUID(guid mad.GUID) (topology.End, bool) {
 	if node, found := d.Graph.Find(guid); found {
 		return d.firstPort(node), true
 	}
-	end, found := d.byPortGUID[guid]
+	end, found := d.byPortGUID()[guid]
 	return end, found
 }
 

@@ -1,14 +1,27 @@
 package routing
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
+
+// effort bounds one balancing. Its budget counts channels visited rather than
+// time, which keeps the result the same on every machine.
+type effort struct {
+	budget              int
+	shallowest, deepest float64
+}
+
+var (
+	fullEffort      = effort{30_000_000, 1.0 / 32, 1}
+	displacedEffort = effort{25_000_000, 1.0 / 16, 1.0 / 8}
+	// Traffic is being lost while a repair thinks.
+	repairEffort = effort{500_000, 1.0 / 16, 1.0 / 16}
+)
 
 const (
-	// balanceBudget bounds one balancing, in channels visited. Counting work
-	// rather than time keeps the result the same on every machine.
-	balanceBudget = 60_000_000
-	maxRounds     = 40
-	// repairRounds is low because traffic is being lost while a repair thinks.
-	repairRounds = 2
+	// A round that takes less than leastGain off the busiest channel lets the next go deeper.
+	leastGain = 0.002
 	// A channel is hot when its load is this much above the mean of its kind.
 	hotFactor = 1.01
 )
@@ -24,12 +37,14 @@ type balancer struct {
 	own func(s int32)
 	// wanted, if set, restricts moves to paths that use one of its channels.
 	wanted []bool
-	// only, if set, lists the only LIDs that may move, by their switch.
-	only [][]destination
+	// only, if set, is not nil just for the LIDs that may move.
+	only [][]bool
 
 	// load counts the host pairs on each channel; weight turns that into a share of the busiest.
 	load, weight, hotAbove []float64
 	work                   int
+	// moved tells that rows are no longer as they were counted.
+	moved bool
 
 	// For the LID at hand: each switch's way out and the hosts whose traffic passes it.
 	next, flow []int32
@@ -40,9 +55,15 @@ type balancer struct {
 	waysFor []int32
 }
 
-func newBalancer(p *pattern, rank ranking, rows [][]byte, keepBoards bool) *balancer {
+// newBalancer starts from the tables that a tally has counted.
+func newBalancer(p *pattern, rank ranking, counted *tally, keepBoards bool) *balancer {
+	load := make([]float64, len(counted.load))
+	for c, pairs := range counted.load {
+		load[c] = float64(pairs)
+	}
 	return &balancer{
-		chooser: p.newChooser(rank, keepBoards), rows: rows, own: func(int32) {},
+		chooser: p.newChooser(rank, keepBoards), rows: counted.rows, load: load, weight: make([]float64, len(load)), hotAbove: make([]float64, len(load)),
+		own:  func(int32) {},
 		next: make([]int32, p.size()), flow: make([]int32, p.size()), idleFor: make([]int, p.size()),
 		waysAt: make([][]int32, p.size()), waysFor: make([]int32, p.size()),
 	}
@@ -54,79 +75,93 @@ func (b *balancer) isDisplaced(s int32, _ int, a address) bool {
 	return !regular
 }
 
-func (b *balancer) balance(rounds int, movable func(s int32, lid int, a address) bool) {
-	if b.load == nil {
-		b.load = b.loads(b.rows)
-	}
+// balance works from the top down: a round moves only the LIDs that cross the channels
+// within some depth of the busiest, and the depth grows whenever that gains little.
+func (b *balancer) balance(e effort, movable func(s int32, lid int, a address) bool) {
 	var lids []destination
-	for range rounds {
-		if !b.findHot() {
-			return
-		}
-		moves := 0
-		for _, to := range b.bearers {
-			if b.work > balanceBudget {
+	b.work = 0
+	for depth, before := e.shallowest, math.Inf(1); b.work < e.budget; {
+		busiest := b.weigh()
+		if busiest >= before*(1-leastGain) {
+			if depth >= e.deepest {
 				return
 			}
-			if lids = b.destinations(to, lids[:0]); b.only != nil {
-				lids = append(lids[:0], b.only[to]...)
-			}
-			moves += b.balanceSwitch(to, lids, movable)
+			depth *= 2
 		}
-		if moves == 0 {
-			return
+		before = busiest
+		wanted := b.findHot(busiest * (1 - depth))
+		for _, to := range b.bearers {
+			lids = slices.DeleteFunc(b.destinations(to, lids[:0]), func(d destination) bool { return !d.host || !wanted[d.lid] || b.only != nil && b.only[d.lid] == nil })
+			if b.work < e.budget {
+				b.balanceSwitch(to, lids, movable)
+			}
 		}
 	}
 }
 
-// findHot sets the weights and thresholds, and reports whether any channel is hot.
-// Channels between the same two levels are of one kind.
-func (b *balancer) findHot() bool {
+// weigh sets the weights, and returns the highest load for each Mb/s.
+func (b *balancer) weigh() (busiest float64) {
+	for i := range b.channels {
+		busiest = max(busiest, b.load[i]/float64(b.channels[i].mbps))
+	}
+	for i := range b.channels {
+		b.weight[i] = 1 / (busiest * float64(b.channels[i].mbps))
+	}
+	return busiest
+}
+
+// findHot sets the thresholds, and marks the LIDs that some table sends over a hot channel that
+// is above the floor. One is hot above the mean of its kind: those between the same two levels.
+func (b *balancer) findHot(floor float64) (lids []bool) {
 	type total struct{ load, mbps float64 }
 	kinds := make([]total, (maxLevels+1)*(maxLevels+1))
 	kindOf := func(c *channel) *total {
 		return &kinds[min(b.level[c.from], maxLevels)*(maxLevels+1)+min(b.level[c.to], maxLevels)]
 	}
-	busiest := 0.0
 	for i := range b.channels {
 		c := &b.channels[i]
 		kindOf(c).load += b.load[i]
 		kindOf(c).mbps += float64(c.mbps)
-		busiest = max(busiest, b.load[i]/float64(c.mbps))
 	}
-	b.weight, b.hotAbove = make([]float64, len(b.load)), make([]float64, len(b.load))
-	anyHot := false
-	for i := range b.channels {
-		c := &b.channels[i]
-		b.weight[i] = 1 / (busiest * float64(c.mbps))
-		b.hotAbove[i] = hotFactor * kindOf(c).load / kindOf(c).mbps * float64(c.mbps)
-		anyHot = anyHot || b.load[i] > b.hotAbove[i]
+	lids = make([]bool, b.topLID+1)
+	for s := range int32(b.size()) {
+		var hotPorts [256]bool
+		anyHot := false
+		for i := b.first[s]; i < b.first[s+1]; i++ {
+			c := &b.channels[i]
+			b.hotAbove[i] = hotFactor * kindOf(c).load / kindOf(c).mbps * float64(c.mbps)
+			if b.load[i] > max(b.hotAbove[i], floor*float64(c.mbps)) {
+				hotPorts[c.port], anyHot = true, true
+			}
+		}
+		for lid := 0; anyHot && lid < len(lids); lid++ {
+			if hotPorts[b.rows[s][lid]] {
+				lids[lid] = true
+			}
+		}
 	}
-	return anyHot
+	b.work += len(b.channels)
+	return lids
 }
 
-func (b *balancer) balanceSwitch(to int32, lids []destination, movable func(int32, int, address) bool) (moves int) {
+func (b *balancer) balanceSwitch(to int32, lids []destination, movable func(int32, int, address) bool) {
 	if len(lids) == 0 {
-		return 0
+		return
 	}
 	b.aim(to)
-	b.work += len(b.channels) / 4
+	b.work += b.size()
 	sources := b.funnel.order[1:b.funnel.legal]
 	for s := range b.waysFor {
 		b.waysFor[s] = none
 	}
 	for _, d := range lids {
-		if !d.host {
-			continue
-		}
 		b.trace(d.lid, sources)
 		for _, s := range slices.Backward(sources) {
-			if b.flow[s] > 0 && b.funnel.state[s].ways > 1 && b.crossesHot(s) && movable(s, d.lid, d.address) && b.improve(s, d, movable) {
-				moves++
+			if b.flow[s] > 0 && b.funnel.state[s].ways > 1 && movable(s, d.lid, d.address) && b.crossesHot(s) {
+				b.improve(s, d, movable)
 			}
 		}
 	}
-	return moves
 }
 
 // trace loads next and flow from the tables.
@@ -157,8 +192,8 @@ func (b *balancer) waysOut(s int32) []int32 {
 	return b.waysAt[s]
 }
 
-// improve gives all that flows through s the cheapest way on, and reports whether that is a new one.
-func (b *balancer) improve(s int32, d destination, movable func(int32, int, address) bool) bool {
+// improve gives all that flows through s the cheapest way on.
+func (b *balancer) improve(s int32, d destination, movable func(int32, int, address) bool) {
 	amount, current := b.flow[s], b.next[s]
 	b.shift(current, -amount)
 	best, least := current, b.cost(current, float64(amount))*(1-1e-9)
@@ -176,10 +211,10 @@ func (b *balancer) improve(s int32, d destination, movable func(int32, int, addr
 	for c := best; c != none; c = b.next[b.channels[c].to] {
 		if ch := &b.channels[c]; b.rows[ch.from][d.lid] != ch.port {
 			b.own(ch.from)
+			b.moved = true
 			b.rows[ch.from][d.lid] = ch.port
 		}
 	}
-	return best != current
 }
 
 // steerIdle points a switch that carries nothing for this LID along its

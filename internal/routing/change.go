@@ -24,6 +24,9 @@ func (p *Plan) TablesFor(g *topology.Graph) Tables {
 
 // eachDifference calls visit for each LID at which two tables differ.
 func eachDifference(before, after []byte, visit func(lid int)) {
+	if bytes.Equal(before, after) {
+		return
+	}
 	for first := 0; first < max(len(before), len(after)); first += mad.LinearBlockSize {
 		end := first + mad.LinearBlockSize
 		if end <= min(len(before), len(after)) && bytes.Equal(before[first:end], after[first:end]) {
@@ -52,13 +55,13 @@ func Differences(before, after Tables) (count int) {
 	return count
 }
 
-// Steps orders the writing of new tables over old ones so that no packet can
+// Steps orders the writing of the plan's tables over old ones so that no packet can
 // circle meanwhile: an entry changes only once all of its new route beyond it
 // has. It returns, by node and LID, the step from 1 in which each entry is to
 // be written, or 0 if it stays, and the last step. Switches without old
 // tables, which carry no traffic yet, are taken to be written before all steps.
-func Steps(g *topology.Graph, before, after Tables) (steps [][]uint8, last uint8) {
-	n := newNetwork(g, nil)
+func (p *Plan) Steps(before Tables) (steps [][]uint8, last uint8) {
+	n, after := p.net, p.Tables
 	steps = make([][]uint8, len(after))
 	changed := make([]bool, n.topLID+1)
 	for _, node := range n.nodes {
@@ -73,14 +76,14 @@ func Steps(g *topology.Graph, before, after Tables) (steps [][]uint8, last uint8
 		})
 	}
 	var lasts []*uint8
-	n.traceAll(n.rowsOf(after), func(lid int, _ place) bool { return changed[lid] }, func() func(*tracer, int, place) {
+	n.traceAll(n.rowsOf(after), changed, func() func(*tracer, int, place) {
 		// done is the step by which each switch's whole route is in place.
 		done, latest := make([]uint8, n.size()), new(uint8)
 		lasts = append(lasts, latest)
 		return func(t *tracer, lid int, _ place) {
 			for _, s := range t.order {
 				if done[s] = 0; t.next[s] != none {
-					done[s] = done[n.channels[t.next[s]].to]
+					done[s] = done[t.onto[s]]
 				}
 				if row := steps[n.nodes[s]]; row != nil && row[lid] != 0 {
 					done[s] = min(done[s], 254) + 1

@@ -39,7 +39,7 @@ type Request struct {
 	Spines []mad.GUID
 	// Stages is how many switches Rearrangeable must find on a path over the top, or 0 for any.
 	Stages int
-	// Avoid has one end of each link between switches that is to carry nothing.
+	// Avoid has one end of each link between switches that is to carry nothing, as far as it is Avoidable.
 	Avoid []topology.End
 }
 
@@ -55,8 +55,11 @@ type Plan struct {
 	// Repaired marks tables that may differ from those of a full computation.
 	Repaired bool
 
-	rank map[mad.GUID]int32
-	home *home
+	net *network
+	// counted is a tally of these tables once they are verified, and until then perhaps of earlier ones.
+	counted *tally
+	rank    map[mad.GUID]int32
+	home    *home
 	// grown tells that home has routes that no full computation chose.
 	grown bool
 }
@@ -80,14 +83,21 @@ func Compute(request Request) (*Plan, error) {
 		return nil, err
 	}
 	rows, irregular := p.fill(rank, request.Engine == Rearrangeable)
-	b := newBalancer(p, rank, rows, request.Engine == Rearrangeable)
-	switch {
-	case request.Engine != Rearrangeable:
-		b.balance(maxRounds, func(int32, int, address) bool { return true })
-	case irregular:
-		b.balance(maxRounds, b.isDisplaced)
-	}
 	plan := p.plan(request, rank, rows)
+	if request.Engine != Rearrangeable || irregular {
+		counted := p.tally(rows, nil)
+		b := newBalancer(p, rank, counted, request.Engine == Rearrangeable)
+		// On a damaged tree most is gained by moving only what the damage displaced.
+		if irregular && plan.Stages > 0 || request.Engine == Rearrangeable {
+			b.balance(displacedEffort, b.isDisplaced)
+		}
+		if request.Engine != Rearrangeable {
+			b.balance(fullEffort, func(int32, int, address) bool { return true })
+		}
+		if !b.moved {
+			plan.counted = counted
+		}
+	}
 	plan.home = newHome(p.network, plan)
 	return plan, nil
 }
@@ -98,10 +108,25 @@ func prepare(request Request) (*pattern, error) {
 	if n.size() == 0 {
 		return nil, nil
 	}
-	if slices.Contains(n.distances(0), none) {
+	if !n.isConnected() {
+		n = newNetwork(request.Graph, Avoidable(request.Graph, request.Avoid))
+	}
+	if !n.isConnected() {
 		return nil, errors.New("the switches are not all connected")
 	}
 	return newPattern(n), nil
+}
+
+func (n *network) isConnected() bool { return n.size() == 0 || !slices.Contains(n.distances(0), none) }
+
+// Avoidable returns those of the links, the first first, that the fabric can do without and stay in one piece.
+func Avoidable(g *topology.Graph, links []topology.End) (spared []topology.End) {
+	for _, link := range links {
+		if more := append(slices.Clip(spared), link); newNetwork(g, more).isConnected() {
+			spared = more
+		}
+	}
+	return spared
 }
 
 func (p *pattern) chooseRanking(request Request) (ranking, error) {
@@ -172,37 +197,10 @@ func (p *pattern) upDownRanking(spines []mad.GUID) (ranking, error) {
 	return p.best(candidates, shortestFirst), nil
 }
 
-// fill routes every LID by the pattern, and reports whether any entry had to leave it.
-func (p *pattern) fill(rank ranking, keepBoards bool) (rows [][]byte, irregular bool) {
-	rows = make([][]byte, p.size())
-	spread(p.size(), func() func(int) { return func(s int) { rows[s] = p.blankRow() } })
-	strayed := make([]bool, p.size())
-	spread(p.size(), func() func(int) {
-		c := p.newChooser(rank, keepBoards)
-		var lids []destination
-		return func(job int) {
-			c.aim(int32(job))
-			lids = p.destinations(int32(job), lids[:0])
-			for _, d := range lids {
-				rows[job][d.lid] = d.port
-			}
-			for _, s := range c.funnel.order[1:] {
-				for i := range lids {
-					port, regular := c.portFor(s, &lids[i])
-					if rows[s][lids[i].lid] = port; !regular {
-						strayed[job] = true
-					}
-				}
-			}
-		}
-	})
-	return rows, slices.Contains(strayed, true)
-}
-
 func (n *network) blankRow() []byte { return bytes.Repeat([]byte{mad.NoRoute}, n.topLID+1) }
 
 func (p *pattern) plan(request Request, rank ranking, rows [][]byte) *Plan {
-	plan := &Plan{Graph: p.graph, Engine: request.Engine, Tables: make(Tables, len(p.graph.Nodes)), rank: map[mad.GUID]int32{}}
+	plan := &Plan{net: p.network, Graph: p.graph, Engine: request.Engine, Tables: make(Tables, len(p.graph.Nodes)), rank: map[mad.GUID]int32{}}
 	for s := range int32(p.size()) {
 		plan.Tables[p.nodes[s]], plan.rank[p.node(s).GUID] = rows[s], rank[s]
 		if !slices.ContainsFunc(p.out(s), func(c channel) bool { return rank[c.to] < rank[s] }) {

@@ -17,6 +17,14 @@ type funnel struct {
 	order []int32
 	legal int
 	state []funnelState
+	// model is the search for the twin that was last mirrored.
+	model struct {
+		order []int32
+		state []funnelState
+	}
+	// descents has each switch's channels that go down. Both are made for the first stray.
+	lowestFirst []int32
+	descents    [][]int32
 }
 
 type funnelState struct {
@@ -35,6 +43,18 @@ func newFunnel(n *network, rank ranking) *funnel {
 
 // aim computes the funnel of a destination.
 func (f *funnel) aim(destination int32) {
+	if twin := f.twins()[destination]; twin == none || !f.ranksAlike(twin, destination) {
+		f.search(destination)
+	} else {
+		f.mirror(twin, destination)
+	}
+	if f.legal = len(f.order); f.legal < f.size() {
+		f.gatherStrays()
+	}
+}
+
+// search finds the legal routes breadth first.
+func (f *funnel) search(destination int32) {
 	state, rank := f.state, f.rank
 	for s := range state {
 		state[s] = funnelState{hops: none}
@@ -64,39 +84,42 @@ func (f *funnel) aim(destination int32) {
 			}
 		}
 	}
-	f.order, f.legal = order, len(order)
-	if f.legal < len(state) {
-		f.gatherStrays()
-	}
+	f.order = order
 }
 
 // gatherStrays routes the switches that have no legal route, such as one spine
-// to another, toward the nearest that has.
+// to another. They go down, for each destination by another way, until there is one.
 func (f *funnel) gatherStrays() {
-	for s := range int32(f.size()) {
-		if f.state[s].hops == none {
-			f.adopt(s, func(to *funnelState) bool { return !to.stray })
+	if f.lowestFirst == nil {
+		f.findDescents()
+	}
+	for _, s := range f.lowestFirst {
+		if ways := f.descents[s]; f.state[s].hops == none && len(ways) > 0 {
+			f.adopt(ways[uint32(s+f.order[0])%uint32(len(ways))])
 		}
 	}
-	for i := f.legal; i < len(f.order) && len(f.order) < f.size(); i++ {
+	for i := 0; i < len(f.order) && len(f.order) < f.size(); i++ {
 		for _, c := range f.out(f.order[i]) {
-			if f.state[c.to].hops == none {
-				f.adopt(c.to, func(*funnelState) bool { return true })
-			}
+			f.adopt(c.reverse)
 		}
 	}
 }
 
-// adopt makes s a stray behind the nearest of its routed neighbours that are eligible.
-func (f *funnel) adopt(s int32, eligible func(*funnelState) bool) {
-	own := &f.state[s]
-	for j, c := range f.out(s) {
-		if to := &f.state[c.to]; to.hops != none && (own.hops == none || to.hops+1 < own.hops) && eligible(to) {
-			*own = funnelState{hops: to.hops + 1, via: f.first[s] + int32(j), ways: 1, stray: true}
+func (f *funnel) findDescents() {
+	f.lowestFirst = sortedSwitches(f.network, func(a, b int32) int { return int(f.rank[b] - f.rank[a]) })
+	f.descents = make([][]int32, f.size())
+	for c, ch := range f.channels {
+		if f.rank[ch.to] > f.rank[ch.from] {
+			f.descents[ch.from] = append(f.descents[ch.from], int32(c))
 		}
 	}
-	if own.hops != none {
-		f.order = append(f.order, s)
+}
+
+// adopt makes a channel the way of a stray, if it leads from a switch without a route to one with.
+func (f *funnel) adopt(c int32) {
+	if ch := &f.channels[c]; f.state[ch.from].hops == none && f.state[ch.to].hops != none {
+		f.state[ch.from] = funnelState{hops: f.state[ch.to].hops + 1, via: c, ways: 1, stray: true}
+		f.order = append(f.order, ch.from)
 	}
 }
 

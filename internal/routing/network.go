@@ -27,8 +27,8 @@ type network struct {
 	// The channels out of switch s are those from first[s] up to first[s+1].
 	first    []int32
 	channels []channel
-	// byPort maps a switch's port to its channel; row s starts at s*portSpan.
-	byPort   []int32
+	// byPort says where a switch's port leads. Row s starts at s*portSpan, and ends in a port that no switch has.
+	byPort   []way
 	portSpan int
 
 	// targets lists, for each switch, its own port and the end ports cabled to it.
@@ -37,7 +37,12 @@ type network struct {
 	hosts   []int32
 	bearers []int32
 	topLID  int
+	places  []place // by LID
+	// twins has, for each switch that has the same neighbours as others, the first of them; else none.
+	twins func() []int32
 }
+
+type way struct{ channel, to int32 }
 
 type channel struct {
 	from, to, reverse int32
@@ -59,14 +64,15 @@ func newNetwork(g *topology.Graph, avoid []topology.End) *network {
 	for index := range g.Nodes {
 		if g.Nodes[index].IsSwitch() {
 			n.nodes = append(n.nodes, index)
-			n.portSpan = max(n.portSpan, len(g.Nodes[index].Ports))
+			n.portSpan = max(n.portSpan, len(g.Nodes[index].Ports)+1)
 		}
 	}
 	slices.SortFunc(n.nodes, func(a, b int) int { return cmp.Compare(g.Nodes[a].GUID, g.Nodes[b].GUID) })
 	for s, index := range n.nodes {
 		n.switchOf[index] = int32(s)
 	}
-	n.byPort = slices.Repeat([]int32{none}, n.size()*n.portSpan)
+	n.byPort = slices.Repeat([]way{{none, none}}, n.size()*n.portSpan)
+	n.channels = make([]channel, 0, n.size()*n.portSpan)
 	n.targets, n.hosts = make([][]target, n.size()), make([]int32, n.size())
 	for s := range int32(n.size()) {
 		n.addSwitch(s, avoid)
@@ -77,6 +83,7 @@ func newNetwork(g *topology.Graph, avoid []topology.End) *network {
 		peer, _ := n.node(c.from).Ports[c.port].Peer()
 		c.reverse = n.channelAt(c.to, peer.Port)
 	}
+	n.places, n.twins = n.findPlaces(), sync.OnceValue(n.findTwins)
 	return n
 }
 
@@ -89,7 +96,7 @@ func (n *network) addSwitch(s int32, avoid []topology.End) {
 		case to == none:
 			n.addTarget(s, port, n.graph.Port(peer), n.graph.Nodes[peer.Node].IsHost())
 		case to != s && !slices.Contains(avoid, near) && !slices.Contains(avoid, peer):
-			n.byPort[int(s)*n.portSpan+int(port)] = int32(len(n.channels))
+			n.byPort[int(s)*n.portSpan+int(port)] = way{int32(len(n.channels)), to}
 			n.channels = append(n.channels, channel{from: s, to: to, port: port, mbps: int32(max(n.graph.Port(near).DataMbps(), 1))})
 		}
 	}
@@ -119,10 +126,7 @@ func (n *network) node(s int32) *topology.Node { return &n.graph.Nodes[n.nodes[s
 func (n *network) out(s int32) []channel { return n.channels[n.first[s]:n.first[s+1]] }
 
 func (n *network) channelAt(s int32, port uint8) int32 {
-	if int(port) >= n.portSpan {
-		return none
-	}
-	return n.byPort[int(s)*n.portSpan+int(port)]
+	return n.byPort[int(s)*n.portSpan+min(int(port), n.portSpan-1)].channel
 }
 
 func (n *network) end(c int32) topology.End {

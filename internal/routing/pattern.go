@@ -200,11 +200,13 @@ func (p *pattern) destinations(s int32, list []destination) []destination {
 	return list
 }
 
-// portFor is choose for any LID. Those of switches carry too little to balance.
+// portFor is choose for any LID. Those of switches carry too little to balance, and are
+// only spread, so that no one link's failure moves many.
 func (c *chooser) portFor(s int32, d *destination) (port uint8, regular bool) {
-	channel, regular := c.funnel.state[s].via, true
-	if d.host {
-		channel, regular = c.choose(s, d.address)
+	a := d.address
+	if !d.host {
+		a = address{offset: s + c.funnel.order[0]}
 	}
-	return c.channels[channel].port, regular
+	channel, regular := c.choose(s, a)
+	return c.channels[channel].port, regular || !d.host
 }

@@ -2,6 +2,7 @@ package routing
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"reflect"
 	"runtime"
@@ -10,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"isrsh/internal/mad"
 	"isrsh/internal/topology"
 )
 
@@ -81,8 +83,12 @@ func wantSound(t *rapid.T, request Request, plan *Plan, err error) {
 		}
 		return
 	}
-	if err := Verify(plan.Graph, plan.Tables).Err(); err != nil {
+	full, own := Verify(plan.Graph, plan.Tables), plan.Verify()
+	if err := full.Err(); err != nil {
 		t.Fatalf("%s: %v", request.Engine, err)
+	}
+	if full.ManagementLoop = nil; fmt.Sprint(full) != fmt.Sprint(own) {
+		t.Fatalf("the plan's own check gives %+v, and a full one %+v", own, full)
 	}
 }
 
@@ -111,13 +117,42 @@ func TestVerifyAgreesWithAPlainWalk(t *testing.T) {
 	})
 }
 
+// toggleLink pulls one of the whole fabric's links between switches, or puts it back, unless that would split g.
+func toggleLink(t *rapid.T, g, whole *topology.Graph) *topology.Graph {
+	var links [][2]topology.End
+	for a, b := range whole.Cables() {
+		near, hasNear := g.Find(whole.Nodes[a.Node].GUID)
+		far, hasFar := g.Find(whole.Nodes[b.Node].GUID)
+		if hasNear && hasFar && g.Nodes[near].IsSwitch() && g.Nodes[far].IsSwitch() {
+			links = append(links, [2]topology.End{{Node: near, Port: a.Port}, {Node: far, Port: b.Port}})
+		}
+	}
+	if len(links) == 0 {
+		return g
+	}
+	link, changed := rapid.SampledFrom(links).Draw(t, "link"), g.Clone()
+	if changed.Disconnect(link[0]); !g.Port(link[0]).Linked() {
+		changed.Connect(link[0], link[1], mad.Width4X, mad.HDR)
+	}
+	if len(changed.Subnets()) > 1 {
+		return g
+	}
+	return changed
+}
+
 // repairs routes a fabric, and repairs the plan as its damage changes.
 func repairs(t *rapid.T, check func(request Request, before, after *Plan)) {
 	whole := drawFabric(t)
 	request := drawRequest(t, drawDamage(t, whole))
-	plan, _ := Compute(request)
-	for round := 0; round < 4 && plan != nil; round++ {
-		request.Graph = drawDamage(t, whole)
+	plan, err := Compute(request)
+	wantSound(t, request, plan, err)
+	for round := rapid.IntRange(1, 30).Draw(t, "rounds"); round > 0 && plan != nil; round-- {
+		// Most changes are of one link, which is what lets a repair look at few routes.
+		if rapid.IntRange(0, 3).Draw(t, "kind") == 0 {
+			request.Graph = drawDamage(t, whole)
+		} else {
+			request.Graph = toggleLink(t, request.Graph, whole)
+		}
 		next, err := Repair(request, plan)
 		if wantSound(t, request, next, err); err == nil {
 			check(request, plan, next)
@@ -145,7 +180,7 @@ func TestStepsMakeNoForwardingLoop(t *testing.T) {
 		before, _ := Compute(Request{Graph: drawDamage(t, whole), Engine: DeadlockFree})
 		after, _ := Compute(Request{Graph: drawDamage(t, whole), Engine: Balanced})
 		g, old := after.Graph, before.TablesFor(after.Graph)
-		steps, last := Steps(g, old, after.Tables)
+		steps, last := after.Steps(old)
 		now := make(Tables, len(old))
 		for node, row := range after.Tables {
 			now[node] = slices.Clone(row)

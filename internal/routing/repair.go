@@ -1,62 +1,16 @@
 package routing
 
 import (
-	"maps"
 	"slices"
 	"sync/atomic"
 
 	"isrsh/internal/mad"
 )
 
-// home remembers where each route went before anything failed, switches now
-// absent included, so that routes go back when the fabric mends.
-type home struct {
-	rows map[mad.GUID][]byte
-	rank map[mad.GUID]int32
-	// cables has, for each switch and port, the switch that a channel once led to.
-	cables map[mad.GUID][]mad.GUID
-}
-
-func newHome(n *network, plan *Plan) *home {
-	h := &home{rows: map[mad.GUID][]byte{}, rank: plan.rank, cables: map[mad.GUID][]mad.GUID{}}
-	for s := range int32(n.size()) {
-		h.rows[n.node(s).GUID] = plan.Tables[n.nodes[s]]
-		h.learnCables(n, s)
-	}
-	return h
-}
-
-func (h *home) learnCables(n *network, s int32) {
-	node := n.node(s)
-	cables := make([]mad.GUID, len(node.Ports))
-	copy(cables, h.cables[node.GUID])
-	for _, c := range n.out(s) {
-		cables[c.port] = n.node(c.to).GUID
-	}
-	h.cables[node.GUID] = cables
-}
-
-// newChannels marks the channels never seen before, or is nil if there are none.
-func (h *home) newChannels(n *network) []bool {
-	var fresh []bool
-	for s := range int32(n.size()) {
-		known := h.cables[n.node(s).GUID]
-		for j, c := range n.out(s) {
-			if int(c.port) >= len(known) || known[c.port] != n.node(c.to).GUID {
-				if fresh == nil {
-					fresh = make([]bool, len(n.channels))
-				}
-				fresh[int(n.first[s])+j] = true
-			}
-		}
-	}
-	return fresh
-}
-
 // Adopt makes a plan of tables found in the switches, for Repair to start from.
 func Adopt(request Request, tables Tables) *Plan {
-	plan := &Plan{Graph: request.Graph, Engine: request.Engine, Tables: tables}
-	plan.home = newHome(newNetwork(request.Graph, request.Avoid), plan)
+	plan := &Plan{Graph: request.Graph, Engine: request.Engine, Tables: tables, net: newNetwork(request.Graph, nil)}
+	plan.home = newHome(plan.net, plan)
 	return plan
 }
 
@@ -91,8 +45,9 @@ func Repair(request Request, earlier *Plan) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.placeMoved(rank)
+	counted := r.placeMoved(rank)
 	plan := p.plan(request, rank, r.rows)
+	plan.counted = counted
 	plan.home = r.nextHome(plan)
 	plan.grown = r.grown || earlier.grown
 	plan.Repaired = plan.grown
@@ -171,17 +126,31 @@ func (n *network) recallRanking(known map[mad.GUID]int32) ranking {
 // refill reports false if the ranking leaves hosts without a route.
 func (r *repair) refill(rank ranking) bool {
 	r.startRows()
+	doubtful := r.doubtfulLIDs(rank)
 	var stranded atomic.Bool
 	spread(r.size(), func() func(int) {
 		c := r.newChooser(rank, r.request.Engine == Rearrangeable)
+		detours := r.newDetours()
 		var lids []destination
 		return func(job int) {
 			to := int32(job)
+			lids = slices.DeleteFunc(r.destinations(to, lids[:0]), func(d destination) bool {
+				switch {
+				case doubtful != nil && !doubtful[d.lid]:
+				case !d.host && r.rows[to][d.lid] == d.port:
+					r.moved[to] = detours.mend(d.lid, nil, nil, r.moved[to])
+				default:
+					return false
+				}
+				return true
+			})
+			if len(lids) == 0 {
+				return
+			}
 			if c.aim(to); r.hosts[to] > 0 && c.funnel.strandedBearer() != none {
 				stranded.Store(true)
 			}
-			lids = r.destinations(to, lids[:0])
-			r.moved[to] = r.review(c, lids)
+			r.moved[to] = append(r.moved[to], detours.mendStrays(c.funnel, lids, r.review(c, lids))...)
 		}
 	})
 	if stranded.Load() {
@@ -195,6 +164,24 @@ func (r *repair) refill(rank ranking) bool {
 	}
 	r.clearUnused()
 	return true
+}
+
+// doubtfulLIDs marks those whose routes may have to change, or is nil for all.
+// Any other's are whole, at home, and as short and as safe as they were.
+func (r *repair) doubtfulLIDs(rank ranking) []bool {
+	was := r.earlier.counted
+	if was == nil || r.fresh != nil || !slices.Equal(rank, r.recallRanking(r.earlier.rank)) || !slices.Equal(was.bearers, r.bearers) {
+		return nil
+	}
+	doubtful := was.changedLIDs(r.network, r.rows)
+	for s := 0; s < r.size() && doubtful != nil; s++ {
+		eachDifference(r.rows[s], r.homeRows[s], func(lid int) {
+			if lid < len(doubtful) {
+				doubtful[lid] = true
+			}
+		})
+	}
+	return doubtful
 }
 
 func (r *repair) startRows() {
@@ -216,7 +203,7 @@ func (r *repair) own(s int32) {
 	}
 }
 
-// review returns the entries that must change for the LIDs at the chooser's destination.
+// review returns the entries that must change for the LIDs at the chooser's destination, strays' aside.
 func (r *repair) review(c *chooser, lids []destination) (changes []entry) {
 	to := c.funnel.order[0]
 	for _, d := range lids {
@@ -224,7 +211,7 @@ func (r *repair) review(c *chooser, lids []destination) (changes []entry) {
 			changes = append(changes, entry{to, int32(d.lid), d.port, false})
 		}
 	}
-	for _, s := range c.funnel.order[1:] {
+	for _, s := range c.funnel.order[1:c.funnel.legal] {
 		row, homeRow := r.rows[s], r.homeRows[s]
 		sure := r.channels[c.funnel.state[s].via].port
 		holds := func(port uint8) bool {
@@ -251,7 +238,7 @@ func (r *repair) review(c *chooser, lids []destination) (changes []entry) {
 // clearUnused takes the routes to LIDs that are gone out of the tables.
 func (r *repair) clearUnused() {
 	var unused []int
-	for lid, p := range r.places() {
+	for lid, p := range r.places {
 		if p.at == none {
 			unused = append(unused, lid)
 		}
@@ -266,64 +253,34 @@ func (r *repair) clearUnused() {
 	}
 }
 
-// placeMoved balances the entries that had to be chosen anew, and then lets
-// others move onto any channels that are new.
-func (r *repair) placeMoved(rank ranking) {
-	b := newBalancer(r.pattern, rank, r.rows, r.request.Engine == Rearrangeable)
-	b.own, b.only = r.own, make([][]destination, r.size())
-	chosen := map[int32][]bool{}
+// placeMoved balances the entries that had to be chosen anew, and then lets others
+// move onto any channels that are new. It returns the latest tally to go on from.
+func (r *repair) placeMoved(rank ranking) *tally {
+	chosen, anyChosen := make([][]bool, r.topLID+1), false
 	for to, entries := range r.moved {
 		for _, e := range entries {
 			if e.chosen && r.hosts[to] > 0 {
-				if chosen[e.lid] == nil {
+				if anyChosen = true; chosen[e.lid] == nil {
 					chosen[e.lid] = make([]bool, r.size())
 				}
 				chosen[e.lid][e.at] = true
 			}
 		}
-		b.only[to] = slices.DeleteFunc(r.destinations(int32(to), nil), func(d destination) bool { return chosen[int32(d.lid)] == nil })
 	}
-	mayMove := func(s int32, _ int, a address) bool {
-		return r.request.Engine != Rearrangeable || b.isDisplaced(s, 0, a)
+	spreads := r.fresh != nil && r.graph.Census().Adapters == r.earlier.Graph.Census().Adapters
+	if !anyChosen && !spreads {
+		return r.earlier.counted
 	}
-	if len(chosen) > 0 {
-		b.balance(repairRounds, func(s int32, lid int, a address) bool { return chosen[int32(lid)][s] && mayMove(s, lid, a) })
-	}
-	if r.fresh != nil && r.graph.Census().Adapters == r.earlier.Graph.Census().Adapters {
+	counted := r.recount(slices.Clone(r.rows), r.earlier.counted)
+	clear(r.owned) // the tally keeps the rows as they are now
+	b := newBalancer(r.pattern, rank, counted, r.request.Engine == Rearrangeable)
+	b.rows, b.own, b.only = r.rows, r.own, chosen
+	b.balance(repairEffort, func(s int32, lid int, a address) bool {
+		return chosen[lid][s] && (r.request.Engine != Rearrangeable || b.isDisplaced(s, lid, a))
+	})
+	if spreads {
 		b.only, b.wanted = nil, r.fresh
-		b.balance(maxRounds, func(int32, int, address) bool { return true })
+		b.balance(fullEffort, func(int32, int, address) bool { return true })
 	}
-}
-
-// nextHome extends the home by the routes that had none, and by those that moved onto new cables.
-func (r *repair) nextHome(plan *Plan) *home {
-	earlier := r.earlier.home
-	if r.fresh != nil {
-		r.grown = true
-		h := newHome(r.network, plan)
-		for guid, row := range earlier.rows {
-			if h.rows[guid] == nil {
-				h.rows[guid], h.cables[guid] = row, earlier.cables[guid]
-			}
-		}
-		return h
-	}
-	h := &home{rows: maps.Clone(earlier.rows), rank: earlier.rank, cables: earlier.cables}
-	if h.rank == nil {
-		h.rank = plan.rank
-	}
-	copied := make([]bool, r.size())
-	for _, entries := range r.moved {
-		for _, e := range entries {
-			if row := r.homeRows[e.at]; int(e.lid) < len(row) && row[e.lid] != mad.NoRoute {
-				continue
-			}
-			if r.grown = true; !copied[e.at] {
-				row := append(slices.Clone(r.homeRows[e.at]), r.blankRow()[min(len(r.homeRows[e.at]), r.topLID+1):]...)
-				r.homeRows[e.at], h.rows[r.node(e.at).GUID], copied[e.at] = row, row, true
-			}
-			r.homeRows[e.at][e.lid] = r.rows[e.at][e.lid]
-		}
-	}
-	return h
+	return counted
 }

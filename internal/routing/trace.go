@@ -21,7 +21,7 @@ type place struct {
 	host bool
 }
 
-func (n *network) places() []place {
+func (n *network) findPlaces() []place {
 	places := slices.Repeat([]place{{at: none}}, n.topLID+1)
 	for s, targets := range n.targets {
 		for _, t := range targets {
@@ -36,55 +36,55 @@ func (n *network) places() []place {
 // tracer follows any tables, sound or not, to one LID at a time.
 type tracer struct {
 	*network
-	// columns holds one block of every table turned on its side, so that a LID's entries lie together.
-	columns []byte
-	// For each switch: its channel out, and the hops left or its fate.
-	next, hops []int32
+	// For each switch: its channel out, the switch that leads to, and the hops left or its fate.
+	next, onto, hops []int32
 	// order lists the switches that arrive, each after the one it leads to.
 	order, stack []int32
 }
 
-// traceAll traces every wanted LID on all cores, and calls a visitor, one
-// from newVisitor for each core, with the result.
-func (n *network) traceAll(rows [][]byte, wanted func(lid int, p place) bool, newVisitor func() func(t *tracer, lid int, p place)) {
-	places := n.places()
+func (n *network) newTracer() *tracer {
+	return &tracer{network: n, next: make([]int32, n.size()), onto: make([]int32, n.size()), hops: make([]int32, n.size())}
+}
+
+// traceAll traces the wanted LIDs, or with nil all, on all cores. It calls a
+// visitor, one from newVisitor for each core, with each result.
+func (n *network) traceAll(rows [][]byte, wanted []bool, newVisitor func() func(t *tracer, lid int, p place)) {
 	spread(n.topLID/mad.LinearBlockSize+1, func() func(int) {
-		t := &tracer{network: n, columns: make([]byte, mad.LinearBlockSize*n.size()), next: make([]int32, n.size()), hops: make([]int32, n.size())}
-		visit := newVisitor()
+		t, visit := n.newTracer(), newVisitor()
+		columns := make([]byte, mad.LinearBlockSize*n.size())
+		var lids []int
 		return func(block int) {
-			first, loaded := block*mad.LinearBlockSize, false
-			for lid := first; lid < min(first+mad.LinearBlockSize, len(places)); lid++ {
-				if places[lid].at == none || !wanted(lid, places[lid]) {
-					continue
+			lids = lids[:0]
+			for lid := block * mad.LinearBlockSize; lid < min((block+1)*mad.LinearBlockSize, len(n.places)); lid++ {
+				if n.places[lid].at != none && (wanted == nil || wanted[lid]) {
+					lids = append(lids, lid)
 				}
-				if !loaded {
-					t.loadBlock(rows, first)
-					loaded = true
-				}
-				t.trace(t.columns[(lid-first)*n.size():][:n.size()], places[lid])
-				visit(t, lid, places[lid])
+			}
+			gather(columns, rows, lids)
+			for i, lid := range lids {
+				t.trace(columns[i*n.size():][:n.size()], n.places[lid])
+				visit(t, lid, n.places[lid])
 			}
 		}
 	})
 }
 
-func (t *tracer) loadBlock(rows [][]byte, first int) {
-	size := t.size()
-	for s, row := range rows {
-		block := row[min(first, len(row)):min(first+mad.LinearBlockSize, len(row))]
-		for i, port := range block {
-			t.columns[i*size+s] = port
-		}
-		for i := len(block); i < mad.LinearBlockSize; i++ {
-			t.columns[i*size+s] = mad.NoRoute
+// gather turns part of the tables on its side, so that each LID's entries lie together.
+func gather(columns []byte, rows [][]byte, lids []int) {
+	for s := 0; s < len(rows) && len(lids) > 0; s++ {
+		row, at := rows[s], s
+		for _, lid := range lids {
+			columns[at] = entryOf(row, lid)
+			at += len(rows)
 		}
 	}
 }
 
 func (t *tracer) trace(column []byte, p place) {
-	next, hops, channels := t.next, t.hops, t.channels
+	next, hops, onto := t.next[:len(column)], t.hops[:len(column)], t.onto[:len(column)]
 	for s, port := range column {
-		if next[s], hops[s] = t.channelAt(int32(s), port), untraced; next[s] == none {
+		way := t.byPort[s*t.portSpan+min(int(port), t.portSpan-1)]
+		if next[s], onto[s], hops[s] = way.channel, way.to, untraced; way.channel == none {
 			hops[s] = lost
 		}
 	}
@@ -95,7 +95,14 @@ func (t *tracer) trace(column []byte, p place) {
 	}
 	for start := range hops {
 		s := int32(start)
-		for stack = stack[:0]; hops[s] == untraced; s = channels[next[s]].to {
+		if hops[s] != untraced {
+			continue
+		}
+		if ahead := hops[onto[s]]; ahead >= 0 {
+			hops[s], order = ahead+1, append(order, s)
+			continue
+		}
+		for stack = stack[:0]; hops[s] == untraced; s = onto[s] {
 			hops[s] = underway
 			stack = append(stack, s)
 		}
@@ -112,35 +119,6 @@ func (t *tracer) trace(column []byte, p place) {
 		}
 	}
 	t.order, t.stack = order, stack
-}
-
-// carry adds to load the host pairs that the traced LID puts on each channel,
-// and leaves in flow the hosts whose traffic passes each switch.
-func (t *tracer) carry(flow []int32, load []int64) {
-	copy(flow, t.hosts)
-	for i := len(t.order) - 1; i > 0; i-- {
-		if s := t.order[i]; flow[s] > 0 {
-			load[t.next[s]] += int64(flow[s])
-			flow[t.channels[t.next[s]].to] += flow[s]
-		}
-	}
-}
-
-// loads counts the host pairs on each channel.
-func (n *network) loads(rows [][]byte) []float64 {
-	var parts [][]int64
-	n.traceAll(rows, func(_ int, p place) bool { return p.host }, func() func(*tracer, int, place) {
-		flow, load := make([]int32, n.size()), make([]int64, len(n.channels))
-		parts = append(parts, load)
-		return func(t *tracer, _ int, _ place) { t.carry(flow, load) }
-	})
-	total := make([]float64, len(n.channels))
-	for _, part := range parts {
-		for c, pairs := range part {
-			total[c] += float64(pairs)
-		}
-	}
-	return total
 }
 
 func (n *network) rowsOf(tables Tables) [][]byte {

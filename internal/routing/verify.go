@@ -17,7 +17,10 @@ type Report struct {
 	// ManagementUnreachable counts the missing routes from a switch to any LID,
 	// beyond those that Unreachable has.
 	ManagementUnreachable int64
-	// Broken has the first few missing routes.
+	// BetweenSwitches counts those of them that start at a switch without hosts
+	// and lead to no host. Some managers' fat-tree engines leave these out.
+	BetweenSwitches int64
+	// Broken has the first few missing routes, those between switches aside.
 	Broken []Broken
 	// Hops counts the pairs by the number of switches that their route passes.
 	Hops []int64
@@ -59,21 +62,34 @@ func (r *Report) Err() error {
 // Verify follows the tables from every switch to every LID, taking all traffic to share one lane.
 func Verify(g *topology.Graph, tables Tables) *Report {
 	n := newNetwork(g, nil)
-	total := newTally(n)
+	t := n.tally(n.rowsOf(tables), nil)
+	report := t.report()
+	if report.CreditLoop == nil {
+		report.ManagementLoop = t.findLoop(anyWait)
+	}
+	return report
+}
+
+// tally follows the routes to the wanted LIDs, or with nil to all.
+func (n *network) tally(rows [][]byte, wanted []bool) *tally {
 	var parts []*tally
-	n.traceAll(n.rowsOf(tables), func(int, place) bool { return true }, func() func(*tracer, int, place) {
+	n.traceAll(rows, wanted, func() func(*tracer, int, place) {
 		parts = append(parts, newTally(n))
 		return parts[len(parts)-1].count
 	})
-	for _, part := range parts {
-		total.add(part)
+	for _, part := range parts[1:] {
+		parts[0].add(part)
 	}
-	return total.report()
+	parts[0].rows = rows
+	return parts[0]
 }
 
-// tally is one core's share of a Report.
+// tally is the sums behind a Report, or one core's share of them.
 type tally struct {
 	*network
+	rows [][]byte
+	// inherits marks one that has the waits of earlier tables too.
+	inherits bool
 	Report
 	flow []int32
 	load []int64
@@ -110,8 +126,7 @@ func (t *tally) count(trace *tracer, lid int, p place) {
 	}
 	for i := len(trace.order) - 1; i > 0; i-- {
 		s := trace.order[i]
-		c, wait := next[s], uint8(anyWait)
-		to := t.channels[c].to
+		c, to, wait := next[s], trace.onto[s], uint8(anyWait)
 		if flow[s] > 0 {
 			t.load[c] += int64(flow[s])
 			flow[to] += flow[s]
@@ -155,6 +170,10 @@ func (t *tally) countBroken(trace *tracer, lid int, p place) {
 		if alone := int32(s) == p.at && t.hosts[s] == 1; !p.host || t.hosts[s] == 0 || alone {
 			t.ManagementUnreachable++
 		}
+		if !p.host && t.hosts[s] == 0 {
+			t.BetweenSwitches++
+			continue
+		}
 		if len(t.Broken) == maxBroken {
 			continue
 		}
@@ -170,6 +189,7 @@ func (t *tally) add(part *tally) {
 	t.Pairs += part.Pairs
 	t.Unreachable += part.Unreachable
 	t.ManagementUnreachable += part.ManagementUnreachable
+	t.BetweenSwitches += part.BetweenSwitches
 	t.Broken = append(t.Broken, part.Broken...)
 	t.Hops = append(t.Hops, make([]int64, max(len(part.Hops)-len(t.Hops), 0))...)
 	for passed, pairs := range part.Hops {
@@ -187,6 +207,9 @@ func (t *tally) report() *Report {
 	r := t.Report
 	slices.SortStableFunc(r.Broken, func(a, b Broken) int { return cmp.Compare(a.LID, b.LID) })
 	r.Broken = r.Broken[:min(len(r.Broken), maxBroken)]
+	for len(r.Hops) > 0 && r.Hops[len(r.Hops)-1] == 0 {
+		r.Hops = r.Hops[:len(r.Hops)-1]
+	}
 	sum := int64(0)
 	for c, pairs := range t.load {
 		if sum += pairs; pairs > r.MaxLoad {
@@ -194,9 +217,7 @@ func (t *tally) report() *Report {
 		}
 	}
 	r.MeanLoad = float64(sum) / float64(max(len(t.load), 1))
-	if r.CreditLoop = t.findLoop(hostWait); r.CreditLoop == nil {
-		r.ManagementLoop = t.findLoop(anyWait)
-	}
+	r.CreditLoop = t.findLoop(hostWait)
 	return &r
 }
 

@@ -20,7 +20,7 @@ func shortestPaths(g *topology.Graph) Tables {
 	for _, node := range n.nodes {
 		tables[node] = n.blankRow()
 	}
-	for lid, p := range n.places() {
+	for lid, p := range n.places {
 		if p.at == none {
 			continue
 		}

@@ -115,6 +115,11 @@ func (n *Node) Links() iter.Seq2[uint8, End] {
 	}
 }
 
+// WithRoomFor returns an empty graph that need not grow until it has so many nodes.
+func WithRoomFor(nodes int) *Graph {
+	return &Graph{Nodes: make([]Node, 0, nodes), byGUID: make(map[mad.GUID]int, nodes)}
+}
+
 // Add appends a node, whose GUID must be new, with that many bare ports, and returns its index.
 func (g *Graph) Add(node Node, ports int) int {
 	if g.byGUID == nil {

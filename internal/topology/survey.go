@@ -113,3 +113,23 @@ func (g *Graph) Fingerprint() string {
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:12])
 }
+
+// Subgraph returns a copy with only the kept nodes, and the cables among them.
+func (g *Graph) Subgraph(kept []bool) *Graph {
+	part, indexes := WithRoomFor(len(g.Nodes)), make([]int, len(g.Nodes))
+	for index, node := range g.Nodes {
+		if kept[index] {
+			indexes[index] = part.Add(node, node.PortCount())
+			for number, port := range node.Ports {
+				port.peerNode, port.peerPort = 0, 0
+				part.Nodes[indexes[index]].Ports[number] = port
+			}
+		}
+	}
+	for a, b := range g.Cables() {
+		if kept[a.Node] && kept[b.Node] {
+			part.Connect(End{indexes[a.Node], a.Port}, End{indexes[b.Node], b.Port}, g.Port(a).Width, g.Port(a).Speed)
+		}
+	}
+	return part
+}

@@ -1,0 +1,202 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"isrsh/internal/mad"
+	"isrsh/internal/routing"
+	"isrsh/internal/testkit"
+	"isrsh/internal/topofile"
+	"isrsh/internal/topology"
+)
+
+func startWith(engine string) string {
+	return "enable; config sm; begin; sm-info algorithm set " + engine + "; sm-info mode set enable; commit"
+}
+
+// logTime returns when OpenSM last logged a line with text.
+func logTime(tb testing.TB, log, text string) time.Time {
+	tb.Helper()
+	found := regexp.MustCompile(`(?m)^(\w+ +\d+ [\d:]+) (\d{6}) .*`+text).FindAllStringSubmatch(log, -1)
+	if found == nil {
+		tb.Fatalf("OpenSM did not log %q", text)
+	}
+	last := found[len(found)-1]
+	when, _ := time.Parse("Jan 02 15:04:05.000000", last[1]+"."+last[2])
+	return when
+}
+
+func readGraph(tb testing.TB, file string) *topology.Graph {
+	tb.Helper()
+	text, _ := os.ReadFile(file)
+	g, _, err := topofile.Read(file, strings.NewReader(string(text)))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return g
+}
+
+func BenchmarkColdStart(b *testing.B) {
+	file := generated(b, "fattree3 36")
+	for b.Loop() {
+		sim := startIbsim(b, file)
+		peer := succeed(b, sim.command(b, "opensm", "--once", "-R", "ftree", "--maxsmps", "64", "-f", "stdout"))
+		b.ReportMetric(peer.took.Seconds(), "s-opensm")
+		b.ReportMetric(peer.peakMiB+residentKiB(b, sim.Process.Pid)/1024, "MiB-opensm+ibsim")
+		b.ReportMetric(logTime(b, peer.stdout, "tables configured").Sub(logTime(b, peer.stdout, "Entering MASTER state")).Seconds(), "s-opensm-routing")
+		sim.stop(os.Kill)
+
+		for _, engine := range []string{"rearrangeable", "balanced-routing"} {
+			ours := succeed(b, isrshCommand(b, "--fabric", file, "--sm", "disable", "-c", startWith(engine)))
+			b.ReportMetric(ours.took.Seconds(), "s-"+engine)
+			b.ReportMetric(ours.peakMiB, "MiB-"+engine)
+		}
+		sim = startIbsim(b, file)
+		b.ReportMetric(succeed(b, isrshCommand(b, "--fabric", "ibsim:"+string(sim.simulator), "--sm", "disable", "-c", startWith("rearrangeable"))).took.Seconds(), "s-ours-on-ibsim")
+		sim.stop(os.Kill)
+
+		g, lid := readGraph(b, file), uint16(0)
+		for _, port := range g.EndPorts() {
+			lid++
+			port.LID = lid
+		}
+		start := time.Now()
+		plan, err := routing.Compute(routing.Request{Graph: g, Engine: routing.Rearrangeable})
+		if b.ReportMetric(time.Since(start).Seconds(), "s-ours-routing"); err != nil || plan.Verify().Err() != nil {
+			b.Fatal("the routes are not sound")
+		}
+		b.ReportMetric(time.Since(start).Seconds(), "s-ours-routing+check")
+	}
+}
+
+func BenchmarkFullSubnet(b *testing.B) {
+	for b.Loop() {
+		o := succeed(b, isrshCommand(b, "--fabric", "fattree:56:3", "-c", ""))
+		b.ReportMetric(o.took.Seconds(), "s")
+		b.ReportMetric(o.peakMiB, "MiB")
+	}
+}
+
+// BenchmarkDeadLink times a link's failure until the new tables are written, as the median of five links.
+func BenchmarkDeadLink(b *testing.B) {
+	file := generated(b, "fattree3 24")
+	median := func(fail func(link int) time.Duration) float64 {
+		var took []time.Duration
+		for link := range 5 {
+			took = append(took, fail(link))
+		}
+		slices.Sort(took)
+		return took[2].Seconds() * 1000
+	}
+	for b.Loop() {
+		sim := startIbsim(b, file)
+		peer := startDaemon(b, sim.command(b, "opensm", "--maxsmps", "64", "-d2", "-f", "stdout"))
+		written := func(times int) {
+			eventually(b, "OpenSM's sweep", func() bool { return strings.Count(peer.output.String(), "SUBNET UP") >= times })
+		}
+		b.ReportMetric(median(func(link int) time.Duration {
+			written(link + 1)
+			seen := len(peer.output.String())
+			sim.tell(b, fmt.Sprintf(`Unlink "S-%016x"[%d]`, 0x0008f10400400000+24*(link+1), 14+link))
+			written(link + 2)
+			log := peer.output.String()[seen:]
+			return logTime(b, log, "tables configured").Sub(logTime(b, log[:strings.Index(log, "num:128")+len("num:128")], "num:128"))
+		}), "ms-opensm")
+		peer.stop(os.Kill)
+		sim.stop(os.Kill)
+
+		ours := atTerminal(b, isrshCommand(b, "--fabric", file))
+		ours.send("enable\r").expect("# ")
+		entries := 0
+		b.ReportMetric(median(func(link int) time.Duration {
+			ours.send(fmt.Sprintf("emulator link down pod%02d-leaf00 %d\r", link+1, 14+link)).expect("# ")
+			var shown struct {
+				Result struct {
+					Entries int     `json:"last_change_entries"`
+					Seconds float64 `json:"last_change_seconds"`
+				}
+			}
+			text := ours.send("routing show | json | no-more\r").expect("\n}")
+			if err := json.Unmarshal([]byte(text[strings.IndexByte(text, '{'):]), &shown); err != nil {
+				b.Fatal(err)
+			}
+			ours.expect("# ")
+			entries = max(entries, shown.Result.Entries)
+			return time.Duration(shown.Result.Seconds * float64(time.Second))
+		}), "ms-ours")
+		b.ReportMetric(float64(entries), "entries")
+	}
+}
+
+// shiftOf returns the most flows on one link between switches under any shift of the hosts in the order of their names.
+func shiftOf(tb testing.TB, export string) (most int) {
+	tb.Helper()
+	g, tables := readGraph(tb, filepath.Join(export, "subnet.lst")), topofile.Tables{}
+	text, _ := os.ReadFile(filepath.Join(export, "fdbs"))
+	if _, err := tables.Read("fdbs", strings.NewReader(string(text))); err != nil {
+		tb.Fatal(err)
+	}
+	hosts := slices.DeleteFunc(slices.Clone(g.Nodes), func(n topology.Node) bool { return n.Type != mad.Adapter })
+	slices.SortFunc(hosts, func(a, b topology.Node) int { return strings.Compare(a.Description, b.Description) })
+	flows := make([][64]int, len(g.Nodes))
+	for shift := 1; shift < len(hosts); shift++ {
+		clear(flows)
+		for i := range hosts {
+			lid := hosts[(i+shift)%len(hosts)].LID()
+			for at, _ := hosts[i].Ports[1].Peer(); g.Nodes[at.Node].IsSwitch(); {
+				port := tables[g.Nodes[at.Node].GUID].Ports[lid]
+				flows[at.Node][port]++
+				most = max(most, flows[at.Node][port])
+				at, _ = g.Nodes[at.Node].Ports[port].Peer()
+			}
+		}
+	}
+	return most
+}
+
+var mostPairs = regexp.MustCompile(`pairs, most (\d+)`)
+
+// BenchmarkQuality lets each manager route the same fabric, and reads the tables back. EFI is the most host pairs on one link.
+func BenchmarkQuality(b *testing.B) {
+	for _, c := range []struct{ fabric, ours, theirs string }{
+		{"fattree2 24", "rearrangeable", "ftree"}, {"fattree3 24", "rearrangeable", "ftree"}, {"fattree3 24 --drop 69", "rearrangeable", "dfsssp"},
+		{"psmn-x5.txt", "balanced-routing", "dfsssp"}, {"topograph-example.txt", "balanced-routing", "dfsssp"}, {"selene-compute.txt", "balanced-routing", "minhop"},
+		{"torus 6 6 6 4", "deadlock-free", "nue"}, {"random 128 8 1000 7", "deadlock-free", "nue"},
+	} {
+		b.Run(c.fabric, func(b *testing.B) {
+			var file string
+			if strings.HasSuffix(c.fabric, ".txt") {
+				file = testkit.Corpus(b, "ibnetdiscover/"+c.fabric)
+			} else {
+				file = generated(b, c.fabric)
+			}
+			for _, engine := range []string{c.ours, c.theirs} {
+				s, start := serveSim(b, "--fabric", file, "--sm", "disable"), time.Now()
+				if engine == c.ours {
+					s.server.run(startWith(engine))
+				} else {
+					s.run(b, "opensm --once --maxsmps 64 -R "+engine)
+				}
+				b.ReportMetric(time.Since(start).Seconds(), "s-"+engine)
+				var efi float64
+				export := b.TempDir()
+				verdict := finish(b, isrshCommand(b, "--state", s.server.state, "-c", "enable; utilities; route export "+export+"; route verify")).stdout
+				_, _ = fmt.Sscan(mostPairs.FindStringSubmatch(verdict)[1], &efi)
+				b.ReportMetric(efi, "EFI-"+engine)
+				b.ReportMetric(float64(strings.Count(verdict, "FOUND")), "loop-"+engine)
+				if strings.HasPrefix(c.fabric, "fattree") {
+					b.ReportMetric(float64(shiftOf(b, export)), "shift-"+engine)
+				}
+				s.server.stop(os.Kill)
+			}
+		})
+	}
+}

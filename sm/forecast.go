@@ -1,0 +1,55 @@
+package sm
+
+import (
+	"isrsh/internal/config"
+	"isrsh/internal/discover"
+	"isrsh/internal/routing"
+	"isrsh/internal/settings"
+	"isrsh/internal/topology"
+)
+
+// Forecast is what a sweep would do to a fabric.
+type Forecast struct {
+	// Graph is the fabric with the LIDs that it would have.
+	Graph *topology.Graph
+	// Routing has a nil Plan if the tables would stay for want of an engine.
+	Routing Routing
+	// The numbers of end ports whose LIDs, prefix or M_Key would change, of
+	// ports whose link settings would, and of forwarding entries.
+	LIDs, Prefixes, Keys, Links, Entries int
+}
+
+// Preview works out what a sweep under a configuration would do to a subnet
+// whose switches hold the installed tables. It changes nothing.
+func (m *Manager) Preview(subnet *discover.Subnet, installed routing.Tables, c config.Config) Forecast {
+	wanted := *subnet
+	wanted.Graph = subnet.Graph.Clone()
+	assignLIDs(&wanted, settings.LMC.Get(c), m.memory.recall())
+	f := Forecast{Graph: wanted.Graph}
+	request, now := requestFor(wanted.Graph, c), m.Snapshot().Routing
+	switch {
+	case now.Plan == nil || !sameEngine(m.inbox.config(), c):
+		f.Routing = decide(request, c, nil)
+	case sameRouting(now.Request, request) && now.Plan.Graph == now.Request.Graph:
+		f.Routing = now
+	default:
+		f.Routing = decide(request, c, now.Plan)
+	}
+	if f.Routing.Plan != nil {
+		f.Entries = routing.Differences(installed, f.Routing.Plan.TablesFor(wanted.Graph))
+	}
+	count := func(counter *int, differs bool) {
+		if differs {
+			*counter++
+		}
+	}
+	rules := newPortRules(&wanted, c)
+	for end := range managedPorts(wanted.Graph) {
+		has, wants := subnet.Info(end), rules.wanted(end)
+		count(&f.LIDs, has.LID != wants.LID || has.LMC != wants.LMC)
+		count(&f.Prefixes, has.Prefix != wants.Prefix)
+		count(&f.Keys, rules.changesKey(end))
+		count(&f.Links, has.OperationalVLs != wants.OperationalVLs || has.HeadOfQueueLife != wants.HeadOfQueueLife || has.NeighborMTU != wants.NeighborMTU)
+	}
+	return f
+}
