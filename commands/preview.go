@@ -23,10 +23,12 @@ type forecast struct {
 	Prefixes   int    `json:"prefixes_changed"`
 	Keys       int    `json:"m_keys_changed"`
 	Links      int    `json:"link_settings_changed"`
+	QoS        int    `json:"qos_tables_changed"`
 	Lost       int64  `json:"pairs_losing_their_path"`
 	CreditLoop bool   `json:"credit_loop"`
 	LoadNow    int64  `json:"max_load_now"`
 	LoadAfter  int64  `json:"max_load_after"`
+	keyForecast
 }
 
 func preview(c call) (shell.Result, error) {
@@ -65,14 +67,22 @@ func (c call) forecast(f diag.Fabric, wanted config.Config) (forecast, error) {
 	if err != nil {
 		return forecast{}, err
 	}
+	qosPorts, err := c.Device.Manager.PreviewQoS(c.Context(), f.Subnet, wanted)
+	if err != nil {
+		return forecast{}, err
+	}
+	keys, err := c.forecastKeys(f, wanted)
+	if err != nil {
+		return forecast{}, err
+	}
 	coming := c.Device.Manager.Preview(f.Subnet, installed, wanted)
 	before, after := routing.Verify(f.Graph, installed), coming.Routing.Report
 	if coming.Routing.Plan == nil {
 		after = routing.Verify(coming.Graph, installed)
 	}
 	return forecast{
-		Engine: engineText(coming.Routing.Plan), Refusal: coming.Routing.Refusal,
-		Entries: coming.Entries, LIDs: coming.LIDs, Prefixes: coming.Prefixes, Keys: coming.Keys, Links: coming.Links,
+		keyForecast: keys, Engine: engineText(coming.Routing.Plan), Refusal: coming.Routing.Refusal,
+		Entries: coming.Entries, LIDs: coming.LIDs, Prefixes: coming.Prefixes, Keys: coming.Keys, Links: coming.Links, QoS: qosPorts,
 		Lost: max(after.Unreachable-before.Unreachable, 0), CreditLoop: after.CreditLoop != nil, LoadNow: before.MaxLoad, LoadAfter: after.MaxLoad,
 	}, nil
 }
@@ -95,4 +105,6 @@ func (f forecast) WriteText(w io.Writer) {
 	line("Ports with another prefix", f.Prefixes)
 	line("Ports with another M_Key", f.Keys)
 	line("Ports with new link settings", f.Links)
+	f.writeKeys(w)
+	line("Ports with new QoS tables", f.QoS)
 }

@@ -26,10 +26,13 @@ func newModes() *modes {
 // nouns explains the keywords that lead on to several commands.
 var nouns = map[string]string{
 	"clock": "The switch's own time", "sm-info": "The subnet manager and its settings", "spines": "The roots of up-down routing",
+	"partition": "Who may talk to whom", "member": "The ports in a partition", "multicast": "A partition's further multicast groups",
 	"system-name": "The name of this switch", "node-name": "Names for switches and hosts",
 	"balanced-routing": "Short paths, balanced over the whole fabric", "rearrangeable": "Fat-tree routes with no contention under shift traffic",
 	"up-down": "Up toward the spine list, then down", "deadlock-free": "For any connected fabric, such as a torus",
 	"takeover": "Let the manager run on a real fabric", "account": "Who may log in", "ssh-key": "Public keys that may log in",
+	"qos": "Quality of service", "sl2vl": "The lane of each service level", "vlarb": "How the lanes share a link",
+	"high-limit": "How long the high table may keep the low one waiting", "opensm-conf": "OpenSM's options file",
 }
 
 func submode(name, help string, commands ...[]*shell.Command) *shell.Mode {
@@ -45,7 +48,9 @@ func configMode() *shell.Mode {
 	mode := submode("config", "Change the configuration", candidateCommands(), revisionCommands(), runningConfigCommands())
 	mode.Configures = true
 	mode.Modes = []*shell.Mode{
-		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands()),
+		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands(), opensmConfCommands()),
+		section("qos", "Configure quality of service", qosCommands()),
+		section("partition", "Configure partitions", partitionCommands()),
 		section("names", "Name the switch and its nodes", nameCommands()),
 		section("security", "Configure accounts and logins", accountCommands(), passwordCommands(), sshKeyCommands()),
 	}

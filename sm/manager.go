@@ -41,9 +41,10 @@ type Manager struct {
 	snapshot atomic.Pointer[Snapshot]
 	activity atomic.Uint32
 	// admin is set from a master's first sweep until it steps down.
-	admin    atomic.Pointer[sa.Server]
-	incoming chan mad.Packet
-	inbox    inbox
+	admin      atomic.Pointer[sa.Server]
+	incoming   chan mad.Packet
+	inbox      inbox
+	violations violations
 
 	// The rest belongs to the goroutine of Run.
 	orders orders
@@ -52,6 +53,8 @@ type Manager struct {
 	term term
 	// overdue holds managers that were left to become master and did not.
 	overdue map[mad.GUID]bool
+	// plannedQoS is false until the first sweep since the start.
+	plannedQoS bool
 }
 
 // Snapshot is what a manager knew at one moment. It never changes.
@@ -64,6 +67,10 @@ type Snapshot struct {
 	// Subnet and Routing are set once a master has swept.
 	Subnet  *discover.Subnet
 	Routing Routing
+	// LoadedQoS tells that the ports of Subnet keep QoS tables that were loaded.
+	LoadedQoS bool
+	// LoadedKeys tells that the P_Key tables were loaded, and do not follow the settings.
+	LoadedKeys bool
 	// Problems are the faults that stand, in words.
 	Problems []string
 }

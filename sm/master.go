@@ -25,6 +25,8 @@ type term struct {
 	overwritten   map[tableBlock]bool
 	overwrittenAt time.Time
 	multicast     multicast
+	keys          keyTables
+	qos           qosState
 	// suspects are nodes to read again at the next sweep.
 	suspects map[mad.GUID]bool
 	// lastSeen has, for each adapter port that is gone, where it was cabled.

@@ -28,6 +28,8 @@ type memory struct {
 	tables string
 	// order is that of the plan behind them.
 	order []mad.GUID
+	// ownsQoS tells that QoS has been enabled on this fabric, so that disabled means neutral tables.
+	ownsQoS atomic.Bool
 }
 
 type storedMemory struct {
@@ -35,6 +37,7 @@ type storedMemory struct {
 	Tables string            `toml:"tables"`
 	Order  []mad.GUID        `toml:"order,omitempty"`
 	LIDs   map[string]uint16 `toml:"lids"`
+	QoS    bool              `toml:"qos,omitempty"`
 }
 
 // Remembers reports whether a manager has left LIDs in a state folder.
@@ -55,6 +58,7 @@ func loadMemory(folder *state.Folder) (*memory, error) {
 		lids[guid] = lid
 	}
 	m.lids.Store(&lids)
+	m.ownsQoS.Store(stored.QoS)
 	return m, nil
 }
 
@@ -64,7 +68,7 @@ func (m *memory) save() error {
 	if !m.dirty || m.folder == nil {
 		return nil
 	}
-	stored := storedMemory{memoryFormat, m.tables, m.order, make(map[string]uint16, len(m.recall()))}
+	stored := storedMemory{memoryFormat, m.tables, m.order, make(map[string]uint16, len(m.recall())), m.ownsQoS.Load()}
 	for guid, lid := range m.recall() {
 		stored.LIDs[guid.String()] = lid
 	}
@@ -76,6 +80,13 @@ func (m *memory) save() error {
 func (m *memory) forget() {
 	m.lids.Store(&map[mad.GUID]uint16{})
 	m.tables, m.order, m.dirty = "", nil, true
+	m.noteQoS(false)
+}
+
+func (m *memory) noteQoS(owns bool) {
+	if m.ownsQoS.Swap(owns) != owns {
+		m.dirty = true
+	}
 }
 
 func (m *memory) noteLIDs(g *topology.Graph) {

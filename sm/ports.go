@@ -9,8 +9,10 @@ import (
 	"isrsh/internal/discover"
 	"isrsh/internal/event"
 	"isrsh/internal/mad"
+	"isrsh/internal/pkeys"
 	"isrsh/internal/settings"
 	"isrsh/internal/topology"
+	"isrsh/qos"
 )
 
 // Values that have no setting; they are OpenSM's defaults.
@@ -36,9 +38,13 @@ func managedPorts(g *topology.Graph) iter.Seq[topology.End] {
 
 // portRules works out the PortInfo that each port should have.
 type portRules struct {
-	subnet              *discover.Subnet
+	subnet *discover.Subnet
+	// keepsKeys leaves the enforcement of partitions as it is.
+	keepsKeys           bool
 	prefix, key         uint64
 	headOfQueue, maxVLs uint8
+	// qosTables lacks the ports that keep their high limit.
+	qosTables map[topology.End]*qos.Tables
 }
 
 func newPortRules(subnet *discover.Subnet, c config.Config) portRules {
@@ -56,6 +62,9 @@ func (r portRules) wanted(e topology.End) mad.PortInfo {
 		info.LID, info.LMC, info.SMLID = port.LID, port.LMC, g.Port(r.subnet.Self).LID
 		info.Prefix, info.MKey, info.SubnetTimeout = r.prefix, r.key, subnetTimeout
 	}
+	if tables := r.qosTables[e]; tables != nil && len(tables.High) > 0 {
+		info.HighLimit = tables.HighLimit
+	}
 	if peer, linked := port.Peer(); linked {
 		far := r.subnet.Info(peer)
 		info.NeighborMTU = min(info.MTUCap, far.MTUCap)
@@ -63,6 +72,9 @@ func (r portRules) wanted(e topology.End) mad.PortInfo {
 		info.LocalPhyErrors, info.OverrunErrors = errorThreshold, errorThreshold
 		if node.IsSwitch() {
 			info.HeadOfQueueLife, info.StallCount = r.headOfQueue, stallCount
+			if !r.keepsKeys {
+				info.EnforceInbound, info.EnforceOutbound = pkeys.Enforcement(r.subnet, e)
+			}
 		}
 	}
 	return info
@@ -76,12 +88,16 @@ func (r portRules) changesKey(e topology.End) bool {
 func (r portRules) differs(e topology.End) bool {
 	has, wants := r.subnet.Info(e), r.wanted(e)
 	return has.LID != wants.LID || has.LMC != wants.LMC || has.SMLID != wants.SMLID || has.Prefix != wants.Prefix || r.changesKey(e) ||
+		has.EnforceInbound != wants.EnforceInbound || has.EnforceOutbound != wants.EnforceOutbound ||
+		has.HighLimit != wants.HighLimit ||
 		has.NeighborMTU != wants.NeighborMTU || has.OperationalVLs != wants.OperationalVLs || has.HeadOfQueueLife != wants.HeadOfQueueLife
 }
 
 // configurePorts gives ports their addresses and link settings, and arms those that have just trained.
 func (s *sweep) configurePorts(ctx context.Context) error {
 	rules := newPortRules(s.subnet, s.config)
+	rules.keepsKeys = s.term.keys.loaded
+	rules.qosTables = s.qosTables
 	// Hosts that were up under another manager must register with this one.
 	reregisters := func(e topology.End) bool {
 		info := s.subnet.Info(e)
@@ -128,11 +144,12 @@ func (s *sweep) activatePorts(ctx context.Context) error {
 	var ports []topology.End
 	for end := range managedPorts(s.subnet.Graph) {
 		peer, linked := s.subnet.Graph.Port(end).Peer()
-		if s.subnet.Info(end).State == mad.Armed && !s.isLocked(end) && (!linked || s.subnet.Info(peer).State >= mad.Armed) {
+		if s.subnet.Info(end).State == mad.Armed && !s.isLocked(end) && !s.keysFailed[end] && (!linked || s.subnet.Info(peer).State >= mad.Armed) {
 			ports = append(ports, end)
 		}
 	}
 	rules := newPortRules(s.subnet, s.config)
+	rules.keepsKeys = s.term.keys.loaded
 	return s.setPorts(ctx, ports, func(e topology.End) mad.PortInfo {
 		info := rules.wanted(e).Unchanged()
 		info.State = mad.Active

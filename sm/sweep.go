@@ -12,7 +12,10 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/mad"
 	"isrsh/internal/naming"
+	"isrsh/internal/pkeys"
 	"isrsh/internal/topology"
+	"isrsh/partition"
+	"isrsh/qos"
 )
 
 // maxRounds bounds how often a sweep starts over because a write failed or the fabric moved under it.
@@ -36,8 +39,14 @@ type sweep struct {
 	// failed has the nodes that refused or missed a write, and why.
 	failed       map[mad.GUID]error
 	tablesFailed bool
+	// policy and endPorts are set by writeKeys. A port in keysFailed must not become Active.
+	policy     partition.Policy
+	endPorts   []pkeys.Port
+	keysFailed map[topology.End]bool
 	// rerouted describes the change of tables, if there was one.
 	rerouted string
+	// qosTables has the ports whose QoS tables are the manager's to write.
+	qosTables map[topology.End]*qos.Tables
 }
 
 // errOutranked ends a sweep that found another master before anything is written.
@@ -51,10 +60,13 @@ func (s *sweep) run(ctx context.Context) error {
 		s.readTables,
 		s.readMulticast,
 		s.route,
+		s.writeKeys,
+		s.planQoS,
 		s.configurePorts,
 		s.configureSwitches,
 		s.writeTables,
 		s.writeMulticast,
+		s.writeQoS,
 		s.activatePorts,
 		s.administer,
 	} {
@@ -71,6 +83,11 @@ func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet)
 	depth, checked := m.orders.depth, m.orders.depth == 0
 	m.suspectTrapped(&depth)
 	m.reportRefusedJoins()
+	if depth <= Light {
+		if err := m.followPartitions(ctx); err != nil {
+			return nil, err
+		}
+	}
 	for round := 1; ; round++ {
 		if m.term.subnet != nil && depth <= Light && len(m.term.suspects) == 0 && len(config.Diff(m.term.config, m.orders.config)) == 0 {
 			// What traps named is mended first: the paths of this check may cross it.
