@@ -199,17 +199,3 @@ func (n *node) reach(used uint32, visit func(n *node, used uint32)) {
 		}
 	}
 }
-
-// shapes lists every sequence of words that the syntax takes, with "*" for an argument.
-func (n *node) shapes(used uint32, before string, visit func(shape string)) {
-	n.reach(used, func(n *node, used uint32) {
-		switch {
-		case n.ends:
-			visit(strings.TrimSpace(before))
-		case n.arg != nil:
-			n.next[0].shapes(used, before+" *", visit)
-		default:
-			n.next[0].shapes(used, before+" "+strings.ToLower(n.keyword), visit)
-		}
-	})
-}

@@ -58,6 +58,7 @@ func TestNewRefusesFaultyTrees(t *testing.T) {
 		{"a b,A B", `"a b" and "A B" are ambiguous: both take "a b"`},
 		{"a N,a M", `"a N" and "a M" are ambiguous: both take "a *"`},
 		{"a [b],a", `"a [b]" and "a" are ambiguous: both take "a"`},
+		{"a [b] [c] [d] [e] [f] [g] [h] [i] [j] [k] [l] [m],a m b", `are ambiguous: both take "a m b"`},
 		{"exit", `"exit" and "exit" are ambiguous: both take "exit"`},
 		{"sub", `"sub" and "Sub" are ambiguous: both take "sub"`},
 		{"sub show", `"sub show" is ambiguous: it starts with the name of a mode`},

@@ -1,10 +1,8 @@
 package shell
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 )
 
 // Shell is a compiled tree of modes. It never changes, so all sessions share it.
@@ -56,26 +54,6 @@ func newScope(mode *Mode, parent *scope) (*scope, error) {
 		s.rules, s.children = append(s.rules, r), append(s.children, r.enters)
 	}
 	return s, s.checkAmbiguity()
-}
-
-func (s *scope) checkAmbiguity() (err error) {
-	owners := map[string]*rule{}
-	for _, r := range s.rules {
-		r.start.shapes(0, "", func(shape string) {
-			if other := owners[shape]; other != nil && other != r {
-				err = fmt.Errorf("%q and %q are ambiguous: both take %q", other.Syntax, r.Syntax, shape)
-			}
-			owners[shape] = r
-		})
-	}
-	for shape, r := range owners {
-		for _, child := range s.children {
-			if !child.Sealed && strings.HasPrefix(shape, strings.ToLower(child.Name)+" ") {
-				err = fmt.Errorf("%q is ambiguous: it starts with the name of a mode", r.Syntax)
-			}
-		}
-	}
-	return err
 }
 
 func (s *scope) walk(visit func(*scope)) {
