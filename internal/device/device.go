@@ -116,6 +116,7 @@ func (d *Device) startManager(ctx context.Context, _ Options) (err error) {
 	}
 	d.Config.Guard(d.checkLIDSpace)
 	d.Config.Guard(settings.CheckNodeNames)
+	d.Config.Guard(d.checkPartitions)
 	d.Config.Watch(d.endTakeover)
 	d.Config.Watch(d.applyToManager)
 	d.Events.Subscribe(d.forgetTablesOnceReplaced)

@@ -2,7 +2,6 @@ package device
 
 import (
 	"context"
-	"maps"
 	"sync"
 
 	"isrsh/internal/config"
@@ -10,7 +9,6 @@ import (
 	"isrsh/internal/discover"
 	"isrsh/internal/mad"
 	"isrsh/internal/naming"
-	"isrsh/internal/settings"
 )
 
 // views caches what many logins would otherwise each work out.
@@ -32,9 +30,7 @@ func (d *Device) Names() map[mad.GUID]string {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.namesOf != revision {
-		v.names, v.namesOf = map[mad.GUID]string{}, revision
-		maps.Copy(v.names, v.mapped)
-		maps.Insert(v.names, settings.NodeNames.All(revision.Config))
+		v.names, v.namesOf = d.NamesUnder(revision.Config), revision
 	}
 	return v.names
 }

@@ -1,0 +1,141 @@
+package commands
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"isrsh/internal/config"
+	"isrsh/internal/mad"
+	"isrsh/internal/naming"
+	"isrsh/internal/pkeys"
+	"isrsh/internal/settings"
+	"isrsh/internal/topology"
+	"isrsh/partition"
+	"isrsh/shell"
+)
+
+func memberCommands() []*shell.Command {
+	const who = "NAME (all|all-hosts|all-switches|all-routers|self|match RE|NODES)"
+	args := []shell.Arg{partitionArg, nodeArg("NODES", "A range such as node[001-064], a port GUID or a node"), {
+		Name: "RE", Help: "A regular expression for hosts' names and descriptions, now and later",
+		Parse: func(text string) (any, error) { return partition.ParseSelector("match " + text) },
+	}}
+	return list(
+		setting("member add "+who+" full|limited|both", "Put ports in a partition; two limited members cannot talk", addMembers, args...),
+		setting("member delete "+who, "Take back what member add gave", deleteMembers, args...),
+	)
+}
+
+// selectors returns whom a member command names.
+func (c call) selectors(names *naming.Directory) (chosen []partition.Selector, err error) {
+	if c.Has("RE") {
+		return append(chosen, shell.Value[partition.Selector](c.Call, "RE")), nil
+	}
+	if !c.Has("NODES") {
+		return append(chosen, partition.Selector(c.Choice("all", "all-hosts", "all-switches", "all-routers", "self"))), nil
+	}
+	text := c.text("NODES")
+	guid, notGUID := mad.ParseGUID(text)
+	ends, err := names.ResolveAll(text)
+	if err != nil && notGUID == nil && guid > mad.PermissiveLID {
+		return append(chosen, partition.Selector(guid.String())), nil
+	}
+	_, notLID := strconv.Atoi(text)
+	for _, end := range ends {
+		ports := []topology.End{end}
+		// A name stands for all of an adapter's cabled ports, an address for one.
+		if node := &names.Graph.Nodes[end.Node]; !node.IsSwitch() && notLID != nil {
+			ports = nil
+			for port := range node.Links() {
+				ports = append(ports, topology.End{Node: end.Node, Port: port})
+			}
+		}
+		if i := slices.IndexFunc(ports, func(e topology.End) bool { return notGUID == nil && names.Graph.Port(e).GUID == guid }); i >= 0 {
+			ports = ports[i : i+1]
+		}
+		for _, port := range ports {
+			chosen = append(chosen, partition.Selector(names.Graph.Port(port).GUID.String()))
+		}
+	}
+	return chosen, err
+}
+
+func addMembers(c call) (shell.Result, error) {
+	p, err := c.partitionIn(c.config())
+	if err != nil {
+		return nil, err
+	}
+	f, err := c.fabric()
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := c.selectors(f.Directory)
+	if err != nil {
+		return nil, err
+	}
+	var edits []config.Edit
+	for _, who := range chosen {
+		edits = append(edits, settings.Admit(p.Name, who, partition.Membership(c.Choice("full", "limited", "both"))))
+	}
+	// A candidate is judged as a whole, by preview.
+	if err := c.change(edits...); err != nil || c.candidate != nil {
+		return nil, err
+	}
+	ports, policy := pkeys.Ports(f.Subnet, c.Device.Names()), settings.Policy(c.config())
+	var probe partition.Partition
+	if err := probe.Members.Set(chosen[0], partition.Full); err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(ports, func(port pkeys.Port) bool { return probe.Membership(port.Port) != partition.None }) {
+		c.Warnf("no port in the fabric is %s now; one that appears will get the key", chosen[0])
+	}
+	if tenant := policy.Find(p.Key); tenant != nil && isExposed(f.Graph, ports, tenant, &policy[0]) {
+		c.Warnf("%s is not isolated: its members still reach other hosts through %s; member add %[2]s all limited closes that", p.Name, partition.DefaultName)
+	}
+	return nil, nil
+}
+
+// isExposed reports whether a member of a tenant reaches an outsider through the
+// default partition. The manager's host is no leak: it must reach every port.
+func isExposed(g *topology.Graph, ports []pkeys.Port, tenant, common *partition.Partition) bool {
+	var inside, outside, anyFull bool
+	for i := range ports {
+		if port := &ports[i]; !port.Self && g.Nodes[port.Own.End.Node].IsHost() {
+			member := tenant.Membership(port.Port) != partition.None
+			inside, outside, anyFull = inside || member, outside || !member, anyFull || common.Membership(port.Port) == partition.Full
+		}
+	}
+	return inside && outside && anyFull
+}
+
+func deleteMembers(c call) (shell.Result, error) {
+	now := c.config()
+	p, err := c.partitionIn(now)
+	if err != nil {
+		return nil, err
+	}
+	f, err := c.fabric()
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := c.selectors(f.Directory)
+	if err != nil {
+		return nil, err
+	}
+	var edits []config.Edit
+	for _, who := range chosen {
+		if _, listed := settings.Members.Get(now, settings.Within[partition.Selector]{Partition: p.Name, Item: who}); listed {
+			edits = append(edits, settings.Admit(p.Name, who, partition.None))
+		}
+	}
+	switch {
+	case p.Key == partition.DefaultKey && (edits == nil || chosen[0] == partition.All):
+		return nil, errors.New("every port stays in Default, so that the manager reaches it; member add can make it a limited member")
+	case edits == nil:
+		return nil, fmt.Errorf("%s has no such entry; partition show %[1]s lists them", p.Name)
+	default:
+		return nil, c.change(edits...)
+	}
+}

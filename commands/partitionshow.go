@@ -1,0 +1,103 @@
+package commands
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"isrsh/internal/mad"
+	"isrsh/internal/pkeys"
+	"isrsh/internal/settings"
+	"isrsh/partition"
+	"isrsh/shell"
+)
+
+// partitionRow counts the end ports that are in the fabric now.
+type partitionRow struct {
+	Name    string  `json:"name"`
+	PKey    string  `json:"pkey"`
+	MTU     int     `json:"mtu"`
+	Gbps    float64 `json:"rate_gbps"`
+	SL      uint8   `json:"sl"`
+	IPoIB   bool    `json:"ipoib"`
+	Full    int     `json:"full_members"`
+	Limited int     `json:"limited_members"`
+}
+
+func rowOf(p *partition.Partition, ports []pkeys.Port) partitionRow {
+	row := partitionRow{
+		Name: p.Name, PKey: p.Key.String(), SL: p.Flags.SL, IPoIB: p.IPoIB,
+		MTU: cmp.Or(p.Flags.MTU, mad.MTU2048.Bytes()), Gbps: float64(cmp.Or(p.Flags.Mbps, mad.Rate10.Mbps())) / 1000,
+	}
+	for i := range ports {
+		switch p.Membership(ports[i].Port) {
+		case partition.Full:
+			row.Full++
+		case partition.Limited:
+			row.Limited++
+		}
+	}
+	return row
+}
+
+func partitionTable(rows ...partitionRow) shell.Result {
+	return table(rows, "Name\tP_Key\tMTU\tGb/s\tSL\tIPoIB\tFull ports\tLimited ports", "", func(r partitionRow) []any {
+		return []any{r.Name, r.PKey, r.MTU, r.Gbps, r.SL, yesOrNo(r.IPoIB), r.Full, r.Limited}
+	})
+}
+
+type memberRow struct {
+	Member     partition.Selector   `json:"member"`
+	Membership partition.Membership `json:"membership"`
+	Port       string               `json:"port,omitempty"`
+}
+
+func showPartitions(c call) (shell.Result, error) {
+	now := c.Device.Config.Config()
+	f, ports, err := c.endPorts(now)
+	if err != nil {
+		return nil, err
+	}
+	policy := settings.Policy(now)
+	if !c.Has("NAME") {
+		var rows []partitionRow
+		for i := range policy {
+			rows = append(rows, rowOf(&policy[i], ports))
+		}
+		return partitionTable(rows...), nil
+	}
+	named, err := c.partitionIn(now)
+	if err != nil {
+		return nil, err
+	}
+	p := policy.Find(named.Key)
+	detail := struct {
+		partitionRow
+		Members []memberRow `json:"members"`
+		Groups  []string    `json:"groups,omitempty"`
+	}{partitionRow: rowOf(p, ports), Members: []memberRow{}}
+	for who, membership := range p.Members.All() {
+		row := memberRow{Member: who, Membership: membership}
+		if guid, notGUID := mad.ParseGUID(string(who)); notGUID == nil {
+			row.Port = "(not in the fabric)"
+			if end, found := f.ResolveGUID(guid); found && f.Graph.Port(end).GUID == guid {
+				row.Port = f.Port(end)
+			}
+		}
+		detail.Members = append(detail.Members, row)
+	}
+	for at, flags := range settings.Groups.All(now) {
+		if at.Partition == p.Name {
+			detail.Groups = append(detail.Groups, strings.TrimSpace(fmt.Sprintf("%v %v", at.Item, flags)))
+		}
+	}
+	return show(detail, func(w io.Writer) {
+		partitionTable(detail.partitionRow).WriteText(w)
+		fmt.Fprintln(w)
+		table(detail.Members, "Member\tMembership\tPort", "It has no members.", func(r memberRow) []any { return []any{r.Member, r.Membership, cmp.Or(r.Port, "-")} }).WriteText(w)
+		for _, group := range detail.Groups {
+			fmt.Fprintln(w, "Multicast group", group)
+		}
+	}), nil
+}

@@ -1,0 +1,73 @@
+package sm
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"maps"
+	"math/bits"
+	"slices"
+
+	"isrsh/internal/mad"
+	"isrsh/internal/sa"
+	"isrsh/partition"
+)
+
+// partitions puts the policy in the terms of subnet administration. Default
+// comes last, so that a tenant's paths have the tenant's key and SL.
+func (s *sweep) partitions() (list []sa.Partition) {
+	ports, index := s.endPorts, make(map[mad.GUID]int32, len(s.endPorts))
+	for i := range ports {
+		index[mad.GUID(ports[i].GUID)] = int32(i)
+	}
+	standings := map[partition.Membership]sa.Membership{partition.Limited: sa.Limited, partition.Full: sa.Full}
+	for _, p := range slices.Concat(s.policy[1:], s.policy[:1]) {
+		served := sa.Partition{PKey: uint16(p.Key) | mad.FullMember, SL: p.Flags.SL, Membership: func(port mad.GUID) sa.Membership {
+			if i, present := index[port]; present {
+				return standings[p.Membership(ports[i].Port)]
+			}
+			return sa.Outsider
+		}}
+		served.MTU, served.Rate = codesOf(p.Flags)
+		broadcast := served.Broadcast()
+		if p.IPoIB {
+			served.Groups = inScopes(broadcast, p.Flags)
+		}
+		for _, mgid := range slices.SortedFunc(maps.Keys(p.Groups), func(a, b partition.MGID) int { return bytes.Compare(a[:], b[:]) }) {
+			served.Groups = append(served.Groups, inScopes(groupLike(broadcast, mgid, p.Groups[mgid]), p.Groups[mgid])...)
+		}
+		list = append(list, served)
+	}
+	return list
+}
+
+func codesOf(f partition.Flags) (mad.MTU, mad.Rate) {
+	const bitsBelowCode = 8 // code 1 is 256 bytes
+	return mad.MTU(bits.Len(uint(cmp.Or(f.MTU, mad.MTU2048.Bytes()))) - bitsBelowCode), cmp.Or(mad.RateUpTo(f.Mbps), mad.Rate10)
+}
+
+// groupLike returns a further group of a partition. An IP group takes after the broadcast group.
+func groupLike(group mad.MemberRecord, mgid partition.MGID, f partition.Flags) mad.MemberRecord {
+	const ipv4, ipv6 = 0x401b, 0x601b
+	group.MGID = mad.GID(mgid)
+	if signature := binary.BigEndian.Uint16(mgid[2:]); signature == ipv4 || signature == ipv6 {
+		binary.BigEndian.PutUint16(group.MGID[4:], group.PKey)
+	} else {
+		mtu, rate := codesOf(f)
+		group.MTU, group.Rate, group.QKey = mad.Exact(mtu), mad.Exact(rate), 0
+	}
+	return group
+}
+
+// inScopes returns a group with its flags, once for each scope that they name, or else in that of its MGID.
+func inScopes(group mad.MemberRecord, f partition.Flags) (groups []mad.MemberRecord) {
+	group.SL, group.QKey, group.TClass, group.FlowLabel = f.SL, cmp.Or(f.QKey, group.QKey), f.TClass, f.FlowLabel
+	scopes := cmp.Or(f.Scopes, 1<<(group.MGID[1]&0xf))
+	for scope := range uint8(16) {
+		if scopes&(1<<scope) != 0 {
+			group.Scope, group.MGID[1] = scope, group.MGID[1]&0xf0|scope
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
