@@ -28,8 +28,10 @@ const (
 	lastRateCode            = 63
 )
 
-func mtuCode(bytes int) (code mad.MTU) {
-	for code = mad.MTU4096; code > 0 && code.Bytes() != bytes; code-- {
+func mtuCode(bytes int) mad.MTU {
+	code := mad.MTU4096
+	for code > 0 && code.Bytes() != bytes {
+		code--
 	}
 	return code
 }

@@ -201,6 +201,9 @@ func (r *reader) addMember(f field) (err error) {
 
 // overrule drops the narrower selectors that a keyword comes after.
 func (r *reader) overrule(kind Selector) {
+	if kind == Self && r.open.Key == DefaultKey {
+		return // no entry can limit the manager there
+	}
 	m := &r.open.Members
 	covers := func(p Port) bool { return kind == All || kind == cmp.Or(p.Kind, Adapters) || kind == Self && p.Self }
 	maps.DeleteFunc(m.ports, func(guid uint64, _ Membership) bool { return covers(r.ports[guid]) })
