@@ -34,7 +34,7 @@ linters:
           deny:
             - {pkg: isrsh/, desc: the shell knows nothing of the domain}
         managers-use-only-datagrams:
-          files: ["**/sm/*.go", "**/internal/diag/*.go", "**/internal/discover/*.go", "**/internal/pm/*.go", "**/internal/sa/*.go", "!$test"]
+          files: ["**/sm/*.go", "**/internal/diag/*.go", "**/internal/discover/*.go", "**/internal/explain/*.go", "**/internal/pm/*.go", "**/internal/sa/*.go", "!$test"]
           deny:
             - {pkg: isrsh/internal/fabric, desc: managers reach the fabric only through MADs}
             - {pkg: isrsh/internal/emulator, desc: managers reach the fabric only through MADs}
@@ -42,9 +42,9 @@ linters:
         hardware-knows-no-manager:
           files: ["**/internal/fabric/*.go", "!$test"]
           list-mode: lax
-          allow: [isrsh/internal/mad, isrsh/internal/topology]
+          allow: [isrsh/internal/arbitration, isrsh/internal/mad, isrsh/internal/topology, isrsh/internal/traffic]
           deny:
-            - {pkg: isrsh/, desc: emulated hardware needs only wire formats and the graph}
+            - {pkg: isrsh/, desc: emulated hardware needs only wire formats, the graph and the traffic model}
         policy-and-routing-are-pure:
           files: ["**/internal/routing/*.go", "**/qos/*.go", "**/partition/*.go", "!$test"]
           deny:

@@ -32,6 +32,7 @@ var nouns = map[string]string{
 	"up-down": "Up toward the spine list, then down", "deadlock-free": "For any connected fabric, such as a torus",
 	"takeover": "Let the manager run on a real fabric", "account": "Who may log in", "ssh-key": "Public keys that may log in",
 	"qos": "Quality of service", "sl2vl": "The lane of each service level", "vlarb": "How the lanes share a link",
+	"high": "The table that goes first", "low": "The table for the rest",
 	"high-limit": "How long the high table may keep the low one waiting", "opensm-conf": "OpenSM's options file",
 }
 

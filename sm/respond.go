@@ -60,6 +60,7 @@ func (m *Manager) answer(p *mad.Packet) {
 	case !p.Class().IsSMP():
 		return
 	case p.Method() == mad.Trap:
+		m.reportViolation(p)
 		p.Answer(0)
 		p.SetMKey(settings.MKey.Get(m.inbox.config()))
 	case p.Attr() != mad.AttrSMInfo:

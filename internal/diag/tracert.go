@@ -33,7 +33,7 @@ func (t *Trace) Follow(ctx context.Context, client *mad.Client, lid uint16) erro
 		if t.arrived = (topology.End{Node: at.Node, Port: node.EndPort(at.Port)}) == t.To; t.arrived {
 			return nil
 		}
-		out, err := t.wayOut(ctx, client, at, lid)
+		out, err := t.WayOut(ctx, client, at, lid, len(t.outs) == 0)
 		if err != nil {
 			return err
 		}
@@ -52,27 +52,28 @@ func (t *Trace) Follow(ctx context.Context, client *mad.Client, lid uint16) erro
 	}
 }
 
-func (t *Trace) wayOut(ctx context.Context, client *mad.Client, at topology.End, lid uint16) (topology.End, error) {
-	node := &t.Graph.Nodes[at.Node]
+// WayOut asks the node entered at a port where it sends a LID. A host sends only what starts there.
+func (f Fabric) WayOut(ctx context.Context, client *mad.Client, at topology.End, lid uint16, starts bool) (topology.End, error) {
+	node := &f.Graph.Nodes[at.Node]
 	if !node.IsSwitch() {
-		if len(t.outs) > 0 {
-			return at, fmt.Errorf("the route to LID %d ends at %s, which does not have it", lid, t.Port(at))
+		if !starts {
+			return at, fmt.Errorf("the route to LID %d ends at %s, which does not have it", lid, f.Port(at))
 		}
 		return at, nil
 	}
 	var info mad.SwitchInfo
-	if err := client.Get(ctx, t.Subnet.Route(at), mad.AttrSwitchInfo, 0, &info); err != nil {
-		return at, fmt.Errorf("%s: %w", t.Name(at.Node), err)
+	if err := client.Get(ctx, f.Subnet.Route(at), mad.AttrSwitchInfo, 0, &info); err != nil {
+		return at, fmt.Errorf("%s: %w", f.Name(at.Node), err)
 	}
 	var request mad.Packet
-	request.SMP(t.Subnet.Route(at), mad.Get, mad.AttrLinearTable, uint32(lid/mad.LinearBlockSize))
+	request.SMP(f.Subnet.Route(at), mad.Get, mad.AttrLinearTable, uint32(lid/mad.LinearBlockSize))
 	reply, err := client.Query(ctx, &request)
 	if err != nil {
-		return at, fmt.Errorf("%s: %w", t.Name(at.Node), err)
+		return at, fmt.Errorf("%s: %w", f.Name(at.Node), err)
 	}
 	port := reply.Data()[lid%mad.LinearBlockSize]
 	if lid > info.LinearTop || port == 0 || int(port) > node.PortCount() {
-		return at, fmt.Errorf("%s has no route to LID %d", t.Name(at.Node), lid)
+		return at, fmt.Errorf("%s has no route to LID %d", f.Name(at.Node), lid)
 	}
 	return topology.End{Node: at.Node, Port: port}, nil
 }

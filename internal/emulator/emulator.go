@@ -113,7 +113,10 @@ func (e *Emulator) start(next *instance, attach string, names map[mad.GUID]strin
 func (e *Emulator) Replace(source *Source) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.start(powerOn(source), "", nil, true)
+	if err := e.start(powerOn(source), "", nil, true); err != nil {
+		return err
+	}
+	return e.storeActivity()
 }
 
 // Label says what is emulated.
@@ -129,6 +132,14 @@ func (e *Emulator) Hardware() *fabric.Fabric { return e.current.Load().hardware 
 func (e *Emulator) Directory(names map[mad.GUID]string) *naming.Directory {
 	now := e.current.Load()
 	return naming.New(now.hardware.Wiring(), now.home, names)
+}
+
+// Stir lets hands change the traffic or the counters, and stores those.
+func (e *Emulator) Stir(names map[mad.GUID]string, hands func(*fabric.Fabric, *naming.Directory) error) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	err := hands(e.Hardware(), e.Directory(names)) // what is lost on the way moves counters too
+	return errors.Join(err, e.storeActivity())
 }
 
 // Change lets hands work on the hardware, and stores what comes of it. Rewires
@@ -165,6 +176,8 @@ func (e *Emulator) SetIsSM(present bool) error { return e.current.Load().endpoin
 
 // Close implements mad.Port.
 func (e *Emulator) Close() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	e.Hardware().Close()
-	return nil
+	return e.storeActivity()
 }

@@ -34,8 +34,8 @@ type record struct {
 }
 
 type socket struct {
-	Node mad.GUID `toml:"node"`
-	Port uint8    `toml:"port"`
+	Node mad.GUID `toml:"node" json:"node"`
+	Port uint8    `toml:"port" json:"port"`
 }
 
 // IsStored reports whether a folder holds an emulated fabric.
@@ -133,5 +133,8 @@ func restore(folder *state.Folder, cold bool) (*instance, error) {
 			}
 		})
 	}
-	return now, err
+	if err != nil {
+		return nil, err
+	}
+	return now, now.restoreActivity(folder)
 }

@@ -23,11 +23,12 @@ const (
 	fabricTopology = "Fabric Topology"
 	fabricConfig   = "Fabric Config Error"
 	subnetManager  = "Subnet Manager"
+	security       = "Security"
 	configuration  = "Configuration"
 )
 
 // The catalogue. Ids below 1000 are those of UFM, Voltaire's later fabric
-// manager; the others are our own.
+// manager, or InfiniBand's trap numbers; the others are our own.
 var (
 	LinkUp   = Kind{328, "link-up", Info, fabricTopology}
 	LinkDown = Kind{329, "link-down", Warning, fabricTopology}
@@ -47,6 +48,8 @@ var (
 	ConfigError   = Kind{1201, "fabric-config-error", Critical, fabricConfig}
 	DuplicateGUID = Kind{1202, "duplicate-guid", Critical, fabricConfig}
 	UnknownDevice = Kind{1203, "unknown-device", Warning, fabricConfig}
+
+	PKeyViolation = Kind{257, "pkey-violation", Warning, security}
 
 	ConfigChanged = Kind{1301, "config-changed", Info, configuration}
 )

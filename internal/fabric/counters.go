@@ -51,6 +51,9 @@ func performanceAgent(at *port, packet *mad.Packet) mad.Status {
 	default:
 		return mad.StatusBadValue
 	}
+	for i := range ports {
+		ports[i].accrueNow()
+	}
 	if packet.Attr() == mad.AttrPortCounters {
 		answerBasic(ports, packet)
 	} else {

@@ -157,8 +157,12 @@ func (f *Fabric) answer(at *port, packet *mad.Packet) bool {
 		if !at.endPort().admits(packet) {
 			return false
 		}
+		if packet.Method() == mad.Set {
+			f.disturbFlows()
+		}
 		status = f.manage(at, packet)
 	case class == mad.ClassPerformance:
+		f.settleFlows()
 		status = performanceAgent(at, packet)
 	case class == mad.ClassPing:
 		f.pingAgent(at.node, packet)

@@ -23,6 +23,7 @@ type Fabric struct {
 	// changed lists the switches that owe a trap for the operation under way.
 	changed []*node
 	outbox  []delivery
+	flows   flows
 }
 
 type node struct {
@@ -51,6 +52,7 @@ type port struct {
 	best, speed mad.Speed
 	tables      *portTables // nil while all are as at power-on
 	counters    *counters   // nil while all are zero
+	meter       *meter      // nil while nothing moves them
 	// manager gets the traps and requests for a subnet manager, and subscriber the reports from one.
 	manager, subscriber *Endpoint
 }

@@ -29,6 +29,7 @@ func (f *Fabric) fit(p *port) {
 // retrain takes a port's link down and, if nothing prevents it, up again to
 // Init at the best width and speed that the cable and both ends allow.
 func (f *Fabric) retrain(p *port) {
+	f.disturbFlows()
 	f.drop(p)
 	far := p.peer
 	if far == nil {
@@ -43,6 +44,7 @@ func (f *Fabric) retrain(p *port) {
 		return
 	}
 	for _, side := range [2]*port{p, far} {
+		side.accrueNow()
 		side.info.State, side.info.Phys, side.info.WidthActive = mad.Init, mad.LinkUp, width
 		side.setSpeed(speed)
 		f.noteChange(side.node)
@@ -66,6 +68,7 @@ func (f *Fabric) drop(p *port) {
 	if p.info.State == mad.Down {
 		return
 	}
+	p.accrueNow()
 	p.info.State = mad.Down
 	p.count(mad.LinkDowned, 1)
 	if p.info.Phys != mad.Disabled {

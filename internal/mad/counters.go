@@ -56,6 +56,9 @@ var counters = [CounterCount]struct {
 // String returns the name that perfquery prints.
 func (c Counter) String() string { return counters[c].name }
 
+// IsError tells the counters of faults from those of traffic.
+func (c Counter) IsError() bool { return c < XmitData }
+
 // Max is the value at which the counter stops.
 func (c Counter) Max() uint32 { return 1<<counters[c].bits - 1 }
 

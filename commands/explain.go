@@ -1,0 +1,178 @@
+package commands
+
+import (
+	"fmt"
+	"strings"
+
+	"isrsh/internal/diag"
+	"isrsh/internal/explain"
+	"isrsh/internal/mad"
+	"isrsh/internal/naming"
+	"isrsh/internal/settings"
+	"isrsh/internal/topology"
+	"isrsh/partition"
+	"isrsh/shell"
+)
+
+func explainCommands() []*shell.Command {
+	return list(query("path explain SOURCE DESTINATION [sl SL] [pkey PKEY]", "Follow a path both ways, and say why it fails or is slow", func(c call) (shell.Result, error) {
+		f, err := c.scan()
+		if err != nil {
+			return nil, err
+		}
+		explanation, err := c.explainPath(f, c.text("SOURCE"), c.text("DESTINATION"))
+		if err != nil {
+			return nil, err
+		}
+		return explanation, explanation.Err()
+	}, nodeArg("SOURCE", "One end"), nodeArg("DESTINATION", "The other end"), levelArg, pkeyArg))
+}
+
+// explainPath takes SL and PKEY from the command.
+func (c call) explainPath(f diag.Fabric, source, destination string) (*explain.Explanation, error) {
+	var ends [2]topology.End
+	for i, name := range []string{source, destination} {
+		var err error
+		if ends[i], err = f.Resolve(name); err == nil {
+			continue
+		}
+		if explanation := c.explainAbsent(f, name); explanation != nil {
+			return explanation, nil
+		}
+		return nil, err
+	}
+	if ends[0] == ends[1] {
+		return nil, fmt.Errorf("both ends are %s", f.Port(ends[0]))
+	}
+	return explain.Path(c.Context(), c.question(f, ends[0], ends[1]))
+}
+
+func (c call) question(f diag.Fabric, from, to topology.End) explain.Question {
+	question := explain.Question{
+		Fabric: f, SA: diag.SA{Client: c.Device.Client}, From: from, To: to, SL: -1, PKey: uint16(c.number("PKEY")), Remedies: remedies{c, f.Directory},
+	}
+	if c.Has("SL") {
+		question.SL = c.number("SL")
+	}
+	return question
+}
+
+// explainAbsent returns nil unless the name is that of a node which is known, but cannot be reached.
+func (c call) explainAbsent(f diag.Fabric, name string) *explain.Explanation {
+	if hardware := emulated(c.login); hardware != nil {
+		if end, err := hardware.Resolve(name); err == nil {
+			if _, present := f.ResolveGUID(hardware.Graph.EndPort(end).GUID); !present {
+				return explain.Absent(c.whyCutOff(hardware, end))
+			}
+		}
+		return nil
+	}
+	if last, found := c.Device.Events.LastLinkDown(name); found {
+		return explain.Absent(fmt.Sprintf("%s is not in the fabric: its port is down; at %s %s", name, last.Time.Local().Format(timeLayout), last.Message),
+			"check that the node is on, and reseat that cable")
+	}
+	return nil
+}
+
+// whyCutOff looks at the emulated hardware, as someone would who walks to the rack.
+func (c call) whyCutOff(hardware *naming.Directory, end topology.End) (cause, remedy string) {
+	faults, name := c.Device.Emulator.Hardware().Faults(), hardware.Name(end.Node)
+	peer, cabled := hardware.Graph.Port(end).Peer()
+	for _, node := range faults.Off {
+		if node == end.Node || cabled && node == peer.Node {
+			return fmt.Sprintf("the port of %s is down: %s is switched off", name, hardware.Name(node)), "emulator node up " + shell.Quote(hardware.Handle(node))
+		}
+	}
+	for _, node := range faults.Mute {
+		if node == end.Node || cabled && node == peer.Node {
+			return hardware.Name(node) + " answers no management datagrams", "emulator node up " + shell.Quote(hardware.Handle(node))
+		}
+	}
+	for _, pulled := range faults.Unplugged {
+		if cabled && (pulled == end || pulled == peer) {
+			return fmt.Sprintf("the port of %s is down: the cable to %s is pulled", name, hardware.Port(peer)), "emulator link up " + spellPort(hardware, peer)
+		}
+	}
+	if !cabled {
+		return name + " cannot be reached from this switch", ""
+	}
+	return fmt.Sprintf("%s cannot be reached: %s is disabled or cut off from this switch", name, hardware.Port(peer)), "utilities port-verify"
+}
+
+// spellPort returns the words that portSyntax takes.
+func spellPort(names *naming.Directory, e topology.End) string {
+	return fmt.Sprintf("%s %d", shell.Quote(names.Handle(e.Node)), e.Port)
+}
+
+// remedies words what would mend a fault as commands of the privileged mode.
+type remedies struct {
+	call
+	names *naming.Directory
+}
+
+func (r remedies) StartManager() string {
+	if r.Device.Observes() {
+		return "start the fabric's subnet manager, or config sm sm-info takeover"
+	}
+	return "config sm sm-info mode set enable"
+}
+
+func (r remedies) Reroute() string {
+	if r.Device.Manager.Snapshot().Subnet == nil {
+		return "let the fabric's subnet manager sweep, or " + r.StartManager()
+	}
+	return "config sm sm-info sm-initiate-fabric-configuration set"
+}
+
+func (r remedies) MendLink(at topology.End, width mad.Width, speed mad.Speed) string {
+	if r.Device.Emulator == nil {
+		return "reseat or replace that cable, then utilities port-manage -r " + spellPort(r.names, at)
+	}
+	var commands []string
+	port := r.names.Graph.Port(at)
+	if port.Width != width {
+		commands = append(commands, fmt.Sprintf("emulator link width %s %s", spellPort(r.names, at), strings.ToLower(width.String())))
+	}
+	if port.Speed != speed {
+		commands = append(commands, fmt.Sprintf("emulator link speed %s %v", spellPort(r.names, at), speed))
+	}
+	return strings.Join(commands, "; ")
+}
+
+// partition returns the name of a key's partition, and the command that makes it if there is none.
+func (r remedies) partition(pkey uint16) (name, before string) {
+	key := partition.Key(pkey &^ mad.FullMember)
+	if p := settings.Definitions(r.Device.Config.Config()).Find(key); p != nil {
+		return shell.Quote(p.Name), ""
+	}
+	name = fmt.Sprintf("p%04x", uint16(key))
+	return name, fmt.Sprintf("config partition add %s %v; ", name, key)
+}
+
+func (r remedies) AddMember(pkey uint16, port topology.End) string {
+	name, before := r.partition(pkey)
+	return fmt.Sprintf("%sconfig partition member add %s %s full", before, name, shell.Quote(r.names.Handle(port.Node)))
+}
+
+func (r remedies) LowerGroup(pkey uint16, setting string, value float64) string {
+	name, before := r.partition(pkey)
+	return fmt.Sprintf("%sconfig partition set %s %s %g", before, name, setting, value)
+}
+
+func (r remedies) MapLevel(sl uint8) string {
+	now := r.Device.Config.Config()
+	for _, rules := range settings.QoSClasses[1:] {
+		if vl, _ := rules.SLToVL.Get(now, int(sl)); vl == dropVL {
+			return fmt.Sprintf("config qos sl2vl delete %d %s", sl, rules.Class)
+		}
+	}
+	return fmt.Sprintf("config qos sl2vl set %d 0", sl)
+}
+
+func (r remedies) WeighLane(vl uint8) string {
+	table := fmt.Sprintf("%d:64", vl)
+	if rest := settings.QoSClasses[0].Low.Get(r.Device.Config.Config()); len(rest) > 0 {
+		table = fmt.Sprintf("%v,%s", rest, table)
+	}
+	return "config qos vlarb low set " + table
+}

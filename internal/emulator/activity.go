@@ -1,0 +1,86 @@
+package emulator
+
+import (
+	"fmt"
+
+	"isrsh/internal/fabric"
+	"isrsh/internal/mad"
+	"isrsh/internal/state"
+	"isrsh/internal/topology"
+)
+
+const (
+	activityFile   = "activity.json"
+	activityFormat = 1
+)
+
+// activity is the stored form of the flows and counters.
+type activity struct {
+	Format int `json:"format"`
+	// Origin tells whose they are, should a crash have come between this file and the record.
+	Origin string       `json:"origin"`
+	Flows  []storedFlow `json:"flows"`
+	Ports  []storedPort `json:"ports"`
+}
+
+type storedFlow struct {
+	From socket  `json:"from"`
+	To   socket  `json:"to"`
+	SL   uint8   `json:"sl,omitzero"`
+	PKey uint16  `json:"pkey,omitzero"`
+	MTU  uint8   `json:"mtu,omitzero"`
+	Mbps float64 `json:"mbps,omitzero"`
+}
+
+type storedPort struct {
+	socket
+	Basic    [mad.CounterCount]uint32  `json:"basic,omitzero"`
+	Extended [8]uint64                 `json:"extended,omitzero"`
+	Errors   [mad.CounterCount]float64 `json:"errors_per_second,omitzero"`
+}
+
+func (e *Emulator) storeActivity() error {
+	if e.folder == nil {
+		return nil
+	}
+	now := e.current.Load()
+	flows, ports := now.hardware.Activity()
+	if len(flows)+len(ports) == 0 {
+		e.folder.Discard(activityFile)
+		return nil
+	}
+	g, stored := now.hardware.Wiring(), activity{Format: activityFormat, Origin: now.origin}
+	at := func(end topology.End) socket { return socket{g.Nodes[end.Node].GUID, end.Port} }
+	for _, f := range flows {
+		stored.Flows = append(stored.Flows, storedFlow{at(f.From), at(f.To), f.SL, f.PKey, uint8(f.MTU), f.Mbps})
+	}
+	for _, p := range ports {
+		stored.Ports = append(stored.Ports, storedPort{at(p.End), p.Basic, p.Extended, p.Errors})
+	}
+	return e.folder.WriteJSON(activityFile, stored)
+}
+
+func (now *instance) restoreActivity(folder *state.Folder) error {
+	var stored activity
+	if found, err := folder.ReadJSON(activityFile, activityFormat, &stored); !found || stored.Origin != now.origin {
+		return err
+	}
+	g, whole := now.hardware.Wiring(), true
+	find := func(s socket) topology.End {
+		node, found := g.Find(s.Node)
+		whole = whole && found && int(s.Port) < len(g.Nodes[node].Ports)
+		return topology.End{Node: node, Port: s.Port}
+	}
+	var flows []fabric.Flow
+	var ports []fabric.PortActivity
+	for _, f := range stored.Flows {
+		flows = append(flows, fabric.Flow{From: find(f.From), To: find(f.To), SL: f.SL % 16, PKey: f.PKey, MTU: mad.MTU(f.MTU), Mbps: f.Mbps})
+	}
+	for _, p := range stored.Ports {
+		ports = append(ports, fabric.PortActivity{End: find(p.socket), Basic: p.Basic, Extended: p.Extended, Errors: p.Errors})
+	}
+	if !whole {
+		return fmt.Errorf("%s names a port that the fabric lacks; delete it to start without traffic and counters", folder.Path(activityFile))
+	}
+	return now.hardware.Resume(flows, ports)
+}
