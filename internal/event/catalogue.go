@@ -1,5 +1,7 @@
-// Package event is the catalogue of things that happen, and the log of them.
+// Package event is the catalogue of things that happen, the log of them, and the alarms that stand.
 package event
+
+import "slices"
 
 // Severity says how much an event matters.
 type Severity string
@@ -11,6 +13,14 @@ const (
 	Critical Severity = "critical"
 )
 
+// Severities are in rising order.
+var Severities = []Severity{Info, Warning, Critical}
+
+// AtLeast compares severities.
+func (s Severity) AtLeast(other Severity) bool {
+	return slices.Index(Severities, s) >= slices.Index(Severities, other)
+}
+
 // Kind is an entry of the catalogue.
 type Kind struct {
 	ID       int      `json:"id"`
@@ -19,37 +29,35 @@ type Kind struct {
 	Category string   `json:"category"`
 }
 
-const (
-	fabricTopology = "Fabric Topology"
-	fabricConfig   = "Fabric Config Error"
-	subnetManager  = "Subnet Manager"
-	security       = "Security"
-	configuration  = "Configuration"
-)
+// Entry is a kind with what the manual and the MIB say of it.
+type Entry struct {
+	Kind
+	Meaning string `json:"meaning"`
+	// ClearedBy is set for a kind that raises an alarm.
+	ClearedBy Kind `json:"cleared_by,omitzero"`
+}
 
-// The catalogue. Ids below 1000 are those of UFM, Voltaire's later fabric
-// manager, or InfiniBand's trap numbers; the others are our own.
-var (
-	LinkUp   = Kind{328, "link-up", Info, fabricTopology}
-	LinkDown = Kind{329, "link-down", Warning, fabricTopology}
-	NodeDown = Kind{331, "node-down", Warning, fabricTopology}
-	NodeUp   = Kind{332, "node-up", Info, fabricTopology}
+var catalogue []Entry
 
-	PortMoved  = Kind{1001, "port-moved", Info, fabricTopology}
-	NarrowLink = Kind{1002, "link-1x", Warning, fabricTopology}
-	SilentNode = Kind{1003, "no-answer", Warning, fabricTopology}
+// Catalogue lists all kinds by their ids.
+func Catalogue() []Entry {
+	return slices.SortedFunc(slices.Values(catalogue), func(a, b Entry) int { return a.ID - b.ID })
+}
 
-	ManagerState = Kind{1101, "sm-state", Info, subnetManager}
-	SubnetUp     = Kind{1102, "subnet-up", Info, subnetManager}
-	Rerouted     = Kind{1103, "rerouted", Info, subnetManager}
-	SweepFailed  = Kind{1104, "sweep-failed", Critical, subnetManager}
-	JoinRefused  = Kind{1105, "join-refused", Warning, subnetManager}
+func notice(id int, name string, severity Severity, category, meaning string) Kind {
+	return alarm(id, name, severity, category, meaning, Kind{})
+}
 
-	ConfigError   = Kind{1201, "fabric-config-error", Critical, fabricConfig}
-	DuplicateGUID = Kind{1202, "duplicate-guid", Critical, fabricConfig}
-	UnknownDevice = Kind{1203, "unknown-device", Warning, fabricConfig}
+func alarm(id int, name string, severity Severity, category, meaning string, clearedBy Kind) Kind {
+	catalogue = append(catalogue, Entry{Kind{id, name, severity, category}, meaning, clearedBy})
+	return catalogue[len(catalogue)-1].Kind
+}
 
-	PKeyViolation = Kind{257, "pkey-violation", Warning, security}
-
-	ConfigChanged = Kind{1301, "config-changed", Info, configuration}
-)
+func (k Kind) opposite() Kind {
+	for _, entry := range catalogue {
+		if entry.ID == k.ID {
+			return entry.ClearedBy
+		}
+	}
+	return Kind{}
+}

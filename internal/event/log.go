@@ -16,9 +16,15 @@ type Event struct {
 	Sequence uint64    `json:"sequence"`
 	Time     time.Time `json:"time"`
 	Kind
+	Subject
 	Message string `json:"message"`
 	// Nodes are those that it concerns.
 	Nodes []mad.GUID `json:"nodes,omitempty"`
+	// Raises tells that it starts an alarm. Clears and Acknowledges hold the id of an earlier one.
+	Raises       bool   `json:"raises,omitempty"`
+	Clears       uint64 `json:"clears,omitempty"`
+	Acknowledges uint64 `json:"acknowledges,omitempty"`
+	User         string `json:"user,omitempty"`
 }
 
 // Log holds the latest events and tells subscribers of each new one.
@@ -27,34 +33,78 @@ type Log struct {
 
 	mu          sync.Mutex
 	events      []Event
-	subscribers []func(Event)
+	last        uint64
+	alarms      map[alarmKey]Alarm
+	alarmKeys   map[uint64]alarmKey
+	subscribers []*func(Event)
+}
+
+// Checkpoint is the alarms as they stood after one event. They may be older than any event still in the log.
+type Checkpoint struct {
+	Sequence uint64  `json:"sequence"`
+	Alarms   []Alarm `json:"alarms"`
 }
 
 // NewLog returns a log that goes on from earlier events.
-func NewLog(now func() time.Time, earlier []Event) *Log { return &Log{now: now, events: earlier} }
+func NewLog(now func() time.Time, earlier []Event) *Log { return ResumeLog(now, earlier, Checkpoint{}) }
+
+// ResumeLog is NewLog with the alarms of a checkpoint.
+func ResumeLog(now func() time.Time, earlier []Event, from Checkpoint) *Log {
+	l := &Log{now: now, events: earlier, last: from.Sequence, alarms: map[alarmKey]Alarm{}, alarmKeys: map[uint64]alarmKey{}}
+	for _, a := range from.Alarms {
+		l.stand(a)
+	}
+	for _, e := range earlier {
+		if e.Sequence > l.last {
+			l.last = e.Sequence
+			l.follow(e)
+		}
+	}
+	return l
+}
+
+// Checkpoint returns the alarms as they stand.
+func (l *Log) Checkpoint() Checkpoint {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return Checkpoint{l.last, l.standing()}
+}
 
 // Subscribe adds a function that gets every later event, in order. It must be
 // quick, and must not use the log.
-func (l *Log) Subscribe(subscriber func(Event)) {
+func (l *Log) Subscribe(subscriber func(Event)) (cancel func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.subscribers = append(l.subscribers, subscriber)
+	l.subscribers = append(l.subscribers, &subscriber)
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.subscribers = slices.DeleteFunc(l.subscribers, func(s *func(Event)) bool { return s == &subscriber })
+	}
 }
 
-// Add records an event.
+// Add records an event that raises no alarm.
 func (l *Log) Add(kind Kind, message string, nodes ...mad.GUID) {
+	l.AddAbout(kind, Subject{}, message, nodes...)
+}
+
+// AddAbout is Add for an event with a subject.
+func (l *Log) AddAbout(kind Kind, about Subject, message string, nodes ...mad.GUID) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	e := Event{Sequence: 1, Time: l.now().Truncate(time.Millisecond), Kind: kind, Message: message, Nodes: slices.Clone(nodes)}
-	if len(l.events) > 0 {
-		e.Sequence = l.events[len(l.events)-1].Sequence + 1
-	}
+	l.add(Event{Kind: kind, Subject: about, Message: message, Nodes: nodes})
+}
+
+func (l *Log) add(e Event) {
+	l.last++
+	e.Sequence, e.Time, e.Nodes = l.last, l.now().Truncate(time.Millisecond), slices.Clone(e.Nodes)
 	if len(l.events) >= 2*kept {
 		l.events = slices.Clone(l.events[len(l.events)-kept:])
 	}
 	l.events = append(l.events, e)
+	l.follow(e)
 	for _, subscriber := range l.subscribers {
-		subscriber(e)
+		(*subscriber)(e)
 	}
 }
 

@@ -1,0 +1,94 @@
+package event
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"isrsh/internal/mad"
+)
+
+// Subject is what an event is about.
+type Subject struct {
+	// Key tells alarms of one kind apart. It stays the same across restarts and renames.
+	Key string `json:"subject,omitempty"`
+	// Source names it for a person.
+	Source string `json:"source,omitempty"`
+}
+
+// Alarm is a fault that stands.
+type Alarm struct {
+	// Event raised it, and its Sequence is the alarm's id.
+	Event
+	AcknowledgedBy string `json:"acknowledged_by,omitempty"`
+}
+
+type alarmKey struct {
+	kind    int
+	subject string
+}
+
+// Raise records an event and starts its alarm, unless that stands already.
+func (l *Log) Raise(kind Kind, about Subject, message string, nodes ...mad.GUID) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if _, stands := l.alarms[alarmKey{kind.ID, about.Key}]; !stands {
+		l.add(Event{Kind: kind, Subject: about, Message: message, Nodes: nodes, Raises: true})
+	}
+}
+
+// Clear ends an alarm, if it stands, and records the opposite of its kind.
+func (l *Log) Clear(raised Kind, key, message string) (stood bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	a, stood := l.alarms[alarmKey{raised.ID, key}]
+	if stood {
+		l.add(Event{Kind: raised.opposite(), Subject: a.Subject, Message: message, Nodes: a.Nodes, Clears: a.Sequence})
+	}
+	return stood
+}
+
+// Acknowledge marks an alarm as seen. It stands until its cause is gone.
+func (l *Log) Acknowledge(id uint64, user string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	key, stands := l.alarmKeys[id]
+	if !stands {
+		return fmt.Errorf("no alarm %d stands; alarms show lists them", id)
+	}
+	if a := l.alarms[key]; a.AcknowledgedBy == "" {
+		l.add(Event{Kind: Acknowledged, Subject: a.Subject, Message: fmt.Sprintf("%s acknowledged alarm %d: %s", user, id, a.Message), Nodes: a.Nodes, Acknowledges: id, User: user})
+	}
+	return nil
+}
+
+// Alarms returns those that stand, oldest first.
+func (l *Log) Alarms() []Alarm {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.standing()
+}
+
+func (l *Log) standing() []Alarm {
+	return slices.SortedFunc(maps.Values(l.alarms), func(a, b Alarm) int { return cmp.Compare(a.Sequence, b.Sequence) })
+}
+
+// follow lets the alarms follow an event, whether new or read from the journal.
+func (l *Log) follow(e Event) {
+	if e.Raises {
+		l.stand(Alarm{Event: e})
+	}
+	if key, stands := l.alarmKeys[e.Clears]; stands {
+		delete(l.alarms, key)
+		delete(l.alarmKeys, e.Clears)
+	}
+	if key, stands := l.alarmKeys[e.Acknowledges]; stands {
+		l.alarms[key] = Alarm{l.alarms[key].Event, e.User}
+	}
+}
+
+func (l *Log) stand(a Alarm) {
+	key := alarmKey{a.ID, a.Key}
+	l.alarms[key], l.alarmKeys[a.Sequence] = a, key
+}
