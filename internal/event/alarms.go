@@ -44,7 +44,7 @@ func (l *Log) Clear(raised Kind, key, message string) (stood bool) {
 	defer l.mu.Unlock()
 	a, stood := l.alarms[alarmKey{raised.ID, key}]
 	if stood {
-		l.add(Event{Kind: raised.opposite(), Subject: a.Subject, Message: message, Nodes: a.Nodes, Clears: a.Sequence})
+		l.add(Event{Kind: raised.opposite(), Subject: a.Subject, Message: message, Nodes: a.Nodes, Clears: a.Sequence, Cleared: raised})
 	}
 	return stood
 }

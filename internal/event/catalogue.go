@@ -1,7 +1,10 @@
 // Package event is the catalogue of things that happen, the log of them, and the alarms that stand.
 package event
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Severity says how much an event matters.
 type Severity string
@@ -28,6 +31,9 @@ type Kind struct {
 	Severity Severity `json:"severity"`
 	Category string   `json:"category"`
 }
+
+// CategoryWord spells the category as one word, for commands.
+func (k Kind) CategoryWord() string { return strings.ReplaceAll(strings.ToLower(k.Category), " ", "-") }
 
 // Entry is a kind with what the manual and the MIB say of it.
 type Entry struct {

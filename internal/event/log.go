@@ -23,6 +23,7 @@ type Event struct {
 	// Raises tells that it starts an alarm. Clears and Acknowledges hold the id of an earlier one.
 	Raises       bool   `json:"raises,omitempty"`
 	Clears       uint64 `json:"clears,omitempty"`
+	Cleared      Kind   `json:"cleared,omitzero"`
 	Acknowledges uint64 `json:"acknowledges,omitempty"`
 	User         string `json:"user,omitempty"`
 }
