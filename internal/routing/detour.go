@@ -1,5 +1,11 @@
 package routing
 
+import (
+	"bytes"
+
+	"isrsh/internal/mad"
+)
+
 // detours mends the routes that carry nothing between hosts: those to switches
 // and aggregation nodes, and those from strays. They need be neither short nor safe, so only the entries that lead nowhere are changed.
 type detours struct {
@@ -36,19 +42,32 @@ func (d *detours) mend(lid int, f *funnel, decided, changes []entry) []entry {
 	for _, e := range decided {
 		d.column[e.at] = e.port
 	}
-	if gather(d.home, d.homeRows, []int{lid}); string(d.home) != string(d.column) {
-		t.trace(d.home, p)
-		for _, s := range t.order {
-			if free(s) {
-				d.column[s] = d.home[s]
+	gather(d.home, d.homeRows, []int{lid})
+	goHome := func() {
+		if !bytes.Equal(d.home, d.column) {
+			t.trace(d.home, p)
+			for _, s := range t.order {
+				if free(s) {
+					d.column[s] = d.home[s]
+				}
 			}
 		}
 	}
+	goHome()
 	for t.trace(d.column, p); len(t.order) < d.size(); t.trace(d.column, p) {
 		// Mending the last switch of a broken route mends all before it, if it has a neighbour that is whole.
 		if !d.turnAside(lid, true) {
 			d.turnAside(lid, false)
 		}
+	}
+	// An entry without a home is about to get one, which may make others' whole.
+	if bytes.IndexByte(d.home, mad.NoRoute) >= 0 {
+		for s, port := range d.home {
+			if port == mad.NoRoute && d.column[s] != d.rows[s][lid] {
+				d.home[s] = d.column[s]
+			}
+		}
+		goHome()
 	}
 	for s, port := range d.column {
 		if free(int32(s)) && port != d.rows[s][lid] {

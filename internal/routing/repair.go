@@ -137,8 +137,8 @@ func (r *repair) refill(rank ranking) bool {
 			lids = slices.DeleteFunc(r.destinations(to, lids[:0]), func(d destination) bool {
 				switch {
 				case doubtful != nil && !doubtful[d.lid]:
-				case !d.host && r.rows[to][d.lid] == d.port:
-					r.moved[to] = detours.mend(d.lid, nil, nil, r.moved[to])
+				case !d.host && (r.rows[to][d.lid] == d.port || d.lid < len(r.homeRows[to]) && r.homeRows[to][d.lid] == d.port):
+					r.moved[to] = detours.mend(d.lid, nil, []entry{{at: to, port: d.port}}, r.moved[to])
 				default:
 					return false
 				}
@@ -171,6 +171,10 @@ func (r *repair) refill(rank ranking) bool {
 func (r *repair) doubtfulLIDs(rank ranking) []bool {
 	was := r.earlier.counted
 	if was == nil || r.fresh != nil || !slices.Equal(rank, r.recallRanking(r.earlier.rank)) || !slices.Equal(was.bearers, r.bearers) {
+		return nil
+	}
+	// A home that grew while a cable was out may hold a detour, which is no longer shortest once that is back.
+	if r.earlier.grown && newHome(r.earlier.net, r.earlier).newChannels(r.network) != nil {
 		return nil
 	}
 	doubtful := was.changedLIDs(r.network, r.rows)
