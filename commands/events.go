@@ -2,67 +2,81 @@ package commands
 
 import (
 	"fmt"
+	"math"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
+	"isrsh/internal/config"
 	"isrsh/internal/event"
 	"isrsh/shell"
 )
 
+const eventFilterSyntax = "[since TIME] [node NODE] [severity SEVERITY] [event EVENT] [last COUNT]"
+
+var severityArg = func() shell.Arg {
+	kind := config.OneOf(event.Severities...)
+	return shell.Arg{Name: "SEVERITY", Help: "The least severity: " + kind.Range, Values: func(*shell.Session, string) []string { return kind.Choices },
+		Parse: func(text string) (any, error) { return kind.Parse(text) }}
+}()
+
+func eventFilterArgs() []shell.Arg {
+	return []shell.Arg{sinceArg, nodeArg("NODE", "A node"), severityArg, eventGroupArg(), numberArg("COUNT", "Only the latest so many", 1, math.MaxInt32)}
+}
+
 func eventViews() []*shell.Command {
-	return list(view("events show [since TIME] [node NODE]", "Show what has happened, oldest first", showEvents, sinceArg, nodeArg("NODE", "A node")))
+	return append(alarmViews(), list(
+		view("events show "+eventFilterSyntax, "Show what has happened, oldest first", showEvents(event.Info), eventFilterArgs()...),
+		view("terminal monitor [severity SEVERITY]", "Show each event in this session as it happens", monitor, severityArg),
+		view("terminal no monitor", "Stop showing events", func(c call) (shell.Result, error) {
+			c.Session.StopNotices()
+			return nil, nil
+		}),
+	)...)
 }
 
-// moment is a time that may be relative to the switch's clock.
-type moment func(now time.Time) time.Time
-
-var sinceArg = shell.Arg{Name: "TIME", Help: "How long ago (90s, 10m, 2h, 7d), a time of today (13:45), or a date (2030-12-31, 2030-12-31T13:45)", Parse: parseMoment}
-
-func parseMoment(text string) (any, error) {
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
-		return moment(func(now time.Time) time.Time { return now.AddDate(0, 0, -int(days)) }), nil
-	}
-	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
-		return moment(func(now time.Time) time.Time { return now.Add(-ago) }), nil
-	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly, time.TimeOnly, "15:04"} {
-		t, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), time.Local)
-		if err != nil {
-			continue
-		}
-		return moment(func(now time.Time) time.Time {
-			if t.Year() == 0 {
-				return time.Date(now.Year(), now.Month(), now.Day(), t.Hour(), t.Minute(), t.Second(), 0, now.Location())
+func monitor(c call) (shell.Result, error) {
+	least := shell.Value[event.Severity](c.Call, "SEVERITY")
+	c.Session.StartNotices(func(tell func(string)) func() {
+		return c.Device.Events.Subscribe(func(e event.Event) {
+			if e.Severity.AtLeast(least) || e.Clears != 0 && e.Cleared.Severity.AtLeast(least) {
+				tell(fmt.Sprintf("* %s %s %s: %s", e.Time.Local().Format(timeLayout), e.Severity, e.Name, e.Message))
 			}
-			return t
-		}), nil
-	}
-	return nil, fmt.Errorf("%.40q is no time: give one such as 10m, 2h, 7d, 13:45 or 2030-12-31", text)
+		})
+	})
+	return nil, nil
 }
 
-// since returns TIME, or the zero time if it was not given.
-func (c call) since() (t time.Time) {
-	if c.Has(sinceArg.Name) {
-		t = shell.Value[moment](c.Call, sinceArg.Name)(c.Device.Clock.Now())
-	}
-	return t
-}
-
-func showEvents(c call) (shell.Result, error) {
-	since := c.since()
-	events := slices.DeleteFunc(slices.Clone(c.Device.Events.Events()), func(e event.Event) bool { return e.Time.Before(since) })
+// filtered returns the items whose events pass eventFilterSyntax.
+func filtered[T any](c call, items []T, eventOf func(*T) *event.Event) (passed []T, err error) {
+	since, least, group := c.since(), shell.Value[event.Severity](c.Call, "SEVERITY"), c.text("EVENT")
+	concerns := func(event.Event) bool { return true }
 	if c.Has("NODE") {
-		concerns, err := c.eventsOf(c.text("NODE"))
+		if concerns, err = c.eventsOf(c.text("NODE")); err != nil {
+			return nil, err
+		}
+	}
+	for i := range items {
+		e := eventOf(&items[i])
+		if !e.Time.Before(since) && e.Severity.AtLeast(least) && (group == "" || group == e.Name || group == e.CategoryWord()) && concerns(*e) {
+			passed = append(passed, items[i])
+		}
+	}
+	if c.Has("COUNT") {
+		passed = passed[max(len(passed)-c.number("COUNT"), 0):]
+	}
+	return passed, nil
+}
+
+func showEvents(least event.Severity) handler {
+	return func(c call) (shell.Result, error) {
+		events := slices.DeleteFunc(slices.Clone(c.Device.Events.Events()), func(e event.Event) bool { return !e.Severity.AtLeast(least) })
+		events, err := filtered(c, events, func(e *event.Event) *event.Event { return e })
 		if err != nil {
 			return nil, err
 		}
-		events = slices.DeleteFunc(events, func(e event.Event) bool { return !concerns(e) })
+		return table(events, "Time\tSeverity\tID\tEvent\tWhat happened", "There are no such events.", func(e event.Event) []any {
+			return []any{e.Time.Local().Format(timeLayout), e.Severity, e.ID, e.Name, e.Message}
+		}), nil
 	}
-	return table(events, "Time\tSeverity\tEvent\tWhat happened", "There are no such events.", func(e event.Event) []any {
-		return []any{e.Time.Local().Format(timeLayout), e.Severity, e.Name, e.Message}
-	}), nil
 }
 
 // eventsOf selects the events of a node, which may have left the fabric.

@@ -5,11 +5,14 @@ import (
 	"strings"
 
 	"isrsh/internal/audit"
+	"isrsh/internal/event"
 	"isrsh/shell"
 )
 
 func logsMode() *shell.Mode {
 	return submode("logs", "Read the logs", list(
+		query("event-log show "+eventFilterSyntax, "Show all events", showEvents(event.Info), eventFilterArgs()...),
+		query("error-log show "+eventFilterSyntax, "Show the events that are warnings or critical", showEvents(event.Warning), eventFilterArgs()...),
 		query("audit-log show [since TIME]", "Show who logged in, and who changed what from where", showAudit, sinceArg),
 	))
 }

@@ -63,7 +63,7 @@ func enable(sc *shell.Call) error {
 		}
 	}
 	if c.enabled = err == nil; err != nil {
-		c.Device.Audit.Add(c.User, "enable", "refused: "+err.Error())
+		c.Device.Audit.AddAccess(c.User, "enable", err)
 	}
 	return err
 }

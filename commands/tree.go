@@ -15,7 +15,7 @@ func newModes() *modes {
 	m.exec.Commands = slices.Concat(systemCommands(), fabricViews(), eventViews())
 	m.privileged = &shell.Mode{
 		Name: "enable", Help: "Go to the privileged mode", Prompt: "# ", Sealed: true, Enter: enable,
-		Commands: slices.Concat(m.privilegeCommands(), clockCommands(), passwordCommands()),
+		Commands: slices.Concat(m.privilegeCommands(), clockCommands(), passwordCommands(), alarmCommands()),
 		Modes:    []*shell.Mode{configMode(), utilitiesMode(), logsMode(), emulatorMode()},
 	}
 	m.exec.Modes = []*shell.Mode{m.privileged}
@@ -25,6 +25,7 @@ func newModes() *modes {
 
 // nouns explains the keywords that lead on to several commands.
 var nouns = map[string]string{
+	"alarm": "A fault that stands", "terminal": "This session's output", "event": "Which events leave the switch", "filter": "Which events leave the switch", "syslog": "Servers that get the events",
 	"clock": "The switch's own time", "sm-info": "The subnet manager and its settings", "spines": "The roots of up-down routing",
 	"partition": "Who may talk to whom", "member": "The ports in a partition", "multicast": "A partition's further multicast groups",
 	"system-name": "The name of this switch", "node-name": "Names for switches and hosts",

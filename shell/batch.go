@@ -33,6 +33,7 @@ var ErrFailed = errors.New("a command failed")
 // Run carries out a batch. An error other than ErrFailed means that it could not be read.
 func (s *Session) Run(ctx context.Context, b Batch) error {
 	out := &output{results: b.Results, remarks: b.Remarks, json: b.JSON, checking: b.Check}
+	defer s.StopNotices()
 	var failed error
 	number := 0
 	for next := b.lines(); ; {
@@ -83,6 +84,7 @@ func (s *Session) runLine(ctx context.Context, line string, b *Batch, out *outpu
 		return "", err
 	}
 	s.remember(st.shown)
+	defer func() { _, _ = io.WriteString(out.remarks, s.notices.take()) }()
 	return st.shown, s.run(ctx, st, out)
 }
 

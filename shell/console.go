@@ -97,6 +97,12 @@ func (c *Console) key(ctx context.Context) (rune, error) {
 	return c.keyboard.key(ctx)
 }
 
+func (c *Console) keyOrNotice(ctx context.Context, noticed <-chan struct{}) (rune, error) {
+	c.keyboard.noticed = noticed
+	defer func() { c.keyboard.noticed = nil }()
+	return c.key(ctx)
+}
+
 // Ask shows a prompt and reads a line, with no editing beyond erasing.
 func (c *Console) Ask(ctx context.Context, prompt string) (string, error) {
 	return c.readSimply(ctx, prompt, !c.terminal.Plain)
@@ -109,9 +115,14 @@ func (c *Console) AskSecret(ctx context.Context, prompt string) (string, error) 
 
 func (c *Console) readSimply(ctx context.Context, prompt string, echo bool) (string, error) {
 	c.print(printable(prompt))
+	key, err := c.key(ctx)
+	return c.readOn(ctx, key, err, echo)
+}
+
+// readOn reads a line, given the outcome of the wait for its first key.
+func (c *Console) readOn(ctx context.Context, key rune, err error, echo bool) (string, error) {
 	var line []rune
-	for tooLong := false; ; {
-		key, err := c.key(ctx)
+	for tooLong := false; ; key, err = c.key(ctx) {
 		shown := ""
 		switch {
 		case err != nil:

@@ -32,10 +32,15 @@ func (e *editor) readLine(ctx context.Context) (string, error) {
 		if !e.console.keyboard.waiting() {
 			e.draw()
 		}
-		key, err := e.console.key(ctx)
+		key, err := e.console.keyOrNotice(ctx, e.session.notices.arrived)
 		switch {
 		case err != nil:
 			return "", err
+		case key == keyNotice:
+			if text := e.session.notices.take(); text != "" {
+				e.eraseLine()
+				e.console.print(text)
+			}
 		case key == keyEnter && e.overflowed:
 			e.leaveLine("")
 			return "", errLineTooLong
@@ -76,6 +81,11 @@ func (e *editor) show(prompt string, cursor int) {
 	columns, _ := e.console.size()
 	text := []rune(prompt)
 	e.console.pending = e.screen.draw(e.console.pending, append(text, e.line...), len(text)+cursor, columns)
+}
+
+func (e *editor) eraseLine() {
+	columns, _ := e.console.size()
+	e.console.pending = e.screen.draw(e.console.pending, nil, 0, columns)
 }
 
 // leaveLine shows the whole line and a mark, and goes on below it.

@@ -10,7 +10,8 @@ import (
 // Interact reads and runs commands at a console until the user leaves or ctx
 // ends. A line that was not finished with Enter is never run.
 func (s *Session) Interact(ctx context.Context, console *Console) error {
-	read := func(ctx context.Context) (string, error) { return console.Ask(ctx, s.prompt()) }
+	defer s.StopNotices()
+	read := func(ctx context.Context) (string, error) { return s.readPlainly(ctx, console) }
 	accept := func(string) {}
 	if !console.terminal.Plain {
 		engine, err := newEngine()
@@ -23,6 +24,7 @@ func (s *Session) Interact(ctx context.Context, console *Console) error {
 	}
 	out := &output{results: console, remarks: flushing{console}, console: console}
 	for !s.closed {
+		console.print(s.notices.take())
 		line, err := read(ctx)
 		if errors.Is(err, io.EOF) {
 			return nil

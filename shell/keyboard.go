@@ -20,6 +20,9 @@ type keyboard struct {
 	arrived, consumed chan struct{}
 	done              chan struct{}
 	stop              func()
+	// noticed is set while a notice may break into the wait for a key. That does not put off the deadline.
+	noticed  <-chan struct{}
+	deadline <-chan time.Time
 
 	mu      sync.Mutex
 	unread  []byte
@@ -162,20 +165,23 @@ func (k *keyboard) take(ctx context.Context) (key rune, found bool, err error) {
 
 // key waits for the next key.
 func (k *keyboard) key(ctx context.Context) (rune, error) {
-	var timeout <-chan time.Time
 	for {
 		if key, found, err := k.take(ctx); found || err != nil {
+			k.deadline = nil
 			return key, err
 		}
-		if timeout == nil && k.idle != nil {
+		if k.deadline == nil && k.idle != nil {
 			if limit := k.idle(); limit > 0 {
-				timeout = time.After(limit)
+				k.deadline = time.After(limit)
 			}
 		}
 		select {
 		case <-k.arrived:
 		case <-ctx.Done():
-		case <-timeout:
+		case <-k.noticed:
+			return keyNotice, nil
+		case <-k.deadline:
+			k.deadline = nil
 			return 0, ErrIdle
 		}
 	}

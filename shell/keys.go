@@ -13,6 +13,8 @@ const (
 	keyKillWordBack
 	keyDelete
 	keyIgnored
+	// keyNotice stands for a notice that waits to be shown.
+	keyNotice
 )
 
 // The control characters with a meaning of their own here.

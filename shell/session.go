@@ -27,11 +27,12 @@ type Session struct {
 	history []string
 	// pageLength is what "terminal length" set, or -1.
 	pageLength int
+	notices    notices
 }
 
 // NewSession starts a session in the top mode.
 func (sh *Shell) NewSession() *Session {
-	return &Session{Name: func() string { return "" }, shell: sh, scope: sh.root, pageLength: -1}
+	return &Session{Name: func() string { return "" }, shell: sh, scope: sh.root, pageLength: -1, notices: notices{arrived: make(chan struct{}, 1)}}
 }
 
 // Move puts the session in a mode of its tree, past any Enter.

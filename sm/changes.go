@@ -41,8 +41,8 @@ func (s *sweep) reportChanges(before *discover.Subnet) {
 	}
 	was, now := naming.New(before.Graph, before.Self.Node, s.Manager.names()), s.names()
 	moved := s.reportMoves(was, now)
-	s.reportMissing(was, now.Graph, moved, event.LinkDown, event.NodeDown, "down")
-	s.reportMissing(now, was.Graph, moved, event.LinkUp, event.NodeUp, "up")
+	reportMissing(was, now.Graph, moved, "down", s.events.Raise, s.events.AddAbout)
+	reportMissing(now, was.Graph, moved, "up", s.reportReturn, s.reportReturn)
 }
 
 // reportMoves reports the adapter ports that are now cabled elsewhere, and
@@ -64,7 +64,7 @@ func (s *sweep) reportMoves(was, now *naming.Directory) map[mad.GUID]bool {
 		delete(s.term.lastSeen, port.GUID)
 		if peer, _ := port.Peer(); last.node != s.guid(peer.Node) || last.port != peer.Port {
 			moved[port.GUID] = present[port.GUID]
-			s.events.Add(event.PortMoved, fmt.Sprintf("%s moved from %s to %s and has LID %d", now.Port(end), last.words, now.Port(peer), port.LID),
+			s.events.AddAbout(event.PortMoved, event.Subject{Source: now.Port(end)}, fmt.Sprintf("%s moved from %s to %s and has LID %d", now.Port(end), last.words, now.Port(peer), port.LID),
 				s.guid(end.Node), last.node, s.guid(peer.Node))
 		}
 	}
@@ -84,7 +84,8 @@ func hasCable(g, other *topology.Graph, e topology.End) bool {
 
 // reportMissing reports the links and nodes of one fabric that the other
 // lacks. A switch is one event, which counts its links and hosts.
-func (s *sweep) reportMissing(names *naming.Directory, other *topology.Graph, moved map[mad.GUID]bool, link, node event.Kind, word string) {
+// A host has no alarm beside that of its link.
+func reportMissing(names *naming.Directory, other *topology.Graph, moved map[mad.GUID]bool, word string, alarm, notice reporter) {
 	g := names.Graph
 	missing := func(index int) bool {
 		_, found := other.Find(g.Nodes[index].GUID)
@@ -93,7 +94,7 @@ func (s *sweep) reportMissing(names *naming.Directory, other *topology.Graph, mo
 	missingSwitch := func(index int) bool { return g.Nodes[index].IsSwitch() && missing(index) }
 	for a, b := range g.Cables() {
 		if !hasCable(other, g, a) && !missingSwitch(a.Node) && !missingSwitch(b.Node) && !moved[g.Port(a).GUID] && !moved[g.Port(b).GUID] {
-			s.events.Add(link, fmt.Sprintf("the link from %s is %s", names.Link(a), word), g.Nodes[a.Node].GUID, g.Nodes[b.Node].GUID)
+			alarm(event.LinkDown, linkSubject(names, a, b), fmt.Sprintf("the link from %s is %s", names.Link(a), word), g.Nodes[a.Node].GUID, g.Nodes[b.Node].GUID)
 		}
 	}
 	for index := range g.Nodes {
@@ -107,11 +108,11 @@ func (s *sweep) reportMissing(names *naming.Directory, other *topology.Graph, mo
 				concerned = append(concerned, g.Nodes[peer.Node].GUID)
 			}
 		}
-		switch {
+		switch about := (event.Subject{Key: g.Nodes[index].GUID.String(), Source: names.Name(index)}); {
 		case g.Nodes[index].IsSwitch():
-			s.events.Add(node, fmt.Sprintf("switch %s is %s, and with it links: %d, hosts: %d", names.Name(index), word, links, len(concerned)-1), concerned...)
+			alarm(event.NodeDown, about, fmt.Sprintf("switch %s is %s, and with it links: %d, hosts: %d", names.Name(index), word, links, len(concerned)-1), concerned...)
 		case alone:
-			s.events.Add(node, fmt.Sprintf("%s is %s", names.Name(index), word), concerned...)
+			notice(event.NodeDown, about, fmt.Sprintf("%s is %s", names.Name(index), word), concerned...)
 		}
 	}
 }

@@ -31,8 +31,7 @@ type term struct {
 	suspects map[mad.GUID]bool
 	// lastSeen has, for each adapter port that is gone, where it was cabled.
 	lastSeen map[mad.GUID]socket
-	problems map[string]bool
-	// failure is the one among them that says why the last sweep failed.
+	// failure is the problem that says why the last sweep failed.
 	failure string
 	// up tells that the subnet has been reported up.
 	up bool

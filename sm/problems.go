@@ -2,6 +2,7 @@ package sm
 
 import (
 	"fmt"
+	"slices"
 
 	"isrsh/internal/chassis"
 	"isrsh/internal/event"
@@ -13,10 +14,15 @@ type problem struct {
 	kind  event.Kind
 	text  string
 	nodes []mad.GUID
+	// source names the first of the nodes.
+	source string
 }
 
+// problemKinds are the alarms that each sweep judges anew.
+var problemKinds = []event.Kind{event.NarrowLink, event.SilentNode, event.SweepFailed, event.ConfigError, event.DuplicateGUID, event.UnknownDevice}
+
 func (s *sweep) complain(kind event.Kind, node int, format string, args ...any) {
-	s.problems = append(s.problems, problem{kind, fmt.Sprintf(format, args...), []mad.GUID{s.guid(node)}})
+	s.problems = append(s.problems, problem{kind, fmt.Sprintf(format, args...), []mad.GUID{s.guid(node)}, s.names().Name(node)})
 }
 
 // findProblems adds what discovery saw amiss.
@@ -52,17 +58,21 @@ func (s *sweep) findProblems() {
 	}
 }
 
-// reportProblems publishes those that stand, and raises an event for each new one.
+// reportProblems publishes those that stand, and lets the alarms follow them.
 func (m *Manager) reportProblems(problems []problem) {
 	standing := map[string]bool{}
 	var texts []string
 	for _, p := range problems {
-		if !m.term.problems[p.text] && !standing[p.text] {
-			m.events.Add(p.kind, p.text, p.nodes...)
+		if p.kind != (event.Kind{}) {
+			m.events.Raise(p.kind, event.Subject{Key: p.text, Source: p.source}, p.text, p.nodes...)
 		}
 		standing[p.text], texts = true, append(texts, p.text)
 	}
-	m.term.problems = standing
+	for _, a := range m.events.Alarms() {
+		if slices.Contains(problemKinds, a.Kind) && !standing[a.Key] {
+			m.events.Clear(a.Kind, a.Key, "no longer so: "+a.Message)
+		}
+	}
 	m.publish(func(s *Snapshot) { s.Problems = texts })
 }
 
@@ -75,5 +85,5 @@ func (m *Manager) reportFailure(text string) {
 		}
 	}
 	m.term.failure = text
-	m.reportProblems(append(problems, problem{event.SweepFailed, text, nil}))
+	m.reportProblems(append(problems, problem{kind: event.SweepFailed, text: text}))
 }

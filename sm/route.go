@@ -57,10 +57,10 @@ func (s *sweep) route(context.Context) error {
 
 	switch plan := s.routes.Plan; {
 	case s.routes.Refusal != "":
-		s.problems = append(s.problems, problem{event.ConfigError, s.routes.Refusal, nil})
+		s.problems = append(s.problems, problem{kind: event.ConfigError, text: s.routes.Refusal})
 	case request.Stages != 0 && plan.Engine != "" && plan.Stages != request.Stages:
-		s.problems = append(s.problems, problem{event.ConfigError,
-			fmt.Sprintf("the topology is set to %d stages, but the fabric is %s", request.Stages, describeStages(plan.Stages)), nil})
+		s.problems = append(s.problems, problem{kind: event.ConfigError,
+			text: fmt.Sprintf("the topology is set to %d stages, but the fabric is %s", request.Stages, describeStages(plan.Stages))})
 	}
 	return nil
 }

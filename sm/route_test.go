@@ -83,7 +83,7 @@ func TestRefusedEngineWritesNoTables(t *testing.T) {
 		want(l, "host", subnet.Info(fabrictest.Port(subnet.Graph, "a", 1)).State, mad.Init)
 		m.set("algorithm=balanced-routing")
 		m.wantUp()
-		m.wantNews("subnet-up")
+		m.wantNews("subnet-up", "resolved*up-down cannot route")
 	})
 }
 

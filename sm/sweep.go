@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"maps"
 	"time"
 
@@ -222,7 +223,7 @@ func (s *sweep) conclude(lastRound bool) {
 		guid := s.subnet.Graph.Nodes[node].GUID
 		if err := s.failed[guid]; err != nil {
 			text := fmt.Sprintf("%s could not be configured: %v", s.names().Name(node), err)
-			if s.term.suspect(guid); lastRound || s.term.problems[text] {
+			if s.term.suspect(guid); lastRound || slices.Contains(s.Snapshot().Problems, text) {
 				s.complain(event.SweepFailed, node, "%s", text)
 			}
 		}
@@ -230,10 +231,11 @@ func (s *sweep) conclude(lastRound bool) {
 	s.findProblems()
 	s.publish(func(snapshot *Snapshot) { snapshot.Subnet, snapshot.Routing = s.subnet, s.routes })
 	s.reportChanges(before)
+	s.clearOutages()
 	s.reportSubnetUp()
 	s.reportRerouting()
 	if err := s.memory.save(); err != nil {
-		s.problems = append(s.problems, problem{event.SweepFailed, fmt.Sprintf("LIDs may change at the next start: %v", err), nil})
+		s.problems = append(s.problems, problem{kind: event.SweepFailed, text: fmt.Sprintf("LIDs may change at the next start: %v", err)})
 	}
 	s.reportProblems(s.problems)
 }

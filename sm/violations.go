@@ -48,7 +48,7 @@ func (m *Manager) reportViolation(trap *mad.Packet) {
 		}
 		return names.Port(topology.End{Node: end.Node, Port: port})
 	}
-	text := fmt.Sprintf("%s refused packets from %s to %s for their P_Key 0x%04x",
-		describe(notice.IssuerLID, violation.Port), describe(violation.SLID, 0), describe(violation.DLID, 0), violation.PKey)
-	m.events.Add(event.PKeyViolation, text, concerned...)
+	source := describe(notice.IssuerLID, violation.Port)
+	text := fmt.Sprintf("%s refused packets from %s to %s for their P_Key 0x%04x", source, describe(violation.SLID, 0), describe(violation.DLID, 0), violation.PKey)
+	m.events.AddAbout(event.PKeyViolation, event.Subject{Source: source}, text, concerned...)
 }

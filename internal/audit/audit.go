@@ -2,11 +2,13 @@
 package audit
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"isrsh/internal/account"
+	"isrsh/internal/event"
 	"isrsh/internal/state"
 )
 
@@ -27,18 +29,19 @@ type Entry struct {
 type Log struct {
 	now     func() time.Time
 	journal *state.Journal[Entry]
+	events  *event.Log
 
 	mu      sync.Mutex
 	entries []Entry
 }
 
 // Open reads the log in a folder, which may be nil.
-func Open(folder *state.Folder, now func() time.Time) (*Log, error) {
+func Open(folder *state.Folder, now func() time.Time, events *event.Log) (*Log, error) {
 	journal, entries, err := state.OpenJournal[Entry](folder, "logs/audit.jsonl")
 	if err != nil {
 		return nil, err
 	}
-	return &Log{now: now, journal: journal, entries: entries}, nil
+	return &Log{now: now, journal: journal, events: events, entries: entries}, nil
 }
 
 // Add records an action.
@@ -51,6 +54,16 @@ func (l *Log) Add(user account.User, action, outcome string) {
 	}
 	l.entries = append(l.entries, entry)
 	_ = l.journal.Append(entry) // a full disk must not lock everyone out
+}
+
+// AddAccess records a login, or an attempt at one or at enable that was refused, also as an event.
+func (l *Log) AddAccess(user account.User, action string, refusal error) {
+	kind, outcome := event.Login, "done"
+	if refusal != nil {
+		kind, outcome = event.LoginFailed, "refused: "+refusal.Error()
+	}
+	l.Add(user, action, outcome)
+	l.events.AddAbout(kind, event.Subject{Source: user.Name}, fmt.Sprintf("%s by %s from %s: %s", action, user.Name, user.From(), outcome))
 }
 
 // Entries returns what the log holds, oldest first. The caller must not change it.

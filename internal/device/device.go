@@ -17,8 +17,10 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/external"
 	"isrsh/internal/mad"
+	"isrsh/internal/pm"
 	"isrsh/internal/settings"
 	"isrsh/internal/state"
+	"isrsh/internal/syslog"
 	"isrsh/sm"
 )
 
@@ -46,9 +48,11 @@ type Device struct {
 	Config  *config.Store
 	Events  *event.Log
 	Audit   *audit.Log
+	Syslog  *syslog.Forwarder
 	Gate    *account.Gate
 	Client  *mad.Client
 	Manager *sm.Manager
+	PM      *pm.Manager
 	// Emulator is nil unless the fabric is emulated by this process.
 	Emulator *emulator.Emulator
 	// Started is when the switch came up, by its own clock.
@@ -72,7 +76,7 @@ type Device struct {
 func Open(ctx context.Context, options Options) (*Device, error) {
 	d := &Device{Folder: options.Folder}
 	d.views.mapped, d.control.override = options.NodeNames, options.SMMode
-	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.startManager} {
+	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.openPM, d.startManager, d.startPM} {
 		if err := start(ctx, options); err != nil {
 			return nil, errors.Join(err, d.Close())
 		}
@@ -88,17 +92,13 @@ func (d *Device) openStores(context.Context, Options) (err error) {
 	if d.Config, err = config.Open(d.Folder, d.Clock.Now); err != nil {
 		return err
 	}
-	if d.Audit, err = audit.Open(d.Folder, d.Clock.Now); err != nil {
+	if err := d.openEvents(); err != nil {
+		return err
+	}
+	if d.Audit, err = audit.Open(d.Folder, d.Clock.Now, d.Events); err != nil {
 		return err
 	}
 	d.Gate, d.closers = account.NewGate(d.Config.Config), append(d.closers, d.Audit.Close)
-	journal, earlier, err := state.OpenJournal[event.Event](d.Folder, "logs/events.jsonl")
-	if err != nil {
-		return err
-	}
-	d.closers = append(d.closers, journal.Close)
-	d.Events = event.NewLog(d.Clock.Now, earlier)
-	d.Events.Subscribe(func(e event.Event) { _ = journal.Append(e) }) // a full disk must not stop the switch
 	d.Config.Watch(func(a config.Applied) {
 		if r := a.Revision; len(a.Changes) > 0 {
 			d.Events.Add(event.ConfigChanged, fmt.Sprintf("revision %d by %s: %s", r.Number, r.Author, r.Summary))

@@ -49,6 +49,16 @@ func (l *Log) Clear(raised Kind, key, message string) (stood bool) {
 	return stood
 }
 
+// Dismiss ends an alarm by hand. One that is judged anew at each sweep or poll comes back if its cause stands.
+func (l *Log) Dismiss(id uint64, user string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if key, stands := l.alarmKeys[id]; stands {
+		a := l.alarms[key]
+		l.add(Event{Kind: Resolved, Subject: a.Subject, Message: fmt.Sprintf("%s cleared alarm %d: %s", user, id, a.Message), Nodes: a.Nodes, Clears: id, Cleared: a.Kind, User: user})
+	}
+}
+
 // Acknowledge marks an alarm as seen. It stands until its cause is gone.
 func (l *Log) Acknowledge(id uint64, user string) error {
 	l.mu.Lock()

@@ -33,7 +33,10 @@ type Kind struct {
 }
 
 // CategoryWord spells the category as one word, for commands.
-func (k Kind) CategoryWord() string { return strings.ReplaceAll(strings.ToLower(k.Category), " ", "-") }
+func (k Kind) CategoryWord() string {
+	// Without "Error" it differs from the name of the event fabric-config-error.
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSuffix(k.Category, " Error")), " ", "-")
+}
 
 // Entry is a kind with what the manual and the MIB say of it.
 type Entry struct {

@@ -29,8 +29,6 @@ var (
 	DegradedLink = alarm(1005, "link-degraded", Warning, fabricTopology, "A link runs below the width or speed that both ends support", Resolved)
 	BadPort      = alarm(1006, "bad-port", Critical, fabricTopology, "A bad link between switches is routed round, or would be but for the hosts behind it", Resolved)
 
-	GroupCreated = notice(66, "multicast-group-created", Info, subnetManager, "A multicast group was made")
-	GroupDeleted = notice(67, "multicast-group-deleted", Info, subnetManager, "A multicast group was deleted")
 	ManagerState = notice(1101, "sm-state", Info, subnetManager, "The subnet manager became master, standby or inactive")
 	SubnetUp     = notice(1102, "subnet-up", Info, subnetManager, "The manager has routed the subnet for the first time as master")
 	Rerouted     = notice(1103, "rerouted", Info, subnetManager, "Forwarding tables changed")

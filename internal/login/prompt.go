@@ -32,7 +32,7 @@ func (s *Service) askWho(ctx context.Context, console *shell.Console, user *acco
 			}
 			return err
 		}
-		if s.checkPassword(ctx, *user, password) == nil {
+		if s.CheckPassword(ctx, *user, password) == nil {
 			return nil
 		}
 		fmt.Fprint(console, "Login incorrect\n\n")

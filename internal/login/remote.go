@@ -81,7 +81,7 @@ func (s *Service) ServeSSH(ctx context.Context, listener net.Listener, hostKeys 
 		HostKeys: hostKeys, Run: s.runSSH,
 		Timeouts: func() (login, idle time.Duration) { return s.seconds(settings.LoginTimeout), s.idleTimeout() },
 		Password: func(ctx context.Context, address, user, password string) error {
-			return s.checkPassword(ctx, account.User{Name: user, Via: "ssh", Address: address}, password)
+			return s.CheckPassword(ctx, account.User{Name: user, Via: "ssh", Address: address}, password)
 		},
 		PublicKey: func(user string, key ssh.PublicKey) error {
 			if s.roleOfKey(user, key) == "" {
@@ -107,7 +107,7 @@ func (s *Service) runSSH(ctx context.Context, session *sshd.Session) int {
 	if session.Key != nil {
 		// A shared connection may outlive its key.
 		if s.roleOfKey(user.Name, session.Key) == "" {
-			s.device.Audit.Add(user, "login", "refused: the key no longer logs in")
+			s.device.Audit.AddAccess(user, "login", errors.New("the key no longer logs in"))
 			fmt.Fprint(remarks, "% the key of this connection no longer logs in\r\n")
 			return StatusFailed
 		}

@@ -52,12 +52,12 @@ func (s *Service) admit(who commands.Login, work func() error) error {
 	who.User.Since = d.Clock.Now().Truncate(time.Second)
 	leave, err := d.Users.Enter(who.User, settings.MaxLogins.Get(d.Config.Config()))
 	if err != nil {
-		d.Audit.Add(who.User, "login", "refused: "+err.Error())
+		d.Audit.AddAccess(who.User, "login", err)
 		return err
 	}
 	defer leave()
 	if !who.Owner {
-		d.Audit.Add(who.User, "login", "done")
+		d.Audit.AddAccess(who.User, "login", nil)
 	}
 	_ = d.Ready() // routing show and the events tell of a failed sweep
 	return work()
@@ -78,14 +78,14 @@ func (s *Service) converse(ctx context.Context, who commands.Login, console *she
 	return err
 }
 
-// checkPassword records a failure, but not under a name that may be a mistyped password.
-func (s *Service) checkPassword(ctx context.Context, user account.User, password string) error {
+// CheckPassword records a failure, but not under a name that may be a mistyped password.
+func (s *Service) CheckPassword(ctx context.Context, user account.User, password string) error {
 	err := s.device.Gate.CheckLogin(ctx, user.Address, user.Name, password)
 	if err != nil {
 		if account.RoleOf(s.device.Config.Config(), user.Name) == "" {
 			user.Name = "(unknown)"
 		}
-		s.device.Audit.Add(user, "login", "refused: "+err.Error())
+		s.device.Audit.AddAccess(user, "login", err)
 	}
 	return err
 }

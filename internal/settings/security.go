@@ -26,6 +26,9 @@ const (
 // FactoryRoles are the accounts of a new switch. They can be disabled, but not removed.
 var FactoryRoles = map[string]Role{"admin": Admin, "guest": ReadOnly}
 
+// Open is the MetricsAccess that asks for no password.
+const Open = "open"
+
 // Enable stands for the enable password where an account's name would.
 const Enable = "enable"
 
@@ -103,6 +106,8 @@ var (
 		config.Int("SECONDS", 0, 604800))
 
 	LoginTimeout = config.NewSetting(security("login-timeout", "60", "Seconds that a new connection has to log in"), config.Int("SECONDS", 1, 3600))
+
+	MetricsAccess = config.NewSetting(security("metrics-access", "account", "Whether /metrics asks for an account's password"), config.OneOf("account", Open))
 
 	MaxLogins = config.NewSetting(security("max-logins", "1000", "How many telnet and SSH logins there may be at once"), config.Int("COUNT", 1, 10000))
 )
