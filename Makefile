@@ -23,9 +23,10 @@ BENCH ?= .
 bench:
 	$(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./internal/e2e
 
-# Writes docs/commands.md from the declarations.
+# Writes what is made from the declarations.
 docs:
 	$(GO) test ./commands -run TestReference -update
+	$(GO) test ./internal/event -run TestManual -update
 
 clean:
 	rm -rf bin

@@ -15,11 +15,14 @@ import (
 	"isrsh/internal/ibsim"
 	"isrsh/internal/join"
 	"isrsh/internal/login"
+	"isrsh/internal/monitor"
 	"isrsh/internal/sshd"
+	"isrsh/internal/web"
 )
 
 type serveFlags struct {
 	telnet, ssh, ibsim    []string
+	http, ganglia         []string
 	allowFactoryPasswords bool
 }
 
@@ -31,7 +34,7 @@ func newServeCommand(switchFlags *switchFlags) *cobra.Command {
 		Long: `Run the switch as a daemon, for telnet and SSH logins and for local consoles and batches on the same state folder.
 
 An address is HOST:PORT. No host means loopback, and port 0 picks a free one.
-With no listener named, it opens telnet 2323 and SSH 2222.`,
+With no listener named, it opens telnet 2323, SSH 2222 and HTTP 8080.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return serve(command.Context(), switchFlags, &f) },
 	}
@@ -39,12 +42,15 @@ With no listener named, it opens telnet 2323 and SSH 2222.`,
 	flags.StringArrayVar(&f.telnet, "telnet", nil, "listen for telnet at `ADDRESS`")
 	flags.StringArrayVar(&f.ssh, "ssh", nil, "listen for SSH at `ADDRESS`")
 	flags.StringArrayVar(&f.ibsim, "ibsim", nil, "let stock tools in, as the simulator `NAME`: IBSIM_SOCKNAME=NAME ibsim-run TOOL")
+	flags.StringArrayVar(&f.http, "http", nil, "serve /metrics at `ADDRESS`")
+	flags.StringArrayVar(&f.ganglia, "ganglia", nil, "answer gmetad at `ADDRESS`")
 	flags.BoolVar(&f.allowFactoryPasswords, "allow-factory-passwords", false, "listen beyond loopback even while a factory password stands")
 	return command
 }
 
 func serve(ctx context.Context, switchFlags *switchFlags, flags *serveFlags) error {
-	if flags.telnet == nil && flags.ssh == nil && flags.ibsim == nil {
+	if flags.telnet == nil && flags.ssh == nil && flags.ibsim == nil && flags.http == nil && flags.ganglia == nil {
+		flags.http = []string{":8080"}
 		flags.telnet, flags.ssh = []string{":2323"}, []string{":2222"}
 	}
 	options, err := switchFlags.options()
@@ -93,6 +99,12 @@ func (s *server) listen(ctx context.Context) error {
 		s.running.Go(func() { logins.ServeLocal(ctx, listener) })
 	}
 	if err := s.listenAsSimulator(ctx); err != nil {
+		return err
+	}
+	if err := s.listenTCP("http", s.http, func(l net.Listener) { web.Serve(ctx, s.device, logins, l) }); err != nil {
+		return err
+	}
+	if err := s.listenTCP("ganglia", s.ganglia, func(l net.Listener) { monitor.ServeGanglia(ctx, s.device, l) }); err != nil {
 		return err
 	}
 	if err := s.listenTCP("telnet", s.telnet, func(l net.Listener) { logins.ServeTelnet(ctx, l) }); err != nil || s.ssh == nil {
