@@ -40,6 +40,7 @@ type sweep struct {
 	// failed has the nodes that refused or missed a write, and why.
 	failed       map[mad.GUID]error
 	tablesFailed bool
+	detoured     bool
 	// policy and endPorts are set by writeKeys. A port in keysFailed must not become Active.
 	policy     partition.Policy
 	endPorts   []pkeys.Port
@@ -61,6 +62,7 @@ func (s *sweep) run(ctx context.Context) error {
 		s.readTables,
 		s.readMulticast,
 		s.route,
+		s.writeDetours,
 		s.writeKeys,
 		s.planQoS,
 		s.configurePorts,

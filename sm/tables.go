@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"isrsh/internal/config"
 	"isrsh/internal/discover"
 	"isrsh/internal/event"
 	"isrsh/internal/mad"
@@ -63,9 +64,20 @@ func (s *sweep) writesTables() bool {
 // span is a run of blocks of one switch's table.
 type span struct{ node, first, count int }
 
+// writeDetours puts the tables before all else when links have only gone, since packets are being lost meanwhile.
+func (s *sweep) writeDetours(ctx context.Context) error {
+	before := s.term.subnet
+	if before == nil || s.depth > Light || len(s.subnet.Nodes) != len(before.Nodes) || s.subnet.Graph.TopLID() != before.Graph.TopLID() ||
+		s.subnet.Graph.Census().Links >= before.Graph.Census().Links || len(config.Diff(s.term.config, s.config)) > 0 {
+		return nil
+	}
+	defer func() { s.detoured = true }()
+	return s.writeTables(ctx)
+}
+
 // writeTables writes the blocks that differ, in steps that leave no forwarding loop on the way.
 func (s *sweep) writeTables(ctx context.Context) error {
-	if !s.writesTables() {
+	if s.detoured || !s.writesTables() {
 		return nil
 	}
 	before, after := s.installedTables(), s.routes.Plan.Tables

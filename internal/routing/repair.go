@@ -167,18 +167,22 @@ func (r *repair) refill(rank ranking) bool {
 }
 
 // doubtfulLIDs marks those whose routes may have to change, or is nil for all.
-// Any other's are whole, at home, and as short and as safe as they were.
+// Any other's are whole, as short and as safe as they were, and at home if a cable has returned.
 func (r *repair) doubtfulLIDs(rank ranking) []bool {
 	was := r.earlier.counted
 	if was == nil || r.fresh != nil || !slices.Equal(rank, r.recallRanking(r.earlier.rank)) || !slices.Equal(was.bearers, r.bearers) {
 		return nil
 	}
-	// A home that grew while a cable was out may hold a detour, which is no longer shortest once that is back.
-	if r.earlier.grown && newHome(r.earlier.net, r.earlier).newChannels(r.network) != nil {
+	doubtful := was.changedLIDs(r.network, r.rows)
+	if doubtful == nil {
 		return nil
 	}
-	doubtful := was.changedLIDs(r.network, r.rows)
-	for s := 0; s < r.size() && doubtful != nil; s++ {
+	returned := slices.ContainsFunc(r.channels, func(c channel) bool { return r.earlier.net.size() != r.size() || r.earlier.net.sameChannel(&c) == none })
+	// A home that grew while a cable was out may hold a detour, which is no longer shortest once that is back.
+	if returned && r.earlier.grown {
+		return nil
+	}
+	for s := 0; s < r.size() && returned; s++ {
 		eachDifference(r.rows[s], r.homeRows[s], func(lid int) {
 			if lid < len(doubtful) {
 				doubtful[lid] = true
