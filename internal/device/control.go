@@ -18,6 +18,8 @@ type control struct {
 	resting bool
 	// observes holds the manager back on a real fabric, whatever its mode.
 	observes, mayTakeOver bool
+	// badLinks drain what the performance manager found bad.
+	badLinks []config.Edit
 }
 
 func (c *control) mode(settingsNow config.Config) bool {
@@ -38,7 +40,7 @@ func (d *Device) steerManager(change func(*control)) {
 	defer c.mu.Unlock()
 	change(c)
 	now := d.Config.Config()
-	d.Manager.Configure(now, c.mode(now) && !c.resting)
+	d.Manager.Configure(now.With(c.badLinks...), c.mode(now) && !c.resting)
 }
 
 // SMEnabled reports whether the manager is meant to run.

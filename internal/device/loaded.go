@@ -65,6 +65,7 @@ func (d *Device) ReplaceFabric(ctx context.Context, source *emulator.Source) err
 			return err
 		}
 		d.forgetTables()
+		d.PM.Forget()
 		d.identify(d.Emulator.Directory(nil))
 		if err := <-d.Manager.Order(sm.NewFabric); err != nil || source.Tables == nil {
 			return err
