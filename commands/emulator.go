@@ -37,11 +37,11 @@ func emulatorMode() *shell.Mode {
 		action("save FILE", "Write the nodes and cables as ibnetdiscover would", saveFabric, fileArg("The file to write")),
 		action("link down "+aPort, "Pull a cable", plug(false), port...),
 		action("link up "+aPort, "Put a pulled cable back", plug(true), port...),
-		action("link width "+aPort+" WIDTH", "Make a link train at another width", setRate,
+		action("link width "+aPort+" WIDTH", "Make a link train at another width", noticed(setRate),
 			with(typedArg[mad.Width]("WIDTH", "1x, 2x, 4x, 8x or 12x", "1x", "2x", "4x", "8x", "12x"))...),
-		action("link speed "+aPort+" SPEED", "Make a link train at another speed", setRate,
+		action("link speed "+aPort+" SPEED", "Make a link train at another speed", noticed(setRate),
 			with(typedArg[mad.Speed]("SPEED", "From SDR to XDR", "SDR", "DDR", "QDR", "FDR10", "FDR", "EDR", "HDR", "NDR", "XDR"))...),
-		action("link flap "+aPort+" COUNT", "Take a link down and up again, several times", flap, with(numberArg("COUNT", "How often", 1, mostFlaps))...),
+		action("link flap "+aPort+" COUNT", "Take a link down and up again, several times", noticed(flap), with(numberArg("COUNT", "How often", 1, mostFlaps))...),
 		action("cable add "+aPort+" "+portSyntax("2"), "Lay a cable between two free ports", addCable, with(directory(emulated).port("2")...)...),
 		action("cable remove "+aPort, "Take a cable away for good", removeCable, port...),
 		action("host add NAME "+aPort, "Cable a new host to a free port", addHost,
@@ -49,7 +49,7 @@ func emulatorMode() *shell.Mode {
 		action("node down NODES", "Switch nodes off", onNodes(func(f *fabric.Fabric, node int) { f.SetPower(node, false) }), nodes),
 		action("node up NODES", "Switch nodes on, or let them answer again", onNodes(func(f *fabric.Fabric, node int) { f.SetPower(node, true) }), nodes),
 		action("node mute NODES", "Hang nodes' agents, while their links stay up", onNodes((*fabric.Fabric).Mute), nodes),
-	), trafficCommands())
+	), trafficCommands(), faultCommands())
 	mode.Words = map[string]string{"link": "The state and rate of a link", "cable": "Lay and remove cables", "node": "Power and hangs",
 		"traffic": "Flows between hosts", "pattern": "Flows among all hosts"}
 	mode.Enter = func(c *shell.Call) error {
@@ -83,7 +83,7 @@ func loadFabric(c call) (shell.Result, error) {
 }
 
 func saveFabric(c call) (shell.Result, error) {
-	return nil, c.writeFile("FILE", func(w io.Writer) error {
+	return nil, c.writeFile(func(w io.Writer) error {
 		return topofile.WriteNet(w, c.Device.Emulator.Hardware().Wiring(), topofile.NetOptions{})
 	})
 }

@@ -6,9 +6,9 @@ import (
 	"isrsh/internal/textfile"
 )
 
-// writeFile writes the file that an argument names. At a terminal it asks before it replaces one.
-func (c call) writeFile(arg string, fill func(io.Writer) error) error {
-	name := c.text(arg)
+// writeFile writes the file that FILE names. At a terminal it asks before it replaces one.
+func (c call) writeFile(fill func(io.Writer) error) error {
+	name := c.text("FILE")
 	if c.Files.Exists(name) {
 		if err := c.Confirm(name + " exists and will be replaced."); err != nil {
 			return err

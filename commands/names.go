@@ -157,5 +157,5 @@ func importNodeNames(c call) (shell.Result, error) {
 }
 
 func exportNodeNames(c call) (shell.Result, error) {
-	return nil, c.writeFile("FILE", func(w io.Writer) error { return topofile.WriteNames(w, c.allNames()) })
+	return nil, c.writeFile(func(w io.Writer) error { return topofile.WriteNames(w, c.allNames()) })
 }

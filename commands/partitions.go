@@ -199,7 +199,7 @@ func exportPartitions(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nil, c.writeFile("FILE", func(w io.Writer) error {
+	return nil, c.writeFile(func(w io.Writer) error {
 		_, err := io.WriteString(w, settings.Policy(c.config()).Conf(pkeys.Plain(ports)))
 		return err
 	})

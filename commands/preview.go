@@ -75,7 +75,7 @@ func (c call) forecast(f diag.Fabric, wanted config.Config) (forecast, error) {
 	if err != nil {
 		return forecast{}, err
 	}
-	coming := c.Device.Manager.Preview(f.Subnet, installed, wanted)
+	coming := c.Device.Manager.Preview(f.Subnet, installed, c.Device.WithBadLinks(wanted))
 	before, after := routing.Verify(f.Graph, installed), coming.Routing.Report
 	if coming.Routing.Plan == nil {
 		after = routing.Verify(coming.Graph, installed)

@@ -38,7 +38,7 @@ func checkResilience(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	now, routes := c.Device.Config.Config(), c.Device.Manager.Snapshot().Routing
+	now, routes := c.Device.WithBadLinks(c.Device.Config.Config()), c.Device.Manager.Snapshot().Routing
 	if routes.Plan == nil || routes.Plan.Engine == "" {
 		routes = sm.Reroute(f.Graph, now, sm.Routing{})
 	}

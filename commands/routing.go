@@ -55,7 +55,7 @@ func showRouting(c call) (shell.Result, error) {
 		slices.Sort(status.Roots)
 		status.Pairs, status.MaxLoad = routes.Report.Pairs, routes.Report.MaxLoad
 		status.FreshLoad = routes.MuchBetterLoad()
-		for port := range settings.Drained.All(c.Device.Config.Config()) {
+		for port := range settings.Drained.All(c.Device.WithBadLinks(c.Device.Config.Config())) {
 			words := port.String()
 			if end, present := port.In(f.Graph); present {
 				words = f.Link(end)

@@ -17,6 +17,7 @@ type Call struct {
 	scope *scope
 	taken []*taken
 	out   *output
+	pipes pipes
 }
 
 func newCall(s *Session, t thread) *Call {
@@ -108,6 +109,13 @@ func (c *Call) conceal(line string) string {
 // Warnf tells the user of something that does not stop the command.
 func (c *Call) Warnf(format string, args ...any) {
 	c.out.warn("warning: " + fmt.Sprintf(format, args...))
+}
+
+// Show writes a result while the command goes on: through its pipes, but past the pager.
+func (c *Call) Show(result Result) error {
+	p := c.pipes
+	p.noMore = true
+	return c.out.show(c, result, p)
 }
 
 // Interactive reports whether someone is there to answer a question.

@@ -115,7 +115,7 @@ func (s *Session) run(ctx context.Context, st statement, out *output) (err error
 		}
 	}()
 	c := st.call
-	c.ctx, c.out = ctx, out
+	c.ctx, c.out, c.pipes = ctx, out, st.pipes
 	target := c.scope
 	if st.enters != nil {
 		target = st.enters

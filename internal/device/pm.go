@@ -38,6 +38,13 @@ func (d *Device) avoid(links []settings.Socket) {
 	d.steerManager(func(c *control) { c.badLinks = drains })
 }
 
+// WithBadLinks returns a configuration as the subnet manager would get it: with the bad links drained.
+func (d *Device) WithBadLinks(c config.Config) config.Config {
+	d.control.mu.Lock()
+	defer d.control.mu.Unlock()
+	return c.With(d.control.badLinks...)
+}
+
 func (d *Device) startPM(ctx context.Context, options Options) error {
 	// A short batch is over before the first poll could take time from it.
 	delay := time.Second

@@ -1,0 +1,274 @@
+package commands
+
+import (
+	"cmp"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"isrsh/internal/diag"
+	"isrsh/internal/mad"
+	"isrsh/internal/pm"
+	"isrsh/internal/spreadsheet"
+	"isrsh/internal/topology"
+	"isrsh/shell"
+)
+
+// portCounters is one port since its counters were last zeroed.
+type portCounters struct {
+	diag.PortStatus
+	Link string `json:"link"`
+	// Counters and Rates have data in words, as perfquery does.
+	Counters map[string]uint64  `json:"counters"`
+	Rates    map[string]float64 `json:"rates"`
+	// Saturated lists the counters that stand at their maximum, and AtLeast those that once did.
+	Saturated []string `json:"saturated,omitempty"`
+	AtLeast   []string `json:"at_least,omitempty"`
+	XmitBytes uint64   `json:"xmit_bytes"`
+	RcvBytes  uint64   `json:"rcv_bytes"`
+	// Load is the busier direction's share of the link, in percent.
+	Load float64 `json:"load_percent"`
+	port *pm.Port
+}
+
+func describeCounters(f diag.Fabric, end topology.End, p *pm.Port) portCounters {
+	row := portCounters{PortStatus: f.Status(end), Link: f.Link(end), Counters: map[string]uint64{}, Rates: map[string]float64{},
+		XmitBytes: wordBytes * p.Count(mad.XmitData), RcvBytes: wordBytes * p.Count(mad.RcvData), port: p}
+	for c := range mad.Counter(mad.CounterCount) {
+		if row.Counters[c.String()], row.Rates[c.String()] = p.Count(c), p.Rates[c]; p.Saturated.Has(c) {
+			row.Saturated = append(row.Saturated, c.String())
+		} else if p.Short.Has(c) {
+			row.AtLeast = append(row.AtLeast, c.String())
+		}
+	}
+	if mbps := f.Graph.Port(end).DataMbps(); mbps > 0 {
+		row.Load = min(100, 100*8*wordBytes*max(p.Rates[mad.XmitData], p.Rates[mad.RcvData])/1e6/float64(mbps))
+	}
+	return row
+}
+
+// bytesText is exact below a megabyte. Its units go by 1000.
+func bytesText(bytes float64) string {
+	if bytes < 1e6 {
+		return fmt.Sprintf("%.0f B", bytes)
+	}
+	units := "MGTPE"
+	for bytes /= 1e6; bytes >= 1000 && len(units) > 1; bytes /= 1000 {
+		units = units[1:]
+	}
+	return fmt.Sprintf("%.2f %cB", bytes, units[0])
+}
+
+func dataRateText(wordsPerSecond float64) string { return bytesText(wordBytes*wordsPerSecond) + "/s" }
+
+func countText(p *pm.Port, c mad.Counter) string {
+	text := strconv.FormatUint(p.Count(c), 10)
+	switch {
+	case p.Saturated.Has(c):
+		return text + " (saturated)"
+	case p.Short.Has(c):
+		return text + " or more"
+	default:
+		return text
+	}
+}
+
+func errorCount(p *pm.Port) (sum uint64) {
+	for c := mad.Counter(0); c.IsError(); c++ {
+		sum += p.Count(c)
+	}
+	return sum
+}
+
+// byActivity puts the busiest ports first, then those with the most errors, then those that have carried most.
+func byActivity(a, b *pm.Port) int {
+	if order := cmp.Compare(b.Rates[mad.XmitData]+b.Rates[mad.RcvData], a.Rates[mad.XmitData]+a.Rates[mad.RcvData]); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(errorCount(b), errorCount(a)),
+		cmp.Compare(b.Count(mad.XmitData)+b.Count(mad.RcvData), a.Count(mad.XmitData)+a.Count(mad.RcvData)))
+}
+
+func hasCounted(p *pm.Port) bool {
+	for c := range mad.Counter(mad.CounterCount) {
+		if p.Count(c) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// countersOf is the view of counters show.
+func (c call) countersOf(s *pm.Snapshot) (shell.Result, error) {
+	where, err := c.scope(s.Fabric)
+	if err != nil {
+		return nil, err
+	}
+	var ports []*pm.Port
+	for i := range s.Ports {
+		if p := &s.Ports[i]; where.holds(p.Node, p.Number) && (where.node != 0 || hasCounted(p)) {
+			ports = append(ports, p)
+		}
+	}
+	sorted, by, top := c.Has("COUNTER"), c.counter(), cmp.Or(c.number("N"), len(ports))
+	switch {
+	case sorted:
+		slices.SortStableFunc(ports, func(a, b *pm.Port) int { return cmp.Compare(b.Count(by), a.Count(by)) })
+	case where.node == 0 || c.Has("N"):
+		slices.SortStableFunc(ports, byActivity)
+	}
+	if where.node == 0 {
+		top = cmp.Or(c.number("N"), defaultTop)
+	}
+	var rows []portCounters
+	for _, p := range ports[:min(top, len(ports))] {
+		node, _ := s.Fabric.Graph.Find(p.Node)
+		rows = append(rows, describeCounters(s.Fabric, topology.End{Node: node, Port: p.Number}, p))
+	}
+	if where.port != 0 {
+		return rows[0], nil
+	}
+	heading := "Link from\tOut\tIn\tLoad\tSent\tReceived\tErrors"
+	if sorted {
+		heading = strings.Replace(heading, "\t", "\t"+by.String()+"\t", 1)
+	}
+	listed := table(rows, heading, "No port has counted anything.", func(r portCounters) []any {
+		if sorted {
+			return slices.Insert(r.cells(), 1, any(countText(r.port, by)))
+		}
+		return r.cells()
+	})
+	return show(listed, func(w io.Writer) {
+		if listed.WriteText(w); len(ports) > len(rows) {
+			fmt.Fprintf(w, "and %s; top N lists more\n", count(len(ports)-len(rows), "more port"))
+		}
+	}), nil
+}
+
+func (r portCounters) cells() []any {
+	var faults []string
+	for c := mad.Counter(0); c.IsError(); c++ {
+		if r.port.Count(c) != 0 {
+			faults = append(faults, c.String()+"="+countText(r.port, c))
+		}
+	}
+	return []any{r.Link, dataRateText(r.port.Rates[mad.XmitData]), dataRateText(r.port.Rates[mad.RcvData]), fmt.Sprintf("%.0f%%", r.Load),
+		bytesText(float64(r.XmitBytes)), bytesText(float64(r.RcvBytes)), cmp.Or(strings.Join(faults, ", "), "-")}
+}
+
+// WriteText shows all counters of the port.
+func (r portCounters) WriteText(w io.Writer) {
+	fmt.Fprintf(w, "%s: %s, load %.0f%%\n", r.Link, linkRate(r.PortStatus), r.Load)
+	var counters []mad.Counter
+	for c := range mad.Counter(mad.CounterCount) {
+		counters = append(counters, c)
+	}
+	table(counters, "Counter\tCount\tPer second\tIn bytes", "", func(c mad.Counter) []any {
+		cells := []any{c, countText(r.port, c), fmt.Sprintf("%.1f", r.port.Rates[c]), "-"}
+		if c == mad.XmitData || c == mad.RcvData {
+			cells[3] = bytesText(wordBytes*float64(r.port.Count(c))) + ", " + dataRateText(r.port.Rates[c])
+		}
+		return cells
+	}).WriteText(w)
+}
+
+func summarizeCounters(c call) (shell.Result, error) {
+	s, err := c.measure()
+	if err != nil {
+		return nil, err
+	}
+	type total struct {
+		Counter   string  `json:"counter"`
+		Count     uint64  `json:"count"`
+		Rate      float64 `json:"rate"`
+		Ports     int     `json:"ports"`
+		Saturated int     `json:"saturated_ports"`
+		Worst     string  `json:"highest_at,omitempty"`
+		most      uint64
+		at        topology.End
+	}
+	var summary struct {
+		Ports     int                     `json:"ports"`
+		Up        int                     `json:"ports_up"`
+		Faulty    int                     `json:"ports_with_errors"`
+		HostBytes uint64                  `json:"bytes_sent_by_hosts"`
+		HostRate  float64                 `json:"bytes_per_second_from_hosts"`
+		Totals    [mad.CounterCount]total `json:"totals"`
+	}
+	for end, p := range portsIn(s) {
+		if summary.Ports++; s.Fabric.Subnet.Info(end).State > mad.Down {
+			summary.Up++
+		}
+		if errorCount(p) > 0 {
+			summary.Faulty++
+		}
+		if s.Fabric.Graph.Nodes[end.Node].IsHost() {
+			summary.HostBytes += wordBytes * p.Count(mad.XmitData)
+			summary.HostRate += wordBytes * p.Rates[mad.XmitData]
+		}
+		for counter := range mad.Counter(mad.CounterCount) {
+			t, n := &summary.Totals[counter], p.Count(counter)
+			if t.Count, t.Rate, t.Ports = t.Count+n, t.Rate+p.Rates[counter], t.Ports+int(min(n, 1)); n > t.most {
+				t.most, t.at = n, end
+			}
+			if p.Saturated.Has(counter) {
+				t.Saturated++
+			}
+		}
+	}
+	for counter := range mad.Counter(mad.CounterCount) {
+		t := &summary.Totals[counter]
+		if t.Counter = counter.String(); t.most > 0 {
+			t.Worst = s.Fabric.Link(t.at)
+		}
+	}
+	return show(summary, func(w io.Writer) {
+		fmt.Fprintf(w, "%s, %d up, %d with errors. Hosts have sent %s, and now send %s/s.\n",
+			count(summary.Ports, "port"), summary.Up, summary.Faulty, bytesText(float64(summary.HostBytes)), bytesText(summary.HostRate))
+		table(summary.Totals[:], "Counter\tAll ports\tPer second\tPorts\tSaturated\tHighest at", "", func(t total) []any {
+			return []any{t.Counter, t.Count, fmt.Sprintf("%.1f", t.Rate), t.Ports, t.Saturated, cmp.Or(t.Worst, "-")}
+		}).WriteText(w)
+	}), nil
+}
+
+func exportCounters(c call) (shell.Result, error) {
+	s, err := c.poll()
+	if err != nil {
+		return nil, err
+	}
+	c.warnOfSilence(s)
+	err = c.writeFile(func(w io.Writer) error {
+		file := csv.NewWriter(w)
+		_ = file.Write(slices.Concat([]string{"Time", "Node", "GUID", "LID", "Port", "Panel", "State", "Link", "PeerNode", "PeerGUID", "PeerPort"},
+			mad.CounterNames(), []string{"XmitBytes", "RcvBytes", "Saturated"})) // Error reports it
+		for end, p := range portsIn(s) {
+			_ = file.Write(counterRecord(s, end, p))
+		}
+		file.Flush()
+		return file.Error()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return say(map[string]int{"ports": len(s.Ports)}, "Wrote the counters of %s to %s.", count(len(s.Ports), "port"), c.text("FILE")), nil
+}
+
+func counterRecord(s *pm.Snapshot, end topology.End, p *pm.Port) []string {
+	status, peer := s.Fabric.Status(end), []string{"", "", ""}
+	if far := status.Peer; far != nil {
+		peer = []string{spreadsheet.Text(far.Node), far.GUID.String(), fmt.Sprint(far.Port)}
+	}
+	cells := append([]string{s.Time.Format(time.RFC3339), spreadsheet.Text(status.Node), status.GUID.String(), fmt.Sprint(status.LID), fmt.Sprint(end.Port),
+		spreadsheet.Text(status.Panel), status.State.String(), linkRate(status)}, peer...)
+	var saturated []string
+	for counter := range mad.Counter(mad.CounterCount) {
+		if cells = append(cells, fmt.Sprint(p.Count(counter))); p.Short.Has(counter) {
+			saturated = append(saturated, counter.String())
+		}
+	}
+	return append(cells, fmt.Sprint(wordBytes*p.Count(mad.XmitData)), fmt.Sprint(wordBytes*p.Count(mad.RcvData)), strings.Join(saturated, " "))
+}

@@ -1,0 +1,44 @@
+package commands
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"isrsh/internal/fabric"
+	"isrsh/internal/naming"
+	"isrsh/internal/topology"
+	"isrsh/shell"
+)
+
+func faultCommands() []*shell.Command {
+	const mostPerSecond = 1e9
+	with := func(arg shell.Arg) []shell.Arg { return append(directory(emulated).port(""), counterArg, arg) }
+	rate := shell.Arg{Name: "RATE", Help: "How many each second, such as 0.5; 0 ends it", Parse: func(text string) (any, error) {
+		rate, err := strconv.ParseFloat(text, 64)
+		if err != nil || !(rate >= 0 && rate <= mostPerSecond) {
+			return nil, fmt.Errorf("%.40q is no rate from 0 to %.0f a second", text, mostPerSecond)
+		}
+		return rate, nil
+	}}
+	return list(
+		action("counter add "+portSyntax("")+" COUNTER N", "Add to a port's counter", stirPort(func(c call, f *fabric.Fabric, e topology.End) error {
+			return f.Count(e, c.counter(), uint64(c.number("N")))
+		}), with(numberArg("N", "How many", 1, math.MaxInt/1024))...),
+		action("errors set "+portSyntax("")+" COUNTER RATE", "Let a port count errors for as long as its link is up", stirPort(func(c call, f *fabric.Fabric, e topology.End) error {
+			return f.SetErrors(e, c.counter(), shell.Value[float64](c.Call, "RATE"))
+		}), with(rate)...),
+	)
+}
+
+func stirPort(hands func(call, *fabric.Fabric, topology.End) error) handler {
+	return noticed(func(c call) (shell.Result, error) {
+		return nil, c.Device.Emulator.Stir(c.Device.Names(), func(f *fabric.Fabric, names *naming.Directory) error {
+			end, err := c.port(names, "")
+			if err != nil {
+				return err
+			}
+			return atPort(names, end, hands(c, f, end))
+		})
+	})
+}
