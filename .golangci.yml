@@ -57,6 +57,16 @@ linters:
           allow: [isrsh/internal/mad]
           deny:
             - {pkg: isrsh/, desc: any part may import these leaves}
+        snmp-knows-only-events-and-settings:
+          files: ["**/traps/*.go", "**/internal/snmp/*.go", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/config, isrsh/internal/event, isrsh/internal/mad, isrsh/internal/settings, isrsh/internal/snmp, isrsh/internal/state]
+          deny:
+            - {pkg: isrsh/, desc: traps are made of events alone}
+        traps-only-subscribe:
+          files: ["$all", "!$test", "!**/cmd/**", "!**/commands/*.go", "!**/internal/device/*.go", "!**/internal/traplog/*.go"]
+          deny:
+            - {pkg: isrsh/traps, desc: a part adds an event and sends no trap itself}
         commands-are-on-top:
           files: ["$all", "!$test", "!**/cmd/**", "!**/commands/*.go", "!**/internal/login/*.go"]
           deny:

@@ -26,6 +26,7 @@ bench:
 # Writes what is made from the declarations.
 docs:
 	$(GO) test ./commands -run TestReference -update
+	$(GO) test ./traps -run TestMIBIsCurrent -update
 	$(GO) test ./internal/event -run TestManual -update
 
 clean:

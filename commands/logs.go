@@ -10,10 +10,11 @@ import (
 )
 
 func logsMode() *shell.Mode {
-	return submode("logs", "Read the logs", list(
+	return submode("logs", "Read the logs", pmLogCommands(), list(
 		query("event-log show "+eventFilterSyntax, "Show all events", showEvents(event.Info), eventFilterArgs()...),
 		query("error-log show "+eventFilterSyntax, "Show the events that are warnings or critical", showEvents(event.Warning), eventFilterArgs()...),
 		query("audit-log show [since TIME]", "Show who logged in, and who changed what from where", showAudit, sinceArg),
+		query("trap-log show [since TIME]", "Show the SNMP notifications that other devices sent", showTrapLog, sinceArg),
 	))
 }
 

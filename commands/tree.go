@@ -33,7 +33,9 @@ var nouns = map[string]string{
 	"up-down": "Up toward the spine list, then down", "deadlock-free": "For any connected fabric, such as a torus",
 	"takeover": "Let the manager run on a real fabric", "account": "Who may log in", "ssh-key": "Public keys that may log in",
 	"qos": "Quality of service", "sl2vl": "The lane of each service level", "vlarb": "How the lanes share a link",
+	"pm": "The performance manager", "threshold": "When a counter raises an alarm", "flapping": "When a bouncing link raises an alarm", "counters": "Traffic and errors of ports",
 	"high": "The table that goes first", "low": "The table for the rest",
+	"community": "The secret of SNMP v1 and v2c", "user": "Who may use SNMPv3", "manager": "Where traps go",
 	"high-limit": "How long the high table may keep the low one waiting", "opensm-conf": "OpenSM's options file",
 }
 
@@ -50,9 +52,11 @@ func configMode() *shell.Mode {
 	mode := submode("config", "Change the configuration", candidateCommands(), revisionCommands(), runningConfigCommands())
 	mode.Configures = true
 	mode.Modes = []*shell.Mode{
-		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands(), opensmConfCommands()),
+		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands(), badPortCommands(), opensmConfCommands()),
 		section("qos", "Configure quality of service", qosCommands()),
 		section("partition", "Configure partitions", partitionCommands()),
+		section("pm", "Configure the performance manager", pmCommands()),
+		section("snmp", "Configure SNMP, and where events go", snmpCommands(), forwardingCommands()),
 		section("names", "Name the switch and its nodes", nameCommands()),
 		section("security", "Configure accounts and logins", accountCommands(), passwordCommands(), sshKeyCommands()),
 	}

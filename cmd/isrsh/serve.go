@@ -23,6 +23,7 @@ import (
 type serveFlags struct {
 	telnet, ssh, ibsim    []string
 	http, ganglia         []string
+	snmp                  snmpFlags
 	allowFactoryPasswords bool
 }
 
@@ -34,7 +35,7 @@ func newServeCommand(switchFlags *switchFlags) *cobra.Command {
 		Long: `Run the switch as a daemon, for telnet and SSH logins and for local consoles and batches on the same state folder.
 
 An address is HOST:PORT. No host means loopback, and port 0 picks a free one.
-With no listener named, it opens telnet 2323, SSH 2222 and HTTP 8080.`,
+With no listener named, it opens telnet 2323, SSH 2222, SNMP 1161 and HTTP 8080.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return serve(command.Context(), switchFlags, &f) },
 	}
@@ -44,13 +45,14 @@ With no listener named, it opens telnet 2323, SSH 2222 and HTTP 8080.`,
 	flags.StringArrayVar(&f.ibsim, "ibsim", nil, "let stock tools in, as the simulator `NAME`: IBSIM_SOCKNAME=NAME ibsim-run TOOL")
 	flags.StringArrayVar(&f.http, "http", nil, "serve /metrics at `ADDRESS`")
 	flags.StringArrayVar(&f.ganglia, "ganglia", nil, "answer gmetad at `ADDRESS`")
-	flags.BoolVar(&f.allowFactoryPasswords, "allow-factory-passwords", false, "listen beyond loopback even while a factory password stands")
+	f.snmp.declare(command)
+	flags.BoolVar(&f.allowFactoryPasswords, "allow-factory-passwords", false, "listen beyond loopback even while a factory password or community stands")
 	return command
 }
 
 func serve(ctx context.Context, switchFlags *switchFlags, flags *serveFlags) error {
-	if flags.telnet == nil && flags.ssh == nil && flags.ibsim == nil && flags.http == nil && flags.ganglia == nil {
-		flags.http = []string{":8080"}
+	if flags.telnet == nil && flags.ssh == nil && flags.ibsim == nil && flags.http == nil && flags.ganglia == nil && flags.snmp.agent == nil && flags.snmp.receiver == nil {
+		flags.http, flags.snmp.agent = []string{":8080"}, []string{":1161"}
 		flags.telnet, flags.ssh = []string{":2323"}, []string{":2222"}
 	}
 	options, err := switchFlags.options()
@@ -99,6 +101,9 @@ func (s *server) listen(ctx context.Context) error {
 		s.running.Go(func() { logins.ServeLocal(ctx, listener) })
 	}
 	if err := s.listenAsSimulator(ctx); err != nil {
+		return err
+	}
+	if err := s.listenSNMP(ctx); err != nil {
 		return err
 	}
 	if err := s.listenTCP("http", s.http, func(l net.Listener) { web.Serve(ctx, s.device, logins, l) }); err != nil {

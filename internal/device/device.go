@@ -59,6 +59,7 @@ type Device struct {
 	Started   time.Time
 	Listeners Listeners
 	Users     account.Users
+	SNMP      SNMP
 
 	external external.Spec
 	// firstDepth is that of the first sweep; swapping lets one swap of fabric or tables through at a time.
@@ -76,7 +77,7 @@ type Device struct {
 func Open(ctx context.Context, options Options) (*Device, error) {
 	d := &Device{Folder: options.Folder}
 	d.views.mapped, d.control.override = options.NodeNames, options.SMMode
-	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.openPM, d.startManager, d.startPM} {
+	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.startSNMP, d.openPM, d.startManager, d.startPM} {
 		if err := start(ctx, options); err != nil {
 			return nil, errors.Join(err, d.Close())
 		}

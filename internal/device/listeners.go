@@ -6,7 +6,7 @@ import (
 )
 
 // ListenerKinds names the ways in which a switch can be reached from outside.
-var ListenerKinds = []string{"telnet", "ssh", "http", "ganglia", "ibsim"}
+var ListenerKinds = []string{"telnet", "ssh", "snmp", "trap-listen", "http", "ganglia", "ibsim"}
 
 // Listeners records where the switch listens.
 type Listeners struct {

@@ -1,0 +1,63 @@
+package device
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"isrsh/internal/config"
+	"isrsh/internal/settings"
+	"isrsh/internal/snmp"
+	"isrsh/internal/traplog"
+	"isrsh/traps"
+)
+
+// SNMP is the trap sender, and what the SNMP listeners share.
+type SNMP struct {
+	Sender      *traps.Sender
+	TrapLog     *traplog.Log
+	Engine      func() (snmp.Clock, error)
+	Credentials func() snmp.Credentials
+
+	AgentStats, ReceiverStats snmp.Stats
+
+	started time.Time
+}
+
+// Uptime does not jump when the clock is set.
+func (s *SNMP) Uptime() time.Duration { return time.Since(s.started) }
+
+// startSNMP comes before the managers, so that it hears their first event and sends their last.
+func (d *Device) startSNMP(context.Context, Options) (err error) {
+	s := &d.SNMP
+	s.started, s.Credentials = time.Now(), settings.SNMPCredentials(d.Config.Current)
+	if s.Engine, err = snmp.OpenEngine(d.Folder, d.Identity().GUID); err != nil {
+		return err
+	}
+	if s.TrapLog, err = traplog.Open(d.Folder); err != nil {
+		return err
+	}
+	s.Sender = traps.NewSender(traps.Origin{Name: d.Name, Now: d.Clock.Now, Uptime: s.Uptime, Engine: s.Engine})
+	s.Sender.Configure(d.Config.Config())
+	d.Config.Watch(func(a config.Applied) { s.Sender.Configure(a.Revision.Config) })
+	d.Events.Subscribe(s.Sender.Send)
+	d.closers = append(d.closers, s.TrapLog.Close, s.Sender.Close)
+	return nil
+}
+
+// ErrFactoryCommunity refuses a listener that other hosts could reach with the community that everybody knows.
+var ErrFactoryCommunity = errors.New(`that is no loopback address, and the factory community still stands; change it with "config snmp community set"`)
+
+// ForbidFactoryCommunity is to SNMP what ForbidFactoryPasswords is to logins.
+func (d *Device) ForbidFactoryCommunity() error {
+	d.Config.Guard(func(_, after config.Config) error {
+		if settings.FactoryCommunity(after) {
+			return errors.New("that would bring back the factory community, while the switch listens for SNMP beyond loopback")
+		}
+		return nil
+	})
+	if settings.FactoryCommunity(d.Config.Config()) {
+		return ErrFactoryCommunity
+	}
+	return nil
+}
