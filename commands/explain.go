@@ -1,7 +1,9 @@
 package commands
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"isrsh/internal/diag"
@@ -11,6 +13,7 @@ import (
 	"isrsh/internal/settings"
 	"isrsh/internal/topology"
 	"isrsh/partition"
+	"isrsh/qos"
 	"isrsh/shell"
 )
 
@@ -51,18 +54,25 @@ func (c call) question(f diag.Fabric, from, to topology.End) explain.Question {
 	question := explain.Question{
 		Fabric: f, SA: diag.SA{Client: c.Device.Client}, From: from, To: to, SL: -1, PKey: uint16(c.number("PKEY")), Remedies: remedies{c, f.Directory},
 	}
+	// Without the key a tenant's SL and groups stay hidden; another master may not share it.
+	if c.manages() {
+		question.SA.Key = settings.SMKey.Get(c.Device.Config.Config())
+	}
 	if c.Has("SL") {
 		question.SL = c.number("SL")
 	}
 	return question
 }
 
+// manages reports whether the settings of this switch are those in force.
+func (c call) manages() bool { return c.Device.Manager.Snapshot().Subnet != nil }
+
 // explainAbsent returns nil unless the name is that of a node which is known, but cannot be reached.
 func (c call) explainAbsent(f diag.Fabric, name string) *explain.Explanation {
 	if hardware := emulated(c.login); hardware != nil {
 		if end, err := hardware.Resolve(name); err == nil {
 			if _, present := f.ResolveGUID(hardware.Graph.EndPort(end).GUID); !present {
-				return explain.Absent(c.whyCutOff(hardware, end))
+				return explain.Absent(c.whyCutOff(f, hardware, end))
 			}
 		}
 		return nil
@@ -75,7 +85,7 @@ func (c call) explainAbsent(f diag.Fabric, name string) *explain.Explanation {
 }
 
 // whyCutOff looks at the emulated hardware, as someone would who walks to the rack.
-func (c call) whyCutOff(hardware *naming.Directory, end topology.End) (cause, remedy string) {
+func (c call) whyCutOff(f diag.Fabric, hardware *naming.Directory, end topology.End) (cause, remedy string) {
 	faults, name := c.Device.Emulator.Hardware().Faults(), hardware.Name(end.Node)
 	peer, cabled := hardware.Graph.Port(end).Peer()
 	for _, node := range faults.Off {
@@ -94,9 +104,13 @@ func (c call) whyCutOff(hardware *naming.Directory, end topology.End) (cause, re
 		}
 	}
 	if !cabled {
-		return name + " cannot be reached from this switch", ""
+		return name + " has no cable", "plug one in with emulator cable add"
 	}
-	return fmt.Sprintf("%s cannot be reached: %s is disabled or cut off from this switch", name, hardware.Port(peer)), "utilities port-verify"
+	if near, present := f.ResolveGUID(hardware.Graph.EndPort(peer).GUID); present && f.Subnet.Info(topology.End{Node: near.Node, Port: peer.Port}).Phys == mad.Disabled {
+		return fmt.Sprintf("the port of %s is down: %s is disabled", name, hardware.Port(peer)), "utilities port-manage -e " + spellPort(hardware, peer)
+	}
+	return fmt.Sprintf("%s cannot be reached: its link to %s is down, or that node is cut off from this switch", name, hardware.Port(peer)),
+		"bring back the links that are down; events show lists them"
 }
 
 // spellPort returns the words that portSyntax takes.
@@ -118,7 +132,7 @@ func (r remedies) StartManager() string {
 }
 
 func (r remedies) Reroute() string {
-	if r.Device.Manager.Snapshot().Subnet == nil {
+	if !r.manages() {
 		return "let the fabric's subnet manager sweep, or " + r.StartManager()
 	}
 	return "config sm sm-info sm-initiate-fabric-configuration set"
@@ -149,30 +163,97 @@ func (r remedies) partition(pkey uint16) (name, before string) {
 	return name, fmt.Sprintf("config partition add %s %v; ", name, key)
 }
 
-func (r remedies) AddMember(pkey uint16, port topology.End) string {
+// elsewhere words a change for when this switch's settings do not reach the fabric.
+func elsewhere(format string, args ...any) string {
+	return "in the settings of the fabric's subnet manager, " + fmt.Sprintf(format, args...)
+}
+
+func (r remedies) AddMember(pkey uint16, ports ...topology.End) string {
 	name, before := r.partition(pkey)
-	return fmt.Sprintf("%sconfig partition member add %s %s full", before, name, shell.Quote(r.names.Handle(port.Node)))
+	var commands, guids []string
+	for _, port := range ports {
+		who, guid := shell.Quote(r.names.Handle(port.Node)), r.names.Graph.Port(port).GUID.String()
+		if explain.HasSibling(r.names.Graph, port) {
+			who = guid // the name would admit the other port too
+		}
+		commands, guids = append(commands, fmt.Sprintf("config partition member add %s %s full", name, who)), append(guids, guid)
+	}
+	if !r.manages() {
+		return elsewhere("give %s full membership of partition 0x%04x", strings.Join(guids, " and "), pkey|mad.FullMember)
+	}
+	return before + strings.Join(commands, "; ")
 }
 
 func (r remedies) LowerGroup(pkey uint16, setting string, value float64) string {
+	if !r.manages() {
+		return elsewhere("lower the %s of partition 0x%04x to %g %s", setting, pkey|mad.FullMember, value, map[string]string{"rate": "Gb/s", "mtu": "bytes"}[setting])
+	}
 	name, before := r.partition(pkey)
 	return fmt.Sprintf("%sconfig partition set %s %s %g", before, name, setting, value)
 }
 
 func (r remedies) MapLevel(sl uint8) string {
-	now := r.Device.Config.Config()
-	for _, rules := range settings.QoSClasses[1:] {
-		if vl, _ := rules.SLToVL.Get(now, int(sl)); vl == dropVL {
-			return fmt.Sprintf("config qos sl2vl delete %d %s", sl, rules.Class)
+	if !r.manages() {
+		return elsewhere("map SL %d to a data lane that the link runs", sl)
+	}
+	var commands []string
+	for _, rules := range settings.QoSClasses {
+		if vl, _ := rules.SLToVL.Get(r.Device.Config.Config(), int(sl)); vl == dropVL {
+			commands = append(commands, qosCommand(rules, "sl2vl set %d 0", sl))
 		}
 	}
-	return fmt.Sprintf("config qos sl2vl set %d 0", sl)
+	if commands != nil {
+		commands = append(commands, r.weigh(0)...)
+	}
+	return r.inForce(commands)
 }
 
 func (r remedies) WeighLane(vl uint8) string {
-	table := fmt.Sprintf("%d:64", vl)
-	if rest := settings.QoSClasses[0].Low.Get(r.Device.Config.Config()); len(rest) > 0 {
-		table = fmt.Sprintf("%v,%s", rest, table)
+	if !r.manages() {
+		return elsewhere("give VL %d a weight in an arbitration table", vl)
 	}
-	return "config qos vlarb low set " + table
+	return r.inForce(r.weigh(vl))
+}
+
+// weigh returns the commands after which a lane has a turn on every class of port.
+func (r remedies) weigh(vl uint8) (commands []string) {
+	const weight, roomy = 64, 64
+	now := r.Device.Config.Config()
+	policy := settings.QoSPolicy(now)
+	for _, rules := range settings.QoSClasses[1:] {
+		tables := policy.Compile(qos.Port{Class: rules.Class, VLs: dropVL, HighCap: roomy, LowCap: roomy})
+		if slices.ContainsFunc(slices.Concat(tables.High, tables.Low), func(e qos.Entry) bool { return e.VL == vl && e.Weight > 0 }) {
+			continue
+		}
+		if rules.Low.Get(now) == nil {
+			rules = settings.QoSClasses[0]
+		}
+		// An idle entry is taken first, since a port cuts a table that is too long.
+		table := slices.Clone(rules.Low.Get(now))
+		if i := slices.IndexFunc(table, func(e qos.Entry) bool { return e.Weight == 0 }); i >= 0 {
+			table[i] = qos.Entry{VL: vl, Weight: weight}
+		} else {
+			table = append(table, qos.Entry{VL: vl, Weight: weight})
+		}
+		if command := qosCommand(rules, "vlarb low set %v", table); !slices.Contains(commands, command) {
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}
+
+func qosCommand(rules settings.QoSRules, format string, args ...any) string {
+	command := "config qos " + fmt.Sprintf(format, args...)
+	if rules.Class != qos.All {
+		command += " " + string(rules.Class)
+	}
+	return command
+}
+
+// inForce joins QoS commands with what brings the settings to the ports.
+func (r remedies) inForce(commands []string) string {
+	if !settings.QoSMode.Get(r.Device.Config.Config()) {
+		commands = append(commands, "config qos enable")
+	}
+	return cmp.Or(strings.Join(commands, "; "), r.Reroute())
 }

@@ -38,11 +38,15 @@ func (c call) selectors(names *naming.Directory) (chosen []partition.Selector, e
 	}
 	text := c.text("NODES")
 	guid, notGUID := mad.ParseGUID(text)
+	_, notLID := strconv.Atoi(text)
+	// The emulator also knows the nodes that are off and the ports that are down.
+	if hardware := emulated(c.login); hardware != nil && notLID != nil {
+		names = hardware
+	}
 	ends, err := names.ResolveAll(text)
 	if err != nil && notGUID == nil && guid > mad.PermissiveLID {
 		return append(chosen, partition.Selector(guid.String())), nil
 	}
-	_, notLID := strconv.Atoi(text)
 	for _, end := range ends {
 		ports := []topology.End{end}
 		// A name stands for all of an adapter's cabled ports, an address for one.
@@ -51,6 +55,9 @@ func (c call) selectors(names *naming.Directory) (chosen []partition.Selector, e
 			for port := range node.Links() {
 				ports = append(ports, topology.End{Node: end.Node, Port: port})
 			}
+		}
+		if ports == nil {
+			ports = []topology.End{end}
 		}
 		if i := slices.IndexFunc(ports, func(e topology.End) bool { return notGUID == nil && names.Graph.Port(e).GUID == guid }); i >= 0 {
 			ports = ports[i : i+1]

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
+	"isrsh/internal/explain"
 	"isrsh/internal/fabric"
 	"isrsh/internal/mad"
 	"isrsh/internal/naming"
@@ -153,13 +154,13 @@ func showTraffic(c call) (shell.Result, error) {
 	var rows []row
 	total, lost := 0.0, 0
 	flows, names := c.Device.Emulator.Hardware().Flows(), emulated(c.login)
-		for _, flow := range flows {
-			r := row{names.Name(flow.From.Node), names.Name(flow.To.Node), flow.SL, flow.VL, fmt.Sprintf("0x%04x", flow.Key), math.Round(flow.DeliveredMbps*1000) / 1e6, ""}
-			if total += r.Gbps; flow.Loss != "" {
-				r.Lost, lost = fmt.Sprintf("at %s: %s", names.Port(flow.LostAt), flow.Loss), lost+1
-			}
-			rows = append(rows, r)
+	for _, flow := range flows {
+		r := row{explain.Host(names, flow.From), explain.Host(names, flow.To), flow.SL, flow.VL, fmt.Sprintf("0x%04x", flow.Key), math.Round(flow.DeliveredMbps*1000) / 1e6, ""}
+		if total += r.Gbps; flow.Loss != "" {
+			r.Lost, lost = fmt.Sprintf("at %s: %s", names.Port(flow.LostAt), flow.Loss), lost+1
 		}
+		rows = append(rows, r)
+	}
 	listing := table(rows, "Source\tDestination\tSL\tVL\tP_Key\tGb/s\tLost", "No traffic is running.", func(r row) []any {
 		if r.Lost != "" {
 			return []any{r.Source, r.Destination, r.SL, "-", r.PKey, "0.000", r.Lost}

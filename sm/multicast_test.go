@@ -17,6 +17,8 @@ import (
 	"isrsh/internal/settings"
 )
 
+var broadcast = (&sa.Partition{PKey: mad.DefaultPKey}).Broadcast().MGID
+
 // administer sends a request from a host, which must be granted.
 func (r *running) administer(host *mad.Client, method mad.Method, record mad.Record, named mad.Components) {
 	r.lab.Helper()
@@ -36,7 +38,7 @@ func (l *lab) gid(host string) mad.GID {
 func (r *running) broadcast(method mad.Method, state mad.JoinState, hosts ...string) {
 	r.lab.Helper()
 	for _, host := range hosts {
-		record := mad.MemberRecord{MGID: sa.DefaultPartitions()[0].Groups[0].MGID, PortGID: r.lab.gid(host), JoinState: state}
+		record := mad.MemberRecord{MGID: broadcast, PortGID: r.lab.gid(host), JoinState: state}
 		r.administer(mad.NewClient(fabrictest.Attach(r.lab, r.lab.hardware, host)), method, &record, mad.MemberByMGID|mad.MemberByPortGID|mad.MemberByJoinState)
 	}
 }
@@ -187,7 +189,7 @@ func TestRefusedJoinRaisesAnEvent(t *testing.T) {
 		l.must(l.hardware.SetRate(l.port("c", 1), mad.Width1X, mad.SDR))
 		r := l.start("L1")
 		var request mad.Packet
-		record := mad.MemberRecord{MGID: sa.DefaultPartitions()[0].Groups[0].MGID, PortGID: l.gid("c"), JoinState: mad.JoinFull}
+		record := mad.MemberRecord{MGID: broadcast, PortGID: l.gid("c"), JoinState: mad.JoinFull}
 		request.SARequest(l.lid("L1"), mad.Set, &record, mad.MemberByMGID|mad.MemberByPortGID|mad.MemberByJoinState)
 		_, _ = mad.NewClient(fabrictest.Attach(l, l.hardware, "c")).Query(l.Context(), &request)
 		synctest.Wait()

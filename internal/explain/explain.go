@@ -10,6 +10,7 @@ import (
 
 	"isrsh/internal/diag"
 	"isrsh/internal/mad"
+	"isrsh/internal/naming"
 	"isrsh/internal/topology"
 )
 
@@ -31,7 +32,7 @@ type Remedies interface {
 	Reroute() string
 	// MendLink is for a link that is down or degraded, which should run at the given rate.
 	MendLink(at topology.End, width mad.Width, speed mad.Speed) string
-	AddMember(pkey uint16, port topology.End) string
+	AddMember(pkey uint16, ports ...topology.End) string
 	LowerGroup(pkey uint16, setting string, value float64) string
 	MapLevel(sl uint8) string
 	WeighLane(vl uint8) string
@@ -87,6 +88,27 @@ func (q *inquiry) find(check string, severity Severity, remedy, format string, a
 	}
 }
 
+// host names a node, and the port too if it has several in the fabric.
+func (q *inquiry) host(e topology.End) string { return Host(q.Directory, e) }
+
+// Host returns the name of an end port's node, with the port if the name alone leaves that open.
+func Host(names *naming.Directory, e topology.End) string {
+	if HasSibling(names.Graph, e) {
+		return names.Port(e)
+	}
+	return names.Name(e.Node)
+}
+
+// HasSibling reports whether a port is one of several that an adapter has cabled.
+func HasSibling(g *topology.Graph, e topology.End) bool {
+	for port := range g.Nodes[e.Node].Links() {
+		if port != e.Port {
+			return !g.Nodes[e.Node].IsSwitch()
+		}
+	}
+	return false
+}
+
 // pass records a check in which nothing was found.
 func (q *inquiry) pass(check, format string, args ...any) {
 	if !slices.ContainsFunc(q.Findings, func(f Finding) bool { return f.Check == check }) {
@@ -102,6 +124,9 @@ func Path(ctx context.Context, question Question) (*Explanation, error) {
 	q.checkMembership(from, to)
 	if q.Explanation.SL = q.serviceLevel(from, to); addressed {
 		q.Forward, q.Back = q.follow(from, to, q.keys[0]), q.follow(to, from, q.keys[1])
+	}
+	// What lies behind a break has not been seen, so nothing more can pass.
+	if !q.fails(portState) && !q.fails(route) {
 		q.pass(portState, "all links on the way are Active")
 		q.pass(route, "it arrives both ways")
 		q.pass(lanes, "SL %d has a working VL on every link", q.Explanation.SL)

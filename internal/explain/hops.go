@@ -33,7 +33,7 @@ func (q *inquiry) follow(from, to topology.End, key uint16) []Hop {
 	for in := from; (topology.End{Node: in.Node, Port: q.Graph.Nodes[in.Node].EndPort(in.Port)}) != to; {
 		out, err := q.WayOut(q.ctx, q.SA.Client, in, lid, len(hops) == 0)
 		if err == nil && slices.ContainsFunc(hops, func(h Hop) bool { return h.out == out }) {
-			err = fmt.Errorf("the route to %s runs in a loop through %s", q.Name(to.Node), q.Port(out))
+			err = fmt.Errorf("the route to %s runs in a loop through %s", q.host(to), q.Port(out))
 		}
 		if err != nil {
 			q.find(route, Fails, q.Remedies.Reroute(), "%v", err)
@@ -146,7 +146,7 @@ func (q *inquiry) checkErrors(ends ...topology.End) map[string]uint32 {
 			}
 		}
 		if bad != nil {
-			q.find(linkErrors, Slow, "reseat or replace that cable", "the link from %s has errors: %s", q.Link(end), strings.Join(bad, ", "))
+			q.find(linkErrors, Slow, "reseat or replace that cable, then clear its error counters", "the link from %s has errors: %s", q.Link(end), strings.Join(bad, ", "))
 		}
 	}
 	return found

@@ -30,13 +30,6 @@ const (
 	Full
 )
 
-// DefaultPartitions makes every port a full member of the default partition, which carries IPoIB.
-func DefaultPartitions() []Partition {
-	p := Partition{PKey: mad.DefaultPKey, MTU: mad.MTU2048, Rate: mad.Rate10, Membership: func(mad.GUID) Membership { return Full }}
-	p.Groups = []mad.MemberRecord{p.Broadcast()}
-	return []Partition{p}
-}
-
 const (
 	linkLocalScope = 2
 	ipoibQKey      = 0x0b1b

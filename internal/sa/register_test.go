@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"isrsh/internal/mad"
-	"isrsh/internal/sa"
 )
 
 const (
@@ -14,7 +13,7 @@ const (
 	creating = joining | mad.MemberByQKey | mad.MemberByPKey | mad.MemberBySL | mad.MemberByFlowLabel | mad.MemberByTClass
 )
 
-func broadcast() mad.GID { return sa.DefaultPartitions()[0].Groups[0].MGID }
+func broadcast() mad.GID { return defaultPartitions()[0].Groups[0].MGID }
 
 func (h host) join(name string, mgid mad.GID, state mad.JoinState) mad.Status {
 	return h.ask(mad.Set, &mad.MemberRecord{MGID: mgid, PortGID: h.gid(name), JoinState: state}, joining)

@@ -80,7 +80,7 @@ func newRig(tb testing.TB, g *topology.Graph, edits ...config.Edit) *rig {
 	r.must(errors.Join(err, client.Port().SetIsSM(true)))
 
 	swept := manager.Snapshot()
-	r.fabric = sa.Fabric{Subnet: swept.Subnet, Tables: swept.Routing.Plan.Tables, Partitions: sa.DefaultPartitions()}
+	r.fabric = sa.Fabric{Subnet: swept.Subnet, Tables: swept.Routing.Plan.Tables, Partitions: defaultPartitions()}
 	r.Server = sa.Start(tb.Context(), sa.Options{
 		Client: client, Manager: func() mad.SMInfo { return mad.SMInfo{GUID: swept.GUID, Key: smKey, State: mad.SMMaster} },
 		Regrouped: func() {}, Refused: func(_ mad.GUID, reason string) { r.refusals = append(r.refusals, reason) },
@@ -174,4 +174,11 @@ func want[T comparable](r *rig, what string, got, wanted T) {
 func pass(d time.Duration) {
 	<-time.After(d)
 	synctest.Wait()
+}
+
+// defaultPartitions makes every port a full member of the default partition, which carries IPoIB.
+func defaultPartitions() []sa.Partition {
+	p := sa.Partition{PKey: mad.DefaultPKey, MTU: mad.MTU2048, Rate: mad.Rate10, Membership: func(mad.GUID) sa.Membership { return sa.Full }}
+	p.Groups = []mad.MemberRecord{p.Broadcast()}
+	return []sa.Partition{p}
 }
