@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -43,7 +44,7 @@ It takes the community and the users stored in the state folder; with --communit
 	flags.BoolVar(&f.json, "json", false, "print each as one line of JSON")
 	flags.StringVar(&f.community, "community", "", "take v1 and v2c with the community `NAME`")
 	flags.StringVar(&f.user, "user", "", "take v3 from the user `NAME`, with the switch's keys unless --auth-key is given")
-	flags.StringVar(&f.keys.Hash, "auth", "sha256", "the user's `HASH`: "+strings.Join(snmp.Hashes, ", "))
+	flags.StringVar(&f.keys.Hash, "auth", "", "the user's `HASH`: "+strings.Join(snmp.Hashes, ", ")+" (default sha256)")
 	flags.StringVar(&f.keys.AuthKey, "auth-key", "", "the pass `PHRASE` that signs")
 	flags.StringVar(&f.keys.Cipher, "priv", "", "the user's `CIPHER`: "+strings.Join(snmp.Ciphers, ", ")+" (default aes with --priv-key)")
 	flags.StringVar(&f.keys.PrivKey, "priv-key", "", "the pass `PHRASE` that encrypts")
@@ -81,15 +82,15 @@ func storedCredentials(switchFlags *switchFlags) (snmp.Credentials, error) {
 
 func (f *listenFlags) credentials(switchFlags *switchFlags) (snmp.Credentials, error) {
 	given, keys := snmp.Credentials{Community: f.community}, f.keys
-	hasKeys := keys.AuthKey+keys.Cipher+keys.PrivKey != ""
+	hasKeys := keys != snmp.Keys{}
 	switch {
 	case hasKeys && f.user == "":
-		return given, errors.New("--auth-key, --priv and --priv-key need --user")
+		return given, errors.New("--auth, --auth-key, --priv and --priv-key need --user")
 	case hasKeys:
 		if keys.Cipher == "" && keys.PrivKey != "" {
 			keys.Cipher = "aes"
 		}
-		keys.Hash, keys.Cipher = strings.ToLower(keys.Hash), strings.ToLower(keys.Cipher)
+		keys.Hash, keys.Cipher = strings.ToLower(cmp.Or(keys.Hash, "sha256")), strings.ToLower(keys.Cipher)
 		if err := keys.Check(); err != nil {
 			return given, fmt.Errorf("--user: %w", err)
 		}

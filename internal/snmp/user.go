@@ -22,9 +22,12 @@ var (
 		protocol gosnmp.SnmpV3PrivProtocol
 		keySize  int
 	}{"des": {gosnmp.DES, 16}, "aes": {gosnmp.AES, 16}, "aes192": {gosnmp.AES192, 24}, "aes256": {gosnmp.AES256, 32}}
+)
 
-	// Hashes and Ciphers name the protocols of version 3.
-	Hashes, Ciphers = slices.Sorted(maps.Keys(hashes)), slices.Sorted(maps.Keys(ciphers))
+// The names of the protocols of version 3.
+var (
+	Hashes  = slices.Sorted(maps.Keys(hashes))
+	Ciphers = slices.Sorted(maps.Keys(ciphers))
 )
 
 // Keys are a version 3 user's protocols and pass phrases. Without a Cipher, messages are only signed.
