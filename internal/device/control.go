@@ -20,6 +20,11 @@ type control struct {
 	observes, mayTakeOver bool
 	// badLinks drain what the performance manager found bad.
 	badLinks []config.Edit
+	// inService drain the links of a board that is being reset.
+	inService []config.Edit
+
+	// servicing lets one piece of work on the chassis through at a time. It is taken before mu.
+	servicing sync.Mutex
 }
 
 func (c *control) mode(settingsNow config.Config) bool {
@@ -40,7 +45,7 @@ func (d *Device) steerManager(change func(*control)) {
 	defer c.mu.Unlock()
 	change(c)
 	now := d.Config.Config()
-	d.Manager.Configure(now.With(c.badLinks...), c.mode(now) && !c.resting)
+	d.Manager.Configure(now.With(c.badLinks...).With(c.inService...), c.mode(now) && !c.resting)
 }
 
 // SMEnabled reports whether the manager is meant to run.

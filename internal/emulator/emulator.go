@@ -12,6 +12,7 @@ import (
 
 	"isrsh/internal/fabric"
 	"isrsh/internal/mad"
+	"isrsh/internal/modules"
 	"isrsh/internal/naming"
 	"isrsh/internal/state"
 	"isrsh/internal/topology"
@@ -25,6 +26,8 @@ type Emulator struct {
 	// mu lets one change through at a time, so that what is stored is the latest.
 	mu      sync.Mutex
 	receive func(*mad.Packet)
+	// cycling are the nodes that are off only for a reset.
+	cycling []int
 }
 
 // instance is one loaded fabric.
@@ -38,6 +41,7 @@ type instance struct {
 	homeGUID mad.GUID
 	// wiringFile is the stored file that has the cabling as it is now, or "".
 	wiringFile string
+	fitting    modules.Fitting
 }
 
 // Options say what to emulate.

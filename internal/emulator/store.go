@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"isrsh/internal/fabric"
 	"isrsh/internal/mad"
+	"isrsh/internal/modules"
 	"isrsh/internal/state"
 	"isrsh/internal/topofile"
 	"isrsh/internal/topology"
@@ -23,14 +25,15 @@ const (
 // beside it, named after its content, so that replacing the record switches
 // both in one step.
 type record struct {
-	Format    int        `toml:"format"`
-	Label     string     `toml:"label"`
-	Origin    string     `toml:"origin"`
-	Wiring    string     `toml:"wiring"`
-	Attach    mad.GUID   `toml:"attach"`
-	Off       []mad.GUID `toml:"off,omitempty"`
-	Mute      []mad.GUID `toml:"mute,omitempty"`
-	Unplugged []socket   `toml:"unplugged,omitempty"`
+	Format    int             `toml:"format"`
+	Label     string          `toml:"label"`
+	Origin    string          `toml:"origin"`
+	Wiring    string          `toml:"wiring"`
+	Attach    mad.GUID        `toml:"attach"`
+	Off       []mad.GUID      `toml:"off,omitempty"`
+	Mute      []mad.GUID      `toml:"mute,omitempty"`
+	Unplugged []socket        `toml:"unplugged,omitempty"`
+	Chassis   modules.Fitting `toml:"chassis,omitempty"`
 }
 
 type socket struct {
@@ -51,7 +54,7 @@ func (e *Emulator) store(now *instance) error {
 		return nil
 	}
 	g, faults := now.hardware.Wiring(), now.hardware.Faults()
-	r := record{Format: recordFormat, Label: now.label, Origin: now.origin, Wiring: now.wiringFile, Attach: g.Nodes[now.home].GUID}
+	r := record{Format: recordFormat, Label: now.label, Origin: now.origin, Wiring: now.wiringFile, Attach: g.Nodes[now.home].GUID, Chassis: now.fitting}
 	if r.Wiring == "" {
 		var text bytes.Buffer
 		if err := topofile.WriteNet(&text, g, topofile.NetOptions{}); err != nil {
@@ -66,7 +69,9 @@ func (e *Emulator) store(now *instance) error {
 		r.Unplugged = append(r.Unplugged, socket{g.Nodes[end.Node].GUID, end.Port})
 	}
 	for _, node := range faults.Off {
-		r.Off = append(r.Off, g.Nodes[node].GUID)
+		if !slices.Contains(e.cycling, node) {
+			r.Off = append(r.Off, g.Nodes[node].GUID)
+		}
 	}
 	for _, node := range faults.Mute {
 		r.Mute = append(r.Mute, g.Nodes[node].GUID)
@@ -111,7 +116,7 @@ func restore(folder *state.Folder, cold bool) (*instance, error) {
 			port.LID, port.LMC = 0, 0
 		}
 	}
-	now := &instance{hardware: fabric.New(g), label: r.Label, origin: r.Origin, wiringFile: r.Wiring}
+	now := &instance{hardware: fabric.New(g), label: r.Label, origin: r.Origin, wiringFile: r.Wiring, fitting: r.Chassis}
 	find := func(key string, guid mad.GUID, use func(node int)) {
 		if node, found := g.Find(guid); found {
 			use(node)
