@@ -22,7 +22,7 @@ const (
 	Both    Membership = "both"
 )
 
-// Selector chooses ports. It is one of the constants, a port GUID, or "match " and a regular expression.
+// Selector chooses ports. It is one of the constants, a port GUID, "match " and a regular expression, or "rack " and a name.
 type Selector string
 
 // The selectors that stand for a kind of port.
@@ -37,7 +37,10 @@ const (
 // kinds has the wider ones first.
 var kinds = []Selector{All, Adapters, Switches, Routers, Self}
 
-const matchPrefix = "match "
+const matchPrefix, rackPrefix = "match ", "rack "
+
+// Rack returns the rack that the selector names, if it names one.
+func (s Selector) Rack() (name string, isRack bool) { return strings.CutPrefix(string(s), rackPrefix) }
 
 // ParseSelector returns the one spelling of a selector.
 func ParseSelector(text string) (Selector, error) {
@@ -47,7 +50,7 @@ func ParseSelector(text string) (Selector, error) {
 		}
 		return Selector(text), nil
 	}
-	if slices.Contains(kinds, Selector(text)) {
+	if rack, isRack := Selector(text).Rack(); isRack && rack != "" || slices.Contains(kinds, Selector(text)) {
 		return Selector(text), nil
 	}
 	guid, err := parseNumber(text, 64)
@@ -61,7 +64,8 @@ func selectorOf(guid uint64) Selector { return Selector(fmt.Sprintf("0x%016x", g
 
 // Port is an end port, as far as a policy cares.
 type Port struct {
-	GUID uint64
+	// Node is the GUID of its node.
+	GUID, Node uint64
 	// Kind is Adapters, Switches or Routers.
 	Kind Selector
 	// Self marks the manager's port.
@@ -71,14 +75,18 @@ type Port struct {
 }
 
 // Members says who belongs to a partition. The narrowest selector decides: a
-// GUID, Self, a pattern, a kind of port, All. Among patterns, full beats limited.
+// GUID, Self, a pattern or rack, a kind of port, All. Among patterns and racks, full beats limited.
 type Members struct {
+	// Racks has the rack of each node.
+	Racks map[uint64]string
+
 	ports    map[uint64]Membership
 	kinds    map[Selector]Membership
 	patterns map[Selector]pattern
 }
 
 type pattern struct {
+	// Regexp is nil for a rack.
 	*regexp.Regexp
 	membership Membership
 }
@@ -89,7 +97,7 @@ func (m *Members) Set(who Selector, membership Membership) error {
 		return fmt.Errorf("%.40q is none of full, limited, both", membership)
 	}
 	if m.ports == nil {
-		*m = Members{map[uint64]Membership{}, map[Selector]Membership{}, map[Selector]pattern{}}
+		*m = Members{m.Racks, map[uint64]Membership{}, map[Selector]Membership{}, map[Selector]pattern{}}
 	}
 	if guid, err := parseNumber(string(who), 64); err == nil && guid != 0 {
 		m.ports[guid] = membership
@@ -100,6 +108,8 @@ func (m *Members) Set(who Selector, membership Membership) error {
 	}
 	if text, found := strings.CutPrefix(string(who), matchPrefix); found {
 		m.patterns[who] = pattern{regexp.MustCompile(text), membership}
+	} else if _, isRack := who.Rack(); isRack {
+		m.patterns[who] = pattern{nil, membership}
 	} else {
 		m.kinds[who] = membership
 	}
@@ -128,8 +138,12 @@ func (m *Members) All() iter.Seq2[Selector, Membership] {
 }
 
 func (m *Members) matched(port Port) (best Membership) {
-	for _, p := range m.patterns {
-		if (best == None || best == Limited) && slices.ContainsFunc(port.Names, p.MatchString) {
+	for who, p := range m.patterns {
+		rack, isRack := who.Rack()
+		if best != None && best != Limited || port.Kind == Switches {
+			break
+		}
+		if isRack && m.Racks[port.Node] == rack || !isRack && slices.ContainsFunc(port.Names, p.MatchString) {
 			best = p.membership
 		}
 	}

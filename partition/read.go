@@ -77,7 +77,7 @@ func newReader(base Policy, ports []Port) *reader {
 	}
 	for _, p := range base {
 		p.Groups = maps.Clone(p.Groups)
-		p.Members = Members{maps.Clone(p.Members.ports), maps.Clone(p.Members.kinds), maps.Clone(p.Members.patterns)}
+		p.Members = Members{p.Members.Racks, maps.Clone(p.Members.ports), maps.Clone(p.Members.kinds), maps.Clone(p.Members.patterns)}
 		r.byKey[p.Key], r.names[strings.ToLower(p.Name)] = &p, true
 	}
 	for _, port := range ports {

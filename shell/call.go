@@ -127,6 +127,15 @@ func (c *Call) Checking() bool { return c.out.checking }
 // ErrNoTerminal is the answer to a question in a batch.
 var ErrNoTerminal = errors.New("a batch asks no questions")
 
+// Ask asks for a line of text.
+func (c *Call) Ask(prompt string) (string, error) {
+	if !c.Interactive() {
+		return "", ErrNoTerminal
+	}
+	answer, err := c.out.console.Ask(c.ctx, prompt)
+	return answer, unanswered(err)
+}
+
 // Secret asks for text that is not echoed.
 func (c *Call) Secret(prompt string) (string, error) {
 	if !c.Interactive() {

@@ -26,8 +26,14 @@ func writeRevision(folder *state.Folder, name string, r *Revision) error {
 	if r.Trial != nil {
 		about["trial"], about["confirm-by"] = r.Trial.Revision, r.Trial.Deadline
 	}
-	file := map[string]any{"format": fileFormat, "revision": about}
-	for d, entries := range r.Config.values {
+	file := r.Config.stored()
+	file["revision"] = about
+	return folder.WriteTOML(name, fileComment, file)
+}
+
+func (c Config) stored() map[string]any {
+	file := map[string]any{"format": fileFormat}
+	for d, entries := range c.values {
 		if len(entries) == 0 {
 			continue
 		}
@@ -44,7 +50,7 @@ func writeRevision(folder *state.Folder, name string, r *Revision) error {
 		}
 		file[section].(map[string]any)[key] = stored
 	}
-	return folder.WriteTOML(name, fileComment, file)
+	return file
 }
 
 // readRevision returns nil if there is no such file.
@@ -54,8 +60,12 @@ func readRevision(folder *state.Folder, name string) (*Revision, error) {
 	if document == nil {
 		return nil, err
 	}
+	return revisionIn(document, file)
+}
+
+func revisionIn(document *state.Document, file map[string]any) (r *Revision, err error) {
 	delete(file, "format")
-	r := &Revision{}
+	r = &Revision{}
 	var edits []Edit
 	for _, section := range slices.Sorted(maps.Keys(file)) {
 		table, isTable := file[section].(map[string]any)

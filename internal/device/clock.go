@@ -5,6 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"isrsh/internal/config"
+	"isrsh/internal/settings"
 	"isrsh/internal/state"
 )
 
@@ -18,6 +20,7 @@ type Clock struct {
 	folder  *state.Folder
 	setting sync.Mutex
 	seconds atomic.Int64
+	zone    atomic.Pointer[time.Location]
 }
 
 type storedClock struct {
@@ -30,11 +33,22 @@ func openClock(folder *state.Folder) (*Clock, error) {
 	_, err := folder.ReadTOML(clockFile, clockFormat, &stored)
 	c := &Clock{folder: folder}
 	c.seconds.Store(stored.Offset)
+	c.zone.Store(time.Local)
 	return c, err
 }
 
+func (c *Clock) followZone(store *config.Store) {
+	c.zone.Store(settings.TimeZone.Get(store.Config()))
+	store.Watch(func(a config.Applied) { c.zone.Store(settings.TimeZone.Get(a.Revision.Config)) })
+}
+
+// Zone is the one in which the switch shows times.
+func (c *Clock) Zone() *time.Location { return c.zone.Load() }
+
 // Now returns the switch's time.
-func (c *Clock) Now() time.Time { return time.Now().Add(time.Duration(c.seconds.Load()) * time.Second) }
+func (c *Clock) Now() time.Time {
+	return time.Now().Add(time.Duration(c.seconds.Load()) * time.Second).In(c.Zone())
+}
 
 // Set makes now the switch's time.
 func (c *Clock) Set(now time.Time) error {

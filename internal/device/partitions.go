@@ -22,7 +22,7 @@ func (d *Device) NamesUnder(c config.Config) map[mad.GUID]string {
 // checkPartitions refuses an unsound policy, and one that overflows a P_Key table. A
 // table that overflows already, as a newcomer's may, must only not get worse.
 func (d *Device) checkPartitions(before, after config.Config) error {
-	if config.Same(before, after, settings.PartitionSettings...) && config.Same(before, after, settings.NodeNames.Decl) {
+	if config.Same(before, after, settings.PartitionSettings...) && config.Same(before, after, settings.NodeNames.Decl, settings.Racks.Decl, settings.RackMembers.Decl) {
 		return nil
 	}
 	policy, err := settings.CheckPartitions(after)

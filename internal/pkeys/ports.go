@@ -37,7 +37,7 @@ func Ports(subnet *discover.Subnet, given map[mad.GUID]string) []Port {
 	for end, port := range g.EndPorts() {
 		node := &g.Nodes[end.Node]
 		p := Port{
-			Port: partition.Port{GUID: uint64(port.GUID), Kind: partition.Switches, Self: end == subnet.Self},
+			Port: partition.Port{GUID: uint64(port.GUID), Node: uint64(node.GUID), Kind: partition.Switches, Self: end == subnet.Self},
 			Own:  Table{End: end, Size: int(subnet.Nodes[end.Node].PartitionCap)},
 		}
 		if !node.IsSwitch() {

@@ -118,11 +118,21 @@ func Policy(c config.Config) partition.Policy {
 func assemblePolicy(c config.Config) (policy partition.Policy, err error) {
 	policy = Definitions(c)
 	byName := map[string]*partition.Partition{}
+	racks := map[uint64]string{}
+	for guid, p := range RackMembers.All(c) {
+		racks[uint64(guid)] = p.Rack
+	}
 	for i := range policy {
+		policy[i].Members.Racks = racks
 		byName[policy[i].Name], policy[i].Groups = &policy[i], map[partition.MGID]partition.Flags{}
 	}
 	err = policy[0].Members.Set(partition.All, partition.Full)
 	for at, membership := range Members.All(c) {
+		if rack, isRack := at.Item.Rack(); isRack {
+			if _, exists := Racks.Get(c, rack); !exists {
+				err = fmt.Errorf("the partition %s would have the rack %q as a member, but there would be no such rack", at.Partition, rack)
+			}
+		}
 		if p := byName[at.Partition]; p != nil {
 			err = cmp.Or(err, p.Members.Set(at.Item, membership))
 		} else {

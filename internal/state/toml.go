@@ -25,10 +25,16 @@ func (f *Folder) ReadTOML(name string, newest int, into any) (*Document, error) 
 	if content == nil {
 		return nil, err
 	}
-	d := &Document{path: f.Path(name)}
-	if d.text, err = textfile.Read(d.path, bytes.NewReader(content), textfile.ListLimit); err != nil {
+	text, err := textfile.Read(f.Path(name), bytes.NewReader(content), textfile.ListLimit)
+	if err != nil {
 		return nil, err
 	}
+	return DecodeTOML(f.Path(name), text, newest, into)
+}
+
+// DecodeTOML is ReadTOML for text from elsewhere.
+func DecodeTOML(path, text string, newest int, into any) (*Document, error) {
+	d := &Document{path, text}
 	meta, err := toml.Decode(d.text, into)
 	// A newer format may well have other keys and types, so the version goes before any such complaint.
 	if err := d.checkFormat(newest); err != nil {
@@ -120,22 +126,28 @@ func (d *Document) lineOf(key []string) (line int) {
 	return line
 }
 
-// WriteTOML stores value under a heading comment. The library writes things
-// that it cannot read, which would keep the switch from starting: broken UTF-8
-// is replaced, and anything else is refused.
+// WriteTOML stores value under a heading comment.
 func (f *Folder) WriteTOML(name, comment string, value any) error {
 	if f == nil {
 		return nil
 	}
+	content, err := EncodeTOML(comment, value)
+	if err != nil {
+		return fmt.Errorf("cannot store %s: %w", f.Path(name), err)
+	}
+	return f.Write(name, content)
+}
+
+// EncodeTOML returns what WriteTOML stores. The library writes things that it
+// cannot read, which would keep the switch from starting: broken UTF-8 is
+// replaced, and anything else is refused.
+func EncodeTOML(comment string, value any) ([]byte, error) {
 	text := bytes.NewBufferString("# " + comment + "\n")
 	encoder := toml.NewEncoder(text)
 	encoder.Indent = ""
 	if err := encoder.Encode(value); err != nil {
-		return err
+		return nil, err
 	}
 	content := bytes.ToValidUTF8(text.Bytes(), []byte("\uFFFD"))
-	if err := toml.Unmarshal(content, &struct{}{}); err != nil {
-		return fmt.Errorf("cannot store %s: %w", f.Path(name), err)
-	}
-	return f.Write(name, content)
+	return content, toml.Unmarshal(content, &struct{}{})
 }

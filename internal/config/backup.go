@@ -1,0 +1,40 @@
+package config
+
+import (
+	"strings"
+
+	"isrsh/internal/state"
+	"isrsh/internal/textfile"
+)
+
+const (
+	backupComment = "A backup of an isrsh switch, for importCONF. It holds secrets: keep it from other eyes."
+	// backupEnd tells a whole backup from one that was cut short, which would be sound TOML too.
+	backupEnd = "# End of the backup."
+)
+
+// Backup returns a configuration as text. The same settings give the same bytes.
+func (c Config) Backup() ([]byte, error) {
+	text, err := state.EncodeTOML(backupComment, c.stored())
+	return append(text, "\n"+backupEnd+"\n"...), err
+}
+
+// ReadBackup takes what Backup returned, or a config.toml. Name is for errors.
+func ReadBackup(name, text string) (Config, error) {
+	var file map[string]any
+	if !strings.Contains(text, backupEnd) && !strings.Contains(text, fileComment) {
+		if strings.Contains(text, backupComment) {
+			return Config{}, textfile.Note{File: name, Text: "the backup is cut short: its last line is missing"}
+		}
+		return Config{}, textfile.Note{File: name, Text: "is no backup that exportCONF wrote"}
+	}
+	document, err := state.DecodeTOML(name, text, fileFormat, &file)
+	if err != nil {
+		return Config{}, err
+	}
+	r, err := revisionIn(document, file)
+	if err != nil {
+		return Config{}, err
+	}
+	return r.Config, nil
+}

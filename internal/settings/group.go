@@ -1,0 +1,93 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"isrsh/internal/config"
+)
+
+// TallestRack bounds a place in a rack and a height, both in units.
+const TallestRack = 99
+
+// RackName is the kind of a rack's name.
+var RackName = config.Text("RACK", 63, func(name string) error {
+	if name != strings.TrimSpace(name) || strings.Contains(name, `"`) {
+		return errors.New("a rack's name holds no double quote, and has no space at its ends")
+	}
+	return nil
+})
+
+// Placement is where a node is mounted.
+type Placement struct {
+	Rack string
+	// Location is its lowest unit, and Height the number of units; 0 if unknown.
+	Location, Height int
+	// Apart keeps it out of its rack's group on the map.
+	Apart bool
+	// Label is what it was called when it was assigned, by which it is known while absent.
+	Label string
+}
+
+const placementFormat = "%q %d %d %t %q"
+
+var placement = config.Kind[Placement]{
+	Format: func(p Placement) string {
+		return fmt.Sprintf(placementFormat, p.Rack, p.Location, p.Height, p.Apart, p.Label)
+	},
+	Parse: func(text string) (p Placement, err error) {
+		if _, err := fmt.Sscanf(text, placementFormat, &p.Rack, &p.Location, &p.Height, &p.Apart, &p.Label); err != nil {
+			return p, errors.New(`give "RACK" LOCATION HEIGHT true|false "LABEL"`)
+		}
+		if min(p.Location, p.Height) < 0 || max(p.Location, p.Height) > TallestRack {
+			return p, fmt.Errorf("a location and a height are from 1 to %d units", TallestRack)
+		}
+		if _, err = RackName.Parse(p.Rack); err == nil && p.Label != "" {
+			_, err = RackLabel.Parse(p.Label)
+		}
+		return p, err
+	}}
+
+// RackLabel is the kind of a Placement's Label.
+var RackLabel = config.Text("LABEL", 200, nil)
+
+func spellPlacement(guid, value string) []string {
+	p, _ := placement.Parse(value)
+	words := []string{"rack", "assign", p.Rack, guid}
+	if p.Location > 0 {
+		words = append(words, "location", strconv.Itoa(p.Location))
+	}
+	if p.Height > 0 {
+		words = append(words, "height", strconv.Itoa(p.Height))
+	}
+	if p.Apart {
+		words = append(words, "apart")
+	}
+	if p.Label != "" {
+		words = append(words, "label", p.Label)
+	}
+	return words
+}
+
+// The racks, and by node GUID what is in them.
+var (
+	Racks = config.NewTable(config.Decl{Key: "group.racks", Mode: "group", Spell: func(name, _ string) []string { return []string{"rack", "add", name} }},
+		RackName, config.Toggle())
+
+	RackMembers = config.NewTable(config.Decl{Key: "group.members", Mode: "group", Spell: spellPlacement}, config.GUID(), placement)
+)
+
+// CheckRacks refuses members of a rack that does not exist.
+func CheckRacks(before, after config.Config) error {
+	if config.Same(before, after, Racks.Decl, RackMembers.Decl) {
+		return nil
+	}
+	for guid, p := range RackMembers.All(after) {
+		if _, exists := Racks.Get(after, p.Rack); !exists {
+			return fmt.Errorf("%v would be in %q, but there is no such rack", guid, p.Rack)
+		}
+	}
+	return nil
+}
