@@ -187,8 +187,21 @@ func (c *connection) failed(what string, err error) error {
 	case errors.Is(err, syscall.ECONNREFUSED):
 		cause = "connection refused"
 	}
-	return fmt.Errorf("FTP server %s: %s: %.300s", c.server.Address, what, strings.Map(printable, cause))
+	return failure{fmt.Sprintf("FTP server %s: %s: %.300s", c.server.Address, what, strings.Map(printable, cause)),
+		replied && reply.Code == ftp.StatusFileUnavailable}
 }
+
+// ErrUnavailable matches the server's answer that a file is missing, forbidden or a folder.
+var ErrUnavailable = errors.New("the file is unavailable")
+
+type failure struct {
+	text        string
+	unavailable bool
+}
+
+func (f failure) Error() string { return f.text }
+
+func (f failure) Is(target error) bool { return f.unavailable && target == ErrUnavailable }
 
 // printable keeps a server's words from steering the terminal.
 func printable(r rune) rune {
