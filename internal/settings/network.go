@@ -121,7 +121,13 @@ var (
 
 	TimeZone = config.NewSetting(config.Decl{Key: "ntp.time-zone", Mode: "ntp", Noun: "time-zone", Label: "time zone", Default: "Local",
 		Help: "The zone in which times are shown; Local is the host's"},
-		config.Kind[*time.Location]{Placeholder: "ZONE", Range: "A zone such as UTC or Europe/Paris", Format: (*time.Location).String,
+		config.Kind[*time.Location]{Placeholder: "ZONE", Range: "A zone such as UTC or Europe/Paris",
+			Format: func(zone *time.Location) string {
+				if zone == time.Local { // whose name follows $TZ
+					return "Local"
+				}
+				return zone.String()
+			},
 			Parse: func(text string) (*time.Location, error) {
 				zone, err := time.LoadLocation(text)
 				if err != nil || text == "" {
