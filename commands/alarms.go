@@ -66,6 +66,6 @@ func showAlarms(c call) (shell.Result, error) {
 		rows[i] = row{a.Sequence, a.ID, a}
 	}
 	return table(rows, "ID\tSince\tSeverity\tAlarm\tAcknowledged\tWhat is wrong", "No alarm stands.", func(r row) []any {
-		return []any{r.ID, r.Time.Local().Format(timeLayout), r.Severity, r.Name, cmp.Or(r.AcknowledgedBy, "no"), r.Message}
+		return []any{r.ID, c.when(r.Time), r.Severity, r.Name, cmp.Or(r.AcknowledgedBy, "no"), r.Message}
 	}), nil
 }

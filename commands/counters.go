@@ -168,7 +168,7 @@ func watchCounters(c call) (shell.Result, error) {
 			break
 		}
 		err = c.Show(show(view, func(w io.Writer) {
-			fmt.Fprintf(w, "--- %s\n", s.Time.Local().Format(timeLayout))
+			fmt.Fprintf(w, "--- %s\n", c.when(s.Time))
 			view.WriteText(w)
 		}))
 		if err != nil || shown == views {

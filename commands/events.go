@@ -38,7 +38,7 @@ func monitor(c call) (shell.Result, error) {
 	c.Session.StartNotices(func(tell func(string)) func() {
 		return c.Device.Events.Subscribe(func(e event.Event) {
 			if e.Severity.AtLeast(least) || e.Clears != 0 && e.Cleared.Severity.AtLeast(least) {
-				tell(fmt.Sprintf("* %s %s %s: %s", e.Time.Local().Format(timeLayout), e.Severity, e.Name, e.Message))
+				tell(fmt.Sprintf("* %s %s %s: %s", c.when(e.Time), e.Severity, e.Name, e.Message))
 			}
 		})
 	})
@@ -74,7 +74,7 @@ func showEvents(least event.Severity) handler {
 			return nil, err
 		}
 		return table(events, "Time\tSeverity\tID\tEvent\tWhat happened", "There are no such events.", func(e event.Event) []any {
-			return []any{e.Time.Local().Format(timeLayout), e.Severity, e.ID, e.Name, e.Message}
+			return []any{c.when(e.Time), e.Severity, e.ID, e.Name, e.Message}
 		}), nil
 	}
 }

@@ -78,7 +78,7 @@ func (c call) explainAbsent(f diag.Fabric, name string) *explain.Explanation {
 		return nil
 	}
 	if last, found := c.Device.Events.LastLinkDown(name); found {
-		return explain.Absent(fmt.Sprintf("%s is not in the fabric: its port is down; at %s %s", name, last.Time.Local().Format(timeLayout), last.Message),
+		return explain.Absent(fmt.Sprintf("%s is not in the fabric: its port is down; at %s %s", name, c.when(last.Time), last.Message),
 			"check that the node is on, and reseat that cable")
 	}
 	return nil

@@ -36,6 +36,8 @@ type login struct {
 	own  map[int]bool
 	// made is the revision that the running command made, or 0.
 	made int
+	// newPeer is NewSession, which a command cannot name: the tree would then depend on itself.
+	newPeer func(Login) *shell.Session
 }
 
 // compiled is the one tree that all sessions share.
@@ -62,6 +64,7 @@ func newLogin(who Login) *login {
 func (l *login) newSession() *shell.Session {
 	sh, m := compiled()
 	s := sh.NewSession()
+	l.newPeer = NewSession
 	s.Data, s.Around, s.Unfinished = l, guard, l.unfinished
 	if d := l.Device; d != nil {
 		if s.Name = d.Name; d.IsLive() {

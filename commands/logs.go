@@ -23,6 +23,6 @@ func showAudit(c call) (shell.Result, error) {
 	entries := slices.DeleteFunc(slices.Clone(c.Device.Audit.Entries()), func(e audit.Entry) bool { return e.Time.Before(since) })
 	return table(entries, "Time\tUser\tFrom\tAction: outcome", "The audit log holds nothing of that time.", func(e audit.Entry) []any {
 		outcome, _, _ := strings.Cut(e.Outcome, "\n")
-		return []any{e.Time.Local().Format(timeLayout), e.User, e.From, e.Action + ": " + outcome}
+		return []any{c.when(e.Time), e.User, e.From, e.Action + ": " + outcome}
 	}), nil
 }

@@ -17,8 +17,8 @@ import (
 )
 
 func memberCommands() []*shell.Command {
-	const who = "NAME (all|all-hosts|all-switches|all-routers|self|match RE|NODES)"
-	args := []shell.Arg{partitionArg, nodeArg("NODES", "A range such as node[001-064], a port GUID or a node"), {
+	const who = "NAME (all|all-hosts|all-switches|all-routers|self|match RE|rack RACK|NODES)"
+	args := []shell.Arg{partitionArg, rackArg("RACK", "The hosts in a rack, now and later"), nodeArg("NODES", "A range such as node[001-064], a port GUID or a node"), {
 		Name: "RE", Help: "A regular expression for hosts' names and descriptions, now and later",
 		Parse: func(text string) (any, error) { return partition.ParseSelector("match " + text) },
 	}}
@@ -32,6 +32,10 @@ func memberCommands() []*shell.Command {
 func (c call) selectors(names *naming.Directory) (chosen []partition.Selector, err error) {
 	if c.Has("RE") {
 		return append(chosen, shell.Value[partition.Selector](c.Call, "RE")), nil
+	}
+	if c.Has("RACK") {
+		rack, err := c.rack()
+		return append(chosen, rackSelector(rack)), err
 	}
 	if !c.Has("NODES") {
 		return append(chosen, partition.Selector(c.Choice("all", "all-hosts", "all-switches", "all-routers", "self"))), nil
@@ -91,7 +95,7 @@ func addMembers(c call) (shell.Result, error) {
 		return nil, err
 	}
 	ports, policy := pkeys.Ports(f.Subnet, c.Device.Names()), settings.Policy(c.config())
-	var probe partition.Partition
+	probe := partition.Partition{Members: partition.Members{Racks: policy[0].Members.Racks}}
 	if err := probe.Members.Set(chosen[0], partition.Full); err != nil {
 		return nil, err
 	}

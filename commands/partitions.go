@@ -71,12 +71,7 @@ func partitionCommands() []*shell.Command {
 		setting("partition import FILE [merge]", "Replace all partitions by those of a file, or merge them in", importPartitions, file),
 		action("partition export FILE", "Write the partitions to a file that OpenSM takes", exportPartitions, file),
 	)
-	// The mode's name need not be said twice.
-	for _, short := range unlisted(commands...) {
-		short.Syntax = strings.TrimPrefix(short.Syntax, "partition ")
-		commands = append(commands, short)
-	}
-	return slices.Concat(commands, memberCommands(), list(
+	return slices.Concat(withoutNoun("partition", commands), memberCommands(), list(
 		setting("multicast add NAME MGID "+groupFlagSyntax, "Give a partition a group that exists without members", addGroup, withGroupFlags(partitionArg, mgid)...),
 		setting("multicast delete NAME MGID", "Take such a group away", deleteGroup, partitionArg, mgid),
 	))

@@ -79,7 +79,7 @@ func setAutoClear(c call) (shell.Result, error) {
 func showPM(c call) (shell.Result, error) {
 	s, last := c.Device.PM.Snapshot(), "never"
 	if !s.Time.IsZero() {
-		last = s.Time.Local().Format(timeLayout)
+		last = c.when(s.Time)
 	}
 	return record("performance manager info is:", append(settingFields(c.Device.Config.Config(), "pm"),
 		field{"last poll", "last_poll", last}, field{"ports polled", "ports", len(s.Ports)}, field{"poll took (ms)", "poll_ms", s.Took.Milliseconds()})), nil
@@ -124,12 +124,12 @@ func pmLogCommands() []*shell.Command {
 	return list(
 		query("bad-ports-log show", "Show which links were found bad, and what was done", func(c call) (shell.Result, error) {
 			return table(c.Device.PM.BadPortsLog(), "Time\tLink\tAction: reason", "No link has been found bad.", func(e pm.BadPortEntry) []any {
-				return []any{e.Time.Local().Format(timeLayout), e.Link, e.Action + ": " + e.Reason}
+				return []any{c.when(e.Time), e.Link, e.Action + ": " + e.Reason}
 			}), nil
 		}),
 		query("cleared-log show", "Show what counters held before this switch cleared them", func(c call) (shell.Result, error) {
 			return table(c.Device.PM.ClearedLog(), "Time\tBy\tPort\tCounters", "No counter has been cleared.", func(e pm.ClearedEntry) []any {
-				return []any{e.Time.Local().Format(timeLayout), e.By, e.Port, countersText(e.Counters, nil)}
+				return []any{c.when(e.Time), e.By, e.Port, countersText(e.Counters, nil)}
 			}), nil
 		}),
 	)

@@ -139,7 +139,7 @@ func (w whereabouts) String() string {
 // a node of that name: people ask most for the hosts that have just gone.
 func (c call) explainAbsence(name string, refusal error) error {
 	if last, found := c.Device.Events.LastLinkDown(name); found {
-		return fmt.Errorf("%q is not in the fabric now; at %s %s", name, last.Time.Format(timeLayout), last.Message)
+		return fmt.Errorf("%q is not in the fabric now; at %s %s", name, c.when(last.Time), last.Message)
 	}
 	return refusal
 }

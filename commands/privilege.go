@@ -23,7 +23,7 @@ func (m *modes) privilegeCommands() []*shell.Command {
 		query("enable|enabl|enab|ena|en", "Stay in the privileged mode", func(call) (shell.Result, error) { return nil, nil }).hidden(),
 		query("users show", "Show who is logged in", func(c call) (shell.Result, error) {
 			return table(c.Device.Users.List(), "User\tFrom\tSince", "Nobody is logged in.", func(u account.User) []any {
-				return []any{u.Name, u.From(), u.Since.Format(timeLayout)}
+				return []any{u.Name, u.From(), c.when(u.Since)}
 			}), nil
 		}),
 	)

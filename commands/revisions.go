@@ -40,7 +40,7 @@ func showRevisions(c call) (shell.Result, error) {
 	return table(rows, "Revision\tTime\tAuthor\tChange", "", func(r row) []any {
 		when := "-"
 		if !r.Time.IsZero() {
-			when = r.Time.Local().Format(timeLayout)
+			when = c.when(r.Time)
 		}
 		if !r.ConfirmBy.IsZero() {
 			r.Summary += fmt.Sprintf(" (undone in %v unless confirmed)", time.Until(r.ConfirmBy).Round(time.Second))
@@ -104,13 +104,21 @@ func rollback(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes := config.Diff(c.config(), target.Config)
+	edits, err := c.replaceConfig(target.Config)
+	if err == nil && slices.ContainsFunc(edits, func(e config.Edit) bool { return e.Decl.Secret }) {
+		c.Warnf("passwords or keys go back to those of revision %d too", target.Number)
+	}
+	return nil, err
+}
+
+// replaceConfig shows at a terminal what would change, and asks.
+func (c call) replaceConfig(wanted config.Config) (edits []config.Edit, err error) {
+	changes := config.Diff(c.config(), wanted)
 	if c.candidate == nil && len(changes) > 0 {
 		if err := c.Confirm(preface(differences(changes))); err != nil {
 			return nil, err
 		}
 	}
-	var edits []config.Edit
 	for _, change := range changes {
 		edits = append(edits, change.Edit)
 	}
@@ -118,11 +126,5 @@ func rollback(c call) (shell.Result, error) {
 	if kept {
 		c.Warnf("the M_Key stays: on a real fabric only sm-info m-key set 0 clears it")
 	}
-	if err := c.change(edits...); err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(edits, func(e config.Edit) bool { return e.Decl.Secret }) {
-		c.Warnf("passwords or keys go back to those of revision %d too", target.Number)
-	}
-	return nil, nil
+	return edits, c.change(edits...)
 }

@@ -22,7 +22,7 @@ func parseMoment(text string) (any, error) {
 		return moment(func(now time.Time) time.Time { return now.Add(-ago) }), nil
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly, time.TimeOnly, "15:04"} {
-		t, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), time.Local)
+		t, err := time.Parse(layout, strings.Replace(text, " ", "T", 1))
 		if err != nil {
 			continue
 		}
@@ -30,11 +30,22 @@ func parseMoment(text string) (any, error) {
 			if t.Year() == 0 {
 				return time.Date(now.Year(), now.Month(), now.Day(), t.Hour(), t.Minute(), t.Second(), 0, now.Location())
 			}
-			return t
+			if layout == time.RFC3339 {
+				return t
+			}
+			return inZone(t, now.Location())
 		}), nil
 	}
 	return nil, fmt.Errorf("%.40q is no time: give one such as 10m, 2h, 7d, 13:45 or 2030-12-31", text)
 }
+
+// inZone returns the time at which a zone's clocks read as t does.
+func inZone(t time.Time, zone *time.Location) time.Time {
+	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, zone)
+}
+
+// when spells a time in the switch's zone.
+func (c call) when(t time.Time) string { return t.In(c.Device.Clock.Zone()).Format(timeLayout) }
 
 // since returns TIME, or the zero time if it was not given.
 func (c call) since() (t time.Time) {

@@ -64,6 +64,6 @@ func showTrapLog(c call) (shell.Result, error) {
 	since := c.since()
 	entries := slices.DeleteFunc(c.Device.SNMP.TrapLog.Entries(), func(n traps.Notification) bool { return n.Time.Before(since) })
 	return table(entries, "Time\tNotification", "The trap log holds nothing of that time.", func(n traps.Notification) []any {
-		return []any{n.Time.Local().Format(timeLayout), n}
+		return []any{c.when(n.Time), n}
 	}), nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"isrsh/internal/settings"
 	"isrsh/shell"
 )
 
@@ -12,12 +13,13 @@ type modes struct{ exec, privileged *shell.Mode }
 
 func newModes() *modes {
 	m := &modes{exec: &shell.Mode{Help: "Look at the switch", Prompt: "> ", Words: nouns}}
-	m.exec.Commands = slices.Concat(systemCommands(), fabricViews(), eventViews())
+	m.exec.Commands = slices.Concat(systemCommands(), chassisViews(), fabricViews(), eventViews())
 	m.privileged = &shell.Mode{
 		Name: "enable", Help: "Go to the privileged mode", Prompt: "# ", Sealed: true, Enter: enable,
-		Commands: slices.Concat(m.privilegeCommands(), clockCommands(), passwordCommands(), alarmCommands()),
+		Commands: slices.Concat(m.privilegeCommands(), clockCommands(), passwordCommands(), alarmCommands(), setupCommands()),
 		Modes:    []*shell.Mode{configMode(), utilitiesMode(), logsMode(), emulatorMode()},
 	}
+	withMaintenance(m.privileged)
 	m.exec.Modes = []*shell.Mode{m.privileged}
 	m.shareViews()
 	return m
@@ -26,6 +28,11 @@ func newModes() *modes {
 // nouns explains the keywords that lead on to several commands.
 var nouns = map[string]string{
 	"alarm": "A fault that stands", "terminal": "This session's output", "event": "Which events leave the switch", "filter": "Which events leave the switch", "syslog": "Servers that get the events",
+	"rack": "Racks and what is in them", "group": "All racks, as groups.csv", "interface": "The switch's addresses", "default-gw": "The gateways",
+	"ip-address-fast": "The Ethernet address", "ip-address-local": "The in-band address", "ip-address-router": "The router modules' addresses",
+	"broadcast-fast": "The Ethernet broadcast address", "broadcast-local": "The in-band broadcast address", "fast": "The Ethernet interface", "local": "The in-band interface",
+	"update": "Fetch an image from the FTP server", "image": "The banks of software and firmware",
+	"module": "The boards, supplies and fans of this switch", "smb": "The management boards",
 	"clock": "The switch's own time", "sm-info": "The subnet manager and its settings", "spines": "The roots of up-down routing",
 	"partition": "Who may talk to whom", "member": "The ports in a partition", "multicast": "A partition's further multicast groups",
 	"system-name": "The name of this switch", "node-name": "Names for switches and hosts",
@@ -46,7 +53,7 @@ func submode(name, help string, commands ...[]*shell.Command) *shell.Mode {
 func configMode() *shell.Mode {
 	section := func(name, help string, commands ...[]*shell.Command) *shell.Mode {
 		mode := submode(name, help, append(commands, settingCommands(name), unlisted(candidateCommands()...))...)
-		mode.Prompt = "(config-" + name + ")# "
+		mode.Prompt = "(config-" + strings.Replace(name, "interface ", "if-", 1) + ")# "
 		return mode
 	}
 	mode := submode("config", "Change the configuration", candidateCommands(), revisionCommands(), runningConfigCommands())
@@ -57,7 +64,14 @@ func configMode() *shell.Mode {
 		section("partition", "Configure partitions", partitionCommands()),
 		section("pm", "Configure the performance manager", pmCommands()),
 		section("snmp", "Configure SNMP, and where events go", snmpCommands(), forwardingCommands()),
+		section("ftp", "Name the FTP server for updates and backups", ftpCommands()),
 		section("names", "Name the switch and its nodes", nameCommands()),
+		section("group", "Group nodes into racks", rackCommands()),
+		section("interface fast", "Address the management Ethernet port", interfaceCommands(settings.Interfaces[0])),
+		section("interface local", "Address the in-band interface", interfaceCommands(settings.Interfaces[1])),
+		section("interface router", "Address the router modules", routerAddressCommands()),
+		section("route", "Set the gateways", gatewayCommands()),
+		section("ntp", "Set the time server and zone", timeCommands()),
 		section("security", "Configure accounts and logins", accountCommands(), passwordCommands(), sshKeyCommands()),
 	}
 	return mode
@@ -71,6 +85,15 @@ func unlisted(commands ...*shell.Command) (copies []*shell.Command) {
 		copies = append(copies, &hidden)
 	}
 	return copies
+}
+
+// withoutNoun adds unlisted short forms, so that a mode's name need not be said twice.
+func withoutNoun(noun string, commands []*shell.Command) []*shell.Command {
+	for _, short := range unlisted(commands...) {
+		short.Syntax = strings.TrimPrefix(short.Syntax, noun+" ")
+		commands = append(commands, short)
+	}
+	return commands
 }
 
 func walk(mode *shell.Mode, visit func(*shell.Mode)) {

@@ -126,9 +126,18 @@ func (f Files) Read(name string, use func(io.Reader) error) error {
 
 // Write replaces a file with what fill writes. If that fails, the old file stays whole.
 func (f Files) Write(name string, fill func(io.Writer) error) error {
+	return f.write(name, 0o666, fill)
+}
+
+// WritePrivately is Write for a file that only its owner may read.
+func (f Files) WritePrivately(name string, fill func(io.Writer) error) error {
+	return f.write(name, 0o600, fill)
+}
+
+func (f Files) write(name string, most fs.FileMode, fill func(io.Writer) error) error {
 	var fillErr error
 	err := f.with(name, func(sys system) error {
-		return replace(sys, name, func(w io.Writer) error {
+		return replace(sys, name, most, func(w io.Writer) error {
 			buffered := bufio.NewWriter(w)
 			err := fill(buffered)
 			if err := buffered.Flush(); err != nil {
@@ -141,7 +150,7 @@ func (f Files) Write(name string, fill func(io.Writer) error) error {
 	return cmp.Or(fillErr, err)
 }
 
-func replace(sys system, name string, fill func(io.Writer) error) error {
+func replace(sys system, name string, most fs.FileMode, fill func(io.Writer) error) error {
 	old, err := sys.Lstat(name)
 	exists := err == nil
 	if exists && !old.Mode().IsRegular() {
@@ -149,12 +158,12 @@ func replace(sys system, name string, fill func(io.Writer) error) error {
 	}
 	folder, _ := filepath.Split(name)
 	draft := folder + "." + rand.Text()
-	file, err := sys.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := sys.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, most)
 	if err != nil {
 		return err
 	}
 	if exists {
-		_ = file.Chmod(old.Mode()) // some file systems have no modes
+		_ = file.Chmod(old.Mode() & (most | 0o111)) // some file systems have no modes
 	}
 	if err = fill(file); err == nil {
 		err = file.Sync()

@@ -16,12 +16,13 @@ func (d *Directory) HostsByName() (hosts []topology.End) {
 		}
 	}
 	slices.SortStableFunc(hosts, func(a, b topology.End) int {
-		return cmp.Or(compareNames(d.Description(a.Node), d.Description(b.Node)), cmp.Compare(d.Graph.Port(a).GUID, d.Graph.Port(b).GUID))
+		return cmp.Or(CompareNames(d.Description(a.Node), d.Description(b.Node)), cmp.Compare(d.Graph.Port(a).GUID, d.Graph.Port(b).GUID))
 	})
 	return hosts
 }
 
-func compareNames(a, b string) int {
+// CompareNames orders names by their numbers, so that node2 comes before node10.
+func CompareNames(a, b string) int {
 	const digits = "0123456789"
 	for a != "" && b != "" {
 		restA, restB := strings.TrimLeft(a, digits), strings.TrimLeft(b, digits)

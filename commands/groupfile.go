@@ -1,0 +1,96 @@
+package commands
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"isrsh/internal/config"
+	"isrsh/internal/groupfile"
+	"isrsh/internal/mad"
+	"isrsh/internal/naming"
+	"isrsh/internal/settings"
+	"isrsh/internal/textfile"
+	"isrsh/shell"
+)
+
+func groupFileCommands() []*shell.Command {
+	file := fileArg("A groups.csv")
+	return withoutNoun("group", list(
+		setting("group import FILE [merge]", "Replace all racks by those of a file, or merge them in", importGroups, file),
+		action("group export FILE", "Write the racks and their members as CSV", exportGroups, file),
+	))
+}
+
+func exportGroups(c call) (shell.Result, error) {
+	members, err := c.rackMembers()
+	if err != nil {
+		return nil, err
+	}
+	file := groupfile.File{Racks: rackNames(c.config())}
+	for _, m := range members {
+		file.Members = append(file.Members, groupfile.Member{Type: cmp.Or(m.Type, "Node"), GUID: m.GUID,
+			Placement: settings.Placement{Rack: m.Rack, Location: m.Location, Height: m.Height, Apart: m.Apart, Label: m.Name}})
+	}
+	return nil, c.writeFile(func(w io.Writer) error { return file.Write(w) })
+}
+
+func importGroups(c call) (shell.Result, error) {
+	text, err := c.readText("FILE")
+	if err != nil {
+		return nil, err
+	}
+	file, err := groupfile.Read(c.text("FILE"), text)
+	if err != nil {
+		return nil, err
+	}
+	f, err := c.fabric()
+	if err != nil {
+		return nil, err
+	}
+	var edits []config.Edit
+	for _, change := range config.Diff(c.config(), config.Config{}) {
+		if !c.Has("merge") && slices.Contains([]*config.Decl{settings.Racks.Decl, settings.RackMembers.Decl}, change.Decl) {
+			edits = append(edits, change.Edit)
+		}
+	}
+	replaces, lines := edits != nil, map[mad.GUID]int{}
+	for _, rack := range file.Racks {
+		edit, _ := settings.Racks.Set(rack, true) // checked by the reader
+		edits = append(edits, edit)
+	}
+	for _, m := range file.Members {
+		edit, err := c.placeRow(f.Directory, &m)
+		if first, twice := lines[m.GUID]; err == nil && twice {
+			err = fmt.Errorf("line %d places this node too", first)
+		}
+		if err != nil {
+			return nil, textfile.Note{File: c.text("FILE"), Line: m.Line, Text: err.Error()}
+		}
+		edits, lines[m.GUID] = append(edits, edit), m.Line
+	}
+	if replaces && c.candidate == nil {
+		err = c.Confirm("The file will replace all racks; with merge it is added to them.")
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := c.change(edits...); err != nil {
+		return nil, err
+	}
+	return say(map[string]int{"racks": len(file.Racks), "members": len(file.Members)},
+		"Imported %s with %s.", count(len(file.Racks), "rack"), count(len(file.Members), "member")), nil
+}
+
+// placeRow fills in the node GUID of a row that has a name only, or a port's GUID.
+func (c call) placeRow(names *naming.Directory, m *groupfile.Member) (edit config.Edit, err error) {
+	if end, present := names.ResolveGUID(m.GUID); present && m.GUID != 0 {
+		m.GUID, m.Label = names.Graph.Nodes[end.Node].GUID, cmp.Or(m.Label, rackLabel(names, end.Node))
+	} else if m.GUID == 0 {
+		if m.GUID, err = c.guidOf(names, m.Label); err != nil {
+			return edit, err
+		}
+	}
+	return settings.RackMembers.Set(m.GUID, m.Placement)
+}

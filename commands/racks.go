@@ -1,0 +1,266 @@
+package commands
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"isrsh/internal/config"
+	"isrsh/internal/mad"
+	"isrsh/internal/naming"
+	"isrsh/internal/settings"
+	"isrsh/internal/topology"
+	"isrsh/partition"
+	"isrsh/shell"
+)
+
+func rackArg(name, help string) shell.Arg {
+	arg := shapeArg(settings.RackName.Shape(), false)
+	arg.Name, arg.Help, arg.Values = name, help, func(s *shell.Session, _ string) []string { return rackNames(call{login: s.Data.(*login)}.config()) }
+	return arg
+}
+
+func rackNames(c config.Config) (names []string) {
+	for name := range settings.Racks.All(c) {
+		names = append(names, name)
+	}
+	slices.SortFunc(names, naming.CompareNames)
+	return names
+}
+
+func rackCommands() []*shell.Command {
+	rack, nodes := rackArg("RACK", "A rack"), nodeArg("NODES", "A node, or a range such as node[001-064]")
+	label := shapeArg(settings.RackLabel.Shape(), false)
+	label.Help = "What to call it while it is absent; by default its name now"
+	return append(list(
+		view("rack show [RACK]", "Show the racks, or what is in one, absent members too", showRacks, rack),
+		setting("rack add RACK", "Make a rack, as yet empty", addRack, rack),
+		setting("rack rename RACK NEW", "Rename a rack, also in the partitions that have it", renameRack, rack, rackArg("NEW", "Its new name")),
+		setting("rack delete RACK", "Delete a rack; its nodes stay in the fabric", deleteRack, rack),
+		setting("rack assign RACK NODES [location UNIT] [height UNITS] [apart] [label LABEL]", "Put nodes in a rack, a range one above the other; apart keeps them out of its group on the map",
+			assignToRack, rack, nodes, numberArg("UNIT", "The lowest unit", 1, settings.TallestRack), numberArg("UNITS", "The height of each", 1, settings.TallestRack), label),
+		setting("rack unassign NODES", "Take nodes out of their racks", unassignFromRack, nodes),
+	), groupFileCommands()...)
+}
+
+// rack returns RACK if there is such a rack.
+func (c call) rack() (string, error) {
+	name := c.text("RACK")
+	if _, exists := settings.Racks.Get(c.config(), name); !exists {
+		return "", fmt.Errorf("there is no rack %q; rack show lists them, and config group rack add makes one", name)
+	}
+	return name, nil
+}
+
+func (c call) newRack(name string) (config.Edit, error) {
+	if _, exists := settings.Racks.Get(c.config(), name); exists {
+		return config.Edit{}, fmt.Errorf("there is a rack %q already", name)
+	}
+	return settings.Racks.Set(name, true)
+}
+
+func addRack(c call) (shell.Result, error) {
+	edit, err := c.newRack(c.text("RACK"))
+	if err != nil {
+		return nil, err
+	}
+	return nil, c.change(edit)
+}
+
+func renameRack(c call) (shell.Result, error) {
+	old, unknown := c.rack()
+	now, name := c.config(), c.text("NEW")
+	made, taken := c.newRack(name)
+	if err := cmp.Or(unknown, taken); err != nil {
+		return nil, err
+	}
+	edits := []config.Edit{settings.Racks.Delete(old), made}
+	for guid, p := range settings.RackMembers.All(now) {
+		if p.Rack == old {
+			p.Rack = name
+			edit, _ := settings.RackMembers.Set(guid, p) // as sound as it was
+			edits = append(edits, edit)
+		}
+	}
+	for at, membership := range settings.Members.All(now) {
+		if rack, isRack := at.Item.Rack(); isRack && rack == old {
+			edits = append(edits, settings.Members.Delete(at), settings.Admit(at.Partition, rackSelector(name), membership))
+		}
+	}
+	return nil, c.change(edits...)
+}
+
+func rackSelector(name string) partition.Selector { return partition.Selector("rack " + name) }
+
+func deleteRack(c call) (shell.Result, error) {
+	name, err := c.rack()
+	if err != nil {
+		return nil, err
+	}
+	edits := []config.Edit{settings.Racks.Delete(name)}
+	for guid, p := range settings.RackMembers.All(c.config()) {
+		if p.Rack == name {
+			edits = append(edits, settings.RackMembers.Delete(guid))
+		}
+	}
+	if len(edits) > 1 && c.candidate == nil {
+		if err := c.Confirm(fmt.Sprintf("The rack %s goes, and with it the places of %s.", name, count(len(edits)-1, "node"))); err != nil {
+			return nil, err
+		}
+	}
+	return nil, c.change(edits...)
+}
+
+// rackable returns the nodes that NODES names, with a label for each. One that is absent has none.
+func (c call) rackable() (guids []mad.GUID, labels []string, err error) {
+	f, err := c.fabric()
+	if err != nil {
+		return nil, nil, err
+	}
+	text, names := c.text("NODES"), f.Directory
+	ends, err := names.ResolveAll(text)
+	if hardware := emulated(c.login); err != nil && hardware != nil {
+		names = hardware
+		ends, err = names.ResolveAll(text)
+	}
+	for _, end := range ends {
+		guids, labels = append(guids, names.Graph.Nodes[end.Node].GUID), append(labels, rackLabel(names, end.Node))
+	}
+	if err == nil {
+		return guids, labels, nil
+	}
+	for guid, p := range settings.RackMembers.All(c.config()) {
+		if p.Label == text {
+			return []mad.GUID{guid}, []string{text}, nil
+		}
+	}
+	guid, unknown := c.guidOf(f.Directory, text)
+	if unknown != nil {
+		return nil, nil, err
+	}
+	return []mad.GUID{guid}, []string{""}, nil
+}
+
+func rackLabel(names *naming.Directory, node int) string {
+	label, _ := settings.RackLabel.Parse(shell.Printable(names.Name(node))) // one that is too long is left out
+	return label
+}
+
+func assignToRack(c call) (shell.Result, error) {
+	rack, err := c.rack()
+	if err != nil {
+		return nil, err
+	}
+	guids, labels, err := c.rackable()
+	if err != nil {
+		return nil, err
+	}
+	var edits []config.Edit
+	for i, guid := range guids {
+		p := settings.Placement{Rack: rack, Height: c.number("UNITS"), Apart: c.Has("apart"), Label: cmp.Or(c.text("LABEL"), labels[i])}
+		if c.Has("UNIT") {
+			p.Location = c.number("UNIT") + i*max(p.Height, 1)
+		}
+		if before, _ := settings.RackMembers.Get(c.config(), guid); before.Rack != "" && before.Rack != rack {
+			c.Warnf("%s leaves the rack %s", cmp.Or(p.Label, guid.String()), before.Rack)
+		}
+		edit, err := settings.RackMembers.Set(guid, p)
+		if err != nil {
+			return nil, err
+		}
+		edits = append(edits, edit)
+	}
+	return nil, c.change(edits...)
+}
+
+func unassignFromRack(c call) (shell.Result, error) {
+	guids, _, err := c.rackable()
+	var edits []config.Edit
+	for _, guid := range guids {
+		if _, racked := settings.RackMembers.Get(c.config(), guid); racked {
+			edits = append(edits, settings.RackMembers.Delete(guid))
+		}
+	}
+	if edits == nil {
+		return nil, cmp.Or(err, errors.New("that is in no rack"))
+	}
+	return nil, c.change(edits...)
+}
+
+type rackMember struct {
+	Rack     string   `json:"rack"`
+	Location int      `json:"location,omitempty"`
+	Height   int      `json:"height,omitempty"`
+	Apart    bool     `json:"apart,omitempty"`
+	Name     string   `json:"name"`
+	GUID     mad.GUID `json:"guid"`
+	Type     string   `json:"type,omitempty"`
+	Present  bool     `json:"present"`
+}
+
+func nodeTypeWord(node *topology.Node) string {
+	return map[mad.NodeType]string{mad.Switch: "Switch", mad.Adapter: "HCA", mad.Router: "Router"}[node.Type]
+}
+
+// rackMembers lists them by rack, and in each from the top.
+func (c call) rackMembers() (members []rackMember, err error) {
+	f, err := c.fabric()
+	if err != nil {
+		return nil, err
+	}
+	given := c.Device.NamesUnder(c.config())
+	for guid, p := range settings.RackMembers.All(c.config()) {
+		m := rackMember{Rack: p.Rack, Location: p.Location, Height: p.Height, Apart: p.Apart, Name: cmp.Or(given[guid], p.Label), GUID: guid}
+		if node, found := f.Graph.Find(guid); found {
+			m.Name, m.Type, m.Present = cmp.Or(given[guid], rackLabel(f.Directory, node)), nodeTypeWord(&f.Graph.Nodes[node]), true
+		}
+		members = append(members, m)
+	}
+	slices.SortStableFunc(members, func(a, b rackMember) int {
+		return cmp.Or(naming.CompareNames(a.Rack, b.Rack), b.Location-a.Location, naming.CompareNames(a.Name, b.Name))
+	})
+	return members, nil
+}
+
+func showRacks(c call) (shell.Result, error) {
+	type rack struct {
+		Name    string       `json:"name"`
+		Members []rackMember `json:"members"`
+		Absent  int          `json:"absent"`
+	}
+	members, err := c.rackMembers()
+	names := rackNames(c.config())
+	if c.Has("RACK") && err == nil {
+		names = []string{""}
+		names[0], err = c.rack()
+	}
+	if err != nil {
+		return nil, err
+	}
+	racks, places := make([]rack, len(names)), map[string]*rack{}
+	for i, name := range names {
+		racks[i], places[name] = rack{name, []rackMember{}, 0}, &racks[i]
+	}
+	for _, m := range members {
+		if r := places[m.Rack]; r != nil {
+			if r.Members = append(r.Members, m); !m.Present {
+				r.Absent++
+			}
+		}
+	}
+	units := func(n int) string { return map[bool]string{true: strconv.Itoa(n), false: "-"}[n > 0] }
+	return show(racks, func(w io.Writer) {
+		if len(racks) == 0 {
+			fmt.Fprintln(w, "There is no rack.")
+		}
+		for _, r := range racks {
+			fmt.Fprintf(w, "Rack %s: %s, %d absent\n", r.Name, count(len(r.Members), "member"), r.Absent)
+			table(r.Members, "  Unit\tHeight\tName\tGUID\tState", "  It is empty.", func(m rackMember) []any {
+				return []any{"  " + units(m.Location), units(m.Height), cmp.Or(m.Name, "-"), m.GUID, map[bool]string{true: "present", false: "absent"}[m.Present]}
+			}).WriteText(w)
+		}
+	}), nil
+}
