@@ -49,7 +49,7 @@ func emulatorMode() *shell.Mode {
 		action("node down NODES", "Switch nodes off", onNodes(func(f *fabric.Fabric, node int) { f.SetPower(node, false) }), nodes),
 		action("node up NODES", "Switch nodes on, or let them answer again", onNodes(func(f *fabric.Fabric, node int) { f.SetPower(node, true) }), nodes),
 		action("node mute NODES", "Hang nodes' agents, while their links stay up", onNodes((*fabric.Fabric).Mute), nodes),
-	), trafficCommands(), faultCommands())
+	), trafficCommands(), faultCommands(), slotCommands())
 	mode.Words = map[string]string{"link": "The state and rate of a link", "cable": "Lay and remove cables", "node": "Power and hangs",
 		"traffic": "Flows between hosts", "pattern": "Flows among all hosts"}
 	mode.Enter = func(c *shell.Call) error {

@@ -16,10 +16,11 @@ const (
 	FCRouter = "FCR"
 )
 
-// The places that both modular models have.
+// The sizes that both modular models share.
 const (
 	FabricSlots     = fabricBoards
 	RoutersInDrawer = 3
+	ChipPorts       = chipPorts
 )
 
 // LineSlots returns how many line boards a modular model takes.
@@ -110,4 +111,12 @@ func (l *Layout) Routers(c *Chassis) (routers []Router) {
 		}
 	}
 	return routers
+}
+
+// FrontPortOf returns the number on a type of line board of a chip's port, or 0 for one that faces the midplane.
+func FrontPortOf(board string, chip, port int) int {
+	if port <= fabricPorts {
+		return 0
+	}
+	return int(frontPorts[board][chip-1][port-fabricPorts-1])
 }

@@ -67,6 +67,7 @@ func (d *Device) ReplaceFabric(ctx context.Context, source *emulator.Source) err
 		d.forgetTables()
 		d.PM.Forget()
 		d.identify(d.Emulator.Directory(nil))
+		d.judgeChassis()
 		if err := <-d.Manager.Order(sm.NewFabric); err != nil || source.Tables == nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
+	"isrsh/internal/event"
 	"isrsh/internal/mad"
 	"isrsh/internal/modules"
 	"isrsh/internal/settings"
@@ -16,7 +17,14 @@ import (
 // Inventory returns the slots of this switch. Unless it is emulated, there is only what datagrams tell.
 func (d *Device) Inventory(ctx context.Context) (modules.Inventory, error) {
 	if d.Emulator != nil {
-		return d.Emulator.Bay(nil).Inventory(), nil
+		v := d.Emulator.Bay(nil).Inventory()
+		for i, m := range v.Modules {
+			// Router modules and the standby board follow the switch's version.
+			if m.State == modules.OK && (m.Kind == modules.Router || m.Kind == modules.ManagementBoard) {
+				v.Modules[i].Software = d.Software().Version
+			}
+		}
+		return v, nil
 	}
 	f, err := d.View(ctx)
 	if err != nil {
@@ -33,8 +41,20 @@ func (d *Device) Modules() []modules.Module {
 	return d.Emulator.Bay(nil).Inventory().Modules
 }
 
-// bay returns the chassis, if it is one that may be worked on.
-func (d *Device) bay() (modules.Bay, error) {
+// Sensors returns the modelled readings. Only an emulated ISR has any.
+func (d *Device) Sensors() (sensors modules.Sensors, modelled bool) {
+	if d.Emulator == nil {
+		return sensors, false
+	}
+	bay := d.Emulator.Bay(nil)
+	if v := bay.Inventory(); v.Modelled {
+		return bay.Sensors(v), true
+	}
+	return sensors, false
+}
+
+// Bay returns the chassis, if it is one that may be worked on.
+func (d *Device) Bay() (modules.Bay, error) {
 	if d.Emulator == nil {
 		return modules.Bay{}, fmt.Errorf("this fabric (%s) is not emulated by this switch, and no datagram can do that to its hardware", d.FabricLabel())
 	}
@@ -46,20 +66,19 @@ func (d *Device) bay() (modules.Bay, error) {
 func (d *Device) ResetBoard(ctx context.Context, name string, whileDown func() error) error {
 	d.control.servicing.Lock()
 	defer d.control.servicing.Unlock()
-	bay, err := d.bay()
+	bay, err := d.Bay()
 	if err != nil {
 		return err
 	}
-	board, err := bay.Inventory().Find(name)
-	switch {
-	case err != nil:
+	board, err := bay.Inventory().Resettable(name)
+	if err != nil {
 		return err
-	case board.State != modules.OK:
-		return fmt.Errorf("%v cannot be reset: it is %s", board, board.State)
-	case len(board.Chips) == 0:
-		return fmt.Errorf("%v has no chip to reset", board)
 	}
-	return d.cycle(ctx, bay, board.Chips, whileDown)
+	if err := d.cycle(ctx, bay, board.Chips, whileDown); err != nil {
+		return err
+	}
+	d.Events.AddAbout(event.ModuleReset, board.Subject(), fmt.Sprintf("%v was reset", board), board.Chips...)
+	return nil
 }
 
 // cycle drains chips without a revision, and takes them through a reset.
@@ -82,7 +101,8 @@ func (d *Device) cycle(ctx context.Context, bay modules.Bay, chips []mad.GUID, w
 	d.steerManager(func(c *control) { c.inService = drains })
 	defer func() {
 		d.steerManager(func(c *control) { c.inService = nil })
-		err = errors.Join(err, d.Manager.Sweep(steady, sm.Rediscover))
+		// A repair would leave the routes less balanced than they were before the drain.
+		err = errors.Join(err, d.Manager.Sweep(steady, sm.Rediscover|sm.Reconfigure))
 	}()
 	if err := d.Manager.Sweep(ctx, sm.Light); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package emulator
 
 import (
+	"cmp"
 	"errors"
 
 	"isrsh/internal/fabric"
@@ -43,4 +44,44 @@ func (e *Emulator) PowerCycle(guids []mad.GUID, whileDown func() error) error {
 		e.cycling = nil
 		return nil
 	}))
+}
+
+// Refit lets hands work on the chassis, and stores what comes of it. They may move the bay's home.
+func (e *Emulator) Refit(names map[mad.GUID]string, hands func(modules.Bay) error) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	next := *e.current.Load()
+	next.fitting, next.wiringFile = next.fitting.Clone(), ""
+	bay := modules.Bay{Fabric: next.hardware, Names: e.Directory(names), Fitting: &next.fitting}
+	if err := hands(bay); err != nil {
+		return err
+	}
+	if next.home != bay.Names.Home {
+		next.home = bay.Names.Home
+		next.endpoint.MoveTo(next.home)
+	}
+	if guid := next.hardware.Wiring().Nodes[next.home].GUID; guid != next.homeGUID {
+		next.fitting.Identity, next.homeGUID = cmp.Or(next.fitting.Identity, next.homeGUID), guid
+	}
+	e.current.Store(&next)
+	if err := errors.Join(e.store(&next), e.storeActivity()); err != nil { // flows and counters are stored by GUID
+		return errors.Join(errors.New("the change is made, but will be gone after a restart"), err)
+	}
+	return nil
+}
+
+// Identity returns the GUID by which the switch is known, which outlasts the chip that had it.
+func (e *Emulator) Identity() mad.GUID {
+	now := e.current.Load()
+	return cmp.Or(now.fitting.Identity, now.homeGUID)
+}
+
+// attachAt moves management before the start. What was done to one chassis does not hold for another.
+func (now *instance) attachAt(names *naming.Directory, node int) {
+	was, _ := names.Layout.Place(now.home)
+	next, _ := names.Layout.Place(node)
+	if node != now.home && (was.Chassis == nil || was.Chassis != next.Chassis) {
+		now.fitting = modules.Fitting{Made: now.fitting.Made}
+	}
+	now.home = node
 }

@@ -145,3 +145,18 @@ func (v Inventory) Find(name string) (Module, error) {
 }
 
 func stem(name string) string { return strings.TrimRight(name, "0123456789") }
+
+// Resettable is Find for a working module that has something to reset.
+func (v Inventory) Resettable(name string) (Module, error) {
+	m, err := v.Find(name)
+	switch {
+	case err != nil:
+	case m.State == Failed:
+		err = fmt.Errorf("%v has failed, and no reset will mend it; replace it", m)
+	case !m.Present():
+		err = fmt.Errorf("slot %s is empty", m.Name)
+	case len(m.Chips) == 0 && m.Kind != ManagementBoard:
+		err = fmt.Errorf("%v has nothing to reset", m)
+	}
+	return m, err
+}

@@ -28,10 +28,11 @@ type agent struct {
 	engine snmp.Clock
 	tree   tree
 
-	ports  portCache
-	alarms []event.Alarm
-	// alarmsKnown is unset by each event.
-	alarmsKnown atomic.Bool
+	ports    portCache
+	alarms   []event.Alarm
+	entities entityCache
+	// These are unset by each event.
+	alarmsKnown, entitiesKnown atomic.Bool
 }
 
 // Serve answers requests until ctx ends, and closes conn.
@@ -40,8 +41,11 @@ func Serve(ctx context.Context, conn *net.UDPConn, d *device.Device, engine snmp
 }
 
 func newGate(ctx context.Context, d *device.Device, engine snmp.Clock) *snmp.Gate {
-	a := &agent{device: d, engine: engine, tree: newTree(systemObjects(), engineObjects(), interfaceObjects(), managerObjects(), alarmObjects())}
-	context.AfterFunc(ctx, d.Events.Subscribe(func(event.Event) { a.alarmsKnown.Store(false) }))
+	a := &agent{device: d, engine: engine, tree: newTree(systemObjects(), engineObjects(), interfaceObjects(), managerObjects(), alarmObjects(), entityObjects())}
+	context.AfterFunc(ctx, d.Events.Subscribe(func(event.Event) {
+		a.alarmsKnown.Store(false)
+		a.entitiesKnown.Store(false)
+	}))
 	return &snmp.Gate{
 		Engine: engine, Credentials: d.SNMP.Credentials, Stats: &d.SNMP.AgentStats,
 		Takes:  []gosnmp.PDUType{gosnmp.GetRequest, gosnmp.GetNextRequest, gosnmp.GetBulkRequest, gosnmp.SetRequest},

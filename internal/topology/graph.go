@@ -137,6 +137,12 @@ func (g *Graph) Find(guid mad.GUID) (int, bool) {
 	return index, found
 }
 
+// SetGUID gives a node another GUID, which must be new.
+func (g *Graph) SetGUID(index int, guid mad.GUID) {
+	delete(g.byGUID, g.Nodes[index].GUID)
+	g.Nodes[index].GUID, g.byGUID[guid] = guid, index
+}
+
 // Port returns the port at an end.
 func (g *Graph) Port(e End) *Port { return &g.Nodes[e.Node].Ports[e.Port] }
 
