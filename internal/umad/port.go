@@ -31,8 +31,8 @@ type Port struct {
 
 var errHelperGone = errors.New("the helper " + helperName + " has ended")
 
-// findHelper looks beside this program, and then on the PATH.
-func findHelper() (string, error) {
+// FindHelper looks for isrsh-rdma beside this program, and then on the PATH.
+func FindHelper() (string, error) {
 	if own, err := os.Executable(); err == nil {
 		if path, err := exec.LookPath(filepath.Join(filepath.Dir(own), helperName)); err == nil {
 			return path, nil
@@ -51,7 +51,7 @@ func Open(wanted Place) (*Port, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, err := findHelper()
+	path, err := FindHelper()
 	if err != nil {
 		return nil, err
 	}
