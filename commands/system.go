@@ -18,7 +18,6 @@ func systemCommands() []*shell.Command {
 		view("version show", "Show the version of the switch's software", showVersion).from(attested),
 		view("module-firmware show", "Show each chip of this switch with its GUID and firmware", showModuleFirmware).from(attested),
 		view("firmware-version show", "Show the firmware version of the chip that management sits on", showFirmwareVersion),
-		view("smb-state show", "Show the state of the management board", showManagementBoard),
 		view("remote show", "Show where the switch listens for remote users", showRemote),
 		view("clock show", "Show the switch's date and time", func(c call) (shell.Result, error) {
 			now := c.Device.Clock.Now().Truncate(time.Second)
@@ -29,19 +28,19 @@ func systemCommands() []*shell.Command {
 
 func clockCommands() []*shell.Command {
 	when := shell.Arg{Name: "MMDDhhmmYYYY", Help: "Month, day, hour, minute and year", Parse: func(text string) (any, error) {
-		t, err := time.ParseInLocation("010215042006", text, time.Local)
+		t, err := time.Parse("010215042006", text)
 		if err != nil || t.Year() < 1970 || t.Year() > 2199 {
 			return nil, fmt.Errorf("%.40q is no time from 1970 to 2199: write MMDDhhmmYYYY, as in 123123592030", text)
 		}
 		return t, nil
 	}}
 	return list(action("clock set MMDDhhmmYYYY", "Set the switch's clock; the host's is left alone", func(c call) (shell.Result, error) {
-		return nil, c.Device.Clock.Set(shell.Value[time.Time](c.Call, when.Name))
+		return nil, c.Device.Clock.Set(inZone(shell.Value[time.Time](c.Call, when.Name), c.Device.Clock.Zone()))
 	}, when).from(recalled))
 }
 
 func showVersion(c call) (shell.Result, error) {
-	model, software := c.Device.Identity().Model, device.FactorySoftware
+	model, software := c.Device.Identity().Model, c.Device.Software()
 	family := "ISR"
 	if model.Number != 0 {
 		family = fmt.Sprintf("ISR %d", model.Number)
@@ -103,14 +102,6 @@ func showFirmwareVersion(c call) (shell.Result, error) {
 	}
 	self := c.chip(f, f.Home)
 	return record("firmware info is:", []field{{"chip guid", "guid", self.GUID}, {"firmware version", "firmware", self.Firmware}}), nil
-}
-
-func showManagementBoard(c call) (shell.Result, error) {
-	return record("management board info is:", []field{
-		{"smb state", "state", "active"}, // the board that answers is the active one
-		{"sm state", "sm_state", c.Device.Manager.Snapshot().State},
-		{"up since", "up_since", c.Device.Started.Format(timeLayout)},
-	}), nil
 }
 
 func showRemote(c call) (shell.Result, error) {

@@ -70,7 +70,7 @@ Exit status: 0 success, 1 a command failed, 2 wrong usage or unreadable input.`,
 	})
 	switchFlags.declare(root)
 	sessionFlags.declare(root)
-	root.AddCommand(newServeCommand(&switchFlags), newTrapsCommand(&switchFlags))
+	root.AddCommand(newServeCommand(&switchFlags), newTrapsCommand(&switchFlags), newImageCommand())
 	return root
 }
 

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"isrsh/internal/account"
 	"isrsh/internal/audit"
@@ -16,6 +16,7 @@ import (
 	"isrsh/internal/emulator"
 	"isrsh/internal/event"
 	"isrsh/internal/external"
+	"isrsh/internal/image"
 	"isrsh/internal/mad"
 	"isrsh/internal/pm"
 	"isrsh/internal/settings"
@@ -53,10 +54,9 @@ type Device struct {
 	Client  *mad.Client
 	Manager *sm.Manager
 	PM      *pm.Manager
+	Images  *image.Store
 	// Emulator is nil unless the fabric is emulated by this process.
-	Emulator *emulator.Emulator
-	// Started is when the switch came up, by its own clock.
-	Started   time.Time
+	Emulator  *emulator.Emulator
 	Listeners Listeners
 	Users     account.Users
 	SNMP      SNMP
@@ -65,6 +65,9 @@ type Device struct {
 	// firstDepth is that of the first sweep; swapping lets one swap of fabric or tables through at a time.
 	firstDepth sm.Depth
 	swapping   sync.Mutex
+
+	booted      atomic.Pointer[boot]
+	maintaining sync.Mutex
 
 	views   views
 	control control
@@ -77,7 +80,7 @@ type Device struct {
 func Open(ctx context.Context, options Options) (*Device, error) {
 	d := &Device{Folder: options.Folder}
 	d.views.mapped, d.control.override = options.NodeNames, options.SMMode
-	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.startSNMP, d.openPM, d.startManager, d.startPM} {
+	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.startSNMP, d.openImages, d.openPM, d.startManager, d.startPM, d.watchChassis} {
 		if err := start(ctx, options); err != nil {
 			return nil, errors.Join(err, d.Close())
 		}
@@ -89,10 +92,11 @@ func (d *Device) openStores(context.Context, Options) (err error) {
 	if d.Clock, err = openClock(d.Folder); err != nil {
 		return err
 	}
-	d.Started = d.Clock.Now()
+	d.markBoot()
 	if d.Config, err = config.Open(d.Folder, d.Clock.Now); err != nil {
 		return err
 	}
+	d.Clock.followZone(d.Config)
 	if err := d.openEvents(); err != nil {
 		return err
 	}
@@ -117,6 +121,8 @@ func (d *Device) startManager(ctx context.Context, _ Options) (err error) {
 	}
 	d.Config.Guard(d.checkLIDSpace)
 	d.Config.Guard(settings.CheckNodeNames)
+	d.Config.Guard(settings.CheckRacks)
+	d.Config.Guard(settings.CheckAddresses)
 	d.Config.Guard(d.checkPartitions)
 	d.Config.Watch(d.endTakeover)
 	d.Config.Watch(d.applyToManager)

@@ -17,22 +17,14 @@ type Identity struct {
 	GUID, PortGUID mad.GUID
 }
 
-// Software is a release of the switch's software.
-type Software struct {
-	Version string `json:"version"`
-	Date    string `json:"date"`
-	Build   int    `json:"build"`
-}
-
-// FactorySoftware is the image that the switch comes with: the release in the
-// one public transcript, which scripts written for the real switch expect.
-var FactorySoftware = Software{"3.4.5", "Oct 09 2007 11:46:00 AM", 467}
-
 func (d *Device) identify(names *naming.Directory) {
 	d.views.mu.Lock()
 	defer d.views.mu.Unlock()
 	home := &names.Graph.Nodes[names.Home]
 	d.views.identity = Identity{names.Layout.ModelOf(names.Home), home.GUID, home.Ports[home.FirstPort()].GUID}
+	if d.Emulator != nil {
+		d.views.identity.GUID = d.Emulator.Identity()
+	}
 	d.views.latest = diag.Fabric{}
 }
 

@@ -3,7 +3,6 @@ package device
 import (
 	"context"
 	"errors"
-	"time"
 
 	"isrsh/internal/config"
 	"isrsh/internal/settings"
@@ -20,24 +19,19 @@ type SNMP struct {
 	Credentials func() snmp.Credentials
 
 	AgentStats, ReceiverStats snmp.Stats
-
-	started time.Time
 }
-
-// Uptime does not jump when the clock is set.
-func (s *SNMP) Uptime() time.Duration { return time.Since(s.started) }
 
 // startSNMP comes before the managers, so that it hears their first event and sends their last.
 func (d *Device) startSNMP(context.Context, Options) (err error) {
 	s := &d.SNMP
-	s.started, s.Credentials = time.Now(), settings.SNMPCredentials(d.Config.Current)
+	s.Credentials = settings.SNMPCredentials(d.Config.Current)
 	if s.Engine, err = snmp.OpenEngine(d.Folder, d.Identity().GUID); err != nil {
 		return err
 	}
 	if s.TrapLog, err = traplog.Open(d.Folder); err != nil {
 		return err
 	}
-	s.Sender = traps.NewSender(traps.Origin{Name: d.Name, Now: d.Clock.Now, Uptime: s.Uptime, Engine: s.Engine})
+	s.Sender = traps.NewSender(traps.Origin{Name: d.Name, Now: d.Clock.Now, Uptime: d.Uptime, Engine: s.Engine})
 	s.Sender.Configure(d.Config.Config())
 	d.Config.Watch(func(a config.Applied) { s.Sender.Configure(a.Revision.Config) })
 	d.Events.Subscribe(s.Sender.Send)

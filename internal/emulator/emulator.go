@@ -26,6 +26,7 @@ type Emulator struct {
 	// mu lets one change through at a time, so that what is stored is the latest.
 	mu      sync.Mutex
 	receive func(*mad.Packet)
+	flashed map[mad.GUID]mad.Flash
 	// cycling are the nodes that are off only for a reset.
 	cycling []int
 }
@@ -59,6 +60,9 @@ type Options struct {
 // Open powers on the fabric that the folder holds, or else a new one.
 func Open(options Options) (*Emulator, error) {
 	e := &Emulator{folder: options.Folder}
+	if err := e.restoreFirmware(); err != nil {
+		return nil, err
+	}
 	stored, err := restore(options.Folder, options.Cold)
 	switch {
 	case err != nil:
@@ -93,8 +97,9 @@ func (e *Emulator) start(next *instance, attach string, names map[mad.GUID]strin
 		if err != nil {
 			return fmt.Errorf("--attach: %w", err)
 		}
-		next.home = end.Node
+		next.attachAt(naming.New(wiring, next.home, nil), end.Node)
 	}
+	next.hardware.SetFlashed(e.flashed)
 	next.homeGUID = wiring.Nodes[next.home].GUID
 	if next.endpoint, err = next.hardware.Attach(next.homeGUID); err != nil {
 		return err

@@ -24,6 +24,7 @@ type Fabric struct {
 	changed []*node
 	outbox  []delivery
 	flows   flows
+	flashed map[mad.GUID]mad.Flash
 }
 
 type node struct {

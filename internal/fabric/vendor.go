@@ -1,16 +1,11 @@
 package fabric
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
 	"isrsh/internal/mad"
 )
-
-// factoryFirmware is what an ISR 9024D reports in the one public transcript.
-// A topology file does not say what its nodes run, so every node reports it.
-var factoryFirmware = mad.Firmware{Major: 1}
 
 // attrClassPortInfo is the attribute by which every class but subnet management tells what it can do.
 const attrClassPortInfo mad.Attr = 0x01
@@ -44,10 +39,11 @@ func (f *Fabric) vendorAgent(n *node, packet *mad.Packet) mad.Status {
 	described := &f.wiring.Nodes[n.index]
 	info := mad.GeneralInfo{
 		HardwareRevision: uint16(described.Revision), DeviceID: described.DeviceID,
-		Uptime: uint32(time.Since(n.bootedAt).Seconds()), Firmware: factoryFirmware,
-		Year: 0x2007, Month: 0x10, Day: 0x09,
+		Uptime: uint32(time.Since(n.bootedAt).Seconds()),
 	}
-	copy(info.PSID[:], fmt.Sprintf("EMU_%04X", described.DeviceID))
+	flash, psid := f.firmware(n.index)
+	info.SetFlash(flash)
+	copy(info.PSID[:], psid)
 	packet.Store(&info)
 	return 0
 }

@@ -102,7 +102,7 @@ func writeGanglia(ctx context.Context, w io.Writer, d *device.Device) error {
 	}
 	now, counters, census := time.Now().Unix(), d.PM.Snapshot(), f.Graph.Census()
 	host := func(name, location string, metrics ...gangliaMetric) gangliaHost {
-		return gangliaHost{name, "0.0.0.0", now, fresh, location, now - int64(d.Clock.Now().Sub(d.Started).Seconds()), metrics}
+		return gangliaHost{name, "0.0.0.0", now, fresh, location, now - int64(d.Clock.Now().Sub(d.Started()).Seconds()), metrics}
 	}
 	cluster := gangliaCluster{Name: fileSafe(d.Name()), LocalTime: now}
 	cluster.Hosts = append(cluster.Hosts, host(cluster.Name, "",

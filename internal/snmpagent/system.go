@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"isrsh/internal/config"
-	"isrsh/internal/device"
 	"isrsh/internal/settings"
 	"isrsh/internal/snmp"
 )
@@ -18,16 +17,16 @@ func systemObjects() []object {
 	const dataLinkAndApplications = 1<<1 | 1<<6
 	return []object{
 		scalar(snmp.System.Sub(1), func(v *view) snmp.Value {
-			return snmp.Text(fmt.Sprintf("Voltaire %v InfiniBand switch, software %s (isrsh)", v.device.Identity().Model, device.FactorySoftware.Version))
+			return snmp.Text(fmt.Sprintf("Voltaire %v InfiniBand switch, software %s (isrsh)", v.device.Identity().Model, v.device.Software().Version))
 		}),
 		scalar(snmp.System.Sub(2), fixed(snmp.Identifier(snmp.Product))),
-		scalar(snmp.System.Sub(3), func(v *view) snmp.Value { return snmp.Ticks(v.device.SNMP.Uptime()) }),
+		scalar(snmp.System.Sub(3), func(v *view) snmp.Value { return snmp.Ticks(v.device.Uptime()) }),
 		scalar(snmp.System.Sub(4), setting(settings.Contact)),
 		scalar(snmp.System.Sub(5), func(v *view) snmp.Value { return snmp.Text(v.device.Name()) }),
 		scalar(snmp.System.Sub(6), setting(settings.Location)),
 		scalar(snmp.System.Sub(7), fixed(snmp.Integer(dataLinkAndApplications))),
 
-		scalar(snmp.SoftwareVersion, fixed(snmp.Text(device.FactorySoftware.Version))),
+		scalar(snmp.SoftwareVersion, func(v *view) snmp.Value { return snmp.Text(v.device.Software().Version) }),
 		// No datagram tells a serial number, and the GUID is as unique.
 		instance(snmp.SerialNumber, 1, func(v *view) snmp.Value { return snmp.Text(fmt.Sprintf("%016X", uint64(v.device.Identity().GUID))) }),
 	}

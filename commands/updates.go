@@ -1,0 +1,186 @@
+package commands
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"isrsh/internal/event"
+	"isrsh/internal/image"
+	"isrsh/internal/mad"
+	"isrsh/shell"
+)
+
+func updateCommands() []*shell.Command {
+	path := shell.Arg{Name: "PATH", Help: "An image on the FTP server, or a folder there, whose newest fitting image is taken"}
+	board := shell.Arg{Name: "MODULE", Help: "One board, such as L3 or S1", Values: func(s *shell.Session, _ string) (names []string) {
+		for _, m := range s.Data.(*login).Device.Modules() {
+			if m.IsBoard() {
+				names = append(names, m.Name)
+			}
+		}
+		return names
+	}}
+	return list(
+		action("update software PATH", "Fetch and check the switch's software, for reload to activate", fetchImage(image.Software), path).from(recalled),
+		action("update firmware PATH [MODULE]", "Fetch and check the chips' firmware, for reload to flash", fetchImage(image.Firmware), path, board),
+		view("images show", "Show the banks of software and firmware", showImages),
+		action("image rollback [software|firmware]", "Go back to the earlier image at once, or withdraw an update that waits", rollBackImage),
+		action("reload", "Restart management and activate new images; the fabric goes on forwarding", reload),
+	)
+}
+
+func fetchImage(kind image.Kind) handler {
+	return func(c call) (shell.Result, error) {
+		from, err := c.Device.Update(c.Context(), kind, c.text("MODULE"), image.Request{Path: c.text("PATH"), Watch: c.Progress})
+		if err != nil {
+			return nil, err
+		}
+		shelf := c.Device.Images.Shelf(kind)
+		row, outlook := bankRowOf(kind, shelf, shelf.Next), "Give reload to activate it."
+		switch {
+		case !shelf.Waits() && !shelf.Unfinished:
+			outlook = "It is active already."
+		case len(shelf.Pending) > 0:
+			outlook = fmt.Sprintf("Give reload to flash %s, board by board.", count(len(c.boardsOf(shelf.Pending)), "board"))
+		}
+		return say(struct {
+			bankRow
+			Path string `json:"path"`
+		}{row, from}, "The %s %s from %s passed its check and is in bank %s. %s", kind, row.Version, from, row.Bank, outlook), nil
+	}
+}
+
+// boardsOf names the boards that some steps concern.
+func (c call) boardsOf(steps []image.Step) (names []string) {
+	for _, m := range c.Device.Modules() {
+		if slices.ContainsFunc(m.Chips, func(chip mad.GUID) bool {
+			return slices.ContainsFunc(steps, func(s image.Step) bool { return s.Chip == chip })
+		}) {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}
+
+type bankRow struct {
+	Kind    image.Kind `json:"kind"`
+	Bank    string     `json:"bank"`
+	State   string     `json:"state"`
+	Version string     `json:"version,omitempty"`
+	Build   int        `json:"build"`
+	Date    time.Time  `json:"date,omitzero"`
+	SHA256  string     `json:"sha256,omitempty"`
+	Note    string     `json:"note,omitempty"`
+}
+
+func bankRowOf(kind image.Kind, shelf image.Shelf, bank int) bankRow {
+	b := shelf.Banks[bank]
+	row := bankRow{kind, image.BankName(bank), "idle", b.Version, b.Build, b.Date, b.SHA256, b.Fault}
+	switch {
+	case b.IsEmpty():
+		row.State = "empty"
+	case bank == shelf.Active:
+		row.State = "active"
+	case bank == shelf.Next:
+		row.State = "next"
+	case b.Fault != "":
+		row.State = "damaged"
+	}
+	if b.IsFactory() {
+		row.Note = "factory image"
+	}
+	return row
+}
+
+func showImages(c call) (shell.Result, error) {
+	var rows []bankRow
+	for _, kind := range image.Kinds {
+		shelf := c.Device.Images.Shelf(kind)
+		for bank := range shelf.Banks {
+			row := bankRowOf(kind, shelf, bank)
+			switch {
+			case bank == shelf.Next && len(shelf.Pending) > 0:
+				row.Note = "reload flashes " + strings.Join(c.boardsOf(shelf.Pending), " ")
+			case bank == shelf.Active && shelf.Unfinished:
+				row.Note = "not on every board yet; reload goes on"
+			}
+			rows = append(rows, row)
+		}
+	}
+	return table(rows, "Kind\tBank\tState\tVersion\tBuild\tDate\tSHA-256\tNote", "", func(r bankRow) []any {
+		if r.Version == "" {
+			return []any{r.Kind, r.Bank, r.State, "-", "-", "-", "-"}
+		}
+		sum := "-"
+		if r.SHA256 != "" {
+			sum = fmt.Sprintf("%.16s", r.SHA256)
+		}
+		return []any{r.Kind, r.Bank, r.State, r.Version, r.Build, r.Date.UTC().Format(time.DateOnly), sum, r.Note}
+	}), nil
+}
+
+const boardResets = "Boards are reset one by one; the hosts on a line board are cut off while it is."
+
+func reload(c call) (shell.Result, error) {
+	consequence := "Management will restart. The fabric goes on forwarding."
+	for _, kind := range image.Kinds {
+		if shelf := c.Device.Images.Shelf(kind); shelf.Waits() || shelf.Unfinished {
+			consequence += fmt.Sprintf("\nThe %s %s becomes active.", kind, shelf.Banks[shelf.Next].Version)
+			if kind == image.Firmware {
+				consequence += " " + boardResets
+			}
+		}
+	}
+	if err := c.Confirm(consequence); err != nil {
+		return nil, err
+	}
+	return c.recount(func() error { return c.Device.Reload(c.Context()) })
+}
+
+func rollBackImage(c call) (shell.Result, error) {
+	var kinds []image.Kind
+	if kind := c.Choice(string(image.Software), string(image.Firmware)); kind != "" {
+		kinds = append(kinds, image.Kind(kind))
+	}
+	if err := c.Confirm("An update that waits is withdrawn. Otherwise the idle bank becomes active: for software, management restarts.\nFor firmware: " + boardResets); err != nil {
+		return nil, err
+	}
+	return c.recount(func() error { return c.Device.RollBack(c.Context(), kinds) })
+}
+
+// recount does some work on the images, and tells the events that came of it.
+func (c call) recount(work func() error) (shell.Result, error) {
+	var mu sync.Mutex
+	var heard []event.Event
+	cancel := c.Device.Events.Subscribe(func(e event.Event) {
+		mu.Lock()
+		defer mu.Unlock()
+		if e.Category == event.Reloaded.Category {
+			heard = append(heard, e)
+		}
+	})
+	err := work()
+	cancel()
+	mu.Lock()
+	defer mu.Unlock()
+	var steps []string
+	for _, e := range heard {
+		if e.Severity == event.Info {
+			steps = append(steps, e.Message)
+		} else {
+			c.Warnf("%s", e.Message)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return show(map[string]any{"software": c.Device.Software().Version, "steps": steps}, func(w io.Writer) {
+		for _, step := range steps {
+			fmt.Fprintf(w, "%s%s.\n", strings.ToUpper(step[:1]), step[1:])
+		}
+	}), nil
+}
