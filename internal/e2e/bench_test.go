@@ -50,3 +50,10 @@ func BenchmarkLoad(b *testing.B) {
 		b.ReportMetric(succeed(b, isrshCommand(b, "--fabric", file, "--sm", "disable", "-c", "")).took.Seconds(), "s-ours")
 	}
 }
+
+// BenchmarkPingAll times the whole process: all 82,944 pairs of an ISR 9288, ten pings each.
+func BenchmarkPingAll(b *testing.B) {
+	for b.Loop() {
+		b.ReportMetric(succeed(b, isrshCommand(b, "--model", "9288", "-c", "enable; utilities rdma-ping all")).took.Seconds(), "s")
+	}
+}

@@ -147,6 +147,16 @@ func Absent(cause, remedy string) *Explanation {
 	return &Explanation{Forward: []Hop{}, Back: []Hop{}, Findings: []Finding{finding}, Verdict: finding}
 }
 
+// UnicastFault returns the first finding that stops packets between the two ends.
+func (e *Explanation) UnicastFault() (Finding, bool) {
+	for _, f := range e.Findings {
+		if f.Severity == Fails && f.Check != multicast {
+			return f, true
+		}
+	}
+	return Finding{}, false
+}
+
 // Err is nil unless the path fails.
 func (e *Explanation) Err() error {
 	if e.Verdict.Severity == Fails {

@@ -33,6 +33,7 @@ const (
 	OnVL15     Loss = "the SL is mapped to VL15"
 	InactiveVL Loss = "the SL's VL is not operational"
 	Starved    Loss = "the SL's VL has no arbitration weight"
+	Spoiled    Loss = "errors on a link spoil the packets"
 	TooLarge   Loss = "the packets exceed the link's MTU"
 )
 

@@ -42,13 +42,24 @@ func (f *Fabric) Attach(guid mad.GUID) (*Endpoint, error) {
 	if !found {
 		return nil, fmt.Errorf("the fabric has no node %v", guid)
 	}
+	return f.attach(topology.End{Node: index, Port: f.wiring.Nodes[index].FirstPort()})
+}
+
+// AttachPort opens an endpoint at one of a host's ports.
+func (f *Fabric) AttachPort(at topology.End) (*Endpoint, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.attach(at)
+}
+
+func (f *Fabric) attach(at topology.End) (*Endpoint, error) {
 	if len(f.endpoints) >= maxEndpoints {
 		return nil, fmt.Errorf("the limit of %d attached programs is reached", maxEndpoints)
 	}
 	for f.lastID++; f.lastID == 0 || f.endpoints[f.lastID] != nil; {
 		f.lastID++
 	}
-	e := &Endpoint{fabric: f, id: f.lastID, port: f.port(topology.End{Node: index, Port: f.wiring.Nodes[index].FirstPort()})}
+	e := &Endpoint{fabric: f, id: f.lastID, port: f.port(at)}
 	f.endpoints[e.id] = e
 	return e, nil
 }

@@ -11,8 +11,8 @@ import (
 type meter struct {
 	// traffic is what flows add each second, errors what a bad link adds, and owed the fraction not yet counted.
 	traffic, errors, owed [mad.CounterCount]float64
-	until         time.Time
-	busy          bool
+	until                 time.Time
+	busy                  bool
 }
 
 // metered returns the port's meter, which starts at now if it is new.
