@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -113,13 +114,10 @@ func showImages(c call) (shell.Result, error) {
 	}
 	return table(rows, "Kind\tBank\tState\tVersion\tBuild\tDate\tSHA-256\tNote", "", func(r bankRow) []any {
 		if r.Version == "" {
-			return []any{r.Kind, r.Bank, r.State, "-", "-", "-", "-"}
+			return []any{r.Kind, r.Bank, r.State, "-", "-", "-", "-", "-"}
 		}
-		sum := "-"
-		if r.SHA256 != "" {
-			sum = fmt.Sprintf("%.16s", r.SHA256)
-		}
-		return []any{r.Kind, r.Bank, r.State, r.Version, r.Build, r.Date.UTC().Format(time.DateOnly), sum, r.Note}
+		sum := fmt.Sprintf("%.16s", cmp.Or(r.SHA256, "-"))
+		return []any{r.Kind, r.Bank, r.State, r.Version, r.Build, r.Date.UTC().Format(time.DateOnly), sum, cmp.Or(r.Note, "-")}
 	}), nil
 }
 

@@ -37,7 +37,7 @@ func writing(content []byte, err error) func(io.Writer) error {
 
 func TestPutAndGet(t *testing.T) {
 	t.Parallel()
-	withAndWithoutTLS(t, func(t *testing.T, s ftpServer) {
+	withAndWithoutTLS(t, func(t *testing.T, s ftpServer) { //nolint:thelper // it is the test itself
 		const name = "-l 100%s ü.toml"
 		client, large := s.client(), make([]byte, 3<<20)
 		_, _ = rand.Read(large)

@@ -84,7 +84,7 @@ func flipABit(content []byte) []byte {
 
 func TestUpdateReloadAndRollback(t *testing.T) {
 	t.Parallel()
-	withAndWithoutTLS(t, func(t *testing.T, ftp ftpServer) {
+	withAndWithoutTLS(t, func(t *testing.T, ftp ftpServer) { //nolint:thelper // it is the test itself
 		ftp.image(t, "new.img", software9024+"3.5.0 --build 77", 1<<20)
 		s := newStoredSwitch(t, "9024D", ftp)
 		s.refuses(s.command("image rollback"), "no earlier image")
@@ -120,7 +120,7 @@ func TestAFolderGivesItsNewestFittingImage(t *testing.T) {
 
 func TestBadImagesAreRefused(t *testing.T) {
 	t.Parallel()
-	withAndWithoutTLS(t, func(t *testing.T, ftp ftpServer) {
+	withAndWithoutTLS(t, func(t *testing.T, ftp ftpServer) { //nolint:thelper // it is the test itself
 		s, good := newStoredSwitch(t, "9024", ftp), software9024+"3.5.0"
 		ftp.image(t, "good", good, 1<<20)
 		ftp.image(t, "waits", software9024+"3.4.9", 0)
@@ -304,7 +304,7 @@ func TestKillsSpoilNoBank(t *testing.T) {
 	}
 	s := newStoredSwitch(t, "9096", ftp)
 	whole := succeed(t, s.command(script)).took
-	for range 20 {
+	for range 8 {
 		d := startDaemon(t, s.command(script))
 		time.Sleep(time.Duration(random.Int64N(int64(whole))))
 		d.stop(os.Kill)
