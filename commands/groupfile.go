@@ -3,7 +3,6 @@ package commands
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 
 	"isrsh/internal/config"
@@ -33,7 +32,7 @@ func exportGroups(c call) (shell.Result, error) {
 		file.Members = append(file.Members, groupfile.Member{Type: cmp.Or(m.Type, "Node"), GUID: m.GUID,
 			Placement: settings.Placement{Rack: m.Rack, Location: m.Location, Height: m.Height, Apart: m.Apart, Label: m.Name}})
 	}
-	return nil, c.writeFile(func(w io.Writer) error { return file.Write(w) })
+	return nil, c.writeFile(file.Write)
 }
 
 func importGroups(c call) (shell.Result, error) {

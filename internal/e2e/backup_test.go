@@ -11,7 +11,7 @@ import (
 
 func TestBackupOverFTPRestoresTheSecrets(t *testing.T) {
 	t.Parallel()
-	withAndWithoutTLS(t, func(t *testing.T, ftp ftpServer) {
+	withAndWithoutTLS(t, func(t *testing.T, ftp ftpServer) { //nolint:thelper // it is the test
 		const shown = "; running-config show | begin ^!"
 		before := isrsh(t, "--model", "9024", "-c", "enable; "+ftp.login()+
 			"; password update admin other-one; config sm sm-info priority set 9; exportCONF / | exclude .; exportLogs / | exclude ."+shown)

@@ -1,6 +1,6 @@
 package mad
 
-// The traps by which an end port, and a switch's other ports, report a wrong P_Key.
+// TrapBadPKey and TrapBadPKeyAtSwitch are how an end port, and a switch's other ports, report a wrong P_Key.
 const TrapBadPKey, TrapBadPKeyAtSwitch = 257, 259
 
 // SamePartition reports whether two P_Keys are of one partition, whatever their membership.
