@@ -25,7 +25,9 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal then ends the process at once
-	err := newRootCommand().ExecuteContext(ctx)
+	root := newRootCommand()
+	root.SetArgs(asLinked(os.Args))
+	err := root.ExecuteContext(ctx)
 	stop()
 	os.Exit(statusOf(err))
 }
@@ -71,6 +73,7 @@ Exit status: 0 success, 1 a command failed, 2 wrong usage or unreadable input.`,
 	switchFlags.declare(root)
 	sessionFlags.declare(root)
 	root.AddCommand(newServeCommand(&switchFlags), newTrapsCommand(&switchFlags), newImageCommand())
+	root.AddCommand(newClusterpingCommand(&switchFlags))
 	return root
 }
 

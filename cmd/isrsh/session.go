@@ -75,11 +75,16 @@ func runSession(ctx context.Context, switchFlags *switchFlags, flags *sessionFla
 	case flags.batch.Check:
 		return login.RunBatch(ctx, commands.Login{}, request.Batch, streams)
 	}
+	return runRequest(ctx, switchFlags, flags.connect, request, streams)
+}
+
+// runRequest runs a session on the switch that serves the state folder, or else on one that it starts.
+func runRequest(ctx context.Context, switchFlags *switchFlags, onlyRunning bool, request join.Request, streams join.Streams) error {
 	options, err := switchFlags.options()
 	if err != nil {
 		return err
 	}
-	folder, running, err := switchFlags.claim(ctx, flags.connect)
+	folder, running, err := switchFlags.claim(ctx, onlyRunning)
 	if err != nil {
 		return err
 	}
