@@ -54,7 +54,7 @@ func WriteReply(w io.Writer, o Options, number int, took time.Duration) {
 // WriteSummary writes ping's last lines.
 func (r Result) WriteSummary(w io.Writer, o Options) {
 	loss := 100 * float64(r.Sent-r.Received) / float64(max(r.Sent, 1))
-	fmt.Fprintf(w, "\n--- %s rdma-ping statistics ---\n%d pings transmitted, %d received, %.3g%% loss\n", o.Address, r.Sent, r.Received, loss)
+	fmt.Fprintf(w, "--- %s rdma-ping statistics ---\n%d pings sent, %d received, %.3g%% loss\n", o.Address, r.Sent, r.Received, loss)
 	if len(r.Times) == 0 {
 		return
 	}
