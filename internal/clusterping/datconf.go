@@ -29,6 +29,13 @@ type datEntry struct {
 	port   int
 }
 
+func (e datEntry) describe() string {
+	if e.port == 0 {
+		return e.target
+	}
+	return fmt.Sprintf("%s port %d", e.target, e.port)
+}
+
 // datLine is NAME API THREADS DEFAULT LIBRARY PROVIDER "PARAMETERS", before the platform's parameters.
 var datLine = regexp.MustCompile(`^("[^"]+"|[^"\s]+)\s+[uk]\d\S*(?:\s+(?:"[^"]*"|[^"\s]+)){4}\s+"([^"]*)"`)
 
@@ -91,7 +98,7 @@ func (c datConf) find(a Adapter, place string, isFor func(datEntry) bool) (datEn
 		case isFor(entry):
 			return entry, nil
 		case a.Name != "":
-			err = fmt.Errorf("%s:%d: adapter %s is for %s, not for netname %s", c.path, entry.line, a.Name, entry.target, place)
+			err = fmt.Errorf("%s:%d: adapter %s is for %s, not for netname %s", c.path, entry.line, a.Name, entry.describe(), place)
 		}
 	}
 	if c.bad != nil {
