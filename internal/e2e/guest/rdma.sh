@@ -68,6 +68,7 @@ isrsh-rdma serve -a 192.0.2.1 -p 7003 -S 100 --clients 1 -t 4s >strict.log 2>&1 
 strict=$!
 await listens 7003
 try "too large" isrsh-rdma ping -a 192.0.2.1 -p 7003 -S 101
+await grep -q "101 bytes" strict.log # its seat is free again
 rping -c -a 192.0.2.1 -p 7003 -v >idle.log 2>&1 &
 idle=$!
 await test -s idle.log
