@@ -84,7 +84,11 @@ func listManagers(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return managers, nil
+	adaptive, err := c.adaptive()
+	return show(managers, func(w io.Writer) {
+		managers.WriteText(w)
+		fmt.Fprintf(w, "Adaptive Routing is enabled on %v switches\n", enabledOn(adaptive))
+	}), err
 }
 
 func captureFabric(c call) (shell.Result, error) {

@@ -28,6 +28,7 @@ func newModes() *modes {
 // nouns explains the keywords that lead on to several commands.
 var nouns = map[string]string{
 	"alarm": "A fault that stands", "terminal": "This session's output", "event": "Which events leave the switch", "filter": "Which events leave the switch", "syslog": "Servers that get the events",
+	"adaptive-routing": "Let switches choose among ports",
 	"server": "The time server", "rdma-ping": "Ping by RDMA read and write",
 	"rack": "Racks and what is in them", "group": "All racks, as groups.csv", "interface": "The switch's addresses", "default-gw": "The gateways",
 	"ip-address-fast": "The Ethernet address", "ip-address-local": "The in-band address", "ip-address-router": "The router modules' addresses",
@@ -60,7 +61,7 @@ func configMode() *shell.Mode {
 	mode := submode("config", "Change the configuration", candidateCommands(), revisionCommands(), runningConfigCommands())
 	mode.Configures = true
 	mode.Modes = []*shell.Mode{
-		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands(), badPortCommands(), opensmConfCommands()),
+		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands(), adaptiveCommands(), badPortCommands(), opensmConfCommands()),
 		section("qos", "Configure quality of service", qosCommands()),
 		section("partition", "Configure partitions", partitionCommands()),
 		section("pm", "Configure the performance manager", pmCommands()),

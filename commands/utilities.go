@@ -14,7 +14,7 @@ import (
 )
 
 func utilitiesMode() *shell.Mode {
-	mode := submode("utilities", "Diagnose the fabric", discoveryCommands(), queryCommands(), tableCommands(), routeCommands(), saqueryCommands(), explainCommands(), rdmaPingCommands(), rdmaDeviceCommands(), counterCommands(), firmwareCommands(), list(
+	mode := submode("utilities", "Diagnose the fabric", discoveryCommands(), queryCommands(), tableCommands(), routeCommands(), saqueryCommands(), explainCommands(), ucxCommands(), rdmaPingCommands(), rdmaDeviceCommands(), counterCommands(), firmwareCommands(), list(
 		query("whereis [NODES]", "Say which switch, board and front port a node is cabled to", whereis,
 			nodeArg("NODES", "A node, a range such as node[001-064], or a front-panel label")),
 		action("fabric capture DIR", "Save the topology, routes, P_Keys and QoS tables, for --fabric DIR to make a twin of", captureFabric, folderArg),

@@ -36,7 +36,9 @@ type Options struct {
 type Manager struct {
 	client *mad.Client
 	events *event.Log
-	names  func() map[mad.GUID]string
+	// adapted tells that adaptive routing has been on, in this term or an earlier one.
+	adapted bool
+	names   func() map[mad.GUID]string
 
 	snapshot atomic.Pointer[Snapshot]
 	activity atomic.Uint32

@@ -27,6 +27,7 @@ type term struct {
 	multicast     multicast
 	keys          keyTables
 	qos           qosState
+	adaptive      adaptiveState
 	// suspects are nodes to read again at the next sweep.
 	suspects map[mad.GUID]bool
 	// lastSeen has, for each adapter port that is gone, where it was cabled.

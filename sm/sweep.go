@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"maps"
+	"slices"
 	"time"
 
 	"isrsh/internal/config"
@@ -68,6 +68,7 @@ func (s *sweep) run(ctx context.Context) error {
 		s.configurePorts,
 		s.configureSwitches,
 		s.writeTables,
+		s.writeAdaptive,
 		s.writeMulticast,
 		s.writeQoS,
 		s.activatePorts,

@@ -182,3 +182,9 @@ func (l *Layout) AtFront(c *Chassis, slot, front int) (topology.End, bool) {
 	}
 	return topology.End{}, false
 }
+
+// CanAdapt reports whether a node is a switch that may do adaptive routing. The 24-port chip of the ISR models cannot.
+func CanAdapt(node *topology.Node) bool {
+	p := partOf(node)
+	return node.IsSwitch() && (p == part{} || p.model.Number == 4036)
+}

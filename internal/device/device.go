@@ -120,6 +120,7 @@ func (d *Device) startManager(ctx context.Context, _ Options) (err error) {
 		return err
 	}
 	d.Config.Guard(d.checkLIDSpace)
+	d.Config.Guard(d.checkAdaptive)
 	d.Config.Guard(settings.CheckNodeNames)
 	d.Config.Guard(settings.CheckRacks)
 	d.Config.Guard(settings.CheckAddresses)

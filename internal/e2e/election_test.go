@@ -29,7 +29,7 @@ func (s server) hasManagers(want ...string) {
 	s.tb.Helper()
 	eventually(s.tb, fmt.Sprint(want), func() bool {
 		var got []string
-		for line := range strings.Lines(s.run("sm-list show")) {
+		for line := range strings.Lines(s.run("sm-list show | exclude ^Adaptive")) {
 			if words := strings.Fields(line); len(words) > 6 {
 				got = append(got, words[0]+" "+strings.TrimPrefix(words[6], "Priority:"))
 			}

@@ -93,7 +93,7 @@ func TestTakeover(t *testing.T) {
 		return s
 	}
 	s := start()
-	wantAll(t, s.run("sm-list show"), "No subnet manager answers")
+	wantAll(t, s.run("sm-list show"), "No subnet manager answers", "enabled on unknown switches")
 	wantAll(t, s.run("config sm; sm-info m-key set 0x77; sm-info takeover; sm-info show"), "Ports with another M_Key:     108", "sm state= master")
 	wantAll(t, sim.server.run("utilities route verify"), "all 9120 host pairs")
 	sim.server.run("emulator link down L4/P4")

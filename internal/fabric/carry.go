@@ -43,6 +43,8 @@ type journey struct {
 	legs []leg
 	key  uint16
 	mtu  mad.MTU
+	// adapts tells that a switch on the way had a choice.
+	adapts bool
 	// loss is empty if they arrive. Else it happens at a port, which counts it unless counter is negative.
 	loss    Loss
 	at      *port
@@ -52,6 +54,8 @@ type journey struct {
 type leg struct {
 	out *port
 	vl  uint8
+	// strands is 0 if the whole flow takes it.
+	strands uint8
 }
 
 const uncounted mad.Counter = -1
@@ -80,7 +84,9 @@ func (f *Fabric) carry(flow *Flow) journey {
 		if j = j.leave(flow, in, out); j.loss != "" {
 			return j
 		}
-		switch in, out = out.peer, out.peer.node.lookup(to.info.LID); {
+		in = out.peer
+		next, chose := in.node.steer(to.info.LID, flow.SL, warningReach)
+		switch out, j.adapts = next, j.adapts || chose; {
 		case in == to && !mad.MayTalk(j.key, mad.KeyIn(to.readTables().pkeys, j.key)):
 			return j.lost(BadPKey, in, mad.RcvConstraintErrors)
 		case in == to:
@@ -115,7 +121,7 @@ func (j journey) leave(flow *Flow, in, out *port) journey {
 	case flow.MTU > out.info.NeighborMTU:
 		return j.lost(TooLarge, out, mad.XmitDiscards)
 	}
-	if j.legs, j.mtu = append(j.legs, leg{out, vl}), min(j.mtu, out.info.NeighborMTU); flow.MTU != 0 {
+	if j.legs, j.mtu = append(j.legs, leg{out: out, vl: vl}), min(j.mtu, out.info.NeighborMTU); flow.MTU != 0 {
 		j.mtu = flow.MTU
 	}
 	return j

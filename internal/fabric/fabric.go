@@ -40,6 +40,7 @@ type node struct {
 	switchInfo mad.SwitchInfo
 	linear     []byte
 	multicast  map[uint32]mad.MulticastBlock // by attribute modifier
+	adaptive   *adaptive                     // nil until it is set
 }
 
 type port struct {
@@ -54,6 +55,8 @@ type port struct {
 	tables      *portTables // nil while all are as at power-on
 	counters    *counters   // nil while all are zero
 	meter       *meter      // nil while nothing moves them
+	// strands counts those of the running flows that leave by it.
+	strands int32
 	// manager gets the traps and requests for a subnet manager, and subscriber the reports from one.
 	manager, subscriber *Endpoint
 }

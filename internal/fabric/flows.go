@@ -1,6 +1,7 @@
 package fabric
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -115,10 +116,11 @@ func (f *Fabric) note(status *FlowStatus, j *journey) {
 // tally calls add for each counter that so many words and packets move.
 func (j *journey) tally(words, packets float64, add func(*port, mad.Counter, float64)) {
 	for _, l := range j.legs {
-		add(l.out, mad.XmitData, words)
-		add(l.out, mad.XmitPackets, packets)
-		add(l.out.peer, mad.RcvData, words)
-		add(l.out.peer, mad.RcvPackets, packets)
+		share := float64(cmp.Or(l.strands, traffic.AllStrands)) / traffic.AllStrands
+		add(l.out, mad.XmitData, share*words)
+		add(l.out, mad.XmitPackets, share*packets)
+		add(l.out.peer, mad.RcvData, share*words)
+		add(l.out.peer, mad.RcvPackets, share*packets)
 	}
 	if j.loss != "" && j.counter != uncounted {
 		add(j.at, j.counter, packets)
@@ -137,9 +139,14 @@ func (f *Fabric) settleFlows() {
 		p.meter.busy = false
 	}
 	f.flows.busy, f.flows.staleSince = nil, time.Time{}
+	for _, n := range f.nodes {
+		for i := range n.ports {
+			n.ports[i].strands = 0
+		}
+	}
 	journeys := make([]journey, len(f.flows.all))
 	for i := range journeys {
-		journeys[i] = f.carry(&f.flows.all[i].Flow)
+		journeys[i] = f.spread(&f.flows.all[i].Flow)
 		f.note(&f.flows.all[i], &journeys[i])
 	}
 	for i, mbps := range f.solve(journeys) {
@@ -167,7 +174,7 @@ func (f *Fabric) solve(journeys []journey) []float64 {
 				index = int32(len(links))
 				indexes[l.out], links = index, append(links, l.out.asLink())
 			}
-			wanted[i].Hops[hop] = traffic.Hop{Link: index, VL: l.vl}
+			wanted[i].Hops[hop] = traffic.Hop{Link: index, VL: l.vl, Strands: l.strands}
 		}
 	}
 	return traffic.Solve(links, wanted)

@@ -36,7 +36,7 @@ func (f *Fabric) addNode(index int) {
 // powerOn puts a node in the state it has after a reset.
 func (f *Fabric) powerOn(n *node) {
 	described := &f.wiring.Nodes[n.index]
-	n.bootedAt, n.linear, n.multicast = time.Now(), nil, nil
+	n.bootedAt, n.linear, n.multicast, n.adaptive = time.Now(), nil, nil, nil
 	for number := range n.ports {
 		n.ports[number].reset(&described.Ports[number])
 	}

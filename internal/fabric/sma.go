@@ -47,6 +47,8 @@ func (f *Fabric) manage(at *port, packet *mad.Packet) mad.Status {
 		return n.manageSwitchInfo(packet)
 	case attr == mad.AttrLinearTable:
 		return n.linearTable(packet)
+	case attr >= mad.AttrAdaptiveInfo && attr <= mad.AttrAdaptiveTable:
+		return f.manageAdaptive(n, packet)
 	case attr == mad.AttrMulticastTable:
 		return n.multicastTable(packet)
 	default:

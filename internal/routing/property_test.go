@@ -60,6 +60,10 @@ func judgeSlowly(g *topology.Graph, tables Tables) (allArrive, creditLoop bool) 
 			}
 		}
 	}
+	return allArrive, circles(waits)
+}
+
+func circles(waits map[[2]topology.End]bool) bool {
 	// Whatever waits on a port that waits for nothing will drain. What is left is a loop.
 	for left := -1; left != len(waits); {
 		left = len(waits)
@@ -73,7 +77,7 @@ func judgeSlowly(g *topology.Graph, tables Tables) (allArrive, creditLoop bool) 
 			}
 		}
 	}
-	return allArrive, len(waits) > 0
+	return len(waits) > 0
 }
 
 func wantSound(t *rapid.T, request Request, plan *Plan, err error) {

@@ -3,6 +3,7 @@
 package traffic
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -21,6 +22,18 @@ type Link struct {
 type Hop struct {
 	Link int32
 	VL   uint8
+	// Strands is how many of the flow's AllStrands take the link; 0 for the whole flow.
+	Strands uint8
+}
+
+// AllStrands is into how many equal parts adaptive routing is taken to split a flow, each on the least busy way.
+const AllStrands = 8
+
+func (h Hop) share() float64 {
+	if h.Strands == 0 {
+		return 1
+	}
+	return float64(h.Strands) / AllStrands
 }
 
 // Flow wants Mbps, or with 0 all that it can get. One without hops gets nothing.
@@ -43,13 +56,16 @@ type solver struct {
 	// users lists the flows on each link, and levels what the link allows each flow of a lane.
 	users  [][]user
 	levels [][Lanes]float64
-	wants  [Lanes][]float64
+	wants  [Lanes][]want
 }
 
 type user struct {
 	flow int32
-	vl   uint8
+	hop  Hop
 }
+
+// want is the rate that a flow could have elsewhere, and the share of it that crosses one link.
+type want struct{ mbps, share float64 }
 
 // Solve returns each flow's rate. Links take turns at sharing themselves out
 // among what their flows could have elsewhere, until nothing moves.
@@ -57,7 +73,7 @@ func Solve(links []Link, flows []Flow) []float64 {
 	s := &solver{links: links, flows: flows, users: make([][]user, len(links)), levels: make([][Lanes]float64, len(links))}
 	for i, flow := range flows {
 		for _, hop := range flow.Hops {
-			s.users[hop.Link] = append(s.users[hop.Link], user{int32(i), hop.VL})
+			s.users[hop.Link] = append(s.users[hop.Link], user{int32(i), hop})
 			s.levels[hop.Link][hop.VL] = unlimited
 		}
 	}
@@ -97,8 +113,8 @@ func (s *solver) shareOut(link int32) (moved bool) {
 		s.wants[vl] = s.wants[vl][:0]
 	}
 	for _, u := range s.users[link] {
-		want := s.allowed(&s.flows[u.flow], link)
-		s.wants[u.vl], wanted[u.vl] = append(s.wants[u.vl], want), wanted[u.vl]+want
+		w, vl := want{s.allowed(&s.flows[u.flow], link), u.hop.share()}, u.hop.VL
+		s.wants[vl], wanted[vl] = append(s.wants[vl], w), wanted[vl]+w.mbps*w.share
 	}
 	granted := s.links[link].grant(wanted)
 	for vl, wants := range s.wants {
@@ -146,13 +162,17 @@ func (l Link) grant(wanted [Lanes]float64) (granted [Lanes]float64) {
 }
 
 // waterLevel returns the rate to which the greediest flows are held so that all together get total.
-func waterLevel(wants []float64, total float64) float64 {
-	slices.Sort(wants)
-	for i, want := range wants {
-		if level := total / float64(len(wants)-i); level <= want {
+func waterLevel(wants []want, total float64) float64 {
+	slices.SortFunc(wants, func(a, b want) int { return cmp.Compare(a.mbps, b.mbps) })
+	shares := 0.0
+	for _, w := range wants {
+		shares += w.share
+	}
+	for _, w := range wants {
+		if level := total / shares; level <= w.mbps {
 			return level
 		}
-		total -= want
+		total, shares = total-w.mbps*w.share, shares-w.share
 	}
 	return unlimited
 }

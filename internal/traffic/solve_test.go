@@ -10,7 +10,7 @@ func TestWorkedCases(t *testing.T) {
 	weighted := &[Lanes]float64{1, 2, 3}
 	on := func(vl uint8, mbps float64, links ...int32) (f Flow) {
 		for _, link := range links {
-			f.Hops = append(f.Hops, Hop{link, vl})
+			f.Hops = append(f.Hops, Hop{Link: link, VL: vl})
 		}
 		f.Mbps = mbps
 		return f
@@ -40,7 +40,7 @@ func TestNoLinkIsOverfullAndNoFlowCouldHaveMore(t *testing.T) {
 		for i := range flows {
 			vl := uint8(random.IntN(3))
 			for _, link := range random.Perm(len(links))[:1+random.IntN(min(len(links), 4))] {
-				flows[i].Hops = append(flows[i].Hops, Hop{int32(link), vl})
+				flows[i].Hops = append(flows[i].Hops, Hop{Link: int32(link), VL: vl})
 			}
 		}
 		rates, load, fastest := Solve(links, flows), make([]float64, len(links)), map[Hop]float64{}
