@@ -37,11 +37,15 @@ func FromReader(name string, r io.Reader) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Source{Graph: graph, Label: "emulated twin of " + filepath.Base(name), Warnings: warnings}, nil
+	return twin(name, graph, warnings), nil
+}
+
+func twin(name string, graph *topology.Graph, warnings []textfile.Note) *Source {
+	return &Source{Graph: graph, Label: "emulated twin of " + filepath.Base(name), Warnings: warnings}
 }
 
 // Find returns the fabric that a user names: "fattree:RADIX:LEVELS" a topology file, or the folder of a capture.
-func Find(name string, in files.Files) (source *Source, err error) {
+func Find(name string, in files.Files) (*Source, error) {
 	if size, found := strings.CutPrefix(name, "fattree:"); found {
 		radixText, levelsText, _ := strings.Cut(size, ":")
 		radix, radixErr := strconv.Atoi(radixText)
@@ -55,11 +59,11 @@ func Find(name string, in files.Files) (source *Source, err error) {
 	if in.IsFolder(name) {
 		return fromCapture(name, in)
 	}
-	err = in.Read(name, func(r io.Reader) error {
-		source, err = FromReader(name, r)
-		return err
-	})
-	return source, err
+	f, err := topofile.Load(in, name)
+	if err != nil {
+		return nil, err
+	}
+	return twin(name, f.Graph, f.Warnings), nil
 }
 
 func fromCapture(folder string, in files.Files) (*Source, error) {

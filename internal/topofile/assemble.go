@@ -17,6 +17,9 @@ const (
 	inventedGUIDStep  = 0x100
 )
 
+// Invented reports whether a GUID is one that a node gets when its file gives none.
+func Invented(guid mad.GUID) bool { return guid>>32 == firstInventedGUID>>32 }
+
 func (b *builder) finish() (*topology.Graph, error) {
 	b.joinAdapterPorts()
 	g := &topology.Graph{}

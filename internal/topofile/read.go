@@ -5,24 +5,55 @@ package topofile
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
+	"isrsh/internal/files"
+	"isrsh/internal/ibnl"
 	"isrsh/internal/textfile"
 	"isrsh/internal/topology"
 )
 
+// Fabric is what a topology file holds.
+type Fabric struct {
+	Graph    *topology.Graph
+	Warnings []textfile.Note
+	// Panels has the front-panel labels of an IBDM topology, such as "core L3/P14".
+	Panels map[topology.End]string
+}
+
 // Read loads a topology in any of the known formats. A line that makes no
 // sense costs a warning; only a file without a fabric in it is an error.
 func Read(name string, r io.Reader) (*topology.Graph, []textfile.Note, error) {
+	f, err := read(name, r, ibnl.NewLibrary())
+	if f == nil {
+		return nil, nil, err
+	}
+	return f.Graph, f.Warnings, err
+}
+
+// Load is Read for a file that a login names. It also finds the .ibnl files beside an IBDM topology.
+func Load(in files.Files, name string) (f *Fabric, err error) {
+	err = in.Read(name, func(r io.Reader) error {
+		f, err = read(name, r, ibnl.NewLibrary(ibnl.Folder{In: in, Path: filepath.Dir(name)}))
+		return err
+	})
+	return f, err
+}
+
+func read(name string, r io.Reader, library *ibnl.Library) (*Fabric, error) {
 	text, err := textfile.Read(name, r, textfile.DumpLimit)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	text = strings.ReplaceAll(text, "\u00a0", " ") // as pasted from mail or a web page
 	b := newBuilder(name)
 	parse := detect(text, b)
+	if parse == nil && isTopo(text, library) {
+		return readTopo(b, text, library)
+	}
 	if parse == nil {
-		return nil, nil, textfile.Note{File: name, Text: "holds no fabric: " + describeOther(text)}
+		return nil, textfile.Note{File: name, Text: "holds no fabric: " + describeOther(text)}
 	}
 	for number, line := range textfile.Lines(text) {
 		if b.line = number; line == "" || line[0] == '#' || strings.HasPrefix(line, "DR path") {
@@ -32,11 +63,11 @@ func Read(name string, r io.Reader) (*topology.Graph, []textfile.Note, error) {
 			b.warn(number, "%v; the line is left out", err)
 		}
 		if err := b.withinLimits(); err != nil {
-			return nil, nil, textfile.Note{File: name, Line: number, Text: err.Error()}
+			return nil, textfile.Note{File: name, Line: number, Text: err.Error()}
 		}
 	}
 	graph, err := b.finish()
-	return graph, b.sortedWarnings(), err
+	return &Fabric{Graph: graph, Warnings: b.sortedWarnings()}, err
 }
 
 // detect returns the line parser for the first line that belongs to a format.
@@ -55,7 +86,7 @@ func detect(text string, b *builder) func(line string) error {
 }
 
 func describeOther(text string) string {
-	const wanted = "give the output of ibnetdiscover (plain, -g or -p), an ibsim net file or a subnet.lst"
+	const wanted = "give the output of ibnetdiscover (plain, -g or -p), an ibsim net file, a subnet.lst or an IBDM .topo file"
 	switch {
 	case strings.TrimSpace(text) == "":
 		return "it is empty"
