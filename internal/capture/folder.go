@@ -84,7 +84,7 @@ func LoadRoutes(from files.Files, name string) (t *Tables, warnings []textfile.N
 	if len(t.Routes) == 0 || len(names) == 1 && err != nil {
 		return nil, nil, err
 	}
-	return t, warnings, nil
+	return t, append(warnings, t.Routes.Unfinished()...), nil
 }
 
 // mostPortTables is eight for each port of the largest fabric.

@@ -2,7 +2,7 @@ package topofile
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -21,6 +21,8 @@ type Table struct {
 	Ports []byte
 	File  string
 	Line  int
+	// failedAt is the line at which the tool that dumped it reported an error, or 0.
+	failedAt int
 }
 
 // Tables holds forwarding tables by the GUID of their switch.
@@ -40,7 +42,7 @@ func (t Tables) Read(name string, r io.Reader) (warnings []textfile.Note, err er
 	for number := 1; lines.Scan(); number++ {
 		line, complaint := strings.TrimSpace(lines.Text()), ""
 		switch {
-		case strings.HasPrefix(strings.ToLower(line[:min(len(line), 2)]), "0x") && current != nil:
+		case (strings.HasPrefix(line, "0x") || strings.HasPrefix(line, "0X")) && current != nil:
 			total -= len(current.Ports)
 			complaint = current.parseEntry(line)
 			if total += len(current.Ports); total > mostTableBytes {
@@ -51,6 +53,8 @@ func (t Tables) Read(name string, r io.Reader) (warnings []textfile.Note, err er
 			t[hexGUID(strings.ToLower(tableHeading.FindStringSubmatch(line)[1]))] = current
 		case strings.HasPrefix(line, "Multicast mlids"):
 			current, skipping = nil, true
+		case current != nil && strings.Contains(line, "iberror:"):
+			current.failedAt = number
 		case !skipping && !isTableDecoration(line):
 			complaint = errUnknown(line).Error()
 		}
@@ -67,6 +71,25 @@ func (t Tables) Read(name string, r io.Reader) (warnings []textfile.Note, err er
 	return warnings, nil
 }
 
+// Unfinished returns one warning for all the tables whose dump ends in the tool's own error, if there are any.
+func (t Tables) Unfinished() []textfile.Note {
+	var first *Table
+	count := 0
+	for _, table := range t {
+		if table.failedAt == 0 {
+			continue
+		}
+		if count++; first == nil || cmp.Or(cmp.Compare(table.File, first.File), table.Line-first.Line) < 0 {
+			first = table
+		}
+	}
+	if first == nil {
+		return nil
+	}
+	return []textfile.Note{{File: first.File, Line: first.failedAt,
+		Text: fmt.Sprintf("the tool that dumped this table reported an error, so entries may be missing; such tables: %d of %d", count, len(t))}}
+}
+
 func isTableDecoration(line string) bool {
 	first, _, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(line, "\t", " ")), " ")
 	return line == "" || line[0] == '#' || first == "lid" || first == "port" || strings.HasSuffix(line, "lids dumped")
@@ -74,16 +97,8 @@ func isTableDecoration(line string) bool {
 
 // parseEntry reads "0x0005 012 : …" or "0x0005 : 012 : …", and says what is amiss.
 func (t *Table) parseEntry(line string) (complaint string) {
-	const separators = " \t:"
-	cut := func(text string) (word, rest string) {
-		end := strings.IndexAny(text, separators)
-		if end < 0 {
-			return text, ""
-		}
-		return text[:end], strings.TrimLeft(text[end:], separators)
-	}
-	lidText, rest := cut(line)
-	portText, _ := cut(rest)
+	lidText, rest := cutWord(line)
+	portText, _ := cutWord(rest)
 	lid, lidErr := strconv.ParseUint(lidText[2:], 16, 16)
 	port, portErr := strconv.ParseUint(portText, 10, 8)
 	switch {
@@ -94,9 +109,25 @@ func (t *Table) parseEntry(line string) (complaint string) {
 	case portErr != nil:
 		return fmt.Sprintf("%.20q is no port number", portText)
 	}
-	t.Ports = append(t.Ports, bytes.Repeat([]byte{mad.NoRoute}, max(int(lid)+1-len(t.Ports), 0))...)
+	for len(t.Ports) <= int(lid) {
+		t.Ports = append(t.Ports, mad.NoRoute)
+	}
 	t.Ports[lid] = byte(port)
 	return ""
+}
+
+// cutWord is written out because a large fabric's tables have millions of lines.
+func cutWord(text string) (word, rest string) {
+	separates := func(i int) bool { return text[i] == ' ' || text[i] == '\t' || text[i] == ':' }
+	end := 0
+	for end < len(text) && !separates(end) {
+		end++
+	}
+	next := end
+	for next < len(text) && separates(next) {
+		next++
+	}
+	return text[:end], text[next:]
 }
 
 // WriteFDBs writes tables as OpenSM's .fdbs dump. Hops are not known here, and ibdmchk does not read them.

@@ -27,7 +27,7 @@ LID    : Port : Hops : Optimal
 	if got := fmt.Sprintf("%v %v %d", tables[0xaa].Ports, tables[0xbb].Ports, tables[0xbb].Line); err != nil || got != "[255 0 255 12] [255 255 9] 11" {
 		t.Errorf("got %s, %v", got, err)
 	}
-	if len(warnings) != 3 || warnings[0].Line != 6 || warnings[1].Line != 8 || warnings[2].Line != 15 {
+	if len(warnings) != 2 || warnings[0].Line != 6 || warnings[1].Line != 15 || tables.Unfinished()[0].Line != 8 {
 		t.Errorf("warnings: %v", warnings)
 	}
 }
@@ -46,4 +46,13 @@ func FuzzForwardingTables(f *testing.F) {
 			t.Errorf("%q came back as %q, %v", &written, &again, err)
 		}
 	})
+}
+
+func TestToolErrorsMakeOneWarning(t *testing.T) {
+	tables := Tables{}
+	const dump = "Unicast lids [0x0-0x1] of switch Lid 1 guid 0xN (a):\n0x0001 000\nibroute: iberror: failed: dump tables\n"
+	warnings, err := tables.Read("t", strings.NewReader(strings.ReplaceAll(dump, "N", "1")+strings.ReplaceAll(dump, "N", "2")))
+	if got := tables.Unfinished(); err != nil || warnings != nil || len(got) != 1 || got[0].Line != 3 || !strings.HasSuffix(got[0].Text, "2 of 2") {
+		t.Errorf("got %v, %v and %v", got, warnings, err)
+	}
 }
