@@ -1,0 +1,63 @@
+package commands
+
+import (
+	"fmt"
+	"io"
+	"path"
+
+	"isrsh/internal/capture"
+	"isrsh/internal/mad"
+	"isrsh/internal/topodiff"
+	"isrsh/internal/topofile"
+	"isrsh/shell"
+)
+
+func topologyCommands() []*shell.Command {
+	return list(
+		action("topology save FILE", "Write the fabric as it is now, for topology diff to compare with later", saveTopology, fileArg("The file to write")),
+		query("topology diff FILE", "Compare the fabric with a saved topology or a plan, and list the cables and nodes that differ", diffTopology,
+			fileArg("A topology file in any format, or a capture")),
+	)
+}
+
+func saveTopology(c call) (shell.Result, error) {
+	f, err := c.scan()
+	if err != nil {
+		return nil, err
+	}
+	if err := c.writeFile(func(w io.Writer) error { return topofile.WriteNet(w, f.Graph, topofile.NetOptions{}) }); err != nil {
+		return nil, err
+	}
+	census := f.Graph.Census()
+	return say(census, "Saved %s, %s and %s.", count(census.Switches, "switch"), count(census.Adapters, "adapter"), count(census.Links, "link")), nil
+}
+
+func diffTopology(c call) (shell.Result, error) {
+	name := c.text("FILE")
+	if c.Files.IsFolder(name) {
+		name = path.Join(name, capture.TopologyFile)
+	}
+	plan, err := topofile.Load(c.Files, name)
+	if err != nil {
+		return nil, err
+	}
+	c.warnOf(plan.Warnings)
+	f, err := c.scan()
+	if err != nil {
+		return nil, err
+	}
+	given := map[mad.GUID]string{}
+	for node := range f.Graph.Nodes {
+		if name := f.Given(node); name != "" {
+			given[f.Graph.Nodes[node].GUID] = name
+		}
+	}
+	report, err := topodiff.Compare(plan, &topofile.Fabric{Graph: f.Graph}, topodiff.Options{Names: given})
+	if err != nil {
+		return nil, err
+	}
+	if len(report.Findings) > 0 {
+		err = fmt.Errorf("the fabric differs from %s", name)
+	}
+	return report, err
+}
