@@ -74,6 +74,8 @@ Exit status: 0 success, 1 a command failed, 2 wrong usage or unreadable input.`,
 	sessionFlags.declare(root)
 	root.AddCommand(newServeCommand(&switchFlags), newTrapsCommand(&switchFlags), newImageCommand())
 	root.AddCommand(newClusterpingCommand(&switchFlags))
+	root.AddCommand(newTopodiffCommand(&switchFlags))
+	root.AddCommand(newIbcongestCommand(&switchFlags))
 	return root
 }
 
