@@ -42,7 +42,7 @@ linters:
         hardware-knows-no-manager:
           files: ["**/internal/fabric/*.go", "!$test"]
           list-mode: lax
-          allow: [isrsh/internal/arbitration, isrsh/internal/mad, isrsh/internal/topology, isrsh/internal/traffic]
+          allow: [isrsh/internal/arbitration, isrsh/internal/chassis, isrsh/internal/mad, isrsh/internal/topology, isrsh/internal/traffic]
           deny:
             - {pkg: isrsh/, desc: emulated hardware needs only wire formats, the graph and the traffic model}
         policy-and-routing-are-pure:

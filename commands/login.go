@@ -21,6 +21,8 @@ type Login struct {
 	Owner bool
 	// Privileged starts the session in the privileged mode, if the account allows that.
 	Privileged bool
+	// Enabled does the same for a user who has given the enable password already.
+	Enabled bool
 	// Files are those that the login may name.
 	Files files.Files
 }
@@ -56,7 +58,7 @@ func NewSession(who Login) *shell.Session { return newLogin(who).newSession() }
 func newLogin(who Login) *login {
 	l := &login{Login: who, own: map[int]bool{}}
 	if who.Device != nil {
-		l.seen, l.enabled = who.Device.Config.Current().Number, who.Privileged && l.mayEnable() == nil
+		l.seen, l.enabled = who.Device.Config.Current().Number, (who.Privileged || who.Enabled) && l.mayEnable() == nil
 	}
 	return l
 }

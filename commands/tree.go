@@ -29,7 +29,7 @@ func newModes() *modes {
 var nouns = map[string]string{
 	"alarm": "A fault that stands", "terminal": "This session's output", "event": "Which events leave the switch", "filter": "Which events leave the switch", "syslog": "Servers that get the events",
 	"adaptive-routing": "Let switches choose among ports",
-	"server": "The time server", "rdma-ping": "Ping by RDMA read and write",
+	"server":           "The time server", "rdma-ping": "Ping by RDMA read and write",
 	"rack": "Racks and what is in them", "group": "All racks, as groups.csv", "interface": "The switch's addresses", "default-gw": "The gateways",
 	"ip-address-fast": "The Ethernet address", "ip-address-local": "The in-band address", "ip-address-router": "The router modules' addresses",
 	"broadcast-fast": "The Ethernet broadcast address", "broadcast-local": "The in-band broadcast address", "fast": "The Ethernet interface", "local": "The in-band interface",

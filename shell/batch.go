@@ -25,6 +25,10 @@ type Batch struct {
 	// JSON shows each result as one line of JSON, Echo shows prompts and
 	// commands, KeepGoing goes on after an error, and Check only parses.
 	JSON, Echo, KeepGoing, Check bool
+	// WithText adds to each JSON value the text that the result has for people.
+	WithText bool
+	// Progress, if set, is told how far a long transfer has come. Total is negative if unknown.
+	Progress func(label string, done, total int64)
 }
 
 // ErrFailed tells that a command failed. The cause has been written to the user.
@@ -32,7 +36,7 @@ var ErrFailed = errors.New("a command failed")
 
 // Run carries out a batch. An error other than ErrFailed means that it could not be read.
 func (s *Session) Run(ctx context.Context, b Batch) error {
-	out := &output{results: b.Results, remarks: b.Remarks, json: b.JSON, checking: b.Check}
+	out := &output{results: b.Results, remarks: b.Remarks, json: b.JSON, checking: b.Check, withText: b.WithText, progress: b.Progress}
 	defer s.StopNotices()
 	var failed error
 	number := 0

@@ -20,6 +20,8 @@ type output struct {
 	// console is nil in a batch.
 	console        *Console
 	json, checking bool
+	withText       bool
+	progress       func(label string, done, total int64)
 }
 
 func (o *output) warn(text string) { fmt.Fprintln(o.remarks, printable(text)) }
@@ -47,6 +49,11 @@ func (o *output) show(c *Call, result Result, p pipes) error {
 	}
 	if o.json || p.json {
 		envelope := map[string]any{"command": c.String(), "result": value}
+		if o.withText {
+			var text strings.Builder
+			result.WriteText(&text)
+			envelope["text"] = printable(text.String())
+		}
 		if c.Session.Labels != nil {
 			for key, label := range c.Session.Labels() {
 				envelope[key] = label

@@ -9,7 +9,7 @@ import (
 // Progress returns a writer that counts bytes and draws a bar for them, at a terminal only.
 // Total is -1 if it is not known. The bar needs no escape sequence, only a carriage return.
 func (c *Call) Progress(label string, total int64) io.WriteCloser {
-	b := &bar{label: oneLine(label), total: total}
+	b := &bar{label: oneLine(label), total: total, tell: c.out.progress}
 	if console := c.out.console; console != nil && !console.terminal.Plain {
 		b.out = c.out.remarks
 		b.columns, _ = console.size()
@@ -23,10 +23,14 @@ type bar struct {
 	label       string
 	done, total int64
 	shown       string
+	tell        func(label string, done, total int64)
 }
 
 func (b *bar) Write(p []byte) (int, error) {
-	if b.done += int64(len(p)); b.out == nil {
+	if b.done += int64(len(p)); b.tell != nil {
+		b.tell(b.label, b.done, b.total)
+	}
+	if b.out == nil {
 		return len(p), nil
 	}
 	if line := b.line(); line != b.shown {

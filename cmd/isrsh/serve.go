@@ -17,12 +17,12 @@ import (
 	"isrsh/internal/login"
 	"isrsh/internal/monitor"
 	"isrsh/internal/sshd"
-	"isrsh/internal/web"
 )
 
 type serveFlags struct {
-	telnet, ssh, ibsim    []string
-	http, ganglia         []string
+	telnet, ssh, ibsim []string
+	ganglia            []string
+	webFlags
 	snmp                  snmpFlags
 	allowFactoryPasswords bool
 }
@@ -43,7 +43,7 @@ With no listener named, it opens telnet 2323, SSH 2222, SNMP 1161 and HTTP 8080.
 	flags.StringArrayVar(&f.telnet, "telnet", nil, "listen for telnet at `ADDRESS`")
 	flags.StringArrayVar(&f.ssh, "ssh", nil, "listen for SSH at `ADDRESS`")
 	flags.StringArrayVar(&f.ibsim, "ibsim", nil, "let stock tools in, as the simulator `NAME`: IBSIM_SOCKNAME=NAME ibsim-run TOOL")
-	flags.StringArrayVar(&f.http, "http", nil, "serve /metrics at `ADDRESS`")
+	f.declare(command)
 	flags.StringArrayVar(&f.ganglia, "ganglia", nil, "answer gmetad at `ADDRESS`")
 	f.snmp.declare(command)
 	flags.BoolVar(&f.allowFactoryPasswords, "allow-factory-passwords", false, "listen beyond loopback even while a factory password or community stands")
@@ -106,7 +106,7 @@ func (s *server) listen(ctx context.Context) error {
 	if err := s.listenSNMP(ctx); err != nil {
 		return err
 	}
-	if err := s.listenTCP("http", s.http, func(l net.Listener) { web.Serve(ctx, s.device, logins, l) }); err != nil {
+	if err := s.listenWeb(ctx, logins); err != nil {
 		return err
 	}
 	if err := s.listenTCP("ganglia", s.ganglia, func(l net.Listener) { monitor.ServeGanglia(ctx, s.device, l) }); err != nil {

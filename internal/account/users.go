@@ -10,7 +10,7 @@ import (
 // User is one login.
 type User struct {
 	Name string `json:"user"`
-	// Via is telnet, ssh, serial, console or batch. Only the first two have an Address.
+	// Via is telnet, ssh, http, serial, console or batch. Only the first three have an Address.
 	Via     string    `json:"via"`
 	Address string    `json:"address,omitempty"`
 	Since   time.Time `json:"since"`

@@ -4,7 +4,20 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+
+	"isrsh/internal/topology"
 )
+
+// Levels returns each switch's level in a tree, by node, with the leaves at 0.
+func Levels(g *topology.Graph) []int {
+	levels, n := make([]int, len(g.Nodes)), newNetwork(g, nil)
+	if n.size() > 0 {
+		for s, level := range findLevels(n) {
+			levels[n.nodes[s]] = int(level)
+		}
+	}
+	return levels
+}
 
 // findLevels sorts the switches into the levels of a tree, leaves at 0. On a
 // fabric that is no tree the result is harmless but of no use.

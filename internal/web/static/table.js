@@ -1,0 +1,60 @@
+import { compareNames, count, h, refill } from "./dom.js";
+
+const pageSize = 100;
+
+/**
+ * A table that sorts, and with search also filters. It shows a page of rows at a time.
+ * Each column is {title, value(row), cell(row), class}: value is sorted and searched, and is shown unless there is a cell.
+ * Give it rows by its method show.
+ */
+export function dataTable({ columns, empty = "There are none.", search = false }) {
+  const state = { rows: [], column: undefined, direction: 1, page: 0 };
+  const [body, footer] = [h("div", { class: "scroll" }), h("div", { class: "row muted" })];
+  const filter = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter", oninput: () => turnTo(0) });
+
+  function turnTo(page) {
+    state.page = page;
+    draw();
+  }
+
+  function heading(column) {
+    const sorted = state.column === column;
+    const sort = () => {
+      Object.assign(state, { column, direction: sorted ? -state.direction : 1 });
+      turnTo(0);
+    };
+    return h("th", { class: column.class, scope: "col", "aria-sort": sorted && (state.direction > 0 ? "ascending" : "descending") }, column.value
+      ? h("button", { type: "button", class: "plain", "data-key": column.title, onclick: sort }, column.title, sorted && (state.direction > 0 ? " ↑" : " ↓"))
+      : column.title);
+  }
+
+  function chosenRows() {
+    const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const rows = state.rows.filter((row) => words.every((word) => columns.some(({ value }) => String(value?.(row) ?? "").toLowerCase().includes(word))));
+    const value = state.column?.value;
+    const compare = (a, b) => (typeof a === "number" ? a - b : compareNames(a ?? "", b ?? ""));
+    return value ? rows.sort((a, b) => state.direction * compare(value(a), value(b))) : rows;
+  }
+
+  function draw() {
+    const rows = chosenRows();
+    const pages = Math.ceil(rows.length / pageSize);
+    const page = Math.max(Math.min(state.page, pages - 1), 0);
+    const cells = (row) => columns.map((column) => h("td", { class: column.class }, (column.cell ?? column.value)(row)));
+    refill(body, rows.length === 0 ? h("p", { class: "muted" }, state.rows.length ? "Nothing matches." : empty) : h("table", null,
+      h("thead", null, h("tr", null, columns.map(heading))),
+      h("tbody", null, rows.slice(page * pageSize, (page + 1) * pageSize).map((row) => h("tr", null, cells(row))))));
+    const turner = (label, to) => h("button", { type: "button", "data-key": label, disabled: to < 0 || to >= pages, onclick: () => turnTo(to) }, label);
+    refill(footer, search && [filter.value ? `${rows.length} of ` : "", count(state.rows.length, "row")],
+      pages > 1 && [h("span", { class: "spacer" }), turner("Previous", page - 1), `Page ${page + 1} of ${pages}`, turner("Next", page + 1)]);
+  }
+
+  footer.classList.add("spacer");
+  const element = h("div", null, h("div", { class: "row" }, search && filter, footer), body);
+  element.show = (rows) => {
+    state.rows = rows;
+    draw();
+    return element;
+  };
+  return element;
+}
