@@ -1,0 +1,73 @@
+import { live, show } from "../api.js";
+import { card, compareNames, h, status } from "../dom.js";
+import { loadFabric } from "../fabric.js";
+import {
+  endColumns, errorsColumn, guidColumn, lidColumn, linkColumns, loadColumn, nodeColumn, nodeStateColumn, portColumn, trafficColumns,
+} from "../fabric/columns.js";
+import { numberColumn, tabs } from "../fabric/parts.js";
+import { rackColumns } from "../fabric/rack.js";
+import { dataTable } from "../table.js";
+
+const nodesInOrder = async () => (await loadFabric()).nodes.sort((a, b) => compareNames(a.name, b.name));
+const endsInOrder = async () => (await nodesInOrder()).flatMap((node) => node.ends);
+const linksUp = (node) => node.ends.filter(({ link }) => link.state !== "down").length;
+const rackColumn = { title: "Rack", value: (node) => node.rack };
+const nodeErrors = errorsColumn((node) => node.ends.reduce((sum, end) => sum + (end.errors ?? 0), 0));
+
+const views = {
+  switches: {
+    title: "Switches",
+    rows: async () => (await nodesInOrder()).filter((node) => node.kind === "switch"),
+    columns: [
+      nodeColumn("Name"), nodeStateColumn, guidColumn, lidColumn, numberColumn("Level", (node) => node.level), { title: "Group", value: (node) => node.group },
+      rackColumn, numberColumn("Links up", linksUp), numberColumn("Ports", (node) => node.ports), nodeErrors,
+    ],
+  },
+  hosts: {
+    title: "Hosts",
+    rows: async () => (await nodesInOrder()).filter((node) => node.kind !== "switch"),
+    columns: [
+      nodeColumn("Name"), nodeStateColumn, { title: "Kind", class: "nowrap", value: (node) => node.kind }, guidColumn, lidColumn, rackColumn,
+      nodeColumn("Cabled to", (node) => node.ends[0]?.far.node), portColumn("At port", (node) => node.ends[0]?.far), numberColumn("Links up", linksUp), nodeErrors,
+    ],
+  },
+  ports: {
+    title: "Ports",
+    rows: endsInOrder,
+    columns: [...endColumns, ...linkColumns((end) => end.link), ...trafficColumns, errorsColumn((end) => end.errors)],
+  },
+  links: {
+    title: "Links",
+    rows: async () => (await endsInOrder()).filter((end) => end === end.link.ends[0]),
+    columns: [
+      nodeColumn("From", (end) => end.node), portColumn("Port"), nodeColumn("To", (end) => end.far.node), portColumn("Far port", (end) => end.far),
+      ...linkColumns((end) => end.link), loadColumn((end) => end.link), errorsColumn((end) => (end.errors ?? 0) + (end.far.errors ?? 0)),
+    ],
+  },
+  racks: {
+    title: "Racks",
+    empty: ["There are no racks yet. ", h("a", { href: "#/racks" }, "Add one.")],
+    rows: async () => (await show("rack show"))[0],
+    columns: rackColumns,
+  },
+  managers: {
+    title: "Managers",
+    empty: "The fabric has no subnet manager.",
+    async rows() {
+      const [{ nodes }, [managers]] = await Promise.all([loadFabric(), show("sm-list show")]);
+      return managers.map((manager) => ({ ...manager, node: nodes.find((node) => node.lid && node.lid === manager.lid) }));
+    },
+    columns: [
+      nodeColumn("Node", (manager) => manager.node), { title: "Description", value: (manager) => manager.description },
+      { title: "State", value: (manager) => manager.state, cell: ({ state }) => status(state === "master" ? "good" : "muted", state) },
+      numberColumn("Priority", (manager) => manager.priority), guidColumn, lidColumn, numberColumn("Port", (manager) => manager.port),
+    ],
+  },
+};
+
+export default async function inventoryPage(page, parameters, signal) {
+  const tab = Object.hasOwn(views, parameters.get("tab")) ? parameters.get("tab") : "switches";
+  const table = dataTable({ ...views[tab], search: true });
+  page.append(tabs("Tables", Object.entries(views).map(([name, { title }]) => [name, title]), tab, (name) => `#/inventory?tab=${name}`), card(null, table));
+  await live(signal, async () => table.show(await views[tab].rows()));
+}
