@@ -24,10 +24,14 @@ export const h = (tag, attributes, ...children) => build(document.createElement(
 /** Makes an SVG element. */
 export const svg = (tag, attributes, ...children) => build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** Is fill for a part that is drawn anew: the focus returns to the element with the same data-key. */
+/** Is fill for a part that is drawn anew: the focus returns to the element with the same data-key, or to the same link. */
 export function refill(element, ...children) {
   const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  const { href } = document.activeElement;
+  const links = () => [...element.querySelectorAll("a")].filter((link) => link.href === href);
+  const place = href ? links().indexOf(document.activeElement) : -1;
   fill(element, children);
+  if (place >= 0) links()[place]?.focus({ preventScroll: true });
   if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }
 
@@ -65,7 +69,7 @@ export function toast(tone, text) {
 
 /** Bytes a second, in units of 1,000. */
 export function rate(bytes = 0) {
-  const step = Math.max(0, Math.min(4, Math.floor(Math.log10(bytes) / 3)));
+  const step = Math.max(0, Math.min(4, Math.floor(Math.log10(bytes.toPrecision(3)) / 3)));
   return `${Number((bytes / 1000 ** step).toPrecision(3))} ${["B", "kB", "MB", "GB", "TB"][step]}/s`;
 }
 

@@ -28,7 +28,7 @@ export const portName = (end) => `${end.node.name} port ${end.port}${end.panel ?
 /** The words that a command takes for a port. */
 export const portWords = (end) => `${quote(end.node.handle)} ${end.port}`;
 
-export const linkState = (link) => (link.faults ? "faulty" : link.drained && link.state === "active" ? "drained" : link.state);
+export const linkState = (link) => (link.faults && link.state !== "down" ? "faulty" : link.drained && link.state === "active" ? "drained" : link.state);
 
 export const nodeState = (node) => ({ good: "up", warn: "link trouble", bad: "absent" })[node.tone];
 

@@ -30,7 +30,7 @@ export async function perform(lines, { title = "Run", preview, confirm, shown = 
   return outcome;
 }
 
-/** A button for fixed lines. Options are those of perform, and danger. */
+/** A button for fixed lines. Options are those of perform, danger, and done, which is called after a success. */
 export function actionButton(title, lines, options = {}) {
   return h("button", {
     type: "button", class: options.danger && "danger", title: lines.join("\n"), "data-key": lines.join(),
@@ -39,6 +39,7 @@ export function actionButton(title, lines, options = {}) {
       if (!outcome) return;
       for (const text of outcome.warnings) toast("warn", text);
       toast(outcome.error ? "bad" : "good", outcome.error ?? (textOf(outcome) || `# ${lines.join("; ")}`));
+      if (!outcome.error) options.done?.();
     },
   }, title);
 }

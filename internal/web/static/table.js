@@ -5,10 +5,10 @@ const pageSize = 100;
 /**
  * A table that sorts, and with search also filters. It shows a page of rows at a time.
  * Each column is {title, value(row), cell(row), class}: value is sorted and searched, and is shown unless there is a cell.
- * Give it rows by its method show.
+ * Give it rows by its method show, and perhaps a test for those to keep.
  */
 export function dataTable({ columns, empty = "There are none.", search = false }) {
-  const state = { rows: [], column: undefined, direction: 1, page: 0 };
+  const state = { rows: [], keep: () => true, column: undefined, direction: 1, page: 0 };
   const [body, footer] = [h("div", { class: "scroll" }), h("div", { class: "row muted" })];
   const filter = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter", oninput: () => turnTo(0) });
 
@@ -30,7 +30,7 @@ export function dataTable({ columns, empty = "There are none.", search = false }
 
   function chosenRows() {
     const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const rows = state.rows.filter((row) => words.every((word) => columns.some(({ value }) => String(value?.(row) ?? "").toLowerCase().includes(word))));
+    const rows = state.rows.filter((row) => state.keep(row) && words.every((word) => columns.some(({ value }) => String(value?.(row) ?? "").toLowerCase().includes(word))));
     const value = state.column?.value;
     const compare = (a, b) => (typeof a === "number" ? a - b : compareNames(a ?? "", b ?? ""));
     return value ? rows.sort((a, b) => state.direction * compare(value(a), value(b))) : rows;
@@ -51,8 +51,8 @@ export function dataTable({ columns, empty = "There are none.", search = false }
 
   footer.classList.add("spacer");
   const element = h("div", null, h("div", { class: "row" }, search && filter, footer), body);
-  element.show = (rows) => {
-    state.rows = rows;
+  element.show = (rows, keep = () => true) => {
+    Object.assign(state, { rows, keep });
     draw();
     return element;
   };
