@@ -1,7 +1,10 @@
 package mad
 
-// TrapBadPKey and TrapBadPKeyAtSwitch are how an end port, and a switch's other ports, report a wrong P_Key.
-const TrapBadPKey, TrapBadPKeyAtSwitch = 257, 259
+// The traps by which an end port, and a switch's other ports, report a wrong P_Key.
+const (
+	TrapBadPKey         = 257
+	TrapBadPKeyAtSwitch = 259
+)
 
 // SamePartition reports whether two P_Keys are of one partition, whatever their membership.
 func SamePartition(a, b uint16) bool { return (a^b)&^FullMember == 0 && a&^FullMember != 0 }

@@ -35,7 +35,7 @@ export default async function mapPage(page, parameters, signal) {
     const chosen = fabric.byGUID.get(view.chosen);
     const shown = [chosen, ...[...view.onPath].map((guid) => fabric.byGUID.get(guid))].filter(Boolean);
     view.pinned = new Set(shown.map((node) => (isSwitch(node) ? node : leafOf(node))?.guid));
-    layout = layOut(fabric, groups, view, canvas.clientWidth / canvas.clientHeight);
+    layout = layOut(fabric, groups, view, canvas.clientWidth / canvas.clientHeight || 1); // a page that was left has no size
     refill(canvas, draw(layout, view, pick, toggle));
     lens.frame(layout.bounds);
     const bundle = layout.bundles.find((each) => each.key === view.chosen);
