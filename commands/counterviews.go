@@ -2,18 +2,15 @@ package commands
 
 import (
 	"cmp"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"isrsh/internal/diag"
 	"isrsh/internal/mad"
 	"isrsh/internal/pm"
-	"isrsh/internal/spreadsheet"
 	"isrsh/internal/topology"
 	"isrsh/shell"
 )
@@ -233,42 +230,4 @@ func summarizeCounters(c call) (shell.Result, error) {
 			return []any{t.Counter, t.Count, fmt.Sprintf("%.1f", t.Rate), t.Ports, t.Saturated, cmp.Or(t.Worst, "-")}
 		}).WriteText(w)
 	}), nil
-}
-
-func exportCounters(c call) (shell.Result, error) {
-	s, err := c.poll()
-	if err != nil {
-		return nil, err
-	}
-	c.warnOfSilence(s)
-	err = c.writeFile(func(w io.Writer) error {
-		file := csv.NewWriter(w)
-		_ = file.Write(slices.Concat([]string{"Time", "Node", "GUID", "LID", "Port", "Panel", "State", "Link", "PeerNode", "PeerGUID", "PeerPort"},
-			mad.CounterNames(), []string{"XmitBytes", "RcvBytes", "Saturated"})) // Error reports it
-		for end, p := range portsIn(s) {
-			_ = file.Write(counterRecord(s, end, p))
-		}
-		file.Flush()
-		return file.Error()
-	})
-	if err != nil {
-		return nil, err
-	}
-	return say(map[string]int{"ports": len(s.Ports)}, "Wrote the counters of %s to %s.", count(len(s.Ports), "port"), c.text("FILE")), nil
-}
-
-func counterRecord(s *pm.Snapshot, end topology.End, p *pm.Port) []string {
-	status, peer := s.Fabric.Status(end), []string{"", "", ""}
-	if far := status.Peer; far != nil {
-		peer = []string{spreadsheet.Text(far.Node), far.GUID.String(), fmt.Sprint(far.Port)}
-	}
-	cells := append([]string{s.Time.Format(time.RFC3339), spreadsheet.Text(status.Node), status.GUID.String(), fmt.Sprint(status.LID), fmt.Sprint(end.Port),
-		spreadsheet.Text(status.Panel), status.State.String(), linkRate(status)}, peer...)
-	var saturated []string
-	for counter := range mad.Counter(mad.CounterCount) {
-		if cells = append(cells, fmt.Sprint(p.Count(counter))); p.Short.Has(counter) {
-			saturated = append(saturated, counter.String())
-		}
-	}
-	return append(cells, fmt.Sprint(wordBytes*p.Count(mad.XmitData)), fmt.Sprint(wordBytes*p.Count(mad.RcvData)), strings.Join(saturated, " "))
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"isrsh/internal/config"
+	"isrsh/internal/diag"
 	"isrsh/internal/mad"
 	"isrsh/internal/naming"
 	"isrsh/internal/pkeys"
@@ -73,16 +74,19 @@ func (c call) selectors(names *naming.Directory) (chosen []partition.Selector, e
 	return chosen, err
 }
 
+// membership returns the partition and the ports that a member command names.
+func (c call) membership() (p partition.Partition, f diag.Fabric, chosen []partition.Selector, err error) {
+	if p, err = c.partitionIn(c.config()); err == nil {
+		f, err = c.fabric()
+	}
+	if err == nil {
+		chosen, err = c.selectors(f.Directory)
+	}
+	return p, f, chosen, err
+}
+
 func addMembers(c call) (shell.Result, error) {
-	p, err := c.partitionIn(c.config())
-	if err != nil {
-		return nil, err
-	}
-	f, err := c.fabric()
-	if err != nil {
-		return nil, err
-	}
-	chosen, err := c.selectors(f.Directory)
+	p, f, chosen, err := c.membership()
 	if err != nil {
 		return nil, err
 	}
@@ -123,15 +127,7 @@ func isExposed(g *topology.Graph, ports []pkeys.Port, tenant, common *partition.
 
 func deleteMembers(c call) (shell.Result, error) {
 	now := c.config()
-	p, err := c.partitionIn(now)
-	if err != nil {
-		return nil, err
-	}
-	f, err := c.fabric()
-	if err != nil {
-		return nil, err
-	}
-	chosen, err := c.selectors(f.Directory)
+	p, _, chosen, err := c.membership()
 	if err != nil {
 		return nil, err
 	}

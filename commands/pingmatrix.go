@@ -12,6 +12,7 @@ import (
 	"isrsh/internal/explain"
 	"isrsh/internal/mad"
 	"isrsh/internal/ping"
+	"isrsh/internal/pkeys"
 	"isrsh/internal/settings"
 	"isrsh/internal/topology"
 	"isrsh/partition"
@@ -42,11 +43,7 @@ func (p *pinging) hosts() ([]topology.End, error) {
 		tenant := settings.Policy(now).Find(defined.Key)
 		p.PKey = cmp.Or(p.PKey, uint16(defined.Key)|mad.FullMember)
 		hosts = slices.DeleteFunc(hosts, func(e topology.End) bool {
-			node := &g.Nodes[e.Node]
-			first, _, _ := strings.Cut(node.Description, " ")
-			return partition.None == tenant.Membership(partition.Port{
-				GUID: uint64(g.Port(e).GUID), Node: uint64(node.GUID), Kind: partition.Adapters, Names: []string{node.Description, first, p.names.Description(e.Node)},
-			})
+			return tenant.Membership(pkeys.Describe(g, e, p.Device.Names())) == partition.None
 		})
 	}
 	switch {

@@ -25,29 +25,6 @@ func newModes() *modes {
 	return m
 }
 
-// nouns explains the keywords that lead on to several commands.
-var nouns = map[string]string{
-	"alarm": "A fault that stands", "terminal": "This session's output", "event": "Which events leave the switch", "filter": "Which events leave the switch", "syslog": "Servers that get the events",
-	"adaptive-routing": "Let switches choose among ports",
-	"server":           "The time server", "rdma-ping": "Ping by RDMA read and write",
-	"rack": "Racks and what is in them", "group": "All racks, as groups.csv", "interface": "The switch's addresses", "default-gw": "The gateways",
-	"ip-address-fast": "The Ethernet address", "ip-address-local": "The in-band address", "ip-address-router": "The router modules' addresses",
-	"broadcast-fast": "The Ethernet broadcast address", "broadcast-local": "The in-band broadcast address", "fast": "The Ethernet interface", "local": "The in-band interface",
-	"update": "Fetch an image from the FTP server", "image": "The banks of software and firmware",
-	"module": "The boards, supplies and fans of this switch", "smb": "The management boards",
-	"clock": "The switch's own time", "sm-info": "The subnet manager and its settings", "spines": "The roots of up-down routing",
-	"partition": "Who may talk to whom", "member": "The ports in a partition", "multicast": "A partition's further multicast groups",
-	"system-name": "The name of this switch", "node-name": "Names for switches and hosts",
-	"balanced-routing": "Short paths, balanced over the whole fabric", "rearrangeable": "Fat-tree routes with no contention under shift traffic",
-	"up-down": "Up toward the spine list, then down", "deadlock-free": "For any connected fabric, such as a torus",
-	"takeover": "Let the manager run on a real fabric", "account": "Who may log in", "ssh-key": "Public keys that may log in",
-	"qos": "Quality of service", "sl2vl": "The lane of each service level", "vlarb": "How the lanes share a link",
-	"pm": "The performance manager", "threshold": "When a counter raises an alarm", "flapping": "When a bouncing link raises an alarm", "counters": "Traffic and errors of ports",
-	"high": "The table that goes first", "low": "The table for the rest",
-	"community": "The secret of SNMP v1 and v2c", "user": "Who may use SNMPv3", "manager": "Where traps go",
-	"high-limit": "How long the high table may keep the low one waiting", "opensm-conf": "OpenSM's options file",
-}
-
 func submode(name, help string, commands ...[]*shell.Command) *shell.Mode {
 	return &shell.Mode{Name: name, Help: help, Prompt: "(" + name + ")# ", Commands: slices.Concat(commands...)}
 }

@@ -14,11 +14,15 @@ import (
 )
 
 func utilitiesMode() *shell.Mode {
-	mode := submode("utilities", "Diagnose the fabric", discoveryCommands(), queryCommands(), tableCommands(), routeCommands(), congestionCommands(), saqueryCommands(), explainCommands(), ucxCommands(), topologyCommands(), rdmaPingCommands(), rdmaDeviceCommands(), counterCommands(), firmwareCommands(), list(
-		query("whereis [NODES]", "Say which switch, board and front port a node is cabled to", whereis,
-			nodeArg("NODES", "A node, a range such as node[001-064], or a front-panel label")),
-		action("fabric capture DIR", "Save the topology, routes, P_Keys and QoS tables, for --fabric DIR to make a twin of", captureFabric, folderArg),
-	))
+	mode := submode("utilities", "Diagnose the fabric",
+		discoveryCommands(), queryCommands(), tableCommands(), routeCommands(), congestionCommands(),
+		saqueryCommands(), explainCommands(), ucxCommands(), topologyCommands(), rdmaPingCommands(),
+		rdmaDeviceCommands(), counterCommands(), firmwareCommands(),
+		list(
+			query("whereis [NODES]", "Say which switch, board and front port a node is cabled to", whereis,
+				nodeArg("NODES", "A node, a range such as node[001-064], or a front-panel label")),
+			action("fabric capture DIR", "Save the topology, routes, P_Keys and QoS tables, for --fabric DIR to make a twin of", captureFabric, folderArg),
+		))
 	mode.Words = map[string]string{
 		"smpquery": "Show one attribute of a node", "madstat": "Show a node or a port as the real switch does", "port": "Take a link out of the routes, or back in",
 		"congestion": "Where the flows of a traffic pattern meet",

@@ -36,7 +36,7 @@ func (s *Session) Interact(ctx context.Context, console *Console) error {
 		if err == nil && !isComment(line) {
 			entry, err = s.runTyped(ctx, strings.TrimSpace(line), out)
 		}
-		if accept(entry); errors.Is(err, ErrIdle) {
+		if accept(entry); errors.Is(err, errIdle) {
 			return err
 		}
 		if err != nil {

@@ -106,8 +106,8 @@ func TestHowASessionEnds(t *testing.T) {
 		{"exit", "exit\r", Terminal{}, func(*user) {}, nil},
 		{"end", "enable\rconfig\rend\r", Terminal{}, func(*user) {}, nil},
 		{"Ctrl-D", "\x04", Terminal{}, func(*user) {}, nil},
-		{"idle", "half", minute, idle, ErrIdle},
-		{"idle at a question", "reload\r", minute, idle, ErrIdle},
+		{"idle", "half", minute, idle, errIdle},
+		{"idle at a question", "reload\r", minute, idle, errIdle},
 		{"shutdown", "wait\rwait\r", Terminal{}, func(u *user) { u.cancel() }, context.Canceled},
 		{"connection fails", "wait\rwait\r", Terminal{}, func(u *user) { _ = u.keys.CloseWithError(errors.New("reset")) }, nil},
 	} {

@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// ErrIdle ends a console at which nothing was typed for too long.
-var ErrIdle = errors.New("nothing was typed for too long")
+// errIdle ends a console at which nothing was typed for too long.
+var errIdle = errors.New("nothing was typed for too long")
 
 // keyboard is the one reader of a terminal. It reads on while a command runs,
 // so that it sees Ctrl-C and keeps what is typed ahead.
@@ -182,7 +182,7 @@ func (k *keyboard) key(ctx context.Context) (rune, error) {
 			return keyNotice, nil
 		case <-k.deadline:
 			k.deadline = nil
-			return 0, ErrIdle
+			return 0, errIdle
 		}
 	}
 }

@@ -31,7 +31,8 @@ func (d *Device) openEvents() error {
 	if err != nil {
 		return err
 	}
-	d.Events = event.ResumeLog(d.Clock.Now, earlier, stored.Checkpoint)
+	d.Events = event.NewLog(d.Clock.Now, earlier)
+	d.Events.Resume(stored.Checkpoint)
 	var writing sync.Mutex
 	var writers sync.WaitGroup
 	stopJournal := d.Events.Subscribe(func(e event.Event) {

@@ -17,8 +17,8 @@ const (
 	capExtendedNoIETF = 1 << 10
 )
 
-// ErrUnrouted reports a fabric in which nothing can be reached by LID.
-var ErrUnrouted = errors.New("counters are read by LID, and no subnet manager has configured this fabric")
+// errUnrouted reports a fabric in which nothing can be reached by LID.
+var errUnrouted = errors.New("counters are read by LID, and no subnet manager has configured this fabric")
 
 var errNoLID = errors.New("it has no LID")
 
@@ -64,10 +64,10 @@ func (r *Reading) Value(c mad.Counter) uint64 {
 	return uint64(r.Basic[c])
 }
 
-// CheckRouted returns ErrUnrouted unless the local port has been given its addresses.
+// CheckRouted returns errUnrouted unless the local port has been given its addresses.
 func (f Fabric) CheckRouted() error {
 	if own := f.Subnet.Info(f.Subnet.Self); own.LID == 0 || own.SMLID == 0 {
-		return ErrUnrouted
+		return errUnrouted
 	}
 	return nil
 }

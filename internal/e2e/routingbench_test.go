@@ -200,3 +200,19 @@ func BenchmarkQuality(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkGrowth starts fat trees from 1,000 to 40,000 hosts, and sets time and memory against the size of their forwarding tables.
+func BenchmarkGrowth(b *testing.B) {
+	for _, radix := range []int{16, 24, 36, 46, 54} {
+		hosts, switches := radix*radix*radix/4, 5*radix*radix/4
+		b.Run(fmt.Sprint(hosts), func(b *testing.B) {
+			for b.Loop() {
+				o, entries := succeed(b, isrshCommand(b, "--fabric", fmt.Sprintf("fattree:%d:3", radix), "-c", "")), float64(switches*(hosts+switches))
+				b.ReportMetric(o.took.Seconds(), "s")
+				b.ReportMetric(o.peakMiB, "MiB")
+				b.ReportMetric(o.took.Seconds()*1e9/entries, "ns/entry")
+				b.ReportMetric(o.peakMiB*(1<<20)/entries, "B/entry")
+			}
+		})
+	}
+}

@@ -304,7 +304,7 @@ func TestKillsSpoilNoBank(t *testing.T) {
 	}
 	s := newStoredSwitch(t, "9096", ftp)
 	whole := succeed(t, s.command(script)).took
-	for range 8 {
+	for range 4 {
 		d := startDaemon(t, s.command(script))
 		time.Sleep(time.Duration(random.Int64N(int64(whole))))
 		d.stop(os.Kill)

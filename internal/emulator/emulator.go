@@ -6,6 +6,7 @@ package emulator
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -20,8 +21,9 @@ import (
 
 // Emulator is an emulated fabric, and the mad.Port of the switch within it.
 type Emulator struct {
-	folder  *state.Folder
-	current atomic.Pointer[instance]
+	folder    *state.Folder
+	current   atomic.Pointer[instance]
+	directory atomic.Pointer[directory]
 
 	// mu lets one change through at a time, so that what is stored is the latest.
 	mu      sync.Mutex
@@ -140,7 +142,21 @@ func (e *Emulator) Hardware() *fabric.Fabric { return e.current.Load().hardware 
 // Directory names all nodes, also those that are off or cut off.
 func (e *Emulator) Directory(names map[mad.GUID]string) *naming.Directory {
 	now := e.current.Load()
-	return naming.New(now.hardware.Wiring(), now.home, names)
+	edits := now.hardware.Edits()
+	if last := e.directory.Load(); last != nil && last.of == now && last.edits == edits && last.Home == now.home && maps.Equal(last.names, names) {
+		return last.Directory
+	}
+	made := &directory{naming.New(now.hardware.Wiring(), now.home, names), now, edits, names}
+	e.directory.Store(made)
+	return made.Directory
+}
+
+// directory is kept with what it was made of, since it costs a copy of the wiring.
+type directory struct {
+	*naming.Directory
+	of    *instance
+	edits uint64
+	names map[mad.GUID]string
 }
 
 // Stir lets hands change the traffic or the counters, and stores those.

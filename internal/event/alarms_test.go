@@ -35,7 +35,8 @@ func TestAlarmsFollowTheirEvents(t *testing.T) {
 			},
 			"checkpoint": func(*rapid.T) { from = log.Checkpoint() },
 			"": func(t *rapid.T) {
-				resumed := ResumeLog(time.Now, log.Events()[from.Sequence/2:], from)
+				resumed := NewLog(time.Now, log.Events()[from.Sequence/2:])
+				resumed.Resume(from)
 				if len(log.Alarms()) != len(stands) || !reflect.DeepEqual(resumed.Alarms(), log.Alarms()) {
 					t.Fatalf("%v stand, %v after a restart, want %v", log.Alarms(), resumed.Alarms(), stands)
 				}

@@ -46,22 +46,25 @@ type Checkpoint struct {
 	Alarms   []Alarm `json:"alarms"`
 }
 
-// NewLog returns a log that goes on from earlier events.
-func NewLog(now func() time.Time, earlier []Event) *Log { return ResumeLog(now, earlier, Checkpoint{}) }
+// NewLog returns a log that goes on from earlier events, with the alarms that they leave standing.
+func NewLog(now func() time.Time, earlier []Event) *Log {
+	l := &Log{now: now, events: earlier}
+	l.Resume(Checkpoint{})
+	return l
+}
 
-// ResumeLog is NewLog with the alarms of a checkpoint.
-func ResumeLog(now func() time.Time, earlier []Event, from Checkpoint) *Log {
-	l := &Log{now: now, events: earlier, last: from.Sequence, alarms: map[alarmKey]Alarm{}, alarmKeys: map[uint64]alarmKey{}}
+// Resume takes the alarms from a checkpoint and the events after it. It is for a log that is not yet in use.
+func (l *Log) Resume(from Checkpoint) {
+	l.last, l.alarms, l.alarmKeys = from.Sequence, map[alarmKey]Alarm{}, map[uint64]alarmKey{}
 	for _, a := range from.Alarms {
 		l.stand(a)
 	}
-	for _, e := range earlier {
+	for _, e := range l.events {
 		if e.Sequence > l.last {
 			l.last = e.Sequence
 			l.follow(e)
 		}
 	}
-	return l
 }
 
 // Checkpoint returns the alarms as they stand.

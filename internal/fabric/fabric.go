@@ -6,6 +6,7 @@ package fabric
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"isrsh/internal/mad"
@@ -24,6 +25,7 @@ type Fabric struct {
 	changed []*node
 	outbox  []delivery
 	flows   flows
+	edits   atomic.Uint64
 	flashed map[mad.GUID]mad.Flash
 }
 

@@ -87,6 +87,7 @@ func (f *Fabric) Transfer(flow Flow, bytes uint64) (status FlowStatus) {
 
 // disturbFlows notes that something has changed on which flows may depend.
 func (f *Fabric) disturbFlows() {
+	f.edits.Add(1)
 	if len(f.flows.all) == 0 || !f.flows.staleSince.IsZero() {
 		return
 	}

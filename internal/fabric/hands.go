@@ -20,6 +20,9 @@ func (f *Fabric) Wiring() *topology.Graph {
 	return g
 }
 
+// Edits is a number that stays the same for as long as Wiring does.
+func (f *Fabric) Edits() uint64 { return f.edits.Load() }
+
 // Faults is what has been done to a fabric beyond its wiring.
 type Faults struct {
 	// Unplugged has one end of each pulled cable.

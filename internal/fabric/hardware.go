@@ -35,6 +35,7 @@ func (f *Fabric) addNode(index int) {
 
 // powerOn puts a node in the state it has after a reset.
 func (f *Fabric) powerOn(n *node) {
+	f.edits.Add(1)
 	described := &f.wiring.Nodes[n.index]
 	n.bootedAt, n.linear, n.multicast, n.adaptive = time.Now(), nil, nil, nil
 	for number := range n.ports {

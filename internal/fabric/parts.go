@@ -28,6 +28,7 @@ func (f *Fabric) AddNode(described topology.Node, ports int, speed mad.Speed) in
 func (f *Fabric) Exchange(index int, described topology.Node) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.edits.Add(1)
 	n := &f.wiring.Nodes[index]
 	for number := range n.Ports {
 		if port := &n.Ports[number]; port.GUID != 0 {

@@ -7,8 +7,8 @@ import (
 	"net"
 )
 
-// ErrLost reports a server that went away in the middle of a session.
-var ErrLost = errors.New("the running switch went away")
+// errLost reports a server that went away in the middle of a session.
+var errLost = errors.New("the running switch went away")
 
 // Run carries a session until it ends, and closes the connection.
 func Run(ctx context.Context, conn net.Conn, request Request, streams Streams) (Outcome, error) {
@@ -26,7 +26,7 @@ func Run(ctx context.Context, conn net.Conn, request Request, streams Streams) (
 		var err error
 		switch {
 		case in.Decode(&frame) != nil:
-			return Outcome{}, errors.Join(ctx.Err(), ErrLost)
+			return Outcome{}, errors.Join(ctx.Err(), errLost)
 		case frame.Outcome != nil:
 			return *frame.Outcome, nil
 		case frame.WantInput:

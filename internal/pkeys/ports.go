@@ -33,30 +33,37 @@ type Port struct {
 // Ports lists a subnet's end ports. Given has the names that users gave to nodes.
 func Ports(subnet *discover.Subnet, given map[mad.GUID]string) []Port {
 	g := subnet.Graph
-	ports, names := make([]Port, 0, len(g.Nodes)), make([]string, 0, 2*len(g.Nodes))
+	ports := make([]Port, 0, len(g.Nodes))
 	for end, port := range g.EndPorts() {
 		node := &g.Nodes[end.Node]
 		p := Port{
-			Port: partition.Port{GUID: uint64(port.GUID), Node: uint64(node.GUID), Kind: partition.Switches, Self: end == subnet.Self},
+			Port: Describe(g, end, given),
 			Own:  Table{End: end, Size: int(subnet.Nodes[end.Node].PartitionCap)},
 		}
-		if !node.IsSwitch() {
-			if p.Kind = partition.Adapters; node.Type == mad.Router {
-				p.Kind = partition.Routers
-			}
-			start := len(names)
-			firstWord, _, _ := strings.Cut(node.Description, " ")
-			if names = append(names, node.Description, firstWord); given[node.GUID] != "" {
-				names = append(names, given[node.GUID])
-			}
-			p.Names = slices.Clip(names[start:])
-			if peer, linked := port.Peer(); linked {
-				p.Facing = Table{End: peer, Size: int(subnet.Nodes[peer.Node].Switch.EnforcementCap)}
-			}
+		p.Self = end == subnet.Self
+		if peer, linked := port.Peer(); linked && !node.IsSwitch() {
+			p.Facing = Table{End: peer, Size: int(subnet.Nodes[peer.Node].Switch.EnforcementCap)}
 		}
 		ports = append(ports, p)
 	}
 	return ports
+}
+
+// Describe returns an end port as a policy sees it, but for Self.
+func Describe(g *topology.Graph, end topology.End, given map[mad.GUID]string) partition.Port {
+	node := &g.Nodes[end.Node]
+	p := partition.Port{GUID: uint64(g.Port(end).GUID), Node: uint64(node.GUID), Kind: partition.Switches}
+	if node.IsSwitch() {
+		return p
+	}
+	if p.Kind = partition.Adapters; node.Type == mad.Router {
+		p.Kind = partition.Routers
+	}
+	firstWord, _, _ := strings.Cut(node.Description, " ")
+	if p.Names = []string{node.Description, firstWord}; given[node.GUID] != "" {
+		p.Names = append(p.Names, given[node.GUID])
+	}
+	return p
 }
 
 // Plain returns the ports as package partition knows them.

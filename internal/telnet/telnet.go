@@ -25,8 +25,8 @@ var keys = map[byte]byte{iac: iac, brk: 0x03, interrupt: 0x03, eraseChar: 0x08, 
 // Dragging a window's corner for a minute sends a tenth of it.
 const mostWithoutText = 256 << 10
 
-// ErrFlood ends a connection that sends nothing but telnet commands.
-var ErrFlood = errors.New("too many telnet options")
+// errFlood ends a connection that sends nothing but telnet commands.
+var errFlood = errors.New("too many telnet options")
 
 // Conn reads and writes the text of a telnet connection. One goroutine may
 // read while another writes, if the stream allows that.
@@ -70,7 +70,7 @@ func (c *Conn) Read(p []byte) (int, error) {
 		if c.withoutText += n; len(c.text) > 0 {
 			c.withoutText = 0
 		} else if c.withoutText > mostWithoutText {
-			err = ErrFlood
+			err = errFlood
 		}
 		if len(c.text) > 0 || err != nil || len(p) == 0 {
 			return len(c.text), err

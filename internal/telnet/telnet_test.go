@@ -50,7 +50,7 @@ func TestRead(t *testing.T) {
 
 func TestFloodEndsTheConnection(t *testing.T) {
 	got, err := listen(strings.NewReader(strings.Repeat("\xff\xfd\x20", mostWithoutText)))
-	if !errors.Is(err, ErrFlood) || got.reply != "\xff\xfc\x20" {
+	if !errors.Is(err, errFlood) || got.reply != "\xff\xfc\x20" {
 		t.Errorf("got %#v and %v", got, err)
 	}
 }
