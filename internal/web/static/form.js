@@ -75,7 +75,7 @@ export function commandForm({ fields, lines, button = "Apply", ...options }) {
 
   function update() {
     const now = linesNow(true);
-    submit.disabled = now.length === 0;
+    submit.disabled = now.length === 0 || Boolean(form.ariaBusy);
     fill(shown, now.length ? cli(now) : h("pre", { class: "cli" }, "Edit a field to see its command."));
   }
 
@@ -83,8 +83,10 @@ export function commandForm({ fields, lines, button = "Apply", ...options }) {
     event.preventDefault();
     const sent = [linesNow(false), { title: button, shown: linesNow(true), ...options }];
     submit.disabled = true;
+    form.ariaBusy = "true";
     fill(said);
     const outcome = await perform(...sent).catch((error) => ({ results: [], warnings: [], error: error.message }));
+    form.ariaBusy = null;
     if (outcome && !outcome.error) {
       for (const input of form.querySelectorAll("[type=password]")) input.value = "";
       applied = read();
