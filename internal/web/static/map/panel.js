@@ -10,7 +10,7 @@ function cableButton(end) {
   const { link, node, far } = end;
   if (!session.emulated || !session.may_enable) return undefined;
   if (link.state !== "down") return actionButton("Pull", [`emulator link down ${portWords(end)}`], { danger: true });
-  return [node, far.node].some((each) => each.present) && actionButton("Plug in", [`emulator link up ${portWords(end)}`]);
+  return [node, far.node].every((each) => each.present || each.kind !== "switch") && actionButton("Plug in", [`emulator link up ${portWords(end)}`]);
 }
 
 const nodeButton = (node, pick) => h("button", { type: "button", class: "plain link", onclick: () => pick(node.guid) }, node.name);
