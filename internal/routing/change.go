@@ -50,7 +50,10 @@ func entryOf(row []byte, lid int) uint8 {
 // Differences counts the entries in which two sets of tables for one graph differ.
 func Differences(before, after Tables) (count int) {
 	for node := range after {
-		eachDifference(before[node], after[node], func(int) { count++ })
+		// At a cold start all is new, and need not be visited.
+		known := min(len(before[node]), len(after[node]))
+		count += len(after[node]) - known - bytes.Count(after[node][known:], []byte{mad.NoRoute})
+		eachDifference(before[node], after[node][:known], func(int) { count++ })
 	}
 	return count
 }
