@@ -9,16 +9,49 @@ import (
 	"isrsh/internal/fabric"
 )
 
-// The manager rests while its own board is off, so only the drain can have kept the traffic flowing.
-func TestTrafficGoesRoundABoardThatIsReset(t *testing.T) {
+func open9096(t *testing.T) *Device {
+	t.Helper()
 	d, err := Open(t.Context(), Options{Source: emulator.FromModel(chassis.Model{Number: 9096})})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer d.Close()
+	t.Cleanup(func() { d.Close() })
 	if err := d.Ready(); err != nil {
 		t.Fatal(err)
 	}
+	return d
+}
+
+func TestMovingManagementAltersNoReadersDirectory(t *testing.T) {
+	d := open9096(t)
+	held := d.Emulator.Directory(d.Names())
+	home := held.Home
+	if err := d.StopModule(t.Context(), "S1", true); err != nil {
+		t.Fatal(err)
+	}
+	if now := d.Emulator.Directory(nil).Home; held.Home != home || now == home {
+		t.Errorf("management went from node %d to %d, and the earlier directory has it at %d", home, now, held.Home)
+	}
+}
+
+func TestManagementMovesToNoBoardThatHangs(t *testing.T) {
+	d := open9096(t)
+	hung, err := d.Emulator.Directory(nil).Resolve("S2/C1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	d.Emulator.Hardware().Mute(hung.Node)
+	if err := d.StopModule(t.Context(), "S1", true); err != nil {
+		t.Fatal(err)
+	}
+	if names := d.Emulator.Directory(nil); names.Name(names.Home) != "Spine 3 Chip 1" {
+		t.Errorf("management sits on %s", names.Name(names.Home))
+	}
+}
+
+// The manager rests while its own board is off, so only the drain can have kept the traffic flowing.
+func TestTrafficGoesRoundABoardThatIsReset(t *testing.T) {
+	d := open9096(t)
 	hardware, hosts := d.Emulator.Hardware(), d.Emulator.Directory(nil).HostsByName()
 	lost := func() (pairs int) {
 		for _, from := range hosts {
@@ -31,7 +64,7 @@ func TestTrafficGoesRoundABoardThatIsReset(t *testing.T) {
 		return pairs
 	}
 	refused := errors.New("refused")
-	err = d.ResetBoard(t.Context(), "S1", func() error {
+	err := d.ResetBoard(t.Context(), "S1", func() error {
 		if off, pairs := hardware.Faults().Off, lost(); len(off) != 1 || pairs != 0 {
 			t.Errorf("while down, chips %v are off and %d pairs are cut", off, pairs)
 		}

@@ -52,7 +52,8 @@ func (e *Emulator) Refit(names map[mad.GUID]string, hands func(modules.Bay) erro
 	defer e.mu.Unlock()
 	next := *e.current.Load()
 	next.fitting, next.wiringFile = next.fitting.Clone(), ""
-	bay := modules.Bay{Fabric: next.hardware, Names: e.Directory(names), Fitting: &next.fitting}
+	// Not the directory that readers share, since its home may be written.
+	bay := modules.Bay{Fabric: next.hardware, Names: naming.New(next.hardware.Wiring(), next.home, names), Fitting: &next.fitting}
 	if err := hands(bay); err != nil {
 		return err
 	}

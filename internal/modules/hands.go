@@ -73,8 +73,10 @@ func (b Bay) CheckLoss(m Module) error {
 	return nil
 }
 
+// refuges leaves out a board whose agent hangs: from there management would see nothing.
 func (b Bay) refuges(v Inventory) []Module {
-	return slices.DeleteFunc(v.working(FabricBoard), b.HoldsHome)
+	hung := b.Fabric.Faults().Mute
+	return slices.DeleteFunc(v.working(FabricBoard), func(m Module) bool { return b.HoldsHome(m) || slices.Contains(hung, m.chips()[0]) })
 }
 
 // MoveHome takes management to another fabric board. CheckLoss tells whether there is one.
