@@ -3,13 +3,24 @@
 GO ?= go
 TESTFLAGS ?=
 
-.PHONY: run build test lint bench docs clean
+.PHONY: run build install uninstall dist fuzz test lint bench docs clean
 
 run: build
 	@bin/isrsh $(ARGS)
 
 build:
 	@CGO_ENABLED=0 $(GO) build -trimpath -o bin/ ./cmd/...
+
+PREFIX ?= /usr/local
+ARCHS ?= amd64 arm64
+
+# sudo often has no Go on its PATH; what was built before is then installed.
+install: $(if $(shell command -v $(GO)),build)
+install uninstall:
+	@PREFIX='$(PREFIX)' DESTDIR='$(DESTDIR)' internal/packaging/install.sh $@
+
+dist: build
+	@GO='$(GO)' internal/packaging/dist.sh $(ARCHS)
 
 test:
 	$(GO) test $(TESTFLAGS) ./...
@@ -23,6 +34,15 @@ BENCH ?= .
 bench:
 	$(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./internal/e2e
 
+# FUZZTIME is for each target, and FUZZ selects targets by name. A failure does not stop the rest.
+FUZZTIME ?= 10s
+FUZZ ?= .
+fuzz:
+	@failed=; for found in $$(grep -rEo --include='*_test.go' '^func Fuzz\w*' . | sed 's|/[^/]*:func |:|' | grep -E ':.*($(FUZZ))' | sort); do \
+		echo "== $$found"; \
+		$(GO) test -run '^$$' -fuzz "^$${found#*:}\$$" -fuzztime $(FUZZTIME) "$${found%:*}" || failed="$$failed $$found"; \
+	done; [ -z "$$failed" ] || { echo "failed:$$failed"; exit 1; }
+
 # Writes what is made from the declarations.
 docs:
 	$(GO) test ./commands -run TestReference -update
@@ -30,4 +50,4 @@ docs:
 	$(GO) test ./internal/event -run TestManual -update
 
 clean:
-	rm -rf bin
+	rm -rf bin dist

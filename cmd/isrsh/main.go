@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -76,13 +75,6 @@ Exit status: 0 success, 1 a command failed, 2 wrong usage or unreadable input.`,
 	root.AddCommand(newClusterpingCommand(&switchFlags))
 	root.AddCommand(newTopodiffCommand(&switchFlags))
 	root.AddCommand(newIbcongestCommand(&switchFlags))
+	root.AddCommand(newManualCommand())
 	return root
-}
-
-// version is that of the module, which the Go tools take from the checkout.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(unknown)"
 }
