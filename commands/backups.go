@@ -116,7 +116,7 @@ func (c call) restore(wanted config.Config, whose string) (shell.Result, error) 
 	before := c.Device.Config.Current().Number
 	edits, err := c.replaceConfig(wanted)
 	switch value := map[string]int{"changes": len(edits), "revision": c.made}; {
-	case err != nil && c.made == 0 && !errors.Is(err, c.Context().Err()):
+	case err != nil && c.made == 0 && !errors.Is(err, shell.ErrDeclined) && !errors.Is(err, c.Context().Err()):
 		return nil, fmt.Errorf("%w; nothing was changed", err)
 	case err != nil || c.candidate != nil:
 		return nil, err

@@ -41,7 +41,18 @@ func (c call) selectors(names *naming.Directory) (chosen []partition.Selector, e
 	if !c.Has("NODES") {
 		return append(chosen, partition.Selector(c.Choice("all", "all-hosts", "all-switches", "all-routers", "self"))), nil
 	}
-	text := c.text("NODES")
+	for _, item := range names.Items(c.text("NODES")) {
+		ports, err := c.portSelectors(names, item)
+		if err != nil {
+			return nil, err
+		}
+		chosen = append(chosen, ports...)
+	}
+	return chosen, nil
+}
+
+// portSelectors returns the ports that a name, an address or a range stands for.
+func (c call) portSelectors(names *naming.Directory, text string) (chosen []partition.Selector, err error) {
 	guid, notGUID := mad.ParseGUID(text)
 	_, notLID := strconv.Atoi(text)
 	// The emulator also knows the nodes that are off and the ports that are down.

@@ -145,6 +145,9 @@ func (c *Call) Secret(prompt string) (string, error) {
 	return answer, unanswered(err)
 }
 
+// ErrDeclined is what Confirm returns when the user says no.
+var ErrDeclined = errors.New("nothing was changed")
+
 // Confirm says what is about to happen and asks whether to go on. A batch goes on unasked.
 func (c *Call) Confirm(consequence string) error {
 	if !c.Interactive() {
@@ -153,7 +156,7 @@ func (c *Call) Confirm(consequence string) error {
 	c.out.warn(consequence)
 	answer, err := c.out.console.Ask(c.ctx, "Go on? [y/N] ")
 	if answer = strings.TrimSpace(answer); err == nil && (answer == "" || !hasPrefixFold("yes", answer)) {
-		return errors.New("nothing was changed")
+		return ErrDeclined
 	}
 	return unanswered(err)
 }

@@ -125,7 +125,8 @@ func (groups FirmwareGroups) WriteText(w io.Writer) {
 		}
 		fmt.Fprintf(w, "Firmware %s, PSID %s: %d %s\n", g.Version, g.PSID, len(g.Nodes), noun)
 		for _, n := range g.Nodes {
-			fmt.Fprintf(w, "  %v  %s\n", n.GUID, n.Name)
+			// A name that several nodes share ends in the GUID.
+			fmt.Fprintf(w, "  %v  %s\n", n.GUID, strings.TrimSuffix(n.Name, " "+n.GUID.String()))
 		}
 	}
 }

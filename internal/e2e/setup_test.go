@@ -20,4 +20,6 @@ func TestSetupAsksAgainAndChangesAllAtOnce(t *testing.T) {
 	}
 	console.send("y\r").expect("core# ")
 	wantAll(t, console.send("clock show\rrevisions show\rdefault-gw show\r").expect("local= "), "Feb  3 04:05", "\n1  ", "fast= 10.0.0.1")
+	console.send("factory-default\r").expect("[y/N]")
+	wantAll(t, console.send("n\r").expect("core# "), "% nothing was changed\r")
 }

@@ -62,6 +62,7 @@ func TestResolveRefuses(t *testing.T) {
 		"storge": `did you mean "storage"?`, "io": "it fits 2 nodes", "GPU": "it fits 2 nodes", "twin": "it fits 2 nodes",
 		"node[3-1]": `"3-1" is no range`, "node[1-]": "is no range", "node[287-289]": `"node289"`,
 		"n[1-999][1-999]": "more than the limit", "n[0-4294967295]": "more than the limit",
+		"37,storge": `did you mean "storage"?`, ",": "no node is called", strings.Repeat("node[101-288],", 400): "more than the limit",
 	} {
 		if got, err := d.ResolveAll(text); got != nil || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("ResolveAll(%q) = %v, %v; want %q", text, got, err, want)
@@ -78,6 +79,8 @@ func TestRanges(t *testing.T) {
 		"io HCA-[1-2]":      {host(10), host(11)},
 		"[37-38]":           {host(1), host(2)},
 		"rack[1-2]":         {host(16)},
+		"storage,37":        {host(5), host(1)},
+		"node00[1,3],38":    {host(1), host(3), host(2)},
 	} {
 		if got, err := d.ResolveAll(text); !slices.Equal(got, want) {
 			t.Errorf("ResolveAll(%q) = %v, %v; want %v", text, got, err, want)

@@ -100,26 +100,40 @@ func (d *Directory) only(text string, nodes []int) (topology.End, error) {
 	return topology.End{}, errors.New(message.String())
 }
 
-// ResolveAll is Resolve for a text that may hold a range, such as "node[001-064,070]".
+// ResolveAll is Resolve for a text that may hold ranges and commas, such as "node[001-064,070],db1".
 func (d *Directory) ResolveAll(text string) ([]topology.End, error) {
-	// A description may itself hold brackets.
-	if end, err := d.Resolve(text); err == nil {
-		return []topology.End{end}, nil
-	} else if !rangePattern.MatchString(text) {
-		return nil, err
-	}
-	names, err := expand(text)
-	if err != nil {
-		return nil, err
-	}
-	ends := make([]topology.End, len(names))
-	for i, name := range names {
-		if ends[i], err = d.Resolve(name); err != nil {
+	var ends []topology.End
+	for _, item := range d.Items(text) {
+		names, err := []string{item}, error(nil)
+		if len(d.named(item)) == 0 { // a description may itself hold brackets
+			names, err = expand(item)
+		}
+		if err != nil {
 			return nil, err
+		}
+		if len(ends)+len(names) > topology.MaxNodes {
+			return nil, fmt.Errorf("the list holds more than the limit of %d names", topology.MaxNodes)
+		}
+		for _, name := range names {
+			end, err := d.Resolve(name)
+			if err != nil {
+				return nil, err
+			}
+			ends = append(ends, end)
 		}
 	}
 	return ends, nil
 }
+
+// Items splits a list at the commas outside brackets. A name that itself holds a comma stays whole.
+func (d *Directory) Items(text string) []string {
+	if items := listItem.FindAllString(text, -1); items != nil && len(d.named(text)) == 0 {
+		return items
+	}
+	return []string{text}
+}
+
+var listItem = regexp.MustCompile(`(?:\[[^\]]*\]|[^,])+`)
 
 var rangePattern = regexp.MustCompile(`^(.*?)\[([0-9,-]+)\](.*)$`)
 
