@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"isrsh/internal/textfile"
@@ -39,7 +40,7 @@ func (s *Session) Run(ctx context.Context, b Batch) error {
 	out := &output{results: b.Results, remarks: b.Remarks, json: b.JSON, checking: b.Check, withText: b.WithText, progress: b.Progress}
 	defer s.StopNotices()
 	var failed error
-	number := 0
+	number, idle := 0, 0
 	for next := b.lines(); ; {
 		line, err := next()
 		if errors.Is(err, io.EOF) {
@@ -49,8 +50,12 @@ func (s *Session) Run(ctx context.Context, b Batch) error {
 			return textfile.Note{File: b.Name, Text: err.Error()}
 		}
 		if isComment(line) {
+			if idle += len(line); idle > textfile.ListLimit {
+				return textfile.Note{File: b.Name, Line: number, Text: fmt.Sprintf("more than the limit of %d MiB without a command", textfile.ListLimit>>20)}
+			}
 			continue
 		}
+		idle = 0
 		if shown, err := s.runLine(ctx, line, &b, out); err != nil {
 			b.report(out, number, shown, err)
 			if failed = ErrFailed; !b.KeepGoing && !b.Check || ctx.Err() != nil || errors.Is(err, errClosed) {
@@ -70,7 +75,7 @@ func (s *Session) Run(ctx context.Context, b Batch) error {
 var errClosed = errors.New("this comes after the session was closed: end closes it from any mode, and exit goes up one")
 
 func (s *Session) runLine(ctx context.Context, line string, b *Batch, out *output) (shown string, err error) {
-	line = strings.TrimSpace(line)
+	line = unpasted(strings.TrimSpace(line))
 	switch {
 	case s.closed:
 		return "", errClosed
@@ -90,6 +95,16 @@ func (s *Session) runLine(ctx context.Context, line string, b *Batch, out *outpu
 	s.remember(st.shown)
 	defer func() { _, _ = io.WriteString(out.remarks, s.notices.take()) }()
 	return st.shown, s.run(ctx, st, out)
+}
+
+// unpasted mends a line from a web page, which has no-break spaces between its
+// words. If they stand only inside quotes, they are part of a value.
+func unpasted(line string) string {
+	plain := textfile.PlainSpaces(line)
+	if plain != line && slices.ContainsFunc(split(line), func(w word) bool { return !w.quoted && textfile.PlainSpaces(w.text) != w.text }) {
+		return plain
+	}
+	return line
 }
 
 // answerQuestionMark gives help for a whole line that ends in a question mark of its own.

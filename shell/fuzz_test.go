@@ -73,3 +73,25 @@ func TestNoOrderOfEditingKeysCrashes(t *testing.T) {
 		})
 	})
 }
+
+func FuzzBatchFile(f *testing.F) {
+	for _, seed := range []string{"# remark\r\nshow\u00a0version\r\n\r\nsay 'a\u00a0b'", "\xff\xfe?\x00\n\x00", strings.Repeat("a", maxLine+1) + "\nversion ?"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		s := newTestSession()
+		close(stateOf(s).release)
+		got, _ := transcript(t, s, Batch{Name: "f", Input: strings.NewReader(content), Echo: true, KeepGoing: true})
+		if got != printable(got) || strings.Contains(got, "% internal error") && !strings.Contains(content, "internal") {
+			t.Errorf("output %q", got)
+		}
+	})
+}
+
+func TestNoBreakSpacesStayOnlyInAValue(t *testing.T) {
+	for line, want := range map[string]string{"say \"a\u00a0b\"": "say \"a\u00a0b\"", "say\u00a0\"a\u00a0b\"": `say "a b"`} {
+		if got := unpasted(line); got != want {
+			t.Errorf("%q became %q", line, got)
+		}
+	}
+}

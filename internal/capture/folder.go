@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/hex"
 	"errors"
@@ -91,10 +90,11 @@ func LoadRoutes(from files.Files, name string) (t *Tables, warnings []textfile.N
 const mostPortTables = 8 << 20
 
 func (t *Tables) readPorts(name string, r io.Reader) error {
-	lines, versioned := bufio.NewScanner(textfile.NewReader(r)), false
-	for number := 1; lines.Scan(); number++ {
+	lines, versioned := textfile.NewScanner(name, r), false
+	for lines.Scan() {
+		number, line := lines.Line()
 		var err error
-		switch words := strings.Fields(lines.Text()); {
+		switch words := strings.Fields(strings.ToLower(line)); {
 		case len(words) == 0 || words[0][0] == '#':
 		case !versioned:
 			if versioned = true; len(words) != 2 || words[0] != "format" {
@@ -108,15 +108,13 @@ func (t *Tables) readPorts(name string, r io.Reader) error {
 			var table PortTable
 			table, err = parsePortTable(words)
 			t.Ports = append(t.Ports, table)
+			lines.Yielded()
 		}
 		if err != nil {
 			return textfile.Note{File: name, Line: number, Text: err.Error()}
 		}
 	}
-	if err := lines.Err(); err != nil {
-		return textfile.Note{File: name, Text: err.Error()}
-	}
-	return nil
+	return lines.Err()
 }
 
 func parsePortTable(words []string) (t PortTable, err error) {

@@ -22,8 +22,10 @@ func (c Config) Backup() ([]byte, error) {
 // ReadBackup takes what Backup returned, or a config.toml. Name is for errors.
 func ReadBackup(name, text string) (Config, error) {
 	var file map[string]any
-	if !strings.Contains(text, backupEnd) && !strings.Contains(text, fileComment) {
-		if strings.Contains(text, backupComment) {
+	folded := strings.ToLower(strings.ReplaceAll(textfile.PlainSpaces(text), "\t", " "))
+	has := func(comment string) bool { return strings.Contains(folded, strings.ToLower(comment)) }
+	if !has(backupEnd) && !has(fileComment) {
+		if has(backupComment) {
 			return Config{}, textfile.Note{File: name, Text: "the backup is cut short: its last line is missing"}
 		}
 		return Config{}, textfile.Note{File: name, Text: "is no backup that exportCONF wrote"}

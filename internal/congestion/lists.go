@@ -91,7 +91,7 @@ func eachLine(file string, r io.Reader, take func(number int, line string) error
 		return err
 	}
 	var complaints []error
-	for number, line := range textfile.Lines(strings.ReplaceAll(text, "\u00a0", " ")) {
+	for number, line := range textfile.Lines(text) {
 		if strings.Contains(line, "#") {
 			if m := comment.FindStringSubmatch(line); m != nil {
 				line = strings.TrimSpace(m[1])
@@ -156,7 +156,7 @@ func (n *Network) ReadSchedule(file string, r io.Reader, anyNode bool) (p Patter
 // listed returns the node on a line of a list. OpenSM's lists have a LID or GUID before the name, and MPI's have slots after it.
 func listed(line string) string {
 	words := strings.Fields(line)
-	if len(words) > 1 && (strings.HasPrefix(strings.ToLower(line), "0x") || strings.HasPrefix(words[1], "slots=")) {
+	if len(words) > 1 && (strings.HasPrefix(strings.ToLower(line), "0x") || strings.HasPrefix(strings.ToLower(words[1]), "slots=")) {
 		return words[0]
 	}
 	return strings.TrimSpace(strings.Trim(strings.TrimRight(line, ",;"), `"`))

@@ -124,7 +124,7 @@ func header(cells []string) (columns []int) {
 
 // Read takes the text of a file. A Rack Id is the id or the name of a Rack row; in a file without such rows it is the name.
 func Read(file, text string) (f File, err error) {
-	rows, err := rowsOf(file, text)
+	rows, err := rowsOf(file, textfile.PlainSpaces(text))
 	if err != nil {
 		return f, err
 	}

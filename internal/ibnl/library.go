@@ -129,7 +129,6 @@ func (s *shelf) index() {
 		if s.unreadable == nil {
 			s.unreadable = err
 		}
-		found.text = strings.ReplaceAll(found.text, "\u00a0", " ")
 		for _, line := range textfile.Lines(found.text) {
 			for _, name := range sectionNames(line, "TOPSYSTEM") {
 				if s.byType[name] == nil {

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,11 +23,17 @@ type Document struct{ path, text string }
 // nil if there is no such file. Into is a struct, for which an unknown key is
 // an error, or a map.
 func (f *Folder) ReadTOML(name string, newest int, into any) (*Document, error) {
-	content, err := f.Read(name)
-	if content == nil {
+	if f == nil {
+		return nil, nil
+	}
+	file, err := os.Open(f.Path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
-	text, err := textfile.Read(f.Path(name), bytes.NewReader(content), textfile.ListLimit)
+	defer file.Close()
+	text, err := textfile.Read(f.Path(name), file, textfile.ListLimit)
 	if err != nil {
 		return nil, err
 	}
@@ -36,6 +44,10 @@ func (f *Folder) ReadTOML(name string, newest int, into any) (*Document, error) 
 func DecodeTOML(path, text string, newest int, into any) (*Document, error) {
 	d := &Document{path, text}
 	meta, err := toml.Decode(d.text, into)
+	// No-break spaces are sound inside a value, so they go only if the file does not parse with them.
+	if plain := textfile.PlainSpaces(text); err != nil && plain != text {
+		return DecodeTOML(path, plain, newest, into)
+	}
 	// A newer format may well have other keys and types, so the version goes before any such complaint.
 	if err := d.checkFormat(newest); err != nil {
 		return nil, err

@@ -22,6 +22,8 @@ const (
 	DumpLimit = 256 << 20
 	// ListLimit is for everything else; naming a full subnet takes about 4 MiB.
 	ListLimit = 16 << 20
+	// lineLimit has room for a partition that lists a full subnet on one line.
+	lineLimit = 4 << 20
 )
 
 // Note is something amiss at one line of a file. It serves as a warning or as an error.
@@ -40,24 +42,35 @@ func (n Note) Error() string {
 
 // Read returns the whole of r as UTF-8 with LF line ends. Errors start with name.
 func Read(name string, r io.Reader, limit int) (string, error) {
-	var text strings.Builder
-	_, err := io.Copy(&text, io.LimitReader(NewReader(r), int64(limit)+1))
-	if err == nil && text.Len() > limit {
-		err = fmt.Errorf("is larger than the limit of %d MiB", limit>>20)
+	// Pieces are never copied, so a file that is refused costs no more memory than its limit.
+	var pieces []string
+	var buffer [32 << 10]byte
+	for in, size := NewReader(r), 0; ; {
+		n, err := io.ReadFull(in, buffer[:])
+		pieces = append(pieces, string(buffer[:n]))
+		switch size += n; {
+		case size > limit:
+			return "", Note{File: name, Text: fmt.Sprintf("is larger than the limit of %d MiB", limit>>20)}
+		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+			return strings.Join(pieces, ""), nil
+		case err != nil:
+			return "", Note{File: name, Text: err.Error()}
+		}
 	}
-	if err != nil {
-		return "", Note{File: name, Text: err.Error()}
-	}
-	return text.String(), nil
 }
 
-// Lines yields each line of text with its number, without the space round it.
+// PlainSpaces undoes the no-break spaces of text that was pasted from mail or a web page.
+func PlainSpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
+
+func tidy(line string) string { return PlainSpaces(strings.TrimSpace(line)) }
+
+// Lines yields each line of text with its number, with plain spaces and none round it.
 func Lines(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		number := 0
 		for line := range strings.Lines(text) {
 			number++
-			if !yield(number, strings.TrimSpace(line)) {
+			if !yield(number, tidy(line)) {
 				return
 			}
 		}
@@ -68,11 +81,15 @@ func Lines(text string) iter.Seq2[int, string] {
 // that a program at the other end of a pipe can hold a dialogue.
 func NewReader(r io.Reader) io.Reader { return &reader{raw: r} }
 
-var errBinary = errors.New("holds binary data, not text")
+var (
+	errBinary   = errors.New("holds binary data, not text")
+	errLongLine = fmt.Errorf("has a line longer than the limit of %d MiB", lineLimit>>20)
+)
 
 type reader struct {
 	raw, decoded io.Reader
 	afterCR      bool
+	column       int
 }
 
 func (r *reader) Read(p []byte) (int, error) {
@@ -83,14 +100,29 @@ func (r *reader) Read(p []byte) (int, error) {
 		}
 		r.decoded = decoded
 	}
-	n, err := r.decoded.Read(p)
+	n, err := r.decoded.Read(p[:min(len(p), lineLimit)])
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("is cut short")
 	}
 	if bytes.IndexByte(p[:n], 0) >= 0 {
 		return 0, errBinary
 	}
-	return r.unifyLineEnds(p[:n]), err
+	if n = r.unifyLineEnds(p[:n]); !r.fitsLine(p[:n]) {
+		return 0, errLongLine
+	}
+	return n, err
+}
+
+// fitsLine follows the length of the line that reaches from one read into the next.
+func (r *reader) fitsLine(p []byte) bool {
+	end := bytes.IndexByte(p, '\n')
+	if end < 0 {
+		r.column += len(p)
+		return r.column <= lineLimit
+	}
+	length := r.column + end
+	r.column = len(p) - 1 - bytes.LastIndexByte(p, '\n')
+	return length <= lineLimit
 }
 
 // unifyLineEnds turns CR LF and a lone CR into LF, in place, and returns the new length.

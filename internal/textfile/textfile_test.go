@@ -88,3 +88,13 @@ func TestLinesAreNumberedAndTrimmed(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestLineLimit(t *testing.T) {
+	longest := "a\n" + strings.Repeat("b", lineLimit)
+	if _, err := Read("f", strings.NewReader(longest+"\r\n"+longest), ListLimit); err != nil {
+		t.Error(err)
+	}
+	if _, err := Read("f", strings.NewReader(longest+"b\n"), ListLimit); fmt.Sprint(err) != "f: has a line longer than the limit of 4 MiB" {
+		t.Errorf("got %v", err)
+	}
+}

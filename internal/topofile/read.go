@@ -46,7 +46,6 @@ func read(name string, r io.Reader, library *ibnl.Library) (*Fabric, error) {
 	if err != nil {
 		return nil, err
 	}
-	text = strings.ReplaceAll(text, "\u00a0", " ") // as pasted from mail or a web page
 	b := newBuilder(name)
 	parse := detect(text, b)
 	if parse == nil && isTopo(text, library) {

@@ -1,7 +1,6 @@
 package topofile
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 
 	"isrsh/internal/mad"
 	"isrsh/internal/textfile"
+	"isrsh/internal/topology"
 )
 
 // Table is one switch's forwarding table as a file has it.
@@ -29,7 +29,7 @@ type Table struct {
 type Tables map[mad.GUID]*Table
 
 // tableHeading matches the line before a table in ibroute's and dump_fts's output, and in an .fdbs file.
-var tableHeading = regexp.MustCompile(`(?i)^(?:Unicast lids .*? guid|\w*dump_ucast_routes: +Switch)\s+(0x[0-9a-f]+)`)
+var tableHeading = regexp.MustCompile(`(?i)^(?:Unicast\s+lids\s.*?\sguid|\w*dump_ucast_routes:\s+Switch)\s+(0x[0-9a-f]+)`)
 
 // mostTableBytes is twice what the tables of a full subnet's fat tree have.
 const mostTableBytes = 400 << 20
@@ -38,19 +38,26 @@ const mostTableBytes = 400 << 20
 func (t Tables) Read(name string, r io.Reader) (warnings []textfile.Note, err error) {
 	var current *Table
 	total, found, skipping := 0, false, false
-	lines := bufio.NewScanner(textfile.NewReader(r))
-	for number := 1; lines.Scan(); number++ {
-		line, complaint := strings.TrimSpace(lines.Text()), ""
+	lines := textfile.NewScanner(name, r)
+	for lines.Scan() {
+		number, line := lines.Line()
+		complaint := ""
 		switch {
+		case line == "" || line[0] == '#':
 		case (strings.HasPrefix(line, "0x") || strings.HasPrefix(line, "0X")) && current != nil:
-			total -= len(current.Ports)
-			complaint = current.parseEntry(line)
-			if total += len(current.Ports); total > mostTableBytes {
+			before := len(current.Ports)
+			if complaint = current.parseEntry(line); len(current.Ports) > before {
+				lines.Yielded()
+			}
+			if total += len(current.Ports) - before; total > mostTableBytes {
 				return nil, textfile.Note{File: name, Line: number, Text: fmt.Sprintf("the tables are larger than the limit of %d MiB", mostTableBytes>>20)}
 			}
 		case tableHeading.MatchString(line):
 			current, found, skipping = &Table{File: name, Line: number}, true, false
 			t[hexGUID(strings.ToLower(tableHeading.FindStringSubmatch(line)[1]))] = current
+			if len(t) > topology.MaxNodes {
+				return nil, textfile.Note{File: name, Line: number, Text: fmt.Sprintf("more than the limit of %d tables", topology.MaxNodes)}
+			}
 		case strings.HasPrefix(line, "Multicast mlids"):
 			current, skipping = nil, true
 		case current != nil && strings.Contains(line, "iberror:"):
@@ -64,7 +71,7 @@ func (t Tables) Read(name string, r io.Reader) (warnings []textfile.Note, err er
 	}
 	switch {
 	case lines.Err() != nil:
-		return nil, textfile.Note{File: name, Text: lines.Err().Error()}
+		return nil, lines.Err()
 	case !found:
 		return nil, textfile.Note{File: name, Text: "holds no forwarding table; give the output of ibroute or dump_fts, or an .fdbs file"}
 	}
@@ -91,8 +98,9 @@ func (t Tables) Unfinished() []textfile.Note {
 }
 
 func isTableDecoration(line string) bool {
-	first, _, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(line, "\t", " ")), " ")
-	return line == "" || line[0] == '#' || first == "lid" || first == "port" || strings.HasSuffix(line, "lids dumped")
+	line = strings.ToLower(strings.ReplaceAll(line, "\t", " "))
+	first, _, _ := strings.Cut(line, " ")
+	return first == "lid" || first == "port" || strings.HasSuffix(line, "lids dumped")
 }
 
 // parseEntry reads "0x0005 012 : …" or "0x0005 : 012 : …", and says what is amiss.
