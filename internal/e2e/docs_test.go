@@ -56,6 +56,7 @@ var docTools = map[string]string{
 }
 
 func newDocReader(t *testing.T, page docPage) *docReader {
+	t.Helper()
 	r := &docReader{t: t, folder: t.TempDir()}
 	bin := filepath.Join(r.folder, "bin")
 	if err := os.Mkdir(bin, 0o700); err != nil {

@@ -19,6 +19,7 @@ type week struct {
 
 // startWeek takes pairs of what the files say and what stands in its place on this fabric.
 func startWeek(t *testing.T, fabric []string, pairs ...string) week {
+	t.Helper()
 	ftp := pyftpdlib(t, false)
 	isrsh(t, "image", "build", "--kind", "firmware", "--model", "9288", "--version", "1.1.0", "-o", filepath.Join(ftp.root, "fw.img"))
 	trapd, address := startTrapd(t, "authCommunity log public\n")
