@@ -70,6 +70,8 @@ serve() {
 	silent find state ! -user "$user"
 }
 
+export GOFLAGS="$(go env GOFLAGS) -buildvcs=auto" # Go's default, which some machines turn off
+
 echo "From a clone"
 git -c advice.detachedHead=false clone -q --no-tags "file://$source" clone
 make -s -C clone install PREFIX="$work/local"
