@@ -109,6 +109,8 @@ func (d *Device) cycle(ctx context.Context, bay modules.Bay, chips []mad.GUID, w
 	}
 	if slices.Contains(chips, g.Nodes[bay.Names.Home].GUID) {
 		// From a chip that is off, the manager would see the whole fabric vanish.
+		d.views.beforeReset.Store(d.Manager.Snapshot().Subnet)
+		defer d.views.beforeReset.Store(nil)
 		return d.whileResting(steady, func() error { return d.Emulator.PowerCycle(chips, whileDown) })
 	}
 	return d.Emulator.PowerCycle(chips, func() error {

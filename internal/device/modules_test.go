@@ -49,6 +49,19 @@ func TestManagementMovesToNoBoardThatHangs(t *testing.T) {
 	}
 }
 
+func TestTheFabricStaysInViewWhileManagementsBoardIsReset(t *testing.T) {
+	d := open9096(t)
+	if err := d.ResetBoard(t.Context(), "S1", func() error {
+		f, err := d.View(t.Context())
+		if err == nil && f.Graph.Census().Switches != 12 {
+			t.Errorf("the view has %+v", f.Graph.Census())
+		}
+		return err
+	}); err != nil {
+		t.Error(err)
+	}
+}
+
 // The manager rests while its own board is off, so only the drain can have kept the traffic flowing.
 func TestTrafficGoesRoundABoardThatIsReset(t *testing.T) {
 	d := open9096(t)

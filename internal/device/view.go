@@ -1,8 +1,10 @@
 package device
 
 import (
+	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"isrsh/internal/config"
 	"isrsh/internal/diag"
@@ -14,6 +16,8 @@ import (
 // views caches what many logins would otherwise each work out.
 type views struct {
 	mapped map[mad.GUID]string
+	// beforeReset stands in for the fabric while the chip that management sits on is off.
+	beforeReset atomic.Pointer[discover.Subnet]
 
 	mu       sync.Mutex
 	identity Identity
@@ -37,7 +41,7 @@ func (d *Device) Names() map[mad.GUID]string {
 
 // View returns the fabric as the manager last saw it, or if that is not master, as it is now.
 func (d *Device) View(ctx context.Context) (diag.Fabric, error) {
-	if subnet := d.Manager.Snapshot().Subnet; subnet != nil {
+	if subnet := cmp.Or(d.Manager.Snapshot().Subnet, d.views.beforeReset.Load()); subnet != nil {
 		return d.viewOf(subnet), nil
 	}
 	return d.Scan(ctx)
