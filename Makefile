@@ -3,7 +3,7 @@
 GO ?= go
 TESTFLAGS ?=
 
-.PHONY: run build install uninstall dist fuzz test lint bench docs clean
+.PHONY: run build install uninstall dist fuzz test lint bench soak docs clean
 
 run: build
 	@bin/isrsh $(ARGS)
@@ -42,6 +42,12 @@ fuzz:
 		echo "== $$found"; \
 		$(GO) test -run '^$$' -fuzz "^$${found#*:}\$$" -fuzztime $(FUZZTIME) "$${found%:*}" || failed="$$failed $$found"; \
 	done; [ -z "$$failed" ] || { echo "failed:$$failed"; exit 1; }
+
+# SOAK is how long the faults go on, and SEED chooses them.
+SOAK ?= 10m
+SEED ?= 1
+soak:
+	$(GO) test -race -count=1 -v -timeout 0 ./internal/e2e -run '^TestSoak$$' -soak $(SOAK) -seed $(SEED)
 
 # Writes what is made from the declarations.
 docs:
