@@ -73,7 +73,7 @@ func startSoak(t *testing.T) *soak {
 	// An idle connection would count as a goroutine that leaked.
 	s.web.Transport = &http.Transport{DisableKeepAlives: true, ResponseHeaderTimeout: patience}
 	s.web.logIn("admin", "123456")
-	s.stream = converse(t, s.openStream(t).Body, nil).seen
+	s.stream = converse(t, s.openStream(t), nil).seen
 	s.do(t, "config pm interval set 2", "config sm sm-info sweep-interval set 3", "config snmp manager add "+manager+" inform", "config snmp trap test")
 	s.idle = s.measure(t)
 	return s

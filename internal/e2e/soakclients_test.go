@@ -47,6 +47,7 @@ func (c soakClient) repeat(t *testing.T, done chan struct{}) {
 
 // visitByTelnet vanishes in the middle of a line, with the monitor on.
 func (s *soak) visitByTelnet(t *testing.T, _ int) {
+	t.Helper()
 	d, conn := server{s.server.daemon, t, s.server.state}.dial()
 	defer conn.Close()
 	d.send("guest\rvoltaire\rterminal monitor\rfront show\rversion show\r").expect("build Id")
@@ -69,6 +70,7 @@ func (s *soak) dialSSH(t *testing.T) (*ssh.Client, *ssh.Session) {
 
 // visitBySSH logs out, or vanishes with a candidate open or a command running.
 func (s *soak) visitBySSH(t *testing.T, turn int) {
+	t.Helper()
 	client, session := s.dialSSH(t)
 	defer client.Close()
 	d := converse(t, must(session.StdoutPipe()), must(session.StdinPipe()))
@@ -96,6 +98,7 @@ type ledger struct {
 func freshValue() string { return fmt.Sprint("v", time.Now().UnixNano()) }
 
 func (s *soak) commit(t *testing.T, turn int) {
+	t.Helper()
 	s.changes.RLock()
 	defer s.changes.RUnlock()
 	s.wantSetting(t, "contact", s.changes.contact)
@@ -109,6 +112,7 @@ func (s *soak) commit(t *testing.T, turn int) {
 }
 
 func (s *soak) change(t *testing.T, _ int) {
+	t.Helper()
 	s.changes.RLock()
 	defer s.changes.RUnlock()
 	s.wantSetting(t, "location", s.changes.location)
@@ -118,6 +122,7 @@ func (s *soak) change(t *testing.T, _ int) {
 }
 
 func (s *soak) rollBack(t *testing.T, _ int) {
+	t.Helper()
 	s.changes.Lock()
 	defer s.changes.Unlock()
 	var revisions []struct{ Number int }
@@ -127,6 +132,7 @@ func (s *soak) rollBack(t *testing.T, _ int) {
 }
 
 func (s *soak) walk(t *testing.T, turn int) {
+	t.Helper()
 	// The interfaces, our own objects with the alarms, and the modules.
 	tree := []string{".1.3.6.1.2.1.2", ".1.3.6.1.4.1.5206", ".1.3.6.1.2.1.47"}[turn%3]
 	wantAll(t, succeed(t, netSNMP(t, "snmpbulkwalk -v2c -c public -On -Cr100 -t10", s.server.address("snmp"), tree)).stdout, tree+".")
@@ -134,11 +140,12 @@ func (s *soak) walk(t *testing.T, turn int) {
 
 // runStockTool asks only that the tool ends by itself: the fabric changes under it, so it may well fail.
 func (s *soak) runStockTool(t *testing.T, turn int) {
+	t.Helper()
 	words := strings.Fields([]string{"ibnetdiscover", "saquery -c", "iblinkinfo", "sminfo", "perfquery"}[turn%5])
 	eventually(t, words[0]+" to end", startDaemon(t, s.sim.command(t, words[0], words[1:]...)).hasExited)
 }
 
-func (s *soak) openStream(t *testing.T) *http.Response {
+func (s *soak) openStream(t *testing.T) io.ReadCloser {
 	t.Helper()
 	response, err := s.web.Get(s.web.base + "/api/v1/events")
 	if err != nil {
@@ -149,11 +156,12 @@ func (s *soak) openStream(t *testing.T) *http.Response {
 	if _, err := io.ReadFull(response.Body, ready); err != nil || string(ready) != ": ready" {
 		t.Fatalf("the stream starts with %q: %v", ready, err)
 	}
-	return response
+	return response.Body
 }
 
 func (s *soak) browse(t *testing.T, _ int) {
-	defer s.openStream(t).Body.Close()
+	t.Helper()
+	defer s.openStream(t).Close()
 	var fabric struct{ Nodes []json.RawMessage }
 	if status, text := s.browser(t).ask("/api/v1/fabric", ""); json.Unmarshal([]byte(text), &fabric) != nil || len(fabric.Nodes) == 0 {
 		t.Errorf("the map: %d %.300s", status, text)
