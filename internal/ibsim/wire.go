@@ -123,9 +123,10 @@ func shownLength(p *mad.Packet) int {
 }
 
 // numberSegment makes what a stock manager wrote as a whole table the only segment of one.
+// Version 0 tells that the sender has no RMPP.
 func numberSegment(p *mad.Packet, length int) {
 	if isTable(p) {
-		p.MAD[rmppVersionAt], p.MAD[rmppTypeAt] = 1, rmppData
+		p.MAD[rmppVersionAt], p.MAD[rmppTypeAt] = 0, rmppData
 		p.MAD[rmppFlagsAt] |= firstAndLastFlags
 		binary.BigEndian.PutUint32(p.MAD[segmentAt:], 1)
 		binary.BigEndian.PutUint32(p.MAD[payloadLengthAt:], uint32(max(length-payloadAt, 0)))

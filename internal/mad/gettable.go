@@ -114,6 +114,13 @@ func (t *tableTransfer) take(p *Packet, table *Table) error {
 	case t.have == 0 && (!h.Active || h.Type == 0):
 		t.takeUnsegmented(p, table)
 		return nil
+	case t.have == 0 && h.Version == 0 && h.First && h.Last:
+		// Its sender has no RMPP, and would answer an ACK as a second request.
+		table.recordSize = p.RecordSize()
+		if failure := t.extend(p); failure != nil {
+			return failure
+		}
+		return nil
 	case h.First:
 		table.recordSize = p.RecordSize()
 	}
