@@ -13,7 +13,7 @@ import (
 func BenchmarkSelene(b *testing.B) {
 	file := testkit.Corpus(b, "ibnetdiscover/selene-compute.txt")
 	for b.Loop() {
-		o := succeed(b, isrshCommand(b, "--fabric", file, "-c", ""))
+		o := weigh(b, succeed, isrshCommand(b, "--fabric", file, "-c", ""))
 		b.ReportMetric(o.took.Seconds(), "s")
 		b.ReportMetric(o.peakMiB, "MiB")
 	}

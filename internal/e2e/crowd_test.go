@@ -8,7 +8,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -127,16 +126,6 @@ func TestCrowd(t *testing.T) {
 	if left := regexp.MustCompile(`(?m)^(isrsh/shell|.*/readline|.*/crypto/ssh)\..*`).FindAllString(s.output.String(), 5); left != nil {
 		t.Errorf("goroutines are left in %q", left)
 	}
-}
-
-func residentKiB(tb testing.TB, pid int) float64 {
-	tb.Helper()
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	if err != nil {
-		tb.Fatal(err)
-	}
-	size, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	return size
 }
 
 func BenchmarkCrowd(b *testing.B) {

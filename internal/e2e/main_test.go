@@ -10,7 +10,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -62,7 +61,6 @@ type outcome struct {
 	stdout, stderr string
 	status         int
 	took           time.Duration
-	peakMiB        float64
 }
 
 func finish(tb testing.TB, command *exec.Cmd) outcome {
@@ -73,8 +71,7 @@ func finish(tb testing.TB, command *exec.Cmd) outcome {
 	if err := command.Run(); command.ProcessState == nil {
 		tb.Fatal(err)
 	}
-	usage := command.ProcessState.SysUsage().(*syscall.Rusage)
-	return outcome{stdout.String(), stderr.String(), command.ProcessState.ExitCode(), time.Since(start), float64(usage.Maxrss) / 1024}
+	return outcome{stdout.String(), stderr.String(), command.ProcessState.ExitCode(), time.Since(start)}
 }
 
 func succeed(tb testing.TB, command *exec.Cmd) outcome {

@@ -50,9 +50,11 @@ func BenchmarkAddMember(b *testing.B) {
 	s.run("config partition; member add Default all limited; add blue 0x12")
 	var times []time.Duration
 	for b.Loop() {
-		start := time.Now()
-		s.run(fmt.Sprintf("config partition member add blue %d full", 1000+len(times)%3000))
-		times = append(times, time.Since(start))
+		for range 21 {
+			start := time.Now()
+			s.run(fmt.Sprintf("config partition member add blue %d full", 1000+len(times)%3000))
+			times = append(times, time.Since(start))
+		}
 	}
 	slices.Sort(times)
 	b.ReportMetric(times[len(times)/2].Seconds()*1000, "ms-median")

@@ -48,14 +48,14 @@ func BenchmarkColdStart(b *testing.B) {
 	file := generated(b, "fattree3 36")
 	for b.Loop() {
 		sim := startIbsim(b, file)
-		peer := succeed(b, sim.command(b, "opensm", "--once", "-R", "ftree", "--maxsmps", "64", "-f", "stdout"))
+		peer := weigh(b, succeed, sim.command(b, "opensm", "--once", "-R", "ftree", "--maxsmps", "64", "-f", "stdout"))
 		b.ReportMetric(peer.took.Seconds(), "s-opensm")
 		b.ReportMetric(peer.peakMiB+residentKiB(b, sim.Process.Pid)/1024, "MiB-opensm+ibsim")
 		b.ReportMetric(logTime(b, peer.stdout, "tables configured").Sub(logTime(b, peer.stdout, "Entering MASTER state")).Seconds(), "s-opensm-routing")
 		sim.stop(os.Kill)
 
 		for _, engine := range []string{"rearrangeable", "balanced-routing"} {
-			ours := succeed(b, isrshCommand(b, "--fabric", file, "--sm", "disable", "-c", startWith(engine)))
+			ours := weigh(b, succeed, isrshCommand(b, "--fabric", file, "--sm", "disable", "-c", startWith(engine)))
 			b.ReportMetric(ours.took.Seconds(), "s-"+engine)
 			b.ReportMetric(ours.peakMiB, "MiB-"+engine)
 		}
@@ -79,7 +79,7 @@ func BenchmarkColdStart(b *testing.B) {
 
 func BenchmarkFullSubnet(b *testing.B) {
 	for b.Loop() {
-		o := succeed(b, isrshCommand(b, "--fabric", "fattree:56:3", "-c", ""))
+		o := weigh(b, succeed, isrshCommand(b, "--fabric", "fattree:56:3", "-c", ""))
 		b.ReportMetric(o.took.Seconds(), "s")
 		b.ReportMetric(o.peakMiB, "MiB")
 	}
@@ -207,7 +207,7 @@ func BenchmarkGrowth(b *testing.B) {
 		hosts, switches := radix*radix*radix/4, 5*radix*radix/4
 		b.Run(fmt.Sprint(hosts), func(b *testing.B) {
 			for b.Loop() {
-				o, entries := succeed(b, isrshCommand(b, "--fabric", fmt.Sprintf("fattree:%d:3", radix), "-c", "")), float64(switches*(hosts+switches))
+				o, entries := weigh(b, succeed, isrshCommand(b, "--fabric", fmt.Sprintf("fattree:%d:3", radix), "-c", "")), float64(switches*(hosts+switches))
 				b.ReportMetric(o.took.Seconds(), "s")
 				b.ReportMetric(o.peakMiB, "MiB")
 				b.ReportMetric(o.took.Seconds()*1e9/entries, "ns/entry")

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -122,11 +123,11 @@ func (f fileFormat) prepare(t *testing.T) (folder, path string) {
 	return folder, path
 }
 
-func (f fileFormat) use(t *testing.T, folder string, input io.Reader) outcome {
+func (f fileFormat) command(t *testing.T, folder string, input io.Reader) *exec.Cmd {
 	t.Helper()
 	command := isrshCommand(t, f.args...)
 	command.Dir, command.Env, command.Stdin = folder, append(os.Environ(), "TMPDIR="+folder), input
-	return finish(t, command)
+	return command
 }
 
 // incidental is what differs from run to run, or between a file and the same one in capitals or with blank lines.
@@ -136,7 +137,7 @@ func (f fileFormat) read(t *testing.T, content string) (said string, status int)
 	t.Helper()
 	folder, path := f.prepare(t)
 	mustDo(t, os.WriteFile(path, []byte(content), 0o600))
-	o := f.use(t, folder, nil)
+	o := finish(t, f.command(t, folder, nil))
 	return o.stdout + o.stderr, o.status
 }
 
@@ -234,7 +235,7 @@ func TestEndlessFilesAreRefused(t *testing.T) {
 			for _, input := range inputs {
 				folder, path := f.prepare(t)
 				mustDo(t, os.Symlink("/dev/stdin", path))
-				o := f.use(t, folder, &endless{text: input.text})
+				o := weigh(t, finish, f.command(t, folder, &endless{text: input.text}))
 				if o.status == 0 || !strings.Contains(o.stderr, input.says) || !strings.Contains(o.stderr, filepath.Base(path)+":") {
 					t.Errorf("%s: status %d: %.500s", input.name, o.status, o.stderr)
 				}

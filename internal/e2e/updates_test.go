@@ -328,7 +328,7 @@ func updateWithLargeImage(tb testing.TB, ftp ftpServer) (took time.Duration, ext
 	tb.Helper()
 	ftp.image(tb, "large", software9024+"3.5.0", 256<<20)
 	s := newStoredSwitch(tb, "9024", ftp)
-	idle, busy := succeed(tb, s.command("version show")), succeed(tb, s.command("update software large; reload; version show"))
+	idle, busy := weigh(tb, succeed, s.command("version show")), weigh(tb, succeed, s.command("update software large; reload; version show"))
 	wantAll(tb, busy.stdout, "version: 3.5.0")
 	return busy.took, busy.peakMiB - idle.peakMiB
 }
