@@ -64,8 +64,11 @@ func (p *pass) recheck(ctx context.Context, probes []*probe) error {
 }
 
 func (p *pass) openPorts(level []arrival) []probe {
-	var probes []probe
-	s := p.subnet
+	s, room := p.subnet, 0
+	for _, a := range level {
+		room += s.Graph.Nodes[a.Node].PortCount()
+	}
+	probes := make([]probe, 0, room)
 	for _, a := range level {
 		node := &s.Graph.Nodes[a.Node]
 		for number := 1; number < len(node.Ports); number++ {

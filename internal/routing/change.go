@@ -2,6 +2,8 @@ package routing
 
 import (
 	"bytes"
+	"math"
+	"slices"
 
 	"isrsh/internal/mad"
 	"isrsh/internal/topology"
@@ -64,39 +66,37 @@ func Differences(before, after Tables) (count int) {
 // be written, or 0 if it stays, and the last step. Switches without old
 // tables, which carry no traffic yet, are taken to be written before all steps.
 func (p *Plan) Steps(before Tables) (steps [][]uint8, last uint8) {
-	n, after := p.net, p.Tables
-	steps = make([][]uint8, len(after))
-	changed := make([]bool, n.topLID+1)
-	for _, node := range n.nodes {
-		if before[node] == nil {
-			continue
-		}
-		eachDifference(before[node][:min(len(before[node]), len(after[node]))], after[node], func(lid int) {
-			if steps[node] == nil {
-				steps[node] = make([]uint8, len(after[node]))
+	n := p.net
+	was, will := n.rowsOf(before), n.rowsOf(p.Tables)
+	steps = make([][]uint8, len(p.Tables))
+	lasts := make([]uint8, n.size())
+	spread(n.size(), func() func(int) {
+		return func(s int) {
+			if was[s] == nil {
+				return
 			}
-			steps[node][lid], changed[lid], last = 1, true, 1
-		})
-	}
-	var lasts []*uint8
-	n.traceAll(n.rowsOf(after), changed, func() func(*tracer, int, place) {
-		// done is the step by which each switch's whole route is in place.
-		done, latest := make([]uint8, n.size()), new(uint8)
-		lasts = append(lasts, latest)
-		return func(t *tracer, lid int, _ place) {
-			for _, s := range t.order {
-				if done[s] = 0; t.next[s] != none {
-					done[s] = done[t.onto[s]]
+			node := n.nodes[s]
+			eachDifference(was[s][:min(len(was[s]), len(will[s]))], will[s], func(lid int) {
+				if steps[node] == nil {
+					steps[node] = make([]uint8, len(will[s]))
 				}
-				if row := steps[n.nodes[s]]; row != nil && row[lid] != 0 {
-					done[s] = min(done[s], 254) + 1
-					row[lid], *latest = done[s], max(*latest, done[s])
-				}
-			}
+				steps[node][lid] = n.changesAhead(int32(s), lid, was, will)
+				lasts[s] = max(lasts[s], steps[node][lid])
+			})
 		}
 	})
-	for _, latest := range lasts {
-		last = max(last, *latest)
+	return steps, slices.Max(append(lasts, 0))
+}
+
+// changesAhead counts the entries that change along a switch's new route.
+func (n *network) changesAhead(s int32, lid int, was, will [][]byte) uint8 {
+	changes := 0
+	for hops := 0; s != none && hops < n.size(); hops++ {
+		port := entryOf(will[s], lid)
+		if was[s] != nil && entryOf(was[s], lid) != port {
+			changes++
+		}
+		s = n.wayOut(s, port).to
 	}
-	return steps, last
+	return uint8(min(changes, math.MaxUint8))
 }

@@ -125,9 +125,11 @@ func (n *network) node(s int32) *topology.Node { return &n.graph.Nodes[n.nodes[s
 
 func (n *network) out(s int32) []channel { return n.channels[n.first[s]:n.first[s+1]] }
 
-func (n *network) channelAt(s int32, port uint8) int32 {
-	return n.byPort[int(s)*n.portSpan+min(int(port), n.portSpan-1)].channel
+func (n *network) wayOut(s int32, port uint8) way {
+	return n.byPort[int(s)*n.portSpan+min(int(port), n.portSpan-1)]
 }
+
+func (n *network) channelAt(s int32, port uint8) int32 { return n.wayOut(s, port).channel }
 
 func (n *network) end(c int32) topology.End {
 	return topology.End{Node: n.nodes[n.channels[c].from], Port: n.channels[c].port}

@@ -69,40 +69,46 @@ func (p *pattern) laySlots(level int32, planes, above []int32) {
 		parts    []int32
 		parallel int
 	}
-	shapes := map[int32]*shape{}
-	ups := make([]map[int32][]int32, p.size())
+	shapes, ups := make([]shape, p.size()), make([][]int32, p.size())
+	partOf := func(c int32) int32 { return above[p.channels[c].to] }
+	all := make([]int32, 0, len(p.channels)/2)
 	for s := range int32(p.size()) {
 		if p.level[s] != level {
 			continue
 		}
-		plane := shapes[planes[s]]
-		if plane == nil {
-			plane = &shape{}
-			shapes[planes[s]] = plane
+		first, plane := len(all), &shapes[planes[s]]
+		for c := p.first[s]; c < p.first[s+1]; c++ {
+			if partOf(c) != none {
+				all = append(all, c)
+			}
 		}
-		ups[s] = map[int32][]int32{}
-		for j, c := range p.out(s) {
-			if part := above[c.to]; part != none {
-				ups[s][part] = append(ups[s][part], p.first[s]+int32(j))
-				plane.parallel = max(plane.parallel, len(ups[s][part]))
-				if at, found := slices.BinarySearch(plane.parts, part); !found {
-					plane.parts = slices.Insert(plane.parts, at, part)
-				}
+		ups[s] = all[first:]
+		slices.SortStableFunc(ups[s], func(a, b int32) int {
+			return cmp.Or(int(partOf(a)-partOf(b)), int(p.channels[a].to-p.channels[b].to))
+		})
+		for i, parallel := 0, 0; i < len(ups[s]); i++ {
+			if parallel++; i == 0 || partOf(ups[s][i]) != partOf(ups[s][i-1]) {
+				parallel = 1
+			}
+			plane.parallel = max(plane.parallel, parallel)
+			if at, found := slices.BinarySearch(plane.parts, partOf(ups[s][i])); !found {
+				plane.parts = slices.Insert(plane.parts, at, partOf(ups[s][i]))
 			}
 		}
 	}
-	for s, byPart := range ups {
-		if len(byPart) == 0 {
+	for s, ways := range ups {
+		if len(ways) == 0 {
 			continue
 		}
-		plane := shapes[planes[s]]
+		plane := &shapes[planes[s]]
 		p.slots[s] = slices.Repeat([]int32{none}, len(plane.parts)*plane.parallel)
-		for i, part := range plane.parts {
-			slices.SortStableFunc(byPart[part], func(a, b int32) int { return cmp.Compare(p.channels[a].to, p.channels[b].to) })
-			for k, c := range byPart[part] {
-				p.slots[s][k*len(plane.parts)+i] = c
-				p.divisor[p.channels[c].to] = min(p.divisor[s]*int32(len(plane.parts)), 1<<16)
+		for _, c := range ways {
+			slot, _ := slices.BinarySearch(plane.parts, partOf(c))
+			for p.slots[s][slot] != none {
+				slot += len(plane.parts)
 			}
+			p.slots[s][slot] = c
+			p.divisor[p.channels[c].to] = min(p.divisor[s]*int32(len(plane.parts)), 1<<16)
 		}
 	}
 }

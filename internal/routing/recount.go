@@ -33,12 +33,12 @@ func (t *tally) changedLIDs(n *network, rows [][]byte) []bool {
 			return nil
 		}
 		eachDifference(t.rows[s], rows[s], mark)
-		for _, c := range t.out(s) {
-			if n.sameChannel(&c) != none {
+		for c := t.first[s]; c < t.first[s+1] && t.network != n; c++ {
+			if n.sameChannel(&t.channels[c]) != none {
 				continue
 			}
 			for lid, port := range t.rows[s] {
-				if port == c.port {
+				if port == t.channels[c].port {
 					mark(lid)
 				}
 			}
@@ -76,12 +76,21 @@ func (n *network) recount(rows [][]byte, earlier *tally) *tally {
 	for c := range same {
 		same[c] = n.sameChannel(&earlier.channels[c])
 	}
+	// A switch is intact if it has just the channels that it had, so that the waits for them are laid out alike.
+	intact := make([]bool, n.size())
+	for s := range int32(n.size()) {
+		intact[s] = len(n.out(s)) == len(earlier.out(s)) && !slices.Contains(same[earlier.first[s]:earlier.first[s+1]], none)
+	}
 	for c, now := range same {
 		if now == none {
 			continue
 		}
 		t.load[now] += earlier.load[c] - gone.load[c]
 		to := earlier.channels[c].to
+		if intact[to] {
+			mergeWaits(t.waitsAfter(now), earlier.waitsAfter(int32(c)))
+			continue
+		}
 		for after := earlier.first[to]; after < earlier.first[to+1]; after++ {
 			if same[after] != none {
 				t.waits[t.waitAt[now]+same[after]] |= earlier.waits[earlier.waitAt[c]+after]

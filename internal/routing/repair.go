@@ -132,6 +132,7 @@ func (r *repair) refill(rank ranking) bool {
 		c := r.newChooser(rank, r.request.Engine == Rearrangeable)
 		detours := r.newDetours()
 		var lids []destination
+		var columns columns
 		return func(job int) {
 			to := int32(job)
 			lids = slices.DeleteFunc(r.destinations(to, lids[:0]), func(d destination) bool {
@@ -150,7 +151,7 @@ func (r *repair) refill(rank ranking) bool {
 			if c.aim(to); r.hosts[to] > 0 && c.funnel.strandedBearer() != none {
 				stranded.Store(true)
 			}
-			r.moved[to] = append(r.moved[to], detours.mendStrays(c.funnel, lids, r.review(c, lids))...)
+			r.moved[to] = append(r.moved[to], detours.mendStrays(c.funnel, lids, r.review(c, lids, &columns))...)
 		}
 	})
 	if stranded.Load() {
@@ -211,32 +212,46 @@ func (r *repair) own(s int32) {
 	}
 }
 
+// columns is room for the entries of some LIDs in all switches, as they are and at home.
+type columns struct {
+	lids          []int
+	current, home []byte
+}
+
+// load reads the tables in a tight loop, which lets the processor wait for many cache misses at once.
+func (c *columns) load(r *repair, lids []destination) {
+	c.lids = c.lids[:0]
+	for _, d := range lids {
+		c.lids = append(c.lids, d.lid)
+	}
+	if size := len(lids) * r.size(); size > len(c.current) {
+		c.current, c.home = make([]byte, size), make([]byte, size)
+	}
+	gather(c.current, r.rows, c.lids)
+	gather(c.home, r.homeRows, c.lids)
+}
+
 // review returns the entries that must change for the LIDs at the chooser's destination, strays' aside.
-func (r *repair) review(c *chooser, lids []destination) (changes []entry) {
+func (r *repair) review(c *chooser, lids []destination, entries *columns) (changes []entry) {
 	to := c.funnel.order[0]
 	for _, d := range lids {
 		if r.rows[to][d.lid] != d.port {
 			changes = append(changes, entry{to, int32(d.lid), d.port, false})
 		}
 	}
+	entries.load(r, lids)
 	for _, s := range c.funnel.order[1:c.funnel.legal] {
-		row, homeRow := r.rows[s], r.homeRows[s]
-		sure := r.channels[c.funnel.state[s].via].port
 		holds := func(port uint8) bool {
-			if port == sure {
-				return true
-			}
 			channel := r.channelAt(s, port)
-			return channel != none && c.funnel.leadsOn(channel)
+			return channel != none && (channel == c.funnel.state[s].via || c.funnel.leadsOn(channel))
 		}
 		for i := range lids {
-			lid := lids[i].lid
-			switch current := row[lid]; {
-			case lid < len(homeRow) && homeRow[lid] != current && holds(homeRow[lid]):
-				changes = append(changes, entry{s, int32(lid), homeRow[lid], false})
+			switch current, home := entries.current[i*r.size()+int(s)], entries.home[i*r.size()+int(s)]; {
+			case home != current && holds(home):
+				changes = append(changes, entry{s, int32(lids[i].lid), home, false})
 			case !holds(current):
 				port, _ := c.portFor(s, &lids[i])
-				changes = append(changes, entry{s, int32(lid), port, true})
+				changes = append(changes, entry{s, int32(lids[i].lid), port, true})
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package routing
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -119,6 +120,12 @@ func newTally(n *network) *tally {
 	return t
 }
 
+// waitsAfter returns a channel's byte for each channel out of the switch that it leads to.
+func (t *tally) waitsAfter(c int32) []uint8 {
+	to := t.channels[c].to
+	return t.waits[t.waitAt[c]+t.first[to] : t.waitAt[c]+t.first[to+1]]
+}
+
 func (t *tally) count(trace *tracer, lid int, p place) {
 	flow, next := t.flow, trace.next
 	if copy(flow, t.hosts); !p.host {
@@ -198,8 +205,17 @@ func (t *tally) add(part *tally) {
 	for c, pairs := range part.load {
 		t.load[c] += pairs
 	}
-	for i, wait := range part.waits {
-		t.waits[i] |= wait
+	mergeWaits(t.waits, part.waits)
+}
+
+// mergeWaits takes eight at a time.
+func mergeWaits(into, from []uint8) {
+	word := binary.NativeEndian
+	for ; len(from) >= 8; into, from = into[8:], from[8:] {
+		word.PutUint64(into, word.Uint64(into)|word.Uint64(from))
+	}
+	for i, wait := range from {
+		into[i] |= wait
 	}
 }
 
@@ -229,10 +245,10 @@ func (t *tally) findLoop(kind uint8) []topology.End {
 	var visit func(c int32) bool
 	visit = func(c int32) bool {
 		state[c], path = onPath, append(path, c)
-		to := t.channels[c].to
-		for after := t.first[to]; after < t.first[to+1]; after++ {
-			switch {
-			case t.waits[t.waitAt[c]+after]&kind == 0:
+		first := t.first[t.channels[c].to]
+		for i, wait := range t.waitsAfter(c) {
+			switch after := first + int32(i); {
+			case wait&kind == 0:
 			case state[after] == onPath:
 				path = path[slices.Index(path, after):]
 				return true
