@@ -43,6 +43,18 @@ func (s *scope) threads(before *taken) []thread {
 	return threads
 }
 
+// threadsFor leaves out the rules that cannot start with a word, which is nearly all.
+func (s *scope) threadsFor(first word) (threads []thread) {
+	for _, r := range s.rules {
+		fits := false
+		r.start.reach(0, func(n *node, _ uint32) { fits = fits || n.keyword == "" || hasPrefixFold(n.keyword, first.text) })
+		if fits {
+			threads = append(threads, thread{scope: s, rule: r, at: r.start})
+		}
+	}
+	return threads
+}
+
 // optionsOf lists all that may come next, in the modes that the threads name too.
 func optionsOf(threads []thread) []option {
 	options := make([]option, 0, len(threads))
@@ -205,10 +217,16 @@ func advanceFlag(threads []thread, w word) (next []thread, isFlag bool) {
 
 // follow reads words from the start of a mode.
 func (s *scope) follow(words []word) ([]thread, *mismatch) {
-	threads := s.threads(nil)
-	for _, w := range words {
+	if len(words) == 0 {
+		return s.threads(nil), nil
+	}
+	threads := s.threadsFor(words[0])
+	for i, w := range words {
 		next, miss := advance(threads, w)
 		if miss != nil {
+			if i == 0 {
+				miss.threads = s.threads(nil) // any of them may be suggested
+			}
 			return nil, miss
 		}
 		threads = next

@@ -25,6 +25,7 @@ func (d *Device) identify(names *naming.Directory) {
 	if d.Emulator != nil {
 		d.views.identity.GUID = d.Emulator.Identity()
 	}
+	d.views.factoryName = fmt.Sprintf("%v-%04x", d.views.identity.Model, uint16(d.views.identity.GUID))
 	d.views.latest = diag.Fabric{}
 }
 
@@ -37,6 +38,8 @@ func (d *Device) Identity() Identity {
 
 // Name returns the system name: the configured one, or the model and the end of the GUID.
 func (d *Device) Name() string {
-	identity := d.Identity()
-	return cmp.Or(d.Config.Config().Text(settings.SystemName.Decl), fmt.Sprintf("%v-%04x", identity.Model, uint16(identity.GUID)))
+	d.views.mu.Lock()
+	factory := d.views.factoryName
+	d.views.mu.Unlock()
+	return cmp.Or(d.Config.Config().Text(settings.SystemName.Decl), factory)
 }

@@ -19,11 +19,12 @@ type views struct {
 	// beforeReset stands in for the fabric while the chip that management sits on is off.
 	beforeReset atomic.Pointer[discover.Subnet]
 
-	mu       sync.Mutex
-	identity Identity
-	namesOf  *config.Revision
-	names    map[mad.GUID]string
-	latest   diag.Fabric
+	mu          sync.Mutex
+	identity    Identity
+	factoryName string
+	namesOf     *config.Revision
+	names       map[mad.GUID]string
+	latest      diag.Fabric
 	// latestOf is the revision whose names latest has.
 	latestOf *config.Revision
 }
