@@ -129,7 +129,7 @@ func FuzzDecode(f *testing.F) {
 			t.Error("a path runs past its field")
 		}
 		for _, c := range attributes {
-			value, again := decodeLike(c.value, p.Data()), make([]byte, attributeSize)
+			value, again := decodeLike(c.value, p.Data()), make([]byte, len(p.Data()))
 			if Encode(again, value); !reflect.DeepEqual(decodeLike(c.value, again), value) {
 				t.Errorf("%s changes on a second trip: %+v", c.name, value)
 			}
