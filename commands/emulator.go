@@ -175,6 +175,11 @@ func onNodes(hands func(f *fabric.Fabric, node int)) handler {
 					return fmt.Errorf("this switch's management sits on %s, and would lose the whole fabric; start with --attach at another node", names.Name(names.Home))
 				}
 				for _, end := range ends {
+					if slot, pulled := c.Device.Emulator.EmptySlotOf(names, end.Node); pulled {
+						return fmt.Errorf("%s is out of the chassis: slot %s is empty; emulator module insert %[2]s puts it back", names.Name(end.Node), slot)
+					}
+				}
+				for _, end := range ends {
 					hands(f, end.Node)
 				}
 				return nil

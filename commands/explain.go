@@ -85,6 +85,9 @@ func (c call) whyCutOff(f diag.Fabric, hardware *naming.Directory, end topology.
 	peer, cabled := hardware.Graph.Port(end).Peer()
 	for _, node := range faults.Off {
 		if node == end.Node || cabled && node == peer.Node {
+			if slot, pulled := c.Device.Emulator.EmptySlotOf(hardware, node); pulled {
+				return fmt.Sprintf("the port of %s is down: slot %s is empty", name, slot), "emulator module insert " + slot
+			}
 			return fmt.Sprintf("the port of %s is down: %s is switched off", name, hardware.Name(node)), "emulator node up " + shell.Quote(hardware.Handle(node))
 		}
 	}

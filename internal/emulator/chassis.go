@@ -19,6 +19,11 @@ func (e *Emulator) Bay(names map[mad.GUID]string) modules.Bay {
 	return modules.Bay{Fabric: now.hardware, Names: e.Directory(names), Fitting: &fitting}
 }
 
+// EmptySlotOf names the slot out of which a node was pulled, if it was. It may be called within Change.
+func (e *Emulator) EmptySlotOf(names *naming.Directory, node int) (slot string, pulled bool) {
+	return e.current.Load().fitting.EmptySlotOf(names, node)
+}
+
 // PowerCycle switches nodes off, calls whileDown, and switches them on again.
 // They are never stored as off, so a switch that is killed meanwhile starts whole.
 func (e *Emulator) PowerCycle(guids []mad.GUID, whileDown func() error) error {

@@ -2,8 +2,10 @@ package modules
 
 import (
 	"maps"
+	"slices"
 
 	"isrsh/internal/mad"
+	"isrsh/internal/naming"
 )
 
 // Fitting is how an emulated chassis differs from a new one, beyond what its wiring tells.
@@ -31,6 +33,18 @@ type slot struct {
 func (f Fitting) Clone() Fitting {
 	f.Slots = maps.Clone(f.Slots)
 	return f
+}
+
+// EmptySlotOf names the slot out of which a node was pulled, if it was.
+func (f Fitting) EmptySlotOf(names *naming.Directory, node int) (name string, pulled bool) {
+	for _, m := range Seen(names).Modules {
+		for _, name := range []string{m.Parent, m.Name} {
+			if f.Slots[name].Pulled && slices.Contains(m.nodes, node) {
+				return name, true
+			}
+		}
+	}
+	return "", false
 }
 
 func (s slot) state() State {
