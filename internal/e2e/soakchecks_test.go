@@ -88,7 +88,14 @@ func (s *soak) checkLog(t *testing.T) {
 	const overlap = 200
 	seen := len(s.logged)
 	s.read(t, "events show last 1", &events)
-	s.read(t, fmt.Sprint("events show last ", max(int(events[0].Sequence)-seen, 0)+overlap), &events)
+	// A burst can outrun the overlap: the first poll after a kill ends hundreds of alarms.
+	for range 5 {
+		count := max(int(events[len(events)-1].Sequence)-seen, 0) + overlap
+		events = nil
+		if s.read(t, fmt.Sprint("events show last ", count), &events); int(events[0].Sequence) <= seen+1 {
+			break
+		}
+	}
 	for i, e := range events {
 		if int(e.Sequence) == len(s.logged)+1 {
 			s.logged = append(s.logged, e.ID)
@@ -97,7 +104,7 @@ func (s *soak) checkLog(t *testing.T) {
 			t.Fatalf("after %d events the log has %+v", len(s.logged), e)
 		}
 	}
-	if len(events) == 0 || int(events[len(events)-1].Sequence) <= seen {
+	if int(events[len(events)-1].Sequence) <= seen {
 		t.Fatalf("the log does not go on from event %d", seen)
 	}
 }
