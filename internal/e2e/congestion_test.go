@@ -20,11 +20,19 @@ func tablesOfOpenSM(tb testing.TB, fabric, engine string) []string {
 	return []string{"ibcongest", "-l", folder + "/opensm-subnet.lst", "-f", folder + "/opensm.fdbs"}
 }
 
+// wantHotSpots checks the worst degree under all shifts on one engine's tables, and returns the arguments that show it.
+func wantHotSpots(tb testing.TB, radix int, engine string, degree int) []string {
+	tb.Helper()
+	args, hosts := append(tablesOfOpenSM(tb, fmt.Sprint("fattree3 ", radix), engine), "-a"), radix*radix*radix/4
+	wantAll(tb, isrsh(tb, args...), fmt.Sprintf("stages %d, flows %d, lost 0", hosts-1, hosts*(hosts-1)), fmt.Sprintf("Worst hot-spot degree: %d\n", degree))
+	return args
+}
+
+// OpenSM needs a minute for 3,456 hosts, so BenchmarkCongestion checks that size.
 func TestHotSpotsOfOpenSM(t *testing.T) {
 	t.Parallel()
-	for engine, degree := range map[string]string{"ftree": "1", "minhop": "12"} {
-		wantAll(t, isrsh(t, append(tablesOfOpenSM(t, "fattree3 24", engine), "-a")...), "stages 3455, flows 11940480, lost 0", "Worst hot-spot degree: "+degree+"\n")
-	}
+	wantHotSpots(t, 12, "ftree", 1)
+	wantHotSpots(t, 12, "minhop", 6)
 }
 
 func TestHotSpotsOfRealClusters(t *testing.T) {
@@ -68,10 +76,11 @@ func TestIbcongestReports(t *testing.T) {
 
 // BenchmarkCongestion times whole processes, each as the best of three.
 func BenchmarkCongestion(b *testing.B) {
+	wantHotSpots(b, 24, "ftree", 1)
 	large := generated(b, "fattree3 36")
 	for name, args := range map[string][]string{
 		"shifts":          {"ibcongest", "-t", generated(b, "fattree3 24"), "-r", "ftree", "-a"},
-		"shifts-of-fdbs":  append(tablesOfOpenSM(b, "fattree3 24", "minhop"), "-a"),
+		"shifts-of-fdbs":  wantHotSpots(b, 24, "minhop", 12),
 		"bandwidths":      {"ibcongest", "-t", large, "-r", "ftree", "-a", "-j", "5000", "-k", "5000", "-B"},
 		"bandwidths-fair": {"ibcongest", "-t", large, "-r", "ftree", "-a", "-j", "5000", "-k", "5000", "-BC"},
 	} {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -16,10 +15,19 @@ import (
 	"isrsh/internal/testkit"
 )
 
-// binaries is the folder with the programs under test.
-var binaries string
+// binaries is the folder with the programs as users get them. Those in watchedBinaries
+// have the race detector when the tests do. It makes them several times slower,
+// so only servers and transcripts use them.
+var binaries, watchedBinaries string
 
 func isrshPath() string { return filepath.Join(binaries, "isrsh") }
+
+func isrshPathFor(args []string) string {
+	if slices.Contains(args, "serve") {
+		return filepath.Join(watchedBinaries, "isrsh")
+	}
+	return isrshPath()
+}
 
 func TestMain(m *testing.M) {
 	status, err := buildAndRun(m)
@@ -35,13 +43,14 @@ func buildAndRun(m *testing.M) (status int, err error) {
 		return 0, err
 	}
 	defer os.RemoveAll(binaries)
-	build := exec.Command("go", "build", "-o", binaries, "./cmd/...")
-	build.Dir, build.Env = testkit.Root(), append(os.Environ(), "CGO_ENABLED=0")
-	if racing() {
-		build.Args, build.Env = slices.Insert(build.Args, 2, "-race"), nil
+	if err := build(binaries, "-trimpath", "CGO_ENABLED=0"); err != nil {
+		return 0, err
 	}
-	if output, err := build.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("%w\n%s", err, output)
+	if watchedBinaries = binaries; testkit.Racing() {
+		watchedBinaries = filepath.Join(binaries, "race")
+		if err := build(watchedBinaries, "-race", "CGO_ENABLED=1"); err != nil {
+			return 0, err
+		}
 	}
 	// A race fails the program that has it, which otherwise lingers for a second at its exit.
 	err = errors.Join(os.Setenv("GORACE", raceOptions), os.Setenv("XDG_STATE_HOME", filepath.Join(binaries, "state")))
@@ -50,10 +59,13 @@ func buildAndRun(m *testing.M) (status int, err error) {
 
 const raceOptions = "halt_on_error=1 atexit_sleep_ms=0"
 
-// racing reports whether the tests were built with the race detector, as the programs then are.
-func racing() bool {
-	info, _ := debug.ReadBuildInfo()
-	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+func build(folder, flag, variable string) error {
+	command := exec.Command("go", "build", flag, "-o", folder+"/", "./cmd/...")
+	command.Dir, command.Env = testkit.Root(), append(os.Environ(), variable)
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	return nil
 }
 
 // outcome is what a finished program left.
@@ -85,7 +97,7 @@ func succeed(tb testing.TB, command *exec.Cmd) outcome {
 
 func isrshCommand(tb testing.TB, args ...string) *exec.Cmd {
 	tb.Helper()
-	return exec.CommandContext(tb.Context(), isrshPath(), args...)
+	return exec.CommandContext(tb.Context(), isrshPathFor(args), args...)
 }
 
 // isrsh runs the program, which must succeed, and returns its standard output.

@@ -239,8 +239,7 @@ func TestEndlessFilesAreRefused(t *testing.T) {
 				if o.status == 0 || !strings.Contains(o.stderr, input.says) || !strings.Contains(o.stderr, filepath.Base(path)+":") {
 					t.Errorf("%s: status %d: %.500s", input.name, o.status, o.stderr)
 				}
-				// The race detector multiplies memory.
-				if !racing() && o.peakMiB > programMiB+f.limitMiB {
+				if o.peakMiB > programMiB+f.limitMiB {
 					t.Errorf("%s: took %.0f MiB", input.name, o.peakMiB)
 				}
 			}
