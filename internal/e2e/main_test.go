@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,17 +16,12 @@ import (
 
 // binaries is the folder with the programs as users get them. Those in watchedBinaries
 // have the race detector when the tests do. It makes them several times slower,
-// so only servers and transcripts use them.
+// so only servers use them.
 var binaries, watchedBinaries string
 
 func isrshPath() string { return filepath.Join(binaries, "isrsh") }
 
-func isrshPathFor(args []string) string {
-	if slices.Contains(args, "serve") {
-		return filepath.Join(watchedBinaries, "isrsh")
-	}
-	return isrshPath()
-}
+func watchedPath() string { return filepath.Join(watchedBinaries, "isrsh") }
 
 func TestMain(m *testing.M) {
 	status, err := buildAndRun(m)
@@ -53,11 +47,9 @@ func buildAndRun(m *testing.M) (status int, err error) {
 		}
 	}
 	// A race fails the program that has it, which otherwise lingers for a second at its exit.
-	err = errors.Join(os.Setenv("GORACE", raceOptions), os.Setenv("XDG_STATE_HOME", filepath.Join(binaries, "state")))
+	err = errors.Join(os.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0"), os.Setenv("XDG_STATE_HOME", filepath.Join(binaries, "state")))
 	return m.Run(), err
 }
-
-const raceOptions = "halt_on_error=1 atexit_sleep_ms=0"
 
 func build(folder, flag, variable string) error {
 	command := exec.Command("go", "build", flag, "-o", folder+"/", "./cmd/...")
@@ -97,7 +89,7 @@ func succeed(tb testing.TB, command *exec.Cmd) outcome {
 
 func isrshCommand(tb testing.TB, args ...string) *exec.Cmd {
 	tb.Helper()
-	return exec.CommandContext(tb.Context(), isrshPathFor(args), args...)
+	return exec.CommandContext(tb.Context(), isrshPath(), args...)
 }
 
 // isrsh runs the program, which must succeed, and returns its standard output.

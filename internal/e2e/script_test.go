@@ -20,9 +20,8 @@ func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
-			env.Setenv("PATH", watchedBinaries+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("PATH", binaries+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("XDG_STATE_HOME", env.WorkDir+"/xdg")
-			env.Setenv("GORACE", raceOptions)
 			env.Setenv("TZ", "UTC")
 			return nil
 		},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -24,7 +25,12 @@ type server struct {
 // serve starts one with telnet and SSH on free ports, and waits until it is ready.
 func serve(tb testing.TB, state string, args ...string) server {
 	tb.Helper()
-	command := isrshCommand(tb, append([]string{"--state", state, "serve", "--telnet", ":0", "--ssh", ":0"}, args...)...)
+	return serveWith(tb, watchedPath(), state, args...)
+}
+
+func serveWith(tb testing.TB, program, state string, args ...string) server {
+	tb.Helper()
+	command := exec.CommandContext(tb.Context(), program, append([]string{"--state", state, "serve", "--telnet", ":0", "--ssh", ":0"}, args...)...)
 	s := server{startDaemon(tb, command), tb, state}
 	tb.Cleanup(func() {
 		if output := s.output.String(); strings.Contains(output, "DATA RACE") || strings.Contains(output, "panic") {

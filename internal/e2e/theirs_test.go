@@ -51,7 +51,7 @@ func TestOurManagerOnIbsim(t *testing.T) {
 // onAdapter prepares isrsh to reach the simulator through libibumad, as it would a real fabric.
 func (s simulator) onAdapter(tb testing.TB, args ...string) *exec.Cmd {
 	tb.Helper()
-	command := s.command(tb, isrshPathFor(args), append([]string{"--fabric", "umad:"}, args...)...)
+	command := s.command(tb, watchedPath(), append([]string{"--fabric", "umad:"}, args...)...)
 	command.Env = append(command.Env, "SIM_HOST=node007 HCA-1")
 	return command
 }

@@ -24,7 +24,7 @@ func startWeek(t *testing.T, fabric []string, pairs ...string) week {
 	isrsh(t, "image", "build", "--kind", "firmware", "--model", "9288", "--version", "1.1.0", "-o", filepath.Join(ftp.root, "fw.img"))
 	trapd, address := startTrapd(t, "authCommunity log public\n")
 	pairs = append(append(pairs, "127.0.0.1:1162", address), ftp.inPlaceOfDocs()...)
-	return week{serve(t, t.TempDir(), fabric...), t.TempDir(), trapd, strings.NewReplacer(pairs...)}
+	return week{serveWith(t, isrshPath(), t.TempDir(), fabric...), t.TempDir(), trapd, strings.NewReplacer(pairs...)}
 }
 
 func (w week) day(name string, want ...string) {
