@@ -7,8 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
-	"slices"
 	"testing"
 )
 
@@ -31,12 +29,6 @@ func Program(tb testing.TB, name string) string {
 	}
 	Missing(tb, "the program "+name)
 	return ""
-}
-
-// Racing reports whether the tests were built with the race detector.
-func Racing() bool {
-	info, _ := debug.ReadBuildInfo()
-	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 // Root returns the top folder of the checkout.

@@ -130,16 +130,12 @@ func (v *vandal) strike(kind Kind, toHost bool) {
 }
 
 func TestRandomFaultsAreFoundExactly(t *testing.T) {
-	seeds := uint64(150)
-	if testkit.Racing() {
-		seeds = 24 // all of them would take minutes
-	}
 	fabrics := map[string]*topology.Graph{"two levels": fatTree(t, 24, 2), "three levels": fatTree(t, 8, 3), "ISR9288": chassis.Model{Number: 9288}.Build()}
 	for name, whole := range fabrics {
 		plans := map[string]*topology.Graph{"GUIDs": whole, "host names": stripped(whole, (*topology.Node).IsHost), "nothing": stripped(whole, nobody)}
 		for knows, plan := range plans {
 			t.Run(name+", "+knows, func(t *testing.T) {
-				for seed := range seeds {
+				for seed := range uint64(150) {
 					v := vandal{whole.Clone(), rand.New(rand.NewPCG(seed, 1)), map[int]bool{}, map[int]bool{}, map[Kind]int{}}
 					for range seed % 6 {
 						either := v.random.IntN(2) == 0
