@@ -96,6 +96,7 @@ func BenchmarkPoll(b *testing.B) {
 	manager.run("config pm pm disable; config sm sm-info sweep-interval set 0")
 	for range 3 {
 		note("s-poll-on-ibsim", pollSeconds(manager))
+		note("s-ours-on-ibsim", succeed(b, isrshCommand(b, "--fabric", "ibsim:"+string(sim.simulator), "--sm", "disable", "-c", "enable; utilities ibqueryerrors")).took.Seconds())
 		note("s-stock-on-ibsim", succeed(b, sim.command(b, "ibqueryerrors", "--skip-sl")).took.Seconds())
 	}
 	for unit, seconds := range best {

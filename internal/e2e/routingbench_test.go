@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"isrsh/internal/fabric/fabrictest"
 	"isrsh/internal/mad"
 	"isrsh/internal/routing"
 	"isrsh/internal/testkit"
@@ -50,7 +51,7 @@ func BenchmarkColdStart(b *testing.B) {
 		sim := startIbsim(b, file)
 		peer := weigh(b, succeed, sim.command(b, "opensm", "--once", "-R", "ftree", "--maxsmps", "64", "-f", "stdout"))
 		b.ReportMetric(peer.took.Seconds(), "s-opensm")
-		b.ReportMetric(peer.peakMiB+residentKiB(b, sim.Process.Pid)/1024, "MiB-opensm+ibsim")
+		b.ReportMetric(peer.peakMiB, "MiB-opensm")
 		b.ReportMetric(logTime(b, peer.stdout, "tables configured").Sub(logTime(b, peer.stdout, "Entering MASTER state")).Seconds(), "s-opensm-routing")
 		sim.stop(os.Kill)
 
@@ -60,7 +61,9 @@ func BenchmarkColdStart(b *testing.B) {
 			b.ReportMetric(ours.peakMiB, "MiB-"+engine)
 		}
 		sim = startIbsim(b, file)
-		b.ReportMetric(succeed(b, isrshCommand(b, "--fabric", "ibsim:"+string(sim.simulator), "--sm", "disable", "-c", startWith("rearrangeable"))).took.Seconds(), "s-ours-on-ibsim")
+		onIbsim := weigh(b, succeed, isrshCommand(b, "--fabric", "ibsim:"+string(sim.simulator), "--sm", "disable", "-c", startWith("rearrangeable")))
+		b.ReportMetric(onIbsim.took.Seconds(), "s-ours-on-ibsim")
+		b.ReportMetric(onIbsim.peakMiB, "MiB-ours-on-ibsim")
 		sim.stop(os.Kill)
 
 		g, lid := readGraph(b, file), uint16(0)
@@ -85,39 +88,46 @@ func BenchmarkFullSubnet(b *testing.B) {
 	}
 }
 
-// BenchmarkDeadLink times a link's failure until the new tables are written, as the median of five links.
+// BenchmarkDeadLink times five links from the pulled cable until the last table is written, and reports the median.
 func BenchmarkDeadLink(b *testing.B) {
 	file := generated(b, "fattree3 24")
-	median := func(fail func(link int) time.Duration) float64 {
+	median := func(fail func(leaf string, port int) time.Duration) float64 {
 		var took []time.Duration
 		for link := range 5 {
-			took = append(took, fail(link))
+			took = append(took, fail(fmt.Sprintf("pod%02d-leaf00", link+1), 14+link))
 		}
 		slices.Sort(took)
 		return took[2].Seconds() * 1000
 	}
+	managers := map[string]func(simulator) *daemon{
+		"ms-opensm": func(sim simulator) *daemon {
+			peer := startDaemon(b, sim.command(b, "opensm", "--maxsmps", "64", "-d2", "-f", "stdout"))
+			peer.await(b, "SUBNET UP")
+			return peer
+		},
+		"ms-ours": func(sim simulator) *daemon { return serve(b, b.TempDir(), "--fabric", "ibsim:"+string(sim)).daemon },
+	}
 	for b.Loop() {
-		sim := startIbsim(b, file)
-		peer := startDaemon(b, sim.command(b, "opensm", "--maxsmps", "64", "-d2", "-f", "stdout"))
-		written := func(times int) {
-			eventually(b, "OpenSM's sweep", func() bool { return strings.Count(peer.output.String(), "SUBNET UP") >= times })
+		for unit, start := range managers {
+			g, began := readGraph(b, file), time.Now()
+			sim := startWatchedSim(b, g.Clone())
+			manager := start(sim.simulator)
+			sim.untilLastTable(b, began)
+			b.ReportMetric(median(func(leaf string, port int) time.Duration {
+				cable, pulled := fabrictest.Port(g, leaf, uint8(port)), time.Now()
+				if err := sim.hardware.SetPlugged(cable, false); err != nil {
+					b.Fatal(err)
+				}
+				return sim.untilLastTable(b, pulled)
+			}), unit)
+			manager.stop(os.Kill)
 		}
-		b.ReportMetric(median(func(link int) time.Duration {
-			written(link + 1)
-			seen := len(peer.output.String())
-			sim.tell(b, fmt.Sprintf(`Unlink "S-%016x"[%d]`, 0x0008f10400400000+24*(link+1), 14+link))
-			written(link + 2)
-			log := peer.output.String()[seen:]
-			return logTime(b, log, "tables configured").Sub(logTime(b, log[:strings.Index(log, "num:128")+len("num:128")], "num:128"))
-		}), "ms-opensm")
-		peer.stop(os.Kill)
-		sim.stop(os.Kill)
 
 		ours := atTerminal(b, isrshCommand(b, "--fabric", file))
 		ours.send("enable\r").expect("# ")
 		entries := 0
-		b.ReportMetric(median(func(link int) time.Duration {
-			ours.send(fmt.Sprintf("emulator link down pod%02d-leaf00 %d\r", link+1, 14+link)).expect("# ")
+		b.ReportMetric(median(func(leaf string, port int) time.Duration {
+			ours.send(fmt.Sprintf("emulator link down %s %d\r", leaf, port)).expect("# ")
 			var shown struct {
 				Result struct {
 					Entries int     `json:"last_change_entries"`
@@ -131,7 +141,7 @@ func BenchmarkDeadLink(b *testing.B) {
 			ours.expect("# ")
 			entries = max(entries, shown.Result.Entries)
 			return time.Duration(shown.Result.Seconds * float64(time.Second))
-		}), "ms-ours")
+		}), "ms-sweep-in-process")
 		b.ReportMetric(float64(entries), "entries")
 	}
 }
