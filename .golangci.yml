@@ -24,54 +24,143 @@ linters:
     thelper:
       test:
         name: false
-    # Imports point one way; docs/architecture.md has the picture.
+    # Imports point one way. Each group names the groups below it; the architecture page has the picture.
     depguard:
       rules:
-        shell-knows-no-infiniband:
-          files: ["**/shell/*.go"]
+        text:
+          files: ["**/internal/text/**", "!$test"]
           list-mode: lax
-          allow: [isrsh/shell, isrsh/internal/spelling, isrsh/internal/textfile]
+          allow: [isrsh/internal/text/]
+          deny:
+            - {pkg: isrsh/, desc: text is plumbing}
+        store:
+          files: ["**/internal/store/**", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/text/]
+          deny:
+            - {pkg: isrsh/, desc: the disk knows nothing of what it holds}
+        ib:
+          files: ["**/internal/ib/**", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/, isrsh/internal/text/]
+          deny:
+            - {pkg: isrsh/, desc: InfiniBand itself needs no part of the switch}
+        event:
+          files: ["**/internal/event/**", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event]
+          deny:
+            - {pkg: isrsh/, desc: any part may raise an event}
+        snmp:
+          files: ["**/internal/snmp/**", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event]
+          deny:
+            - {pkg: isrsh/, desc: SNMP's plumbing knows no part of the switch}
+        policy:
+          files: ["**/qos/*.go", "**/partition/*.go", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/mad, isrsh/internal/text/]
+          deny:
+            - {pkg: isrsh/, desc: a policy is plain values}
+        shell:
+          files: ["**/shell/*.go", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/text/]
           deny:
             - {pkg: isrsh/, desc: the shell knows nothing of the domain}
-        managers-use-only-datagrams:
-          files: ["**/sm/*.go", "**/internal/diag/*.go", "**/internal/discover/*.go", "**/internal/explain/*.go", "**/internal/pm/*.go", "**/internal/sa/*.go", "!$test"]
-          deny:
-            - {pkg: isrsh/internal/fabric, desc: managers reach the fabric only through MADs}
-            - {pkg: isrsh/internal/emulator, desc: managers reach the fabric only through MADs}
-            - {pkg: isrsh/internal/device, desc: the device composes the managers}
-        hardware-knows-no-manager:
-          files: ["**/internal/fabric/*.go", "!$test"]
+        config:
+          files: ["**/internal/config/**", "!$test"]
           list-mode: lax
-          allow: [isrsh/internal/arbitration, isrsh/internal/chassis, isrsh/internal/mad, isrsh/internal/topology, isrsh/internal/traffic]
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/snmp, isrsh/qos, isrsh/partition]
           deny:
-            - {pkg: isrsh/, desc: emulated hardware needs only wire formats, the graph and the traffic model}
-        policy-and-routing-are-pure:
-          files: ["**/internal/routing/*.go", "**/qos/*.go", "**/partition/*.go", "!$test"]
-          deny:
-            - {pkg: os, desc: these packages do no I/O}
-            - {pkg: isrsh/internal/discover, desc: these packages take a graph and give tables}
-            - {pkg: isrsh/internal/state, desc: these packages store nothing}
-        leaves:
-          files: ["**/internal/mad/*.go", "**/internal/event/*.go", "**/internal/textfile/*.go", "!$test"]
+            - {pkg: isrsh/, desc: settings are read by the parts and know none of them}
+        port:
+          files: ["**/internal/port/**", "!$test"]
           list-mode: lax
-          allow: [isrsh/internal/mad]
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/port/]
           deny:
-            - {pkg: isrsh/, desc: any part may import these leaves}
-        snmp-knows-only-events-and-settings:
-          files: ["**/traps/*.go", "**/internal/snmp/*.go", "!$test"]
+            - {pkg: isrsh/, desc: a port only carries datagrams}
+        format:
+          files: ["**/internal/format/**", "!$test"]
           list-mode: lax
-          allow: [isrsh/internal/config, isrsh/internal/event, isrsh/internal/mad, isrsh/internal/settings, isrsh/internal/snmp, isrsh/internal/state]
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/format/, isrsh/qos, isrsh/partition]
+          deny:
+            - {pkg: isrsh/, desc: a format only reads and writes}
+        account:
+          files: ["**/internal/account/**", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/account, isrsh/internal/config]
+          deny:
+            - {pkg: isrsh/, desc: accounts know no part of the switch}
+        traps:
+          files: ["**/traps/*.go", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/snmp]
           deny:
             - {pkg: isrsh/, desc: traps are made of events alone}
-        traps-only-subscribe:
-          files: ["$all", "!$test", "!**/cmd/**", "!**/commands/*.go", "!**/internal/device/*.go", "!**/internal/traplog/*.go"]
+        notify:
+          files: ["**/internal/notify/**", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/traps]
           deny:
-            - {pkg: isrsh/traps, desc: a part adds an event and sends no trap itself}
-        commands-are-on-top:
-          files: ["$all", "!$test", "!**/cmd/**", "!**/commands/*.go", "!**/internal/login/*.go"]
+            - {pkg: isrsh/, desc: notifications are made of events alone}
+        managers:
+          files: ["**/internal/manager/**", "**/sm/*.go", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/manager/, isrsh/internal/inspect/diag, isrsh/qos, isrsh/partition]
           deny:
-            - {pkg: isrsh/commands, desc: nothing below the commands imports them}
-            - {pkg: isrsh/shell, desc: nothing below the commands imports the shell}
+            - {pkg: isrsh/, desc: managers reach the fabric only through MADs}
+        inspect:
+          files: ["**/internal/inspect/**", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/format/, isrsh/internal/inspect/, isrsh/internal/manager/, isrsh/sm, isrsh/qos, isrsh/partition]
+          deny:
+            - {pkg: isrsh/, desc: checks reach the fabric only through MADs}
+        emulator:
+          files: ["**/internal/emulator/**", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/emulator, isrsh/internal/format/, isrsh/internal/inspect/diag]
+          deny:
+            - {pkg: isrsh/, desc: the emulator knows no manager}
+        hardware:
+          files: ["**/internal/emulator/fabric/*.go", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/arbitration, isrsh/internal/ib/chassis, isrsh/internal/ib/mad, isrsh/internal/ib/topology, isrsh/internal/ib/traffic]
+          deny:
+            - {pkg: isrsh/, desc: hardware needs only wire formats and the graph and the traffic model}
+        rdma:
+          files: ["**/internal/rdma/**", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/port/umad, isrsh/internal/rdma/]
+          deny:
+            - {pkg: isrsh/, desc: pings on real devices need no switch}
+        update:
+          files: ["**/internal/update/**", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/emulator, isrsh/internal/update]
+          deny:
+            - {pkg: isrsh/, desc: updates know no manager}
+        device:
+          files: ["**/internal/device/**", "!$test"]
+          deny:
+            - {pkg: isrsh/commands, desc: the device is below the commands}
+            - {pkg: isrsh/shell, desc: the device is below the commands}
+            - {pkg: isrsh/internal/server, desc: the device is below the doors}
+        commands:
+          files: ["**/commands/*.go", "!$test"]
+          deny:
+            - {pkg: isrsh/internal/server, desc: the commands are below the doors}
+        server:
+          files: ["**/internal/server/**", "!**/internal/server/login/*.go", "!$test"]
+          deny:
+            - {pkg: isrsh/commands, desc: only login makes sessions}
+            - {pkg: isrsh/shell, desc: only login makes sessions}
+        pure:
+          files: ["**/internal/ib/routing/*.go", "**/qos/*.go", "**/partition/*.go", "!$test"]
+          deny:
+            - {pkg: os, desc: these packages do no I/O}
+            - {pkg: isrsh/internal/ib/discover, desc: these packages take a graph and give tables}
   exclusions:
     presets: [std-error-handling]
 

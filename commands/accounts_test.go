@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"isrsh/internal/account"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
 	"isrsh/shell"
 )
 

@@ -7,8 +7,8 @@ import (
 	"math/bits"
 
 	"isrsh/internal/config"
-	"isrsh/internal/diag"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 

@@ -7,8 +7,8 @@ import (
 	"path"
 	"strconv"
 
-	"isrsh/internal/naming"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
 	"isrsh/shell"
 )
 

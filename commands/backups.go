@@ -8,8 +8,8 @@ import (
 	"path"
 
 	"isrsh/internal/config"
-	"isrsh/internal/textfile"
-	"isrsh/internal/transfer"
+	"isrsh/internal/text/textfile"
+	"isrsh/internal/update/transfer"
 	"isrsh/shell"
 )
 

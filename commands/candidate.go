@@ -10,8 +10,8 @@ import (
 
 	"isrsh/internal/account"
 	"isrsh/internal/config"
-	"isrsh/internal/settings"
-	"isrsh/internal/textfile"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/text/textfile"
 	"isrsh/shell"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
 	"isrsh/sm"
 )
 

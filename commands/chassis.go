@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"isrsh/internal/modules"
+	"isrsh/internal/emulator/modules"
 	"isrsh/shell"
 )
 

@@ -6,12 +6,12 @@ import (
 	"io"
 	"math"
 
-	"isrsh/internal/chassis"
-	"isrsh/internal/congestion"
-	"isrsh/internal/diag"
-	"isrsh/internal/routing"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/chassis"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/congestion"
+	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"isrsh/internal/mad"
-	"isrsh/internal/pm"
-	"isrsh/internal/spreadsheet"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/manager/pm"
+	"isrsh/internal/text/spreadsheet"
 	"isrsh/shell"
 )
 

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
-	"isrsh/internal/diag"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/pm"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/diag"
+	"isrsh/internal/manager/pm"
 	"isrsh/shell"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"isrsh/internal/diag"
-	"isrsh/internal/mad"
-	"isrsh/internal/pm"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/diag"
+	"isrsh/internal/manager/pm"
 	"isrsh/shell"
 )
 

@@ -1,7 +1,7 @@
 package commands
 
 import (
-	"isrsh/internal/diag"
+	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 

@@ -3,8 +3,8 @@ package commands
 import (
 	"cmp"
 
-	"isrsh/internal/diag"
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 

@@ -3,12 +3,12 @@ package commands
 import (
 	"fmt"
 
-	"isrsh/internal/diag"
-	"isrsh/internal/explain"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/diag"
+	"isrsh/internal/inspect/explain"
 	"isrsh/shell"
 )
 

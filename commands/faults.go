@@ -5,9 +5,9 @@ import (
 	"math"
 	"strconv"
 
-	"isrsh/internal/fabric"
-	"isrsh/internal/naming"
-	"isrsh/internal/topology"
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
 	"isrsh/shell"
 )
 

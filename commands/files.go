@@ -3,7 +3,7 @@ package commands
 import (
 	"io"
 
-	"isrsh/internal/textfile"
+	"isrsh/internal/text/textfile"
 )
 
 // writeFile writes the file that FILE names. At a terminal it asks before it replaces one.

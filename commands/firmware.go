@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 
-	"isrsh/internal/diag"
-	"isrsh/internal/umad"
+	"isrsh/internal/inspect/diag"
+	"isrsh/internal/port/umad"
 	"isrsh/shell"
 )
 

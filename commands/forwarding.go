@@ -3,9 +3,9 @@ package commands
 import (
 	"fmt"
 
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
-	"isrsh/internal/settings"
-	"isrsh/internal/syslog"
+	"isrsh/internal/notify/syslog"
 	"isrsh/shell"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/modules"
+	"isrsh/internal/emulator/modules"
 	"isrsh/shell"
 )
 

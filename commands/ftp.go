@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"isrsh/internal/config"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
 	"isrsh/shell"
 )
 

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
-	"isrsh/internal/groupfile"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/settings"
-	"isrsh/internal/textfile"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/format/groupfile"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/text/textfile"
 	"isrsh/shell"
 )
 

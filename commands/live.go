@@ -7,10 +7,10 @@ import (
 	"io"
 	"path"
 
-	"isrsh/internal/capture"
-	"isrsh/internal/diag"
-	"isrsh/internal/settings"
-	"isrsh/internal/topofile"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/format/capture"
+	"isrsh/internal/format/topofile"
+	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 	"isrsh/sm"
 )

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"isrsh/internal/files"
+	"isrsh/internal/store/files"
 	"isrsh/shell"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"isrsh/internal/account"
 	"isrsh/internal/device"
-	"isrsh/internal/files"
+	"isrsh/internal/store/files"
 	"isrsh/shell"
 )
 

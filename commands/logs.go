@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/audit"
+	"isrsh/internal/account/audit"
 	"isrsh/internal/event"
 	"isrsh/shell"
 )

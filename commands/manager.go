@@ -3,8 +3,8 @@ package commands
 import (
 	"fmt"
 
-	"isrsh/internal/mad"
-	"isrsh/internal/routing"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
 	"isrsh/shell"
 	"isrsh/sm"
 )

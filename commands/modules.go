@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"isrsh/internal/modules"
+	"isrsh/internal/emulator/modules"
 	"isrsh/shell"
 	"isrsh/sm"
 )

@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/settings"
-	"isrsh/internal/textfile"
-	"isrsh/internal/topofile"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/format/topofile"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/text/textfile"
 	"isrsh/shell"
 )
 

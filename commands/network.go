@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"isrsh/internal/config"
-	"isrsh/internal/modules"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/emulator/modules"
 	"isrsh/shell"
 )
 

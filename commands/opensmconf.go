@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"isrsh/internal/opensmconf"
+	"isrsh/internal/format/opensmconf"
 	"isrsh/shell"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"isrsh/internal/config"
-	"isrsh/internal/diag"
-	"isrsh/internal/pkeys"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/inspect/diag"
+	"isrsh/internal/manager/pkeys"
 	"isrsh/partition"
 	"isrsh/shell"
 )

@@ -6,9 +6,9 @@ import (
 	"io"
 	"strings"
 
-	"isrsh/internal/mad"
-	"isrsh/internal/pkeys"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/manager/pkeys"
 	"isrsh/partition"
 	"isrsh/shell"
 )

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/explain"
-	"isrsh/internal/mad"
-	"isrsh/internal/ping"
-	"isrsh/internal/pkeys"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/emulator/ping"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/explain"
+	"isrsh/internal/manager/pkeys"
 	"isrsh/partition"
 	"isrsh/shell"
 )

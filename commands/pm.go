@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"isrsh/internal/config"
-	"isrsh/internal/mad"
-	"isrsh/internal/pm"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/manager/pm"
 	"isrsh/shell"
 	"isrsh/sm"
 )

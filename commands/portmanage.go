@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"isrsh/internal/diag"
-	"isrsh/internal/mad"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 	"isrsh/sm"
 )

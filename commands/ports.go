@@ -6,10 +6,10 @@ import (
 	"io"
 	"slices"
 
-	"isrsh/internal/diag"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 

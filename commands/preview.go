@@ -5,10 +5,10 @@ import (
 	"io"
 
 	"isrsh/internal/config"
-	"isrsh/internal/diag"
-	"isrsh/internal/mad"
-	"isrsh/internal/routing"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 

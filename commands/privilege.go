@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"isrsh/internal/account"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
 	"isrsh/shell"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"isrsh/internal/config"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
 	"isrsh/qos"
 	"isrsh/shell"
 )

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"isrsh/internal/diag"
-	"isrsh/internal/mad"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 

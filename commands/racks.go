@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
 	"isrsh/partition"
 	"isrsh/shell"
 )

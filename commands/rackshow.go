@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
 	"isrsh/shell"
 )
 

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/rping"
-	"isrsh/internal/umad"
+	"isrsh/internal/port/umad"
+	"isrsh/internal/rdma/rping"
 	"isrsh/shell"
 )
 

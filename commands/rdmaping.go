@@ -9,12 +9,12 @@ import (
 	"sync"
 	"time"
 
-	"isrsh/internal/diag"
-	"isrsh/internal/explain"
-	"isrsh/internal/fabric"
-	"isrsh/internal/naming"
-	"isrsh/internal/ping"
-	"isrsh/internal/topology"
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/ping"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/diag"
+	"isrsh/internal/inspect/explain"
 	"isrsh/shell"
 )
 

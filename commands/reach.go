@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"isrsh/internal/config"
-	"isrsh/internal/diag"
-	"isrsh/internal/mad"
-	"isrsh/internal/pkeys"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/diag"
+	"isrsh/internal/manager/pkeys"
 	"isrsh/partition"
 	"isrsh/shell"
 )

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io"
 
-	"isrsh/internal/diag"
-	"isrsh/internal/resilience"
-	"isrsh/internal/routing"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/diag"
+	"isrsh/internal/inspect/resilience"
 	"isrsh/shell"
 	"isrsh/sm"
 )

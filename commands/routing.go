@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/mad"
-	"isrsh/internal/routing"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
 	"isrsh/shell"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"isrsh/internal/diag"
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 

@@ -5,7 +5,7 @@ import (
 	"net/netip"
 	"strings"
 
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
 	"isrsh/shell"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"isrsh/internal/account"
 	"isrsh/internal/config"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
 	"isrsh/shell"
 )
 

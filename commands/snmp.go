@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
-	"isrsh/internal/settings"
 	"isrsh/internal/snmp"
 	"isrsh/shell"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/snmp"
 	"isrsh/shell"
 	"isrsh/traps"

@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"isrsh/internal/config"
-	"isrsh/internal/mad"
-	"isrsh/internal/routing"
-	"isrsh/internal/settings"
-	"isrsh/internal/textfile"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/text/textfile"
 	"isrsh/shell"
 )
 

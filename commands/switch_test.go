@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"isrsh/internal/account"
-	"isrsh/internal/chassis"
 	"isrsh/internal/device"
 	"isrsh/internal/emulator"
-	"isrsh/internal/files"
+	"isrsh/internal/ib/chassis"
+	"isrsh/internal/store/files"
 	"isrsh/shell"
 )
 

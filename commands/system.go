@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"isrsh/internal/chassis"
 	"isrsh/internal/device"
-	"isrsh/internal/diag"
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/chassis"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 

@@ -3,7 +3,7 @@ package commands
 import (
 	"fmt"
 
-	"isrsh/internal/diag"
+	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 

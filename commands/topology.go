@@ -5,10 +5,10 @@ import (
 	"io"
 	"path"
 
-	"isrsh/internal/capture"
-	"isrsh/internal/mad"
-	"isrsh/internal/topodiff"
-	"isrsh/internal/topofile"
+	"isrsh/internal/format/capture"
+	"isrsh/internal/format/topofile"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/inspect/topodiff"
 	"isrsh/shell"
 )
 

@@ -8,11 +8,11 @@ import (
 	"math/rand/v2"
 	"strconv"
 
-	"isrsh/internal/explain"
-	"isrsh/internal/fabric"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/topology"
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/explain"
 	"isrsh/shell"
 )
 

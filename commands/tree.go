@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
 	"isrsh/shell"
 )
 

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"isrsh/internal/event"
-	"isrsh/internal/image"
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/update/image"
 	"isrsh/shell"
 )
 

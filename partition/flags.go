@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
 )
 
 // Flags describe a multicast group. Zero stands for the default: 2048 bytes,

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/mad"
-	"isrsh/internal/textfile"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/text/textfile"
 )
 
 // keywords are OpenSM's words for the kinds of port.

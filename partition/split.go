@@ -3,7 +3,7 @@ package partition
 import (
 	"strings"
 
-	"isrsh/internal/textfile"
+	"isrsh/internal/text/textfile"
 )
 
 // piece is the head of a definition, or that part of its body which is on one line.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
 )
 
 // Conf returns the policy as a partitions.conf. That has no patterns, so the

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/textfile"
+	"isrsh/internal/text/textfile"
 )
 
 // Batch is a script of commands. It is run without prompts, pager or questions.

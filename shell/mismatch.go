@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/spelling"
+	"isrsh/internal/text/spelling"
 )
 
 type mismatchKind int

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"isrsh/internal/spelling"
+	"isrsh/internal/text/spelling"
 )
 
 // mask stands for a secret.

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"slices"
 
-	"isrsh/internal/chassis"
-	"isrsh/internal/mad"
-	"isrsh/internal/routing"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/chassis"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
 )
 
 // adaptiveState is what has been written for adaptive routing.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/routing"
-	"isrsh/internal/sa"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/manager/sa"
 )
 
 // administer hands the swept subnet to subnet administration, which the first sweep of a term starts.

@@ -3,12 +3,12 @@ package sm
 import (
 	"fmt"
 
-	"isrsh/internal/discover"
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/routing"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
 )
 
 // socket is a port by its node's GUID, which unlike an index holds from sweep to sweep.

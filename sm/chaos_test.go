@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/fabric/fabrictest"
-	"isrsh/internal/mad"
+	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/ib/mad"
 )
 
 var seeds = flag.Uint64("seeds", 6, "how many seeds each random test tries")

@@ -5,7 +5,7 @@ import (
 	"context"
 	"time"
 
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
 )
 
 // tableBlock is one block of a switch's forwarding table.

@@ -6,10 +6,10 @@ import (
 	"math/bits"
 	"time"
 
-	"isrsh/internal/discover"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
-	"isrsh/internal/settings"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
 )
 
 // stateFunc is one state of the election (14.4.1). It returns the next.

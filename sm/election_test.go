@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
 )
 
 func wantStates(l *lab, master, standby *running) {

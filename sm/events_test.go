@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/fabric/fabrictest"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
+	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
 )
 
 func TestEachChangeIsReportedOnce(t *testing.T) {

@@ -2,10 +2,10 @@ package sm
 
 import (
 	"isrsh/internal/config"
-	"isrsh/internal/discover"
-	"isrsh/internal/routing"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
 )
 
 // Forecast is what a sweep would do to a fabric.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"isrsh/internal/config"
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
 )
 
 var errStopped = errors.New("the subnet manager has stopped")

@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"isrsh/internal/config"
-	"isrsh/internal/discover"
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/fabric/fabrictest"
 	"isrsh/internal/event"
-	"isrsh/internal/fabric"
-	"isrsh/internal/fabric/fabrictest"
-	"isrsh/internal/mad"
-	"isrsh/internal/routing"
-	"isrsh/internal/state"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/store/state"
 )
 
 // twoSpines has ports 1 and 2 of each leaf going up, and its hosts from port 3.

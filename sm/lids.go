@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
-	"isrsh/internal/discover"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
 )
 
 // assignLIDs writes into the graph the LIDs that its ports are to have.

@@ -4,10 +4,10 @@ import (
 	"maps"
 	"testing"
 
-	"isrsh/internal/discover"
-	"isrsh/internal/fabric"
-	"isrsh/internal/fabric/fabrictest"
-	"isrsh/internal/state"
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/store/state"
 )
 
 func (l *lab) useFolder() {

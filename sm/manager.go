@@ -13,13 +13,13 @@ import (
 	"time"
 
 	"isrsh/internal/config"
-	"isrsh/internal/discover"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
-	"isrsh/internal/routing"
-	"isrsh/internal/sa"
-	"isrsh/internal/settings"
-	"isrsh/internal/state"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/manager/sa"
+	"isrsh/internal/store/state"
 )
 
 // Options are what a manager works with.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"isrsh/internal/config"
-	"isrsh/internal/discover"
-	"isrsh/internal/mad"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
 )
 
 // term is what a master knows, from its election until it steps down.

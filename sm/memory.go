@@ -6,10 +6,10 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"isrsh/internal/mad"
-	"isrsh/internal/routing"
-	"isrsh/internal/state"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/store/state"
 )
 
 const (

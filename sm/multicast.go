@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"isrsh/internal/discover"
-	"isrsh/internal/mad"
-	"isrsh/internal/routing"
-	"isrsh/internal/sa"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/manager/sa"
 )
 
 // multicastTable has the blocks of a switch's table that are not empty, by modifier.

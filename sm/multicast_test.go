@@ -9,12 +9,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"isrsh/internal/diag"
-	"isrsh/internal/fabric/fabrictest"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/sa"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/inspect/diag"
+	"isrsh/internal/manager/sa"
 )
 
 var broadcast = (&sa.Partition{PKey: mad.DefaultPKey}).Broadcast().MGID

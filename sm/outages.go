@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
 )
 
 // reporter takes an event by the kind that tells of a loss.

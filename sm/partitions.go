@@ -8,8 +8,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"isrsh/internal/mad"
-	"isrsh/internal/sa"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/manager/sa"
 	"isrsh/partition"
 )
 

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
-	"isrsh/internal/pkeys"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/manager/pkeys"
 	"isrsh/partition"
 )
 

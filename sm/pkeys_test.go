@@ -6,10 +6,10 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"isrsh/internal/fabric/fabrictest"
-	"isrsh/internal/mad"
-	"isrsh/internal/sa"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/manager/sa"
 	"isrsh/partition"
 )
 

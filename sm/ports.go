@@ -6,12 +6,12 @@ import (
 	"iter"
 
 	"isrsh/internal/config"
-	"isrsh/internal/discover"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
-	"isrsh/internal/pkeys"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/manager/pkeys"
 	"isrsh/qos"
 )
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"isrsh/internal/chassis"
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/chassis"
+	"isrsh/internal/ib/mad"
 )
 
 // problem is a fault that lasts. It raises one event, however many sweeps find it.

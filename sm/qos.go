@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
-	"isrsh/internal/mad"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
 	"isrsh/qos"
 )
 

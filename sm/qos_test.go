@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"isrsh/internal/config"
-	"isrsh/internal/fabric/fabrictest"
-	"isrsh/internal/mad"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/ib/mad"
 )
 
 func (r *running) editQoS(d *config.Decl, index, value string) {

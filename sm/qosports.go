@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
-	"isrsh/internal/discover"
-	"isrsh/internal/mad"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
 	"isrsh/qos"
 )
 

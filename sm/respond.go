@@ -4,8 +4,8 @@ import (
 	"context"
 	"encoding/binary"
 
-	"isrsh/internal/mad"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
 )
 
 // receive gets what arrives unasked. It runs on the port's goroutine and must not wait.

@@ -7,10 +7,10 @@ import (
 	"sync"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
-	"isrsh/internal/routing"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
 )
 
 // engineSettings are those whose change calls for routes computed from scratch.

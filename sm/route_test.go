@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/fabric/fabrictest"
-	"isrsh/internal/mad"
-	"isrsh/internal/routing"
+	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
 )
 
 func TestUpDownNeverTurnsAtAnEdge(t *testing.T) {

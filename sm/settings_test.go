@@ -4,10 +4,10 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/discover"
-	"isrsh/internal/fabric/fabrictest"
-	"isrsh/internal/mad"
-	"isrsh/internal/routing"
+	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
 )
 
 func TestSettingsReachTheHardware(t *testing.T) {

@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"isrsh/internal/config"
-	"isrsh/internal/discover"
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/pkeys"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/manager/pkeys"
 	"isrsh/partition"
 	"isrsh/qos"
 )

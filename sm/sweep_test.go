@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/chassis"
-	"isrsh/internal/fabric/fabrictest"
-	"isrsh/internal/mad"
-	"isrsh/internal/topology"
+	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/ib/chassis"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
 )
 
 func TestBringsUp(t *testing.T) {

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"isrsh/internal/config"
-	"isrsh/internal/discover"
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
-	"isrsh/internal/routing"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
 )
 
 // readTables learns the tables of the switches that hold some this master did

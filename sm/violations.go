@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
 )
 
 // violations keeps a port that goes on refusing packets from filling the log. It belongs to the goroutine of respond.

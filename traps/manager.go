@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
-	"isrsh/internal/settings"
 	"isrsh/internal/snmp"
 )
 

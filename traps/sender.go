@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
-	"isrsh/internal/settings"
 	"isrsh/internal/snmp"
 )
 

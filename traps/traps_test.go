@@ -13,8 +13,8 @@ import (
 	"go.uber.org/goleak"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
-	"isrsh/internal/settings"
 	"isrsh/internal/snmp"
 )
 

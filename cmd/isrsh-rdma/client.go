@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"isrsh/internal/rping"
+	"isrsh/internal/rdma/rping"
 )
 
 // ping is the client. It stops at the first failure.

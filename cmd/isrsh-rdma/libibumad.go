@@ -6,7 +6,7 @@ import (
 
 	"github.com/ebitengine/purego"
 
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
 )
 
 // library has the C functions in use. Each returns a negative errno for a failure.

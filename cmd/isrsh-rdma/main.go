@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"isrsh/internal/rping"
+	"isrsh/internal/rdma/rping"
 )
 
 func main() {

@@ -6,7 +6,7 @@ import (
 	"os"
 	"sync"
 
-	"isrsh/internal/rping"
+	"isrsh/internal/rdma/rping"
 )
 
 // output shows a client's or a server's reports, as text or as lines of JSON.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"isrsh/internal/rping"
+	"isrsh/internal/rdma/rping"
 )
 
 // serve answers so many clients at once, and returns only when it cannot go on.

@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"time"
 
-	"isrsh/internal/mad"
-	"isrsh/internal/umad"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/port/umad"
 )
 
 // adapter is an open port of a local adapter.

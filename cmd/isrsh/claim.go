@@ -7,8 +7,8 @@ import (
 	"net"
 	"time"
 
-	"isrsh/internal/join"
-	"isrsh/internal/state"
+	"isrsh/internal/server/join"
+	"isrsh/internal/store/state"
 )
 
 // claim gets at the state folder: it returns a connection to the serve that

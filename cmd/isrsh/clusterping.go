@@ -17,13 +17,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"isrsh/internal/clusterping"
-	"isrsh/internal/external"
-	"isrsh/internal/files"
-	"isrsh/internal/join"
-	"isrsh/internal/login"
-	"isrsh/internal/rping"
-	"isrsh/internal/textfile"
+	"isrsh/internal/port/external"
+	"isrsh/internal/rdma/clusterping"
+	"isrsh/internal/rdma/rping"
+	"isrsh/internal/server/join"
+	"isrsh/internal/server/login"
+	"isrsh/internal/store/files"
+	"isrsh/internal/text/textfile"
 )
 
 const clusterpingUsage = `Test RDMA between all the adapters of a cluster, as db2ClusterPing does.

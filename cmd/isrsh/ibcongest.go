@@ -9,16 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"isrsh/internal/capture"
-	"isrsh/internal/congestion"
 	"isrsh/internal/emulator"
-	"isrsh/internal/external"
-	"isrsh/internal/files"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/routing"
-	"isrsh/internal/textfile"
-	"isrsh/internal/topofile"
+	"isrsh/internal/format/capture"
+	"isrsh/internal/format/topofile"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/inspect/congestion"
+	"isrsh/internal/port/external"
+	"isrsh/internal/store/files"
+	"isrsh/internal/text/textfile"
 )
 
 // ibcongest is one run of that tool, with the original's flags.

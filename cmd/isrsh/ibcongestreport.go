@@ -11,11 +11,11 @@ import (
 	"strconv"
 	"strings"
 
-	"isrsh/internal/congestion"
-	"isrsh/internal/files"
-	"isrsh/internal/login"
-	"isrsh/internal/spreadsheet"
-	"isrsh/internal/textfile"
+	"isrsh/internal/inspect/congestion"
+	"isrsh/internal/server/login"
+	"isrsh/internal/store/files"
+	"isrsh/internal/text/spreadsheet"
+	"isrsh/internal/text/textfile"
 	"isrsh/shell"
 )
 

@@ -12,12 +12,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"isrsh/internal/device"
-	"isrsh/internal/files"
-	"isrsh/internal/login"
-	"isrsh/internal/mad"
-	"isrsh/internal/topodiff"
-	"isrsh/internal/topofile"
-	"isrsh/internal/topology"
+	"isrsh/internal/format/topofile"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/topodiff"
+	"isrsh/internal/server/login"
+	"isrsh/internal/store/files"
 	"isrsh/shell"
 )
 

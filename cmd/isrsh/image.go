@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"isrsh/internal/chassis"
-	"isrsh/internal/files"
-	"isrsh/internal/image"
-	"isrsh/internal/login"
+	"isrsh/internal/ib/chassis"
+	"isrsh/internal/server/login"
+	"isrsh/internal/store/files"
+	"isrsh/internal/update/image"
 )
 
 func newImageCommand() *cobra.Command {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"isrsh/internal/login"
+	"isrsh/internal/server/login"
 	"isrsh/shell"
 )
 

@@ -12,11 +12,11 @@ import (
 
 	"isrsh/internal/device"
 	"isrsh/internal/emulator"
-	"isrsh/internal/ibsim"
-	"isrsh/internal/join"
-	"isrsh/internal/login"
-	"isrsh/internal/monitor"
-	"isrsh/internal/sshd"
+	"isrsh/internal/port/ibsim"
+	"isrsh/internal/server/join"
+	"isrsh/internal/server/login"
+	"isrsh/internal/server/monitor"
+	"isrsh/internal/server/sshd"
 )
 
 type serveFlags struct {

@@ -14,8 +14,8 @@ import (
 
 	"isrsh/commands"
 	"isrsh/internal/device"
-	"isrsh/internal/join"
-	"isrsh/internal/login"
+	"isrsh/internal/server/join"
+	"isrsh/internal/server/login"
 )
 
 // sessionFlags say what to do on the switch.

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"isrsh/internal/device"
+	"isrsh/internal/server/snmpagent"
 	"isrsh/internal/snmp"
-	"isrsh/internal/snmpagent"
 	"isrsh/traps"
 )
 

@@ -10,16 +10,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"isrsh/internal/chassis"
 	"isrsh/internal/config"
 	"isrsh/internal/device"
 	"isrsh/internal/emulator"
-	"isrsh/internal/external"
-	"isrsh/internal/files"
-	"isrsh/internal/mad"
-	"isrsh/internal/state"
-	"isrsh/internal/textfile"
-	"isrsh/internal/topofile"
+	"isrsh/internal/format/topofile"
+	"isrsh/internal/ib/chassis"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/port/external"
+	"isrsh/internal/store/files"
+	"isrsh/internal/store/state"
+	"isrsh/internal/text/textfile"
 )
 
 // switchFlags say which switch to start.

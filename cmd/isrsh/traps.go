@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/device"
-	"isrsh/internal/settings"
 	"isrsh/internal/snmp"
-	"isrsh/internal/state"
+	"isrsh/internal/store/state"
 	"isrsh/traps"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"isrsh/internal/login"
-	"isrsh/internal/web"
+	"isrsh/internal/server/login"
+	"isrsh/internal/server/web"
 )
 
 type webFlags struct {

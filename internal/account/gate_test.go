@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"isrsh/internal/config"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
 )
 
 func withPassword(t *testing.T, c config.Config, user, password string) config.Config {

@@ -3,8 +3,8 @@ package config
 import (
 	"strings"
 
-	"isrsh/internal/state"
-	"isrsh/internal/textfile"
+	"isrsh/internal/store/state"
+	"isrsh/internal/text/textfile"
 )
 
 const (

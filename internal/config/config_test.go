@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/state"
+	"isrsh/internal/store/state"
 )
 
 var (

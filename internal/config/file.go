@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"isrsh/internal/state"
+	"isrsh/internal/store/state"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/textfile"
+	"isrsh/internal/text/textfile"
 )
 
 const storedFile = "# " + fileComment + `

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
 )
 
 // Kind is a type of value together with its range.

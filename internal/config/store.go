@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"isrsh/internal/state"
+	"isrsh/internal/store/state"
 )
 
 // keptRevisions is how far back a rollback can go.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"isrsh/internal/state"
+	"isrsh/internal/store/state"
 )
 
 func history(s *Store) (list []string) {

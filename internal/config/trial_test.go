@@ -6,7 +6,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"isrsh/internal/state"
+	"isrsh/internal/store/state"
 )
 
 // pass moves the fake clock on, and lets the timers finish.

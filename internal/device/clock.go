@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"isrsh/internal/config"
-	"isrsh/internal/settings"
-	"isrsh/internal/state"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/store/state"
 )
 
 const (

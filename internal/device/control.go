@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"isrsh/internal/config"
-	"isrsh/internal/mad"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
 )
 
 // control is what decides, beside the configuration, whether the manager runs.

@@ -4,8 +4,8 @@ import (
 	"sync"
 
 	"isrsh/internal/event"
-	"isrsh/internal/state"
-	"isrsh/internal/syslog"
+	"isrsh/internal/notify/syslog"
+	"isrsh/internal/store/state"
 )
 
 const (

@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 
-	"isrsh/internal/chassis"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/emulator"
-	"isrsh/internal/external"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/settings"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/chassis"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/port/external"
 	"isrsh/sm"
 )
 

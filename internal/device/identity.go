@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 
-	"isrsh/internal/chassis"
-	"isrsh/internal/diag"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/chassis"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/inspect/diag"
 )
 
 // Identity is the node at which this switch's management sits.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
-	"isrsh/internal/external"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/port/external"
 )
 
 // Observes reports whether the switch is on a real fabric that it has not been told to take over.

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"path"
 
-	"isrsh/internal/capture"
 	"isrsh/internal/emulator"
 	"isrsh/internal/event"
-	"isrsh/internal/files"
+	"isrsh/internal/format/capture"
+	"isrsh/internal/store/files"
 	"isrsh/sm"
 )
 

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"testing"
 
-	"isrsh/internal/chassis"
 	"isrsh/internal/emulator"
-	"isrsh/internal/fabric"
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/ib/chassis"
 )
 
 func open9096(t *testing.T) *Device {

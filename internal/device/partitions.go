@@ -5,10 +5,10 @@ import (
 	"maps"
 
 	"isrsh/internal/config"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/pkeys"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/manager/pkeys"
 )
 
 // NamesUnder returns the names that nodes would have under a configuration.

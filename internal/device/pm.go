@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"isrsh/internal/config"
-	"isrsh/internal/mad"
-	"isrsh/internal/pm"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/manager/pm"
 )
 
 // openPM comes before the subnet manager starts, whose first sweep must know the bad links.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"isrsh/internal/event"
-	"isrsh/internal/image"
+	"isrsh/internal/update/image"
 	"isrsh/sm"
 )
 

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"isrsh/internal/modules"
+	"isrsh/internal/emulator/modules"
 )
 
 // sensorPeriod is how often the chassis is judged, since traffic alone can make it too hot.

@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/emulator/modules"
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
-	"isrsh/internal/modules"
-	"isrsh/internal/settings"
+	"isrsh/internal/ib/mad"
 	"isrsh/sm"
 )
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 
 	"isrsh/internal/config"
-	"isrsh/internal/settings"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/notify/traplog"
 	"isrsh/internal/snmp"
-	"isrsh/internal/traplog"
 	"isrsh/traps"
 )
 

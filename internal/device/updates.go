@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"isrsh/internal/emulator/modules"
 	"isrsh/internal/event"
-	"isrsh/internal/image"
-	"isrsh/internal/mad"
-	"isrsh/internal/modules"
-	"isrsh/internal/transfer"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/update/image"
+	"isrsh/internal/update/transfer"
 )
 
 // Software is a release of the switch's software.

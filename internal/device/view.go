@@ -7,10 +7,10 @@ import (
 	"sync/atomic"
 
 	"isrsh/internal/config"
-	"isrsh/internal/diag"
-	"isrsh/internal/discover"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/inspect/diag"
 )
 
 // views caches what many logins would otherwise each work out.

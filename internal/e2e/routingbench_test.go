@@ -11,12 +11,12 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/fabric/fabrictest"
-	"isrsh/internal/mad"
-	"isrsh/internal/routing"
+	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/format/topofile"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
 	"isrsh/internal/testkit"
-	"isrsh/internal/topofile"
-	"isrsh/internal/topology"
 )
 
 func startWith(engine string) string {

@@ -16,8 +16,8 @@ import (
 	"testing"
 
 	"isrsh/internal/config"
-	"isrsh/internal/settings"
-	"isrsh/internal/transfer"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/update/transfer"
 )
 
 func (s ftpServer) client() transfer.Server {

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/fabric"
-	"isrsh/internal/ibsim"
-	"isrsh/internal/mad"
-	"isrsh/internal/topology"
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/port/ibsim"
 )
 
 // watchedSim is our hardware behind ibsim's socket, with a clock on the datagrams. It times any manager alike, from outside.

@@ -3,10 +3,10 @@ package emulator
 import (
 	"fmt"
 
-	"isrsh/internal/fabric"
-	"isrsh/internal/mad"
-	"isrsh/internal/state"
-	"isrsh/internal/topology"
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/store/state"
 )
 
 const (

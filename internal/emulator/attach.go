@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/mad"
-	"isrsh/internal/topology"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
 )
 
 // Guests lets other programs onto an emulated fabric.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 
-	"isrsh/internal/fabric"
-	"isrsh/internal/mad"
-	"isrsh/internal/modules"
-	"isrsh/internal/naming"
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/modules"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
 )
 
 // Bay returns the chassis, for reading it. Changes go through Refit.

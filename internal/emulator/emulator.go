@@ -11,12 +11,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"isrsh/internal/fabric"
-	"isrsh/internal/mad"
-	"isrsh/internal/modules"
-	"isrsh/internal/naming"
-	"isrsh/internal/state"
-	"isrsh/internal/topology"
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/modules"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/store/state"
 )
 
 // Emulator is an emulated fabric, and the mad.Port of the switch within it.

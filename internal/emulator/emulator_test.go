@@ -9,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"isrsh/internal/fabric"
-	"isrsh/internal/fabric/fabrictest"
-	"isrsh/internal/files"
-	"isrsh/internal/mad"
-	"isrsh/internal/naming"
-	"isrsh/internal/state"
-	"isrsh/internal/topology"
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/store/files"
+	"isrsh/internal/store/state"
 )
 
 func must(t *testing.T, err error) {

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
 )
 
 const (

@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"isrsh/internal/capture"
-	"isrsh/internal/chassis"
-	"isrsh/internal/files"
-	"isrsh/internal/textfile"
-	"isrsh/internal/topofile"
-	"isrsh/internal/topology"
+	"isrsh/internal/format/capture"
+	"isrsh/internal/format/topofile"
+	"isrsh/internal/ib/chassis"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/store/files"
+	"isrsh/internal/text/textfile"
 )
 
 // Source is a fabric to emulate.

@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"isrsh/internal/fabric"
-	"isrsh/internal/mad"
-	"isrsh/internal/modules"
-	"isrsh/internal/state"
-	"isrsh/internal/topofile"
-	"isrsh/internal/topology"
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/modules"
+	"isrsh/internal/format/topofile"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/store/state"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
 )
 
 // Subject is what an event is about.

@@ -1,6 +1,6 @@
 package event
 
-import "isrsh/internal/mad"
+import "isrsh/internal/ib/mad"
 
 const (
 	fabricTopology = "Fabric Topology"

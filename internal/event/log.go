@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
 )
 
 // kept is how many events the log holds at least.

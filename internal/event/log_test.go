@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
 )
 
 func noon() time.Time { return time.Date(2007, 3, 4, 12, 0, 0, 5_999_999, time.UTC) }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/gosnmp/gosnmp"
 
-	"isrsh/internal/mad"
-	"isrsh/internal/state"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/store/state"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 
 	"github.com/gosnmp/gosnmp"
 
-	"isrsh/internal/state"
+	"isrsh/internal/store/state"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"isrsh/internal/event"
-	"isrsh/internal/mad"
+	"isrsh/internal/ib/mad"
 )
 
 // Standard OIDs.

@@ -1,0 +1,96 @@
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"isrsh/internal/config"
+	"isrsh/internal/ib/mad"
+)
+
+// Threshold is reached by so many counts within so many seconds. The zero value is no threshold.
+type Threshold struct {
+	Count   int `json:"count"`
+	Seconds int `json:"seconds"`
+}
+
+// Window is the time within which counts add up.
+func (t Threshold) Window() time.Duration { return time.Duration(t.Seconds) * time.Second }
+
+func (t Threshold) String() string {
+	if t.Count == 0 {
+		return "none"
+	}
+	return fmt.Sprintf("%d per %d", t.Count, t.Seconds)
+}
+
+// The window of a threshold that names none, and the longest.
+const (
+	DefaultWindow = 3600
+	MaxWindow     = 7 * 86400
+)
+
+var threshold = config.Kind[Threshold]{Format: Threshold.String, Parse: func(text string) (Threshold, error) {
+	if text == (Threshold{}).String() {
+		return Threshold{}, nil
+	}
+	first, second, _ := strings.Cut(text, " per ")
+	count, countErr := config.Int("N", 1, math.MaxInt).Parse(first)
+	seconds, err := config.Int("SECONDS", 1, MaxWindow).Parse(second)
+	return Threshold{count, seconds}, cmp.Or(countErr, err)
+}}
+
+// The performance manager's settings.
+var (
+	PMMode = config.NewSetting(config.Decl{Key: "pm.mode", Mode: "pm", Label: "pm mode", Default: "enable",
+		Spell: func(_, value string) []string { return []string{"pm", value} }}, config.Toggle())
+
+	PMInterval = config.NewSetting(config.Decl{Key: "pm.interval", Mode: "pm", Noun: "interval", Label: "interval (seconds)", Default: "30",
+		Help: "Seconds between polls of all port counters"}, config.Int("SECONDS", 1, 86400))
+
+	Flapping = config.NewSetting(config.Decl{Key: "pm.flapping", Mode: "pm", Label: "flapping (downs per seconds)", Default: "5 per 600",
+		Spell: func(_, value string) []string { return spellThreshold("flapping", value) }}, threshold)
+
+	AutoClear = config.NewSetting(config.Decl{Key: "pm.auto-clear", Mode: "pm", Label: "auto-clear", Default: "disable",
+		Spell: func(_, value string) []string { return []string{"auto-clear", "set", value} }}, config.Toggle())
+
+	BadPorts = config.NewSetting(smInfo("bad-ports", "bad ports mode", "disable", "Whether routes avoid links between switches that flap or count errors"),
+		config.Toggle())
+
+	thresholds = config.NewTable(config.Decl{Key: "pm.thresholds", Mode: "pm",
+		Spell: func(counter, value string) []string { return spellThreshold("threshold", value, counter) }},
+		config.Kind[mad.Counter]{Parse: mad.ParseCounter, Format: mad.Counter.String}, threshold)
+)
+
+func spellThreshold(noun, value string, index ...string) []string {
+	if value == (Threshold{}).String() {
+		return append([]string{noun, "delete"}, index...)
+	}
+	return append(append([]string{noun, "set"}, index...), strings.Fields(value)...)
+}
+
+// factoryCounts are for an hour. LinkDownedCounter has none, since flapping covers it.
+var factoryCounts = [mad.CounterCount]int{
+	mad.SymbolErrors: 10, mad.LinkRecoveries: 10, mad.RcvErrors: 10, mad.RcvRemotePhysicalErrors: 100, mad.RcvSwitchRelayErrors: 100,
+	mad.XmitDiscards: 200, mad.XmitConstraintErrors: 200, mad.RcvConstraintErrors: 200,
+	mad.LocalLinkIntegrityErrors: 10, mad.ExcessiveBufferOverruns: 10, mad.VL15Dropped: 50,
+}
+
+// ThresholdOf returns a counter's threshold.
+func ThresholdOf(c config.Config, counter mad.Counter) Threshold {
+	if t, isSet := thresholds.Get(c, counter); isSet || factoryCounts[counter] == 0 {
+		return t
+	}
+	return Threshold{factoryCounts[counter], DefaultWindow}
+}
+
+// SetThreshold returns the edit that gives a counter a threshold, or none.
+func SetThreshold(counter mad.Counter, t Threshold) (config.Edit, error) {
+	if t == ThresholdOf(config.Config{}, counter) {
+		return thresholds.Delete(counter), nil
+	}
+	return thresholds.Set(counter, t)
+}

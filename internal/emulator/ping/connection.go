@@ -1,0 +1,92 @@
+package ping
+
+import (
+	"bytes"
+	"strconv"
+	"time"
+
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/ib/topology"
+)
+
+// A reliable connection as rping asks for it.
+const (
+	retries = 7
+	// ackTimeout is 4.096 µs × 2^14, the usual wait before a retry.
+	ackTimeout = 4096 << 14 * time.Nanosecond
+	// descriptorSize is that of each SEND, and managementSize that of each step in connecting.
+	descriptorSize, managementSize = 16, 256
+)
+
+// connection is the two ends of a ping, with their memory.
+type connection struct {
+	wire *fabric.Wire
+	mtu  int
+	// source and sink are the client's buffers, and mirror the server's.
+	source, mirror, sink []byte
+	control              [2][managementSize]byte
+
+	elapsed     time.Duration
+	retransmits int
+	droppedAt   topology.End
+}
+
+// move carries a message and its acknowledgement. A packet that is not acknowledged is sent again, until the retries are spent.
+func (c *connection) move(direction int, message, into []byte) bool {
+	for tries := 0; ; {
+		packet := message[:min(len(message), c.mtu)]
+		took, at, arrived := c.wire.Send(direction, packet, into)
+		last := len(packet) == len(message)
+		if arrived && last {
+			_, at, arrived = c.wire.Send(1-direction, nil, nil)
+		}
+		switch c.elapsed += took; {
+		case arrived && last:
+			c.elapsed += c.wire.Delay(direction)
+			return true
+		case arrived:
+			message, into, tries = message[len(packet):], into[len(packet):], 0
+		case tries == retries:
+			c.droppedAt = at
+			return false
+		default:
+			tries, c.retransmits, c.elapsed, c.droppedAt = tries+1, c.retransmits+1, c.elapsed+ackTimeout, at
+		}
+	}
+}
+
+func (c *connection) send(direction, size int) bool {
+	return c.move(direction, c.control[direction][:size], c.control[1-direction][:size])
+}
+
+// connect is the request, the reply and the ready-to-use of the connection manager.
+func (c *connection) connect() bool {
+	return c.send(fabric.Out, managementSize) && c.send(fabric.Back, managementSize) && c.send(fabric.Out, managementSize)
+}
+
+// ping is one round of rping: the server reads the client's source by RDMA, and writes it to the client's sink.
+func (c *connection) ping(sequence int) (took time.Duration, returned bool) {
+	fill(c.source, sequence)
+	clear(c.sink)
+	c.elapsed = c.wire.Delay(fabric.Back) // the request of the read, which stands for its acknowledgement too
+	returned = c.send(fabric.Out, descriptorSize) && c.move(fabric.Out, c.source, c.mirror) && c.send(fabric.Back, descriptorSize) &&
+		c.send(fabric.Out, descriptorSize) && c.move(fabric.Back, c.mirror, c.sink) && c.send(fabric.Back, descriptorSize)
+	return c.elapsed, returned && bytes.Equal(c.source, c.sink)
+}
+
+var letters = func() (all []byte) {
+	for letter := byte('A'); letter <= 'z'; letter++ {
+		all = append(all, letter)
+	}
+	return append(all, all...)
+}()
+
+// fill writes rping's payload, which differs from each ping to the next.
+func fill(payload []byte, sequence int) {
+	var title [32]byte
+	rest := payload[copy(payload, append(strconv.AppendInt(append(title[:0], "rdma-ping-"...), int64(sequence), 10), ": "...)):]
+	for cycle := letters[sequence%(len(letters)/2):][:len(letters)/2]; len(rest) > 0; {
+		rest = rest[copy(rest, cycle):]
+	}
+	payload[len(payload)-1] = 0
+}

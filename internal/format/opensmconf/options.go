@@ -1,0 +1,110 @@
+package opensmconf
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/routing"
+)
+
+// managerOption is an option that is one of the manager's settings, once its value is spelt our way.
+type managerOption struct {
+	decl    *config.Decl
+	convert func(value string) (string, error)
+}
+
+var managerOptions = map[string]managerOption{
+	"sm_priority":            {settings.Priority.Decl, decimal},
+	"lmc":                    {settings.LMC.Decl, decimal},
+	"subnet_prefix":          {settings.SubnetPrefix.Decl, key},
+	"sm_key":                 {settings.SMKey.Decl, key},
+	"m_key":                  {settings.MKey.Decl, key},
+	"head_of_queue_lifetime": {settings.HeadOfQueue.Decl, decimal},
+	"packet_life_time":       {settings.SwitchLifetime.Decl, decimal},
+	"max_op_vls":             {settings.MaxVLs.Decl, lanes},
+	"routing_engine":         {settings.Algorithm.Decl, engine},
+	"sweep_interval":         narrower(settings.SweepInterval.Decl, 1),
+	"max_wire_smps":          narrower(settings.Pipeline.Decl, 1),
+	"polling_retry_number":   narrower(settings.PollingRetries.Decl, 1),
+	"sminfo_polling_timeout": narrower(settings.PollingInterval.Decl, 1000),
+}
+
+// decimal leaves what is no number to the setting, whose message has the range.
+func decimal(value string) (string, error) {
+	if number, err := strconv.ParseUint(value, 0, 32); err == nil {
+		return fmt.Sprint(number), nil
+	}
+	return fmt.Sprintf("%.20s", value), nil
+}
+
+func key(value string) (string, error) {
+	number, err := strconv.ParseUint(value, 0, 64)
+	if err != nil {
+		return "", errors.New("that is no 64-bit number: give 0x and up to 16 hex digits")
+	}
+	return fmt.Sprint(number), nil
+}
+
+// narrower is for a setting with a smaller range than OpenSM's, and a unit so many times larger.
+func narrower(decl *config.Decl, unit uint64) managerOption {
+	return managerOption{decl, func(value string) (string, error) {
+		number, err := strconv.ParseUint(value, 0, 32)
+		if err != nil {
+			return "", fmt.Errorf("%.20q is not a number from 0 to %d", value, uint32(1<<32-1))
+		}
+		value = fmt.Sprint((number + unit - 1) / unit)
+		if _, err := decl.Edit("", value); err != nil {
+			return "", unsupported(decl.Noun + " takes only " + decl.Value.Range)
+		}
+		return value, nil
+	}}
+}
+
+func lanes(value string) (string, error) {
+	number, _ := strconv.ParseUint(value, 0, 8)
+	for name, code := range settings.VLCodes {
+		if uint64(code) == number {
+			return name, nil
+		}
+	}
+	return "", fmt.Errorf("%.20q is not a number from 1 to %d", value, len(settings.VLCodes))
+}
+
+var engines = map[string]routing.Engine{
+	"minhop": routing.Balanced, "sssp": routing.Balanced, "ftree": routing.Rearrangeable, "updn": routing.UpDown,
+	"dfsssp": routing.DeadlockFree, "lash": routing.DeadlockFree, "nue": routing.DeadlockFree,
+}
+
+// engine takes the first of OpenSM's list that has a counterpart.
+func engine(value string) (string, error) {
+	for name := range strings.FieldsFuncSeq(strings.ToLower(value), func(r rune) bool { return r == ',' || r == ' ' }) {
+		if ours, found := engines[name]; found {
+			return string(ours), nil
+		}
+	}
+	return "", unsupported("no engine here is like it; choose one with sm-info algorithm set")
+}
+
+// advice says how to get what an option that is left out was for.
+func advice(option string) string {
+	switch {
+	case option == "partition_config_file":
+		return "give that file to config partition partition import"
+	case option == "root_guid_file":
+		return "give that file to config sm spines import"
+	case option == "node_name_map_name":
+		return "give that file to config names node-name import"
+	case option == "qos_policy_file":
+		return "paths take the SL of their partition"
+	case option == "leaf_head_of_queue_lifetime":
+		return "sm-info hoq holds for all switch ports"
+	case strings.HasSuffix(option, "_max_vls"):
+		return "max_op_vls, here sm-info mopvl, limits the lanes"
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,132 @@
+// Package opensmconf turns OpenSM's options file into settings.
+package opensmconf
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/text/textfile"
+	"isrsh/qos"
+)
+
+// Import is what a file comes to. Only Edits holds values, since some are secret.
+type Import struct {
+	Edits []config.Edit `json:"-"`
+	// Taken names the options behind the edits.
+	Taken   []string   `json:"taken"`
+	LeftOut []Omission `json:"left_out"`
+}
+
+// Omission is an option that has a value in the file and no effect here.
+type Omission struct {
+	Line   int    `json:"line"`
+	Option string `json:"option"`
+	// Advice is empty if the switch has nothing like it.
+	Advice string `json:"advice,omitempty"`
+}
+
+// unsupported is a value that OpenSM takes and the switch does not.
+type unsupported string
+
+func (u unsupported) Error() string { return string(u) }
+
+var optionLine = regexp.MustCompile(`^([A-Za-z]\w{0,63})(?:[\s=]+(.*))?$`)
+
+type reader struct {
+	Import
+	policy               qos.Policy
+	namesQoS, enablesQoS bool
+}
+
+// Read takes the manager's settings that a file names. If it has any QoS option,
+// it replaces all QoS settings. A broken line is an error that names it.
+func Read(file, text string) (Import, error) {
+	r := reader{Import: Import{Taken: []string{}, LeftOut: []Omission{}}, policy: qos.Policy{}}
+	for number, line := range textfile.Lines(text) {
+		line, _, _ = strings.Cut(line, "#")
+		if line = strings.Join(strings.Fields(line), " "); line == "" {
+			continue
+		}
+		parts := optionLine.FindStringSubmatch(line)
+		if parts == nil {
+			// The line stays out of the message: it may hold a key.
+			return Import{}, textfile.Note{File: file, Line: number, Text: "expected an option's name and its value"}
+		}
+		if err := r.option(number, strings.ToLower(parts[1]), strings.Trim(parts[2], `"'`)); err != nil {
+			return Import{}, textfile.Note{File: file, Line: number, Text: fmt.Sprintf("%s: %v", parts[1], err)}
+		}
+	}
+	if r.namesQoS {
+		r.addQoSEdits()
+	}
+	if len(r.Edits) == 0 {
+		return Import{}, textfile.Note{File: file, Text: "holds no option of opensm.conf that this switch has a setting for"}
+	}
+	return r.Import, nil
+}
+
+func (r *reader) option(line int, name, value string) error {
+	isQoS, err := r.policy.SetOption(name, value)
+	manager, isManager := managerOptions[name]
+	switch unset := value == "(null)" || value == "-1"; {
+	case name == "qos":
+		if r.enablesQoS = strings.EqualFold(value, "TRUE"); !r.enablesQoS && !strings.EqualFold(value, "FALSE") {
+			return fmt.Errorf("%.20q is neither TRUE nor FALSE", value)
+		}
+		r.namesQoS = true
+	case unset || strings.HasSuffix(name, "_max_vls") && value == "0":
+		r.namesQoS = r.namesQoS || isQoS
+		return nil
+	case isQoS:
+		r.namesQoS = true
+	case isManager:
+		err = r.addEdit(manager, value)
+	default:
+		err = unsupported(advice(name))
+	}
+	if reason, leftOut := errors.AsType[unsupported](err); leftOut {
+		r.LeftOut = append(r.LeftOut, Omission{line, name, string(reason)})
+		return nil
+	}
+	if !slices.Contains(r.Taken, name) {
+		r.Taken = append(r.Taken, name)
+	}
+	return err
+}
+
+func (r *reader) addEdit(option managerOption, value string) error {
+	value, err := option.convert(value)
+	if err != nil {
+		return err
+	}
+	edit, err := option.decl.Edit("", value)
+	r.Edits = append(r.Edits, edit)
+	return err
+}
+
+// addQoSEdits spells out OpenSM's arbitration defaults, which favour VL 0 while ours favour none.
+func (r *reader) addQoSEdits() {
+	mode := config.Edit{Decl: settings.QoSMode.Decl}
+	if r.enablesQoS {
+		mode.Value = "enable"
+	}
+	if all := r.policy[qos.All]; r.enablesQoS || settings.QoSIsIdle(config.Config{}.With(settings.ReplaceQoSPolicy(r.policy)...)) {
+		high, low := qos.Table{{Weight: 4}}, qos.Table{{}}
+		for vl := uint8(1); vl < 15; vl++ {
+			high, low = append(high, qos.Entry{VL: vl}), append(low, qos.Entry{VL: vl, Weight: 4})
+		}
+		if all.High == nil {
+			all.High = high
+		}
+		if all.Low == nil {
+			all.Low = low
+		}
+		r.policy[qos.All] = all
+	}
+	r.Edits = slices.Concat(r.Edits, []config.Edit{mode}, settings.ReplaceQoSPolicy(r.policy))
+}

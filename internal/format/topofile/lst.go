@@ -1,0 +1,91 @@
+package topofile
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"isrsh/internal/ib/mad"
+)
+
+// lstLine matches a link in the subnet.lst of OpenSM and ibdiagnet:
+//
+//	{ SW Ports:18 SystemGUID:… NodeGUID:… … {description} LID:0002 PN:05 } { CA … } PHY=4x LOG=ACT SPD=5
+var lstLine = regexp.MustCompile(`(?i)^` + lstEnd + `\s*` + lstEnd + `(.*)$`)
+
+const lstEnd = `\{\s*(CA|SW|RT)(?:-SM)?\s+([^{}]*)\{(.*?)\}\s*LID:(\S*)\s+PN:(\S+)\s*\}`
+
+var lstSpeeds = map[string]mad.Speed{
+	"2.5": mad.SDR, "5": mad.DDR, "10": mad.QDR, "fdr10": mad.FDR10,
+	"14": mad.FDR, "25": mad.EDR, "50": mad.HDR, "100": mad.NDR, "200": mad.XDR,
+}
+
+func (b *builder) parseLst(line string) error {
+	m := lstLine.FindStringSubmatch(line)
+	if m == nil {
+		return errUnknown(line)
+	}
+	near, nearPort, err := b.lstPort(m[1:6])
+	if err != nil {
+		return err
+	}
+	far, farPort, err := b.lstPort(m[6:11])
+	if err != nil {
+		return err
+	}
+	link := keyValues(m[11], "=")
+	width, _ := b.parseRate([]string{link["phy"]})
+	speed := lstSpeeds[link["spd"]]
+	if speed == 0 && link["spd"] != "" {
+		b.warnOfSpeed(link["spd"])
+	}
+	b.cables = append(b.cables, cable{near, far, nearPort, farPort, width, speed, b.line})
+	return nil
+}
+
+func keyValues(text, separator string) map[string]string {
+	values := map[string]string{}
+	for word := range strings.FieldsSeq(strings.ToLower(text)) {
+		key, value, _ := strings.Cut(word, separator)
+		values[key] = value
+	}
+	return values
+}
+
+// lstPort records one end, given as type, attributes, description, LID and port.
+func (b *builder) lstPort(fields []string) (*record, uint8, error) {
+	port, err := parsePortNumber(fields[4], 16)
+	if err != nil {
+		return nil, 0, err
+	}
+	values := keyValues(fields[1], ":")
+	ports, err := parsePortNumber(values["ports"], 16)
+	if err != nil {
+		return nil, 0, err
+	}
+	r, portGUID := b.record(values["nodeguid"]), hexGUID(values["portguid"])
+	if !r.described {
+		r.described, r.ports = true, int(ports)
+		r.node.Type, r.node.Description = shortTypes[strings.ToUpper(fields[0])], fields[2]
+		r.node.GUID, r.node.SystemGUID = hexGUID(values["nodeguid"]), hexGUID(values["systemguid"])
+		if r.node.GUID == 0 {
+			b.warn(b.line, "NodeGUID %.40q is no GUID; the node gets a new one", values["nodeguid"])
+		}
+		// One generator types its switches CA, but no adapter has this many ports under one GUID.
+		if mostOnAnAdapter := 4; r.ports > mostOnAnAdapter && portGUID == r.node.GUID {
+			r.node.Type = mad.Switch
+		}
+	}
+	// OpenSM gives these for the near end only, and pads the device id on the right.
+	device, _ := strconv.ParseUint(values["devid"], 16, 32)
+	device = cmp.Or(device>>16, device)
+	r.node.DeviceID = cmp.Or(r.node.DeviceID, uint16(device))
+	r.node.VendorID = cmp.Or(r.node.VendorID, uint32(hexGUID(values["venid"])&0xffffff))
+	r.node.Revision = cmp.Or(r.node.Revision, uint32(hexGUID(values["rev"])))
+	if own := r.address(r.node.EndPort(port)); own.line == 0 {
+		own.guid = b.portGUID(values["portguid"])
+		b.setLID(own, fields[3], 16)
+	}
+	return r, port, nil
+}

@@ -1,0 +1,106 @@
+// Package topofile reads and writes the files that describe a fabric, a format
+// to a source file.
+package topofile
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"isrsh/internal/format/ibnl"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/store/files"
+	"isrsh/internal/text/textfile"
+)
+
+// Fabric is what a topology file holds.
+type Fabric struct {
+	Graph    *topology.Graph
+	Warnings []textfile.Note
+	// Panels has the front-panel labels of an IBDM topology, such as "core L3/P14".
+	Panels map[topology.End]string
+}
+
+// Read loads a topology in any of the known formats. A line that makes no
+// sense costs a warning; only a file without a fabric in it is an error.
+func Read(name string, r io.Reader) (*topology.Graph, []textfile.Note, error) {
+	f, err := read(name, r, ibnl.NewLibrary())
+	if f == nil {
+		return nil, nil, err
+	}
+	return f.Graph, f.Warnings, err
+}
+
+// Load is Read for a file that a login names. It also finds the .ibnl files beside an IBDM topology.
+func Load(in files.Files, name string) (f *Fabric, err error) {
+	err = in.Read(name, func(r io.Reader) error {
+		f, err = read(name, r, ibnl.NewLibrary(ibnl.Folder{In: in, Path: filepath.Dir(name)}))
+		return err
+	})
+	return f, err
+}
+
+func read(name string, r io.Reader, library *ibnl.Library) (*Fabric, error) {
+	text, err := textfile.Read(name, r, textfile.DumpLimit)
+	if err != nil {
+		return nil, err
+	}
+	b := newBuilder(name)
+	parse := detect(text, b)
+	if parse == nil && isTopo(text, library) {
+		return readTopo(b, text, library)
+	}
+	if parse == nil {
+		return nil, textfile.Note{File: name, Text: "holds no fabric: " + describeOther(text)}
+	}
+	for number, line := range textfile.Lines(text) {
+		if b.line = number; line == "" || line[0] == '#' || strings.HasPrefix(line, "DR path") {
+			continue
+		}
+		if err := parse(line); err != nil {
+			b.warn(number, "%v; the line is left out", err)
+		}
+		if err := b.withinLimits(); err != nil {
+			return nil, textfile.Note{File: name, Line: number, Text: err.Error()}
+		}
+	}
+	graph, err := b.finish()
+	return &Fabric{Graph: graph, Warnings: b.sortedWarnings()}, err
+}
+
+// detect returns the line parser for the first line that belongs to a format.
+func detect(text string, b *builder) func(line string) error {
+	for _, line := range textfile.Lines(text) {
+		switch {
+		case isNodeHeader(line):
+			return (&netParser{builder: b}).parse
+		case strings.HasPrefix(line, "{") && lstLine.MatchString(line):
+			return b.parseLst
+		case portsLine.MatchString(line):
+			return b.parsePorts
+		}
+	}
+	return nil
+}
+
+func describeOther(text string) string {
+	const wanted = "give the output of ibnetdiscover (plain, -g or -p), an ibsim net file, a subnet.lst or an IBDM .topo file"
+	switch {
+	case strings.TrimSpace(text) == "":
+		return "it is empty"
+	case strings.Contains(text, "Unicast lids"), strings.Contains(text, "dump_ucast_routes"):
+		return "it holds forwarding tables; " + wanted
+	case strings.Contains(text, "==>"):
+		return "it looks like the output of iblinkinfo; " + wanted
+	case strings.Contains(text, "iberror"), strings.Contains(text, "ibwarn"):
+		return "it holds only the error messages of the tool that wrote it"
+	default:
+		return "no line describes a node or a link; " + wanted
+	}
+}
+
+// errUnknown reports a line that fits nothing in its format.
+func errUnknown(line string) error {
+	return fmt.Errorf("cannot make sense of %.60q", line)
+}

@@ -1,0 +1,77 @@
+// Package discover learns a fabric through management datagrams alone. The
+// subnet manager and the diagnostic utilities share it.
+package discover
+
+import (
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+)
+
+// Subnet is a fabric as one scan found it. Nodes are in the order of discovery.
+type Subnet struct {
+	Graph *topology.Graph
+	Nodes []Node // parallel to Graph.Nodes
+	// Self is the end port from which the scan was made.
+	Self topology.End
+	// Silent lists the ports whose link is up while the far end answers nothing.
+	Silent []topology.End
+	// Duplicates lists second appearances of a GUID, which are left out of the graph.
+	Duplicates []Duplicate
+}
+
+// Node is what a node said beyond what the graph holds.
+type Node struct {
+	PartitionCap uint16
+	Switch       mad.SwitchInfo
+	// Ports has a zero State for an adapter's ports that lie outside the subnet.
+	Ports []mad.PortInfo
+	// paths is indexed by end port.
+	paths []mad.Path
+}
+
+// Duplicate is a GUID that answered at two places.
+type Duplicate struct {
+	GUID mad.GUID
+	// First and Second are the ports whose cables lead to the two nodes.
+	First, Second topology.End
+}
+
+// Info returns a port's PortInfo.
+func (s *Subnet) Info(e topology.End) *mad.PortInfo { return &s.Nodes[e.Node].Ports[e.Port] }
+
+// EndInfo returns the PortInfo that holds the addresses of a port.
+func (s *Subnet) EndInfo(e topology.End) *mad.PortInfo {
+	return &s.Nodes[e.Node].Ports[s.Graph.Nodes[e.Node].EndPort(e.Port)]
+}
+
+// Route returns the directed route by which a port is managed.
+func (s *Subnet) Route(e topology.End) mad.Route {
+	return mad.Route{Path: s.Nodes[e.Node].paths[s.Graph.Nodes[e.Node].EndPort(e.Port)]}
+}
+
+// NodeRoute returns a directed route to a node.
+func (s *Subnet) NodeRoute(node int) mad.Route {
+	if node == s.Self.Node {
+		return s.Route(s.Self)
+	}
+	return s.Route(topology.End{Node: node, Port: s.Graph.Nodes[node].FirstPort()})
+}
+
+// PortModifier returns the modifier that addresses a port's PortInfo, extended speeds included.
+func (s *Subnet) PortModifier(e topology.End) uint32 {
+	if s.EndInfo(e).Capabilities&mad.CapExtendedSpeeds != 0 {
+		return uint32(e.Port) | mad.ExtendedSpeeds
+	}
+	return uint32(e.Port)
+}
+
+// Switches returns the indexes of all switches.
+func (s *Subnet) Switches() []int {
+	var switches []int
+	for index := range s.Graph.Nodes {
+		if s.Graph.Nodes[index].IsSwitch() {
+			switches = append(switches, index)
+		}
+	}
+	return switches
+}

@@ -1,0 +1,219 @@
+// Package routing computes and checks forwarding tables. Its functions are
+// pure: the same graph gives the same tables, on any number of cores.
+package routing
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+)
+
+// Engine is a routing algorithm, by the name that users give it.
+type Engine string
+
+// The engines.
+const (
+	Balanced      Engine = "balanced-routing"
+	Rearrangeable Engine = "rearrangeable"
+	UpDown        Engine = "up-down"
+	DeadlockFree  Engine = "deadlock-free"
+)
+
+// Tables holds each switch's output port for each LID, indexed by node and
+// then by LID. Rows are never changed once returned, so plans may share them.
+type Tables [][]byte
+
+// Port returns a switch's entry for a LID.
+func (t Tables) Port(node, lid int) uint8 { return entryOf(t[node], lid) }
+
+// Request is a fabric to route. Its end ports must have their LIDs.
+type Request struct {
+	Graph  *topology.Graph
+	Engine Engine
+	// Spines are the roots for UpDown. Those not in the graph are passed over.
+	Spines []mad.GUID
+	// Stages is how many switches Rearrangeable must find on a path over the top, or 0 for any.
+	Stages int
+	// Avoid has one end of each link between switches that is to carry nothing, as far as it is Avoidable.
+	Avoid []topology.End
+}
+
+// Plan is a routed fabric.
+type Plan struct {
+	Graph  *topology.Graph
+	Tables Tables
+	Engine Engine
+	// Roots are the node indexes of the switches at which routes turn down.
+	Roots []int
+	// Stages is how many switches lie on a path over the top, or 0 if the fabric is no tree.
+	Stages int
+	// Repaired marks tables that may differ from those of a full computation.
+	Repaired bool
+
+	net *network
+	// counted is a tally of these tables once they are verified, and until then perhaps of earlier ones.
+	counted *tally
+	rank    map[mad.GUID]int32
+	home    *home
+	// grown tells that home has routes that no full computation chose.
+	grown bool
+}
+
+// Order lists the switches from the top down: no route between hosts goes up this order after going down.
+func (p *Plan) Order() []mad.GUID {
+	return slices.SortedFunc(maps.Keys(p.rank), func(a, b mad.GUID) int { return int(p.rank[a] - p.rank[b]) })
+}
+
+// Compute routes a fabric from scratch. An error says why the engine cannot serve it.
+func Compute(request Request) (*Plan, error) {
+	p, err := prepare(request)
+	if err != nil {
+		return nil, err
+	}
+	if p == nil {
+		return Adopt(request, make(Tables, len(request.Graph.Nodes))), nil
+	}
+	rank, err := p.chooseRanking(request)
+	if err != nil {
+		return nil, err
+	}
+	rows, irregular := p.fill(rank, request.Engine == Rearrangeable)
+	plan := p.plan(request, rank, rows)
+	if request.Engine != Rearrangeable || irregular {
+		counted := p.tally(rows, nil)
+		b := newBalancer(p, rank, counted, request.Engine == Rearrangeable)
+		// On a damaged tree most is gained by moving only what the damage displaced.
+		if irregular && plan.Stages > 0 || request.Engine == Rearrangeable {
+			b.balance(displacedEffort, b.isDisplaced)
+		}
+		if request.Engine != Rearrangeable {
+			b.balance(fullEffort, func(int32, int, address) bool { return true })
+		}
+		if !b.moved {
+			plan.counted = counted
+		}
+	}
+	plan.home = newHome(p.network, plan)
+	return plan, nil
+}
+
+// prepare returns nil for a fabric without switches, which needs no routes.
+func prepare(request Request) (*pattern, error) {
+	n := newNetwork(request.Graph, request.Avoid)
+	if n.size() == 0 {
+		return nil, nil
+	}
+	if !n.isConnected() {
+		n = newNetwork(request.Graph, Avoidable(request.Graph, request.Avoid))
+	}
+	if !n.isConnected() {
+		return nil, errors.New("the switches are not all connected")
+	}
+	return newPattern(n), nil
+}
+
+func (n *network) isConnected() bool { return n.size() == 0 || !slices.Contains(n.distances(0), none) }
+
+// Avoidable returns those of the links, the first first, that the fabric can do without and stay in one piece.
+func Avoidable(g *topology.Graph, links []topology.End) (spared []topology.End) {
+	for _, link := range links {
+		if more := append(slices.Clip(spared), link); newNetwork(g, more).isConnected() {
+			spared = more
+		}
+	}
+	return spared
+}
+
+func (p *pattern) chooseRanking(request Request) (ranking, error) {
+	switch request.Engine {
+	case Balanced:
+		rank := p.byLevel()
+		if m := p.totalHops(rank); m.connects() && m.hops == p.totalHops(nil).hops {
+			return rank, nil
+		}
+		return p.search(shortestFirst), nil
+	case Rearrangeable:
+		return p.treeRanking(request.Stages)
+	case UpDown:
+		return p.upDownRanking(request.Spines)
+	case DeadlockFree:
+		return p.search(lightestFirst), nil
+	default:
+		return nil, fmt.Errorf("there is no engine %q", request.Engine)
+	}
+}
+
+func (p *pattern) treeRanking(stages int) (ranking, error) {
+	if c := p.sideways(); c != none {
+		return nil, fmt.Errorf("the fabric is no fat tree: %q and %q are linked although they are on one level",
+			p.node(p.channels[c].from).Description, p.node(p.channels[c].to).Description)
+	}
+	if found := p.stages(); stages != 0 && found != stages {
+		return nil, fmt.Errorf("the topology is set to %d stages, but the fabric has %d", stages, found)
+	}
+	rank := p.byLevel()
+	if m := p.totalHops(rank); !m.connects() {
+		return nil, fmt.Errorf("the fabric is no whole fat tree: %w", p.errStranded(m, "goes up the tree and then down"))
+	}
+	return rank, nil
+}
+
+// sideways returns a channel that stays on its level, or none.
+func (p *pattern) sideways() int32 {
+	return int32(slices.IndexFunc(p.channels, func(c channel) bool { return p.level[c.from] == p.level[c.to] }))
+}
+
+func (p *pattern) stages() int { return 2*int(p.topLevel()) + 1 }
+
+func (p *pattern) upDownRanking(spines []mad.GUID) (ranking, error) {
+	var roots []int32
+	for _, guid := range spines {
+		if index, found := p.graph.Find(guid); found && p.switchOf[index] != none {
+			roots = append(roots, p.switchOf[index])
+		}
+	}
+	if len(spines) > 0 && len(roots) == 0 {
+		return nil, errors.New("none of the switches in the spine list is in the fabric")
+	}
+	if len(roots) > 0 {
+		rank := p.fromRoots(roots...)
+		if m := p.totalHops(rank); !m.connects() {
+			return nil, p.errStranded(m, "goes up toward the listed spines and then down")
+		}
+		return rank, nil
+	}
+	if rank := p.byLevel(); p.totalHops(rank).connects() {
+		return rank, nil
+	}
+	var candidates []ranking
+	for _, root := range p.promisingRoots(1) {
+		candidates = append(candidates, p.fromRoots(root))
+	}
+	return p.best(candidates, shortestFirst), nil
+}
+
+func (n *network) blankRow() []byte { return bytes.Repeat([]byte{mad.NoRoute}, n.topLID+1) }
+
+func (p *pattern) plan(request Request, rank ranking, rows [][]byte) *Plan {
+	plan := &Plan{net: p.network, Graph: p.graph, Engine: request.Engine, Tables: make(Tables, len(p.graph.Nodes)), rank: map[mad.GUID]int32{}}
+	for s := range int32(p.size()) {
+		plan.Tables[p.nodes[s]], plan.rank[p.node(s).GUID] = rows[s], rank[s]
+		if !slices.ContainsFunc(p.out(s), func(c channel) bool { return rank[c.to] < rank[s] }) {
+			plan.Roots = append(plan.Roots, p.nodes[s])
+		}
+	}
+	upper := int32(0)
+	for _, s := range p.bearers {
+		upper += p.hosts[s] * min(p.level[s], 1)
+	}
+	// In a tree, hosts above the leaves are the exception.
+	if all := slices.Max(p.firstHost); p.sideways() == none && 4*upper <= all {
+		plan.Stages = p.stages()
+	}
+	return plan
+}

@@ -1,0 +1,61 @@
+package congestion
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
+)
+
+// ManagerPort finds the port that a subnet manager would run on. Without a name it is
+// on H-1/U1, else on the first host; without a port it is the node's first with a link.
+func ManagerPort(names *naming.Directory, name string, port int) (end topology.End, err error) {
+	f := newFinder(names)
+	if _, found := f.systems["h-1"]; found {
+		name = cmp.Or(name, "H-1")
+	}
+	if name != "" {
+		end, err = f.find(name)
+	} else if hosts := names.HostsByName(); len(hosts) > 0 {
+		end = hosts[0]
+	} else {
+		err = errors.New("the fabric has no host")
+	}
+	if err == nil && port != 0 {
+		end, err = names.CheckPort(end.Node, port)
+	}
+	if err == nil && end.Port != 0 && !names.Graph.Port(end).Linked() {
+		err = fmt.Errorf("%s has no link", names.Port(end))
+	}
+	return end, err
+}
+
+// Subnet returns what a manager at a port would find, with a LID for each port that lacks one.
+func Subnet(whole *topology.Graph, manager topology.End) (*topology.Graph, error) {
+	kept, found := make([]bool, len(whole.Nodes)), []int{manager.Node}
+	kept[manager.Node] = true
+	for i := 0; i < len(found); i++ {
+		node := &whole.Nodes[found[i]]
+		for port, peer := range node.Links() {
+			if !kept[peer.Node] && (node.IsSwitch() || i == 0 && port == manager.Port) {
+				kept[peer.Node], found = true, append(found, peer.Node)
+			}
+		}
+	}
+	g := whole.Subgraph(kept)
+	taken, lid := g.IndexLIDs(), 0
+	for _, port := range g.EndPorts() {
+		for port.LID == 0 {
+			if lid++; lid > mad.MaxUnicastLID {
+				return nil, fmt.Errorf("the fabric needs more than a subnet's %d LIDs", mad.MaxUnicastLID)
+			}
+			if _, used := taken.Owner(lid); !used {
+				port.LID, port.LMC = uint16(lid), 0
+			}
+		}
+	}
+	return g, nil
+}

@@ -1,0 +1,49 @@
+package diag
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"isrsh/internal/ib/mad"
+)
+
+// Manager is a subnet manager and where it is.
+type Manager struct {
+	State       mad.SMState  `json:"state"`
+	Port        uint8        `json:"port"`
+	LID         uint16       `json:"lid"`
+	GUID        mad.GUID     `json:"guid"`
+	DeviceID    uint16       `json:"device_id"`
+	Priority    uint8        `json:"priority"`
+	Type        mad.NodeType `json:"node_type"`
+	Description string       `json:"description"`
+}
+
+// Managers is the result of sm-list show: the master, and then the others by rank.
+type Managers []Manager
+
+// ListManagers asks every port that announces a manager.
+func ListManagers(ctx context.Context, client *mad.Client, f Fabric) (Managers, error) {
+	found, err := f.Subnet.Managers(ctx, client, mad.SMInfo{})
+	managers := Managers{}
+	for _, m := range found {
+		node := &f.Graph.Nodes[m.Port.Node]
+		managers = append(managers, Manager{m.State, m.Port.Port, f.Graph.Port(m.Port).LID, m.GUID, node.DeviceID, m.Priority, node.Type, f.Description(m.Port.Node)})
+	}
+	slices.SortStableFunc(managers, func(a, b Manager) int { return int(b.State) - int(a.State) })
+	return managers, err
+}
+
+// WriteText prints the lines of ibdiagnet's list.
+func (managers Managers) WriteText(w io.Writer) {
+	if len(managers) == 0 {
+		fmt.Fprintln(w, "No subnet manager answers.")
+	}
+	for _, m := range managers {
+		fmt.Fprintf(w, "%s SM: Port=%d LID=%d GUID=%v devid=%d Priority:%d Node_Type=%s Node_Description=%s\n",
+			[...]string{"Not-Active", "Discovering", "Standby", "Master", "Unknown"}[min(m.State, mad.SMMaster+1)], m.Port, m.LID, m.GUID, m.DeviceID, m.Priority,
+			[...]string{mad.Adapter: "CA", mad.Switch: "SW", mad.Router: "RT"}[m.Type], m.Description)
+	}
+}

@@ -1,0 +1,106 @@
+package diag
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
+)
+
+// checkMulticast floods each multicast LID by the tables in the switches.
+func (v *Verdict) checkMulticast(ctx context.Context, sa SA, f Fabric) error {
+	var groups []routing.Group
+	groups, v.MembersKnown = sa.memberships(ctx, f)
+	tables, err := f.multicastTables(ctx, sa.Client)
+	if err != nil {
+		return err
+	}
+	faults := routing.VerifyMulticast(f.Graph, tables, groups)
+	v.MulticastLIDs, v.BrokenMulticastLIDs = len(tables), len(faults)
+	for _, fault := range faults[:min(len(faults), mostFaults)] {
+		v.Faults = append(v.Faults, f.describeMulticast(fault))
+	}
+	if v.failure == nil && len(faults) > 0 {
+		v.failure = fmt.Errorf("multicast LIDs with a loop or a member left out: %d", len(faults))
+	}
+	return nil
+}
+
+func (v *Verdict) multicastSummary() string {
+	switch {
+	case v.BrokenMulticastLIDs > 0:
+		return fmt.Sprintf("LIDs with a loop or a member left out: %d", v.BrokenMulticastLIDs)
+	case v.MulticastLIDs == 0:
+		return "the tables are empty"
+	case v.MembersKnown:
+		return fmt.Sprintf("LIDs in use: %d; no loop, and every member is reached", v.MulticastLIDs)
+	default:
+		return fmt.Sprintf("LIDs in use: %d; no loop, and every host port in the tables is reached", v.MulticastLIDs)
+	}
+}
+
+// memberships may fail on just the fabrics that need checking most, so the check goes on without.
+func (sa SA) memberships(ctx context.Context, f Fabric) (groups []routing.Group, known bool) {
+	if sa.Key == 0 {
+		return nil, false
+	}
+	records, err := recordsLike(ctx, sa, &mad.MemberRecord{}, 0)
+	ports := map[mad.GUID]topology.End{}
+	for end, port := range f.Graph.EndPorts() {
+		ports[port.GUID] = end
+	}
+	for _, r := range records {
+		end, present := ports[r.PortGID.GUID()]
+		if !present || r.JoinState == 0 {
+			continue
+		}
+		if len(groups) == 0 || groups[len(groups)-1].MLID != r.MLID {
+			groups = append(groups, routing.Group{MLID: r.MLID})
+		}
+		group := &groups[len(groups)-1]
+		group.Members = append(group.Members, routing.Member{Port: end, SendOnly: r.JoinState&(mad.JoinFull|mad.JoinNonMember) == 0})
+	}
+	return groups, err == nil
+}
+
+// multicastTables returns the switch ports that are set for each multicast LID.
+func (f Fabric) multicastTables(ctx context.Context, client *mad.Client) (map[uint16][]topology.End, error) {
+	tables := map[uint16][]topology.End{}
+	for _, node := range f.Subnet.Switches() {
+		info := &f.Subnet.Nodes[node].Switch
+		entries := min(int(info.MulticastCap), mad.PermissiveLID-mad.FirstMulticastLID)
+		if top := int(info.MulticastTop); top >= mad.FirstMulticastLID-1 {
+			entries = min(entries, top+1-mad.FirstMulticastLID)
+		}
+		table, err := discover.MulticastTable(ctx, client, f.Subnet.NodeRoute(node), f.Graph.Nodes[node].PortCount(), entries)
+		if err != nil {
+			return nil, fmt.Errorf("switch %s: %w", f.Name(node), err)
+		}
+		for entry, ports := range table {
+			for _, port := range ports {
+				mlid := uint16(mad.FirstMulticastLID + entry)
+				tables[mlid] = append(tables[mlid], topology.End{Node: node, Port: port})
+			}
+		}
+	}
+	return tables, nil
+}
+
+func (f Fabric) describeMulticast(fault routing.MulticastFault) string {
+	switch {
+	case fault.Loop != nil:
+		var ports []string
+		for _, end := range fault.Loop {
+			ports = append(ports, f.Port(end))
+		}
+		return fmt.Sprintf("multicast LID 0x%04x runs in a loop through %s", fault.MLID, strings.Join(ports, ", "))
+	case fault.Sender == fault.Missed:
+		return fmt.Sprintf("multicast LID 0x%04x does not reach its member %s", fault.MLID, f.Port(fault.Missed))
+	default:
+		return fmt.Sprintf("multicast LID 0x%04x does not reach its member %s from %s", fault.MLID, f.Port(fault.Missed), f.Port(fault.Sender))
+	}
+}

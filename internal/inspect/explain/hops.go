@@ -1,0 +1,153 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/diag"
+)
+
+// Hop is one link of a path.
+type Hop struct {
+	Out   diag.Port `json:"out"`
+	In    diag.Port `json:"in"`
+	Width mad.Width `json:"width"`
+	Speed mad.Speed `json:"speed"`
+	VL    uint8     `json:"vl"`
+	MTU   int       `json:"mtu"`
+	// Errors has the error counters of both ends that are not zero.
+	Errors map[string]uint32 `json:"errors"`
+
+	out               topology.End
+	outWords, inWords string
+}
+
+func (h Hop) mbps() int { return h.Width.Lanes() * h.Speed.DataMbps() }
+
+// follow asks each node on the way, and returns the hops as far as a packet would get.
+func (q *inquiry) follow(from, to topology.End, key uint16) []Hop {
+	hops, lid := []Hop{}, q.Graph.Port(to).LID
+	for in := from; (topology.End{Node: in.Node, Port: q.Graph.Nodes[in.Node].EndPort(in.Port)}) != to; {
+		out, err := q.WayOut(q.ctx, q.SA.Client, in, lid, len(hops) == 0)
+		if err == nil && slices.ContainsFunc(hops, func(h Hop) bool { return h.out == out }) {
+			err = fmt.Errorf("the route to %s runs in a loop through %s", q.host(to), q.Port(out))
+		}
+		if err != nil {
+			q.find(route, Fails, q.Remedies.Reroute(), "%v", err)
+			break
+		}
+		info, usable := q.checkState(out)
+		if !usable {
+			break
+		}
+		peer, _ := q.Graph.Port(out).Peer()
+		hop := Hop{
+			Out: diag.Identify(q.Directory, out), In: diag.Identify(q.Directory, peer), Width: info.WidthActive, Speed: q.Graph.Port(out).Speed,
+			VL: q.checkLane(in, out, &info), MTU: info.NeighborMTU.Bytes(), Errors: q.checkErrors(out, peer),
+			out: out, outWords: q.Port(out), inWords: q.Port(peer),
+		}
+		far := q.Subnet.Info(peer)
+		if far.NeighborMTU != info.NeighborMTU {
+			q.find(mtu, Fails, q.Remedies.Reroute(), "the ends of the link from %s disagree on its MTU: %d and %d", q.Link(out), hop.MTU, far.NeighborMTU.Bytes())
+		}
+		if info.EnforceOutbound && !mad.MayTalk(key, mad.KeyIn(q.pkeys(out), key)) {
+			q.refusedAt(out, key)
+		}
+		if far.EnforceInbound && mad.KeyIn(q.pkeys(peer), key) < key {
+			q.refusedAt(peer, key)
+		}
+		hops, in = append(hops, hop), peer
+	}
+	return hops
+}
+
+// refusedAt is news only if the hosts' own tables let them talk.
+func (q *inquiry) refusedAt(at topology.End, key uint16) {
+	if mad.MayTalk(q.keys[0], q.keys[1]) {
+		q.find(partition, Fails, q.Remedies.Reroute(), "%s enforces partitions, and its table lacks the P_Key 0x%04x", q.Port(at), key)
+	}
+}
+
+func (q *inquiry) checkState(out topology.End) (info mad.PortInfo, usable bool) {
+	switch err := q.SA.Client.Get(q.ctx, q.Subnet.Route(out), mad.AttrPortInfo, uint32(out.Port), &info); {
+	case err != nil:
+		q.find(portState, Fails, "", "%s: %v", q.Port(out), err)
+	case info.State == mad.Down:
+		q.find(portState, Fails, q.Remedies.Reroute(), "the route leaves by %s, which is Down (%v)", q.Port(out), info.Phys)
+	case !q.Graph.Port(out).Linked():
+		q.find(portState, Fails, "", "nothing answers behind %s", q.Port(out))
+	case info.State != mad.Active:
+		q.find(portState, Fails, q.Remedies.StartManager(), "the link from %s is in state %v: no subnet manager has activated it", q.Link(out), info.State)
+	default:
+		return info, true
+	}
+	return info, false
+}
+
+func (q *inquiry) checkLane(in, out topology.End, info *mad.PortInfo) uint8 {
+	const managementVL = 15
+	var lanesOf mad.SLToVL
+	sl, operational, modifier, port := q.Explanation.SL, mad.DataVLs(info.OperationalVLs), uint32(0), uint32(0)
+	if q.Graph.Nodes[out.Node].IsSwitch() {
+		modifier, port = uint32(in.Port)<<8|uint32(out.Port), uint32(out.Port)
+	}
+	_ = q.SA.Client.Get(q.ctx, q.Subnet.Route(out), mad.AttrSLToVL, modifier, &lanesOf) // a port without a map has only VL 0
+	vl := lanesOf[sl]
+	mayHaveTurn := func(firstBlock uint32, size uint8) bool {
+		for block := uint32(0); block*mad.ArbitrationBlockSize < uint32(size); block++ {
+			var table mad.ArbitrationBlock
+			err := q.SA.Client.Get(q.ctx, q.Subnet.Route(out), mad.AttrVLArbitration, (firstBlock+block)<<16|port, &table)
+			if err != nil || slices.ContainsFunc(table[:], func(w mad.Weight) bool { return w.VL == vl && w.Weight > 0 }) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case q.fails(lanes): // the first link says it for all
+	case vl == managementVL:
+		q.find(lanes, Fails, q.Remedies.MapLevel(sl), "%s maps SL %d to VL15, which drops data", q.Port(out), sl)
+	case operational == 1:
+		return 0
+	case int(vl) >= operational:
+		q.find(lanes, Fails, q.Remedies.MapLevel(sl), "%s maps SL %d to VL %d, but its link runs only %d lanes", q.Port(out), sl, vl, operational)
+	case !mayHaveTurn(mad.LowArbitration, info.LowCap) && !mayHaveTurn(mad.HighArbitration, info.HighCap):
+		q.find(lanes, Fails, q.Remedies.WeighLane(vl), "%s maps SL %d to VL %d, which has no weight in its arbitration tables", q.Port(out), sl, vl)
+	}
+	return vl
+}
+
+func (q *inquiry) fails(check string) bool {
+	return slices.ContainsFunc(q.Findings, func(f Finding) bool { return f.Check == check && f.Severity == Fails })
+}
+
+// physical are the counters that tell of a bad cable rather than of traffic that was refused or of a link that was pulled.
+var physical = []mad.Counter{mad.SymbolErrors, mad.LinkRecoveries, mad.RcvErrors, mad.LocalLinkIntegrityErrors, mad.ExcessiveBufferOverruns}
+
+func (q *inquiry) checkErrors(ends ...topology.End) map[string]uint32 {
+	found := map[string]uint32{}
+	for _, end := range ends {
+		var request mad.Packet
+		counters := mad.PortCounters{Port: end.Port}
+		request.Request(q.Graph.EndPort(end).LID, mad.ClassPerformance, mad.Get, mad.AttrPortCounters, 0)
+		request.Store(&counters)
+		if reply, err := q.SA.Client.Query(q.ctx, &request); err == nil {
+			reply.Load(&counters)
+		}
+		var bad []string
+		for c, value := range counters.Values[:mad.XmitData] {
+			if counter := mad.Counter(c); value > 0 {
+				if found[counter.String()] += value; slices.Contains(physical, counter) {
+					bad = append(bad, fmt.Sprintf("%v %d", counter, value))
+				}
+			}
+		}
+		if bad != nil {
+			q.find(linkErrors, Slow, "reseat or replace that cable, then clear its error counters", "the link from %s has errors: %s", q.Link(end), strings.Join(bad, ", "))
+		}
+	}
+	return found
+}

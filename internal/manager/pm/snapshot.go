@@ -1,0 +1,137 @@
+package pm
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/inspect/diag"
+)
+
+// Snapshot is the counters after one poll. It never changes.
+type Snapshot struct {
+	// Time is by the switch's clock, and zero before the first poll.
+	Time time.Time
+	Took time.Duration
+	// Ports are those that take a cable, in the order of their nodes' GUIDs and their numbers.
+	Ports []Port
+	// Fabric is the one that was polled; it is zero before the first poll.
+	Fabric diag.Fabric
+}
+
+// Port is the counters of one port. Data is counted in words of 4 bytes, as on the wire.
+type Port struct {
+	Node   mad.GUID
+	Number uint8
+	// Silent tells that the port did not answer the latest poll, so that its values are older.
+	Silent bool
+	// Saturated has the counters that stand at their maximum, and Short those that have since they were last zeroed.
+	Saturated, Short mad.CounterSet
+	// Totals start from what the port held when first read, and never fall.
+	Totals [mad.CounterCount]uint64
+	// Rates are per second, between the last two readings.
+	Rates [mad.CounterCount]float64
+
+	// held is what the hardware held at readAt.
+	held   [mad.CounterCount]uint64
+	readAt time.Time
+	// zeroed has the totals at the time of Zero, if there was one.
+	zeroed *[mad.CounterCount]uint64
+	// peer is the far end of the link when that was last up.
+	peer socket
+}
+
+type socket = settings.Socket
+
+func compareSockets(a, b socket) int {
+	if a.Node != b.Node {
+		return cmp.Compare(a.Node, b.Node)
+	}
+	return cmp.Compare(a.Port, b.Port)
+}
+
+func (p *Port) socket() socket { return socket{Node: p.Node, Port: p.Number} }
+
+// Count is a total since the counter was last zeroed by Manager.Zero.
+func (p *Port) Count(c mad.Counter) uint64 {
+	if p.zeroed == nil {
+		return p.Totals[c]
+	}
+	return p.Totals[c] - p.zeroed[c]
+}
+
+// Held is what the hardware's own counter holds.
+func (p *Port) Held(c mad.Counter) uint64 { return p.held[c] }
+
+// Port returns a port's counters, or nil if it is unknown.
+func (s *Snapshot) Port(node mad.GUID, port uint8) *Port {
+	low, high, wanted := 0, len(s.Ports), socket{Node: node, Port: port}
+	for low < high { // slices.BinarySearchFunc would copy a Port at each step
+		middle := (low + high) / 2
+		switch order := compareSockets(s.Ports[middle].socket(), wanted); {
+		case order == 0:
+			return &s.Ports[middle]
+		case order < 0:
+			low = middle + 1
+		default:
+			high = middle
+		}
+	}
+	return nil
+}
+
+// advance takes in a reading, and returns what was counted in how long a time. At the first reading that time is 0.
+func (p *Port) advance(r *diag.Reading) (counted [mad.CounterCount]uint64, took time.Duration) {
+	p.Rates = [mad.CounterCount]float64{}
+	if p.Silent = r.Err != nil; p.Silent {
+		return counted, 0
+	}
+	if !p.readAt.IsZero() {
+		took = max(r.At.Sub(p.readAt), time.Microsecond)
+	}
+	p.readAt, p.Saturated = r.At, 0
+	wide := r.Wide()
+	for c := range mad.Counter(mad.CounterCount) {
+		value := r.Value(c)
+		if value == uint64(c.Max()) && !wide.Has(c) {
+			p.Saturated |= 1 << c
+		}
+		if value == p.held[c] {
+			continue
+		}
+		// Counters stop rather than wrap, so one that fell was reset, and has counted its value since.
+		if counted[c] = value; value > p.held[c] {
+			counted[c] -= p.held[c]
+		}
+		if p.Totals[c], p.held[c] = p.Totals[c]+counted[c], value; took > 0 {
+			p.Rates[c] = float64(counted[c]) / took.Seconds()
+		}
+	}
+	p.Short |= p.Saturated
+	return counted, took
+}
+
+// noteCleared tells a port that its hardware counters were set to zero.
+func (p *Port) noteCleared(which mad.CounterSet) {
+	p.Saturated &^= which
+	for c := range mad.Counter(mad.CounterCount) {
+		if which.Has(c) {
+			p.held[c] = 0
+		}
+	}
+}
+
+// restart lets Count begin anew.
+func (p *Port) restart(which mad.CounterSet) {
+	var zeroed [mad.CounterCount]uint64
+	for c := range mad.Counter(mad.CounterCount) {
+		if zeroed[c] = p.Totals[c]; !which.Has(c) {
+			zeroed[c] -= p.Count(c)
+		}
+	}
+	if p.Short &^= which; slices.Max(zeroed[:]) > 0 {
+		p.zeroed = &zeroed
+	}
+}

@@ -1,0 +1,191 @@
+package sa
+
+import (
+	"context"
+	"slices"
+
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+)
+
+// pathQuery is a query for path records, with the components that need more than a comparison.
+type pathQuery struct {
+	*query
+	demands
+	asked mad.PathRecord
+	given mad.Components
+	// perPair is the most records for one pair of ports, or 0 for all.
+	perPair int
+}
+
+// pathEnd is a port, and the LIDs of it that a query allows.
+type pathEnd struct {
+	topology.End
+	first, count int
+}
+
+func (s *Server) listPaths(ctx context.Context, q *query) mad.Status {
+	p := pathQuery{query: q, given: q.named}
+	q.Load(&p.asked)
+	p.demands = pathDemands(q.request, &p.asked)
+	q.settle(mad.PathBySGID | mad.PathByDGID | mad.PathByReversible | mad.PathByPKey)
+	if q.settle(mad.PathByPaths) {
+		p.perPair = int(p.asked.Paths)
+	}
+	if q.Method() == mad.Get {
+		if p.perPair = 1; p.given&(mad.PathBySGID|mad.PathBySLID) == 0 || p.given&(mad.PathByDGID|mad.PathByDLID) == 0 {
+			return mad.StatusTooFewComponents
+		}
+	}
+	sources, status := p.ends(mad.PathBySGID, p.asked.SGID, mad.PathBySLID, p.asked.SLID)
+	if status != 0 {
+		return status
+	}
+	if p.given.Has(mad.PathByDGID) && p.asked.DGID.IsMulticast() {
+		return s.listPathsToGroup(&p, sources)
+	}
+	destinations, status := p.ends(mad.PathByDGID, p.asked.DGID, mad.PathByDLID, p.asked.DLID)
+	if status != 0 {
+		return status
+	}
+	// Judged before the work is done, which would be as great if nothing matched.
+	if p.mostRecords(sources, destinations)*q.kind.Size > MaxReply {
+		return mad.StatusNoResources
+	}
+	for _, from := range sources {
+		for _, to := range destinations {
+			p.offerPair(from, to)
+		}
+		if ctx.Err() != nil || q.overflow != 0 {
+			return mad.StatusNoResources
+		}
+	}
+	return 0
+}
+
+func (p *pathQuery) mostRecords(sources, destinations []pathEnd) int {
+	lids := func(ends []pathEnd) (sum int) {
+		for _, end := range ends {
+			sum += end.count
+		}
+		return sum
+	}
+	most := lids(sources) * lids(destinations)
+	if p.perPair > 0 {
+		most = min(most, len(sources)*len(destinations)*p.perPair)
+	}
+	return most
+}
+
+// ends finds one side's ports by index, or lists all if the query names none.
+func (p *pathQuery) ends(byGID mad.Components, gid mad.GID, byLID mad.Components, lid uint16) (ends []pathEnd, status mad.Status) {
+	var ports []topology.End
+	if !p.given.Has(byGID) {
+		ports = p.visible(p.given.Has(byLID), lid)
+	} else if end, found := p.owner(gid); found && p.sees(end) {
+		ports = []topology.End{end}
+	} else {
+		return nil, mad.StatusInvalidGID
+	}
+	for _, end := range ports {
+		port := p.graph.Port(end)
+		switch first := int(port.LID); {
+		case !p.given.Has(byLID):
+			ends = append(ends, pathEnd{end, first, port.LIDs()})
+		case int(lid) >= first && int(lid) < first+port.LIDs():
+			ends = append(ends, pathEnd{end, int(lid), 1})
+		}
+	}
+	return ends, 0
+}
+
+// offerPair gives first the paths that share no LID, which are the most likely to share no link.
+func (p *pathQuery) offerPair(from, to pathEnd) {
+	chosen := slices.IndexFunc(p.Partitions, func(partition Partition) bool {
+		return (!p.given.Has(mad.PathByPKey) || partition.hasKey(p.asked.PKey)) && (!p.given.Has(mad.PathBySL) || partition.SL == p.asked.SL) &&
+			partition.connects(p.guid(from.End), p.guid(to.End)) && (p.trusted || partition.Membership(p.requester()) != Outsider)
+	})
+	if chosen < 0 {
+		return
+	}
+	start, longer := len(p.records), max(from.count, to.count)
+	for shift := range min(from.count, to.count) {
+		for i := range longer {
+			source, destination := i, (i+shift)%to.count
+			if from.count < longer {
+				source, destination = (i+shift)%from.count, i
+			}
+			p.offerPath(from.End, to.End, uint16(from.first+source), uint16(to.first+destination), &p.Partitions[chosen], uint8(shift))
+			if p.perPair > 0 && len(p.records)-start >= p.perPair*p.kind.Size {
+				return
+			}
+		}
+	}
+}
+
+func (p *pathQuery) offerPath(from, to topology.End, slid, dlid uint16, partition *Partition, preference uint8) {
+	narrowest, arrives := p.follow(from, to, dlid)
+	back, returns := p.follow(to, from, slid)
+	if !arrives || !returns && p.given.Has(mad.PathByReversible) && p.asked.Reversible {
+		return
+	}
+	if returns {
+		narrowest = narrowest.within(back)
+	}
+	life := p.packetLife()
+	if from == to {
+		life = 0
+		if p.graph.Nodes[from.Node].IsSwitch() {
+			narrowest.mbps = mad.Rate10.Mbps()
+		}
+	}
+	if t, met := p.within(narrowest, life); met {
+		record := p.echo(from, slid)
+		record.DGID, record.DLID, record.Reversible, record.Preference = p.gid(to), dlid, returns, preference
+		record.PKey, record.SL, record.MTU, record.Rate, record.Life = partition.PKey, partition.SL, t.mtu, t.rate, t.life
+		if p.given.Has(mad.PathByPKey) {
+			record.PKey = p.asked.PKey
+		}
+		p.offer(&record)
+	}
+}
+
+// echo starts a record with its source, and with the fields that are the requester's to choose.
+func (p *pathQuery) echo(from topology.End, slid uint16) (record mad.PathRecord) {
+	const chosen = mad.PathByServiceID | mad.PathByFlowLabel | mad.PathByHopLimit | mad.PathByTClass | mad.PathByQoSClass
+	if p.given&chosen != 0 {
+		kept := p.kind.Bits(p.given & chosen)
+		for i := range kept {
+			kept[i] &= p.Data()[i]
+		}
+		mad.Decode(kept, &record)
+	}
+	record.SGID, record.SLID = p.gid(from), slid
+	return record
+}
+
+func (s *Server) listPathsToGroup(p *pathQuery, sources []pathEnd) mad.Status {
+	s.mu.Lock()
+	found := s.groups.byMGID[p.asked.DGID]
+	var group mad.MemberRecord
+	if found != nil {
+		group = found.MemberRecord
+	}
+	s.mu.Unlock()
+	if found == nil || !p.seesPartition(group.PKey) {
+		return mad.StatusInvalidGID
+	}
+	if !p.metBy(&group) || p.given.Has(mad.PathByPKey) && p.asked.PKey|mad.FullMember != group.PKey {
+		return 0
+	}
+	for _, from := range sources {
+		if p.partitionOf(p.guid(from.End), group.PKey) != nil {
+			record := p.echo(from.End, uint16(from.first))
+			record.DGID, record.DLID, record.PKey, record.SL = group.MGID, group.MLID, group.PKey, group.SL
+			record.FlowLabel, record.HopLimit, record.TClass = group.FlowLabel, group.HopLimit, group.TClass
+			record.MTU, record.Rate, record.Life = group.MTU, group.Rate, group.Life
+			p.offer(&record)
+		}
+	}
+	return 0
+}

@@ -1,0 +1,159 @@
+package sa
+
+import (
+	"context"
+
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+)
+
+// request is a datagram, who sent it, and the fabric from which it is answered.
+type request struct {
+	mad.Packet
+	*view
+	// named has the components that are yet to be compared with each record.
+	named   mad.Components
+	from    topology.End
+	trusted bool
+}
+
+func (r *request) requester() mad.GUID { return r.guid(r.from) }
+
+// sees reports whether the requester may learn of a port.
+func (r *request) sees(e topology.End) bool { return r.trusted || r.connects(r.requester(), r.guid(e)) }
+
+// subject is what can be done with one attribute. Any of the functions may be nil.
+type subject struct {
+	kind *mad.RecordKind
+	list func(*Server, context.Context, *query) mad.Status
+	// set and delete run under the server's lock, and return the record of the response.
+	set, delete func(*Server, *request) (mad.Record, mad.Status)
+	// slow marks a list that asks the fabric.
+	slow bool
+}
+
+var subjects = func() map[mad.Attr]subject {
+	byAttr := map[mad.Attr]subject{}
+	for _, s := range []subject{
+		{kind: new(mad.SAInfo).Kind(), list: (*Server).listClassInfo},
+		{kind: new(mad.NodeRecord).Kind(), list: (*Server).listNodes},
+		{kind: new(mad.PortInfoRecord).Kind(), list: (*Server).listPorts},
+		{kind: new(mad.LinkRecord).Kind(), list: (*Server).listLinks},
+		{kind: new(mad.SwitchInfoRecord).Kind(), list: (*Server).listSwitches},
+		{kind: new(mad.PathRecord).Kind(), list: (*Server).listPaths},
+		{kind: new(mad.LFTRecord).Kind(), list: (*Server).listLinearTables},
+		{kind: new(mad.SMInfoRecord).Kind(), list: (*Server).listManagers, slow: true},
+		{kind: new(mad.MFTRecord).Kind(), list: (*Server).listMulticastTables, slow: true},
+		{kind: new(mad.PKeyRecord).Kind(), list: (*Server).listPKeyTables, slow: true},
+		{kind: new(mad.SLToVLRecord).Kind(), list: (*Server).listLaneMaps, slow: true},
+		{kind: new(mad.ArbitrationRecord).Kind(), list: (*Server).listArbitrationTables, slow: true},
+		{kind: new(mad.GUIDInfoRecord).Kind(), list: (*Server).listGUIDTables, slow: true},
+		{kind: new(mad.MemberRecord).Kind(), list: (*Server).listMembers, set: (*Server).join, delete: (*Server).leave},
+		{kind: new(mad.ServiceRecord).Kind(), list: (*Server).listServices, set: (*Server).register, delete: (*Server).deregister},
+		{kind: new(mad.InformRecord).Kind(), list: (*Server).listSubscriptions},
+		{kind: new(mad.InformInfo).Kind(), set: (*Server).subscribe},
+	} {
+		byAttr[s.kind.Attr] = s
+	}
+	return byAttr
+}()
+
+func (s *Server) handle(ctx context.Context, r *request) {
+	if status := s.admit(r); status != 0 {
+		s.refuse(r, status)
+		return
+	}
+	switch subject, method := subjects[r.Attr()], r.Method(); {
+	case method == mad.Get && subject.list != nil && !subject.slow:
+		s.get(ctx, r, subject)
+	case (method == mad.Get || method == mad.GetTable) && subject.list != nil:
+		s.startTransfer(r, subject)
+	case method == mad.Set && subject.set != nil:
+		s.change(r, subject.set)
+	case method == mad.Delete && subject.delete != nil:
+		s.change(r, subject.delete)
+	case method == mad.Get || method == mad.GetTable || method == mad.Set || method == mad.Delete:
+		s.refuse(r, mad.StatusBadAttribute)
+	default:
+		s.refuse(r, mad.StatusBadMethod)
+	}
+}
+
+// admit finds out who asks.
+func (s *Server) admit(r *request) mad.Status {
+	s.mu.Lock()
+	r.view = s.view
+	s.mu.Unlock()
+	var known bool
+	r.from, known = r.byLID.Owner(int(r.SLID))
+	r.trusted = r.SMKey() != 0
+	switch h := r.RMPP(); {
+	case r.BaseVersion() != 1 || r.ClassVersion() != mad.SAVersion:
+		return mad.StatusBadVersion
+	case h.Active && h.First != h.Last:
+		return mad.StatusInvalidRequest // no request served here needs a second segment
+	case r.trusted && r.SMKey() != s.Manager().Key:
+		return mad.StatusDenied
+	case !known:
+		return mad.StatusBusy // its link came up in a sweep that is not over
+	default:
+		return 0
+	}
+}
+
+// change takes the view anew under the lock, so that nothing is stored for a port that Update has just dropped.
+func (s *Server) change(r *request, apply func(*Server, *request) (mad.Record, mad.Status)) {
+	var record mad.Record
+	var known bool
+	status := mad.StatusBusy
+	s.mu.Lock()
+	r.view = s.view
+	if r.from, known = r.byLID.Owner(int(r.SLID)); known {
+		record, status = apply(s, r)
+	}
+	s.mu.Unlock()
+	if status != 0 {
+		s.refuse(r, status)
+		return
+	}
+	response := r.response(0, record.Kind().Size)
+	response.Store(record)
+	s.send(&response)
+}
+
+// response returns an empty one, which keeps the request's SL and P_Key index.
+func (r *request) response(status mad.Status, recordSize int) mad.Packet {
+	p := r.Packet
+	p.Answer(status)
+	p.SetRMPP(mad.RMPP{})
+	p.SetSMKey(0)
+	p.SetRecordSize(recordSize)
+	clear(p.Data())
+	return p
+}
+
+func (s *Server) refuse(r *request, status mad.Status) {
+	response := r.response(status, 0)
+	s.send(&response)
+}
+
+func (s *Server) send(p *mad.Packet) {
+	_ = s.Client.Port().Send(p) // a requester that hears nothing asks again
+}
+
+// seesPartition reports whether the requester may learn of a partition's groups and services.
+func (r *request) seesPartition(pkey uint16) bool {
+	return r.trusted || r.partitionOf(r.requester(), pkey) != nil
+}
+
+// actsFor finds the port of a GID. Only a trusted requester may speak for another than itself.
+func (r *request) actsFor(gid mad.GID) (topology.End, mad.Status) {
+	switch end, found := r.owner(gid); {
+	case !found:
+		return end, mad.StatusInvalidGID
+	case end != r.from && !r.trusted:
+		return end, mad.StatusDenied
+	default:
+		return end, 0
+	}
+}

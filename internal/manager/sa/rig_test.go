@@ -1,0 +1,184 @@
+package sa_test
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/event"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/manager/sa"
+	"isrsh/sm"
+)
+
+const (
+	smKey = 0x5ec2e7
+	mKey  = 0x77
+)
+
+// twoLeaves has the server at S. Host c is on a 1X link, and the link of L2 runs at SDR.
+func twoLeaves() *topology.Graph {
+	g := fabrictest.Sketch("S-L1 S-L2 L1-a L1-b L1-c L2-d")
+	for near, far := range g.Cables() {
+		for _, port := range []*topology.Port{g.Port(near), g.Port(far)} {
+			port.Width, port.Speed = mad.Width4X, mad.QDR
+			switch g.Nodes[near.Node].Description + g.Nodes[far.Node].Description {
+			case "L1c", "cL1":
+				port.Width, port.Speed = mad.Width1X, mad.SDR
+			case "SL2", "L2S":
+				port.Speed = mad.SDR
+			}
+		}
+	}
+	return g
+}
+
+// rig is a server on a fabric that a manager has brought up and left.
+type rig struct {
+	testing.TB
+	*sa.Server
+	hardware *fabric.Fabric
+	fabric   sa.Fabric
+	refusals []string
+}
+
+func inRig(t *testing.T, g *topology.Graph, test func(*rig), edits ...config.Edit) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) { test(newRig(t, g, edits...)) })
+}
+
+func setting(tb testing.TB, decl *config.Decl, value string) config.Edit {
+	tb.Helper()
+	edit, err := decl.Edit("", value)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return edit
+}
+
+func newRig(tb testing.TB, g *topology.Graph, edits ...config.Edit) *rig {
+	tb.Helper()
+	r := &rig{TB: tb, hardware: fabric.New(g)}
+	client := mad.NewClient(fabrictest.Attach(tb, r.hardware, g.Nodes[0].Description))
+	manager, err := sm.New(sm.Options{Client: client, Events: event.NewLog(time.Now, nil)})
+	r.must(err)
+	ctx, cancel := context.WithCancel(tb.Context())
+	var running sync.WaitGroup
+	running.Go(func() { manager.Run(ctx) })
+	manager.Configure(config.Config{}.With(append(edits, setting(tb, settings.MKey.Decl, "0x77"))...), true)
+	err = manager.Sweep(ctx, 0)
+	cancel()
+	running.Wait()
+	r.must(errors.Join(err, client.Port().SetIsSM(true)))
+
+	swept := manager.Snapshot()
+	r.fabric = sa.Fabric{Subnet: swept.Subnet, Tables: swept.Routing.Plan.Tables, Partitions: defaultPartitions()}
+	r.Server = sa.Start(tb.Context(), sa.Options{
+		Client: client, Manager: func() mad.SMInfo { return mad.SMInfo{GUID: swept.GUID, Key: smKey, State: mad.SMMaster} },
+		Regrouped: func() {}, Refused: func(_ mad.GUID, reason string) { r.refusals = append(r.refusals, reason) },
+	}, r.fabric)
+	client.Serve(r.Receive)
+	tb.Cleanup(r.Stop)
+	return r
+}
+
+func (r *rig) must(err error) {
+	r.Helper()
+	if err != nil {
+		r.Fatal(err)
+	}
+}
+
+func (r *rig) port(name string) *topology.Port {
+	g := r.fabric.Subnet.Graph
+	node := &g.Nodes[fabrictest.Node(g, name)]
+	return &node.Ports[node.FirstPort()]
+}
+
+func (r *rig) lid(name string) uint16 { return r.port(name).LID }
+
+func (r *rig) gid(name string) mad.GID { return mad.NewGID(mad.DefaultPrefix, r.port(name).GUID) }
+
+// host is a requester.
+type host struct {
+	*rig
+	name   string
+	client *mad.Client
+	key    uint64
+}
+
+func (r *rig) host(name string) host {
+	return host{rig: r, name: name, client: mad.NewClient(fabrictest.Attach(r, r.hardware, name))}
+}
+
+func (h host) withKey(key uint64) host {
+	h.key = key
+	return h
+}
+
+func (r *rig) request(method mad.Method, record mad.Record, named mad.Components) *mad.Packet {
+	var p mad.Packet
+	p.SARequest(r.fabric.Subnet.Graph.Port(r.fabric.Subnet.Self).LID, method, record, named)
+	return &p
+}
+
+// ask leaves the answer in record, and returns the status.
+func (h host) ask(method mad.Method, record mad.Record, named mad.Components) mad.Status {
+	h.Helper()
+	request := h.request(method, record, named)
+	request.SetSMKey(h.key)
+	reply, err := h.client.Query(h.Context(), request)
+	if reply == nil {
+		h.Fatal(err)
+	}
+	if reply.SMKey() != 0 {
+		h.Error("the response carries an SM_Key")
+	}
+	if err == nil {
+		reply.Load(record)
+	}
+	return reply.Status()
+}
+
+func table[T any, P interface {
+	*T
+	mad.Record
+}](h host, like P, named mad.Components) []T {
+	h.Helper()
+	request := h.request(mad.GetTable, like, named)
+	request.SetSMKey(h.key)
+	found, err := h.client.GetTable(h.Context(), request, sa.MaxReply)
+	h.must(err)
+	records := make([]T, found.Len())
+	for i := range records {
+		found.Load(i, P(&records[i]))
+	}
+	return records
+}
+
+func want[T comparable](r *rig, what string, got, wanted T) {
+	r.Helper()
+	if got != wanted {
+		r.Errorf("%s: got %v, want %v", what, got, wanted)
+	}
+}
+
+func pass(d time.Duration) {
+	<-time.After(d)
+	synctest.Wait()
+}
+
+// defaultPartitions makes every port a full member of the default partition, which carries IPoIB.
+func defaultPartitions() []sa.Partition {
+	p := sa.Partition{PKey: mad.DefaultPKey, MTU: mad.MTU2048, Rate: mad.Rate10, Membership: func(mad.GUID) sa.Membership { return sa.Full }}
+	p.Groups = []mad.MemberRecord{p.Broadcast()}
+	return []sa.Partition{p}
+}

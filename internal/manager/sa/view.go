@@ -1,0 +1,105 @@
+package sa
+
+import (
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
+)
+
+// Fabric is what a sweep left behind. None of it may change once it is handed in.
+type Fabric struct {
+	Subnet *discover.Subnet
+	// Tables are the unicast tables in the switches.
+	Tables routing.Tables
+	// Partitions are in the order in which a path prefers them.
+	Partitions []Partition
+}
+
+// view is a Fabric with indexes.
+type view struct {
+	Fabric
+	graph *topology.Graph
+	// ports has the end ports that have a LID.
+	ports  []topology.End
+	byLID  topology.LIDIndex
+	byGUID map[mad.GUID]topology.End
+	// groupRoom is how many multicast LIDs every switch can forward.
+	groupRoom int
+}
+
+func newView(fabric Fabric) *view {
+	g := fabric.Subnet.Graph
+	v := &view{Fabric: fabric, graph: g, byLID: g.IndexLIDs(), byGUID: make(map[mad.GUID]topology.End, len(g.Nodes)), groupRoom: MaxGroups}
+	for end, port := range g.EndPorts() {
+		if port.LID != 0 {
+			v.ports, v.byGUID[port.GUID] = append(v.ports, end), end
+		}
+		if room := int(fabric.Subnet.Nodes[end.Node].Switch.MulticastCap); room > 0 {
+			v.groupRoom = min(v.groupRoom, room)
+		}
+	}
+	return v
+}
+
+func (v *view) guid(e topology.End) mad.GUID { return v.graph.EndPort(e).GUID }
+
+func (v *view) lid(e topology.End) uint16 { return v.graph.EndPort(e).LID }
+
+func (v *view) own() *mad.PortInfo { return v.Subnet.Info(v.Subnet.Self) }
+
+func (v *view) gid(e topology.End) mad.GID { return mad.NewGID(v.own().Prefix, v.guid(e)) }
+
+// owner finds the port of a GID, which may have the subnet's prefix or the link-local one.
+func (v *view) owner(gid mad.GID) (topology.End, bool) {
+	end, found := v.byGUID[gid.GUID()]
+	return end, found && (gid.Prefix() == v.own().Prefix || gid.Prefix() == mad.DefaultPrefix)
+}
+
+// packetLife is the subnet's timeout, which bounds how long any packet is under way.
+func (v *view) packetLife() uint8 { return v.own().SubnetTimeout }
+
+// capacity is the largest packet and the highest nominal rate that a port or a path carries.
+type capacity struct {
+	mtu  mad.MTU
+	mbps int
+}
+
+func (c capacity) within(other capacity) capacity {
+	return capacity{min(c.mtu, other.mtu), min(c.mbps, other.mbps)}
+}
+
+// capacityOf goes by the port's link. A switch's own port has none to slow it down.
+func (v *view) capacityOf(e topology.End) capacity {
+	const beyondAnyLink = 1 << 30
+	port, mtu := v.graph.Port(e), v.Subnet.Info(e).MTUCap
+	peer, linked := port.Peer()
+	if !linked {
+		return capacity{mtu, beyondAnyLink}
+	}
+	return capacity{min(mtu, v.Subnet.Info(peer).MTUCap), port.Width.Lanes() * port.Speed.NominalMbps()}
+}
+
+// follow takes the tables from an end port to a LID of another, and reports whether they lead there.
+func (v *view) follow(from, to topology.End, lid uint16) (capacity, bool) {
+	narrowest := v.capacityOf(from).within(v.capacityOf(to))
+	if from == to {
+		return narrowest, true
+	}
+	at := from
+	for range mad.MaxHops + 1 {
+		if node := &v.graph.Nodes[at.Node]; node.IsSwitch() {
+			if at.Port = v.Tables.Port(at.Node, int(lid)); at.Port == 0 || int(at.Port) >= len(node.Ports) {
+				return narrowest, at == to
+			}
+		}
+		peer, linked := v.graph.Port(at).Peer()
+		if !linked || v.Subnet.Info(at).State != mad.Active {
+			break
+		}
+		if narrowest, at = narrowest.within(v.capacityOf(at)), peer; !v.graph.Nodes[at.Node].IsSwitch() {
+			return narrowest, at == to
+		}
+	}
+	return narrowest, false
+}

@@ -1,0 +1,221 @@
+package ibsim
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"isrsh/internal/ib/mad"
+)
+
+// Port is a place on a simulator's fabric.
+type Port struct {
+	simulator, node string
+	receive         atomic.Pointer[func(*mad.Packet)]
+	link            atomic.Pointer[link]
+
+	// mu guards the control socket and the rest.
+	mu           sync.Mutex
+	isSM, closed bool
+}
+
+// link is one attachment. A simulator that is restarted needs a new one.
+type link struct {
+	control, data *socket
+	slot          uint32
+	// stock marks ibsim itself.
+	stock  bool
+	closed atomic.Bool
+}
+
+// ErrRefused reports a simulator that turned a request down. It gives no reason.
+var ErrRefused = errors.New("refused")
+
+// Dial attaches to a running simulator at a node, given by its id or description; "" is the default one.
+func Dial(simulator, node string) (*Port, error) {
+	if err := CheckName(simulator); err != nil {
+		return nil, err
+	}
+	p := &Port{simulator: simulator, node: node}
+	if err := p.attach(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Port) attach() error {
+	l := &link{}
+	if err := l.open(p.simulator, p.node, p.isSM); err != nil {
+		l.close()
+		return err
+	}
+	if old := p.link.Swap(l); old != nil {
+		old.close()
+	}
+	go p.read(l)
+	return nil
+}
+
+func (l *link) open(simulator, node string, isSM bool) (err error) {
+	// The shim takes its process id, which is never this large. ibsim reads it as signed.
+	id := 1<<30 + rand.Uint32N(1<<30)
+	if l.control, err = bind(address(simulator, "ctl", id)); err != nil {
+		return err
+	}
+	if l.data, err = bind(address(simulator, "in", id)); err != nil {
+		return err
+	}
+	if l.control.connect(address(simulator, "ctl")) != nil {
+		return fmt.Errorf("no simulator of the name %q is running", simulator)
+	}
+	patience := unix.NsecToTimeval(int64(5 * time.Second))
+	for _, s := range []*socket{l.control, l.data} {
+		err = cmp.Or(err, s.do(func(d int) error { return unix.SetsockoptTimeval(d, unix.SOL_SOCKET, unix.SO_SNDTIMEO, &patience) }))
+	}
+	err = cmp.Or(err, l.control.do(func(d int) error { return unix.SetsockoptTimeval(d, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &patience) }))
+	hello := control{Kind: connect, Length: nameAt + nameSize}
+	host.PutUint32(hello.Data[:], id)
+	host.PutUint32(hello.Data[8:], flag(isSM))
+	copy(hello.Data[nameAt:][:nameSize-1], node)
+	if err = cmp.Or(err, l.ask(&hello)); err != nil {
+		return fmt.Errorf("the simulator %q has no such node, no free place, or belongs to another user: %w", simulator, err)
+	}
+	l.slot = host.Uint32(hello.Data[:])
+	vendor := control{Kind: getVendor, Length: signatureAt}
+	err = cmp.Or(l.data.connect(address(simulator, "out", l.slot)), l.ask(&vendor))
+	l.stock = !bytes.HasPrefix(vendor.Data[signatureAt:], []byte(signature))
+	return err
+}
+
+func flag(set bool) uint32 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// ask replaces a control message by its reply.
+func (l *link) ask(message *control) error {
+	message.Slot = l.slot
+	if err := l.control.send(message.encode(), true); err != nil {
+		return err
+	}
+	buffer := make([]byte, controlSize+1)
+	n, _ := l.control.receive(buffer)
+	switch reply, valid := decodeControl(buffer[:n]); {
+	case !valid:
+		return mad.ErrNoAnswer
+	case reply.Kind != message.Kind:
+		return ErrRefused
+	default:
+		*message = reply
+		return nil
+	}
+}
+
+func (l *link) close() {
+	l.closed.Store(true)
+	for _, s := range []*socket{l.control, l.data} {
+		if s != nil {
+			s.close()
+		}
+	}
+}
+
+func (p *Port) read(l *link) {
+	var packet mad.Packet
+	for buffer := make([]byte, packetSize+1); !l.closed.Load(); {
+		if n, _ := l.data.receive(buffer); decodePacket(buffer[:n], &packet) {
+			p.deliver(&packet)
+		}
+	}
+}
+
+func (p *Port) deliver(packet *mad.Packet) {
+	if receive := p.receive.Load(); receive != nil {
+		(*receive)(packet)
+	}
+}
+
+// Listen implements mad.Port.
+func (p *Port) Listen(receive func(*mad.Packet)) { p.receive.Store(&receive) }
+
+// Send implements mad.Port. If the simulator has been restarted, it attaches again for the next.
+func (p *Port) Send(packet *mad.Packet) error {
+	l, class := p.link.Load(), packet.Class()
+	// ibsim has no agents for other classes, and passes them on to an OpenSM, which dies of them.
+	if l.stock && !class.IsSMP() && class != mad.ClassAdministration && class != mad.ClassPerformance {
+		lost := *packet
+		lost.Lost = true
+		p.deliver(&lost)
+		return nil
+	}
+	// ibsim drops every TrapRepress, and an OpenSM that sent the trap would wait for
+	// it for ever. It does pass on a timeout, which lets OpenSM go on.
+	if l.stock && packet.Method() == mad.TrapRepress && uint32(packet.TID()) != 0 {
+		timeout := *packet
+		timeout.SetMethod(mad.GetResp)
+		timeout.Lost, packet = true, &timeout
+	}
+	var wire [packetSize]byte
+	encodePacket(&wire, packet)
+	err := l.data.send(wire[:], true)
+	if err == nil {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case p.closed:
+		return net.ErrClosed
+	case errors.Is(err, unix.EAGAIN):
+		return fmt.Errorf("the simulator %q has stopped reading", p.simulator)
+	case p.link.Load() == l:
+		return p.attach()
+	default:
+		return nil
+	}
+}
+
+// SetIsSM implements mad.Port.
+func (p *Port) SetIsSM(present bool) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.setIsSM(present)
+}
+
+func (p *Port) setIsSM(present bool) error {
+	if present == p.isSM {
+		return nil // ibsim would take the announcement of another manager on this port away
+	}
+	message := control{Kind: setIsSM, Length: 4}
+	host.PutUint32(message.Data[:], flag(present))
+	err := p.link.Load().ask(&message)
+	if errors.Is(err, ErrRefused) {
+		return errors.New("another subnet manager runs on this port; start with --attach at another node")
+	}
+	p.isSM = present && err == nil
+	return err
+}
+
+// Close implements mad.Port.
+func (p *Port) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if l := p.link.Load(); !p.closed {
+		// A simulator that is gone needs no goodbye.
+		_ = p.setIsSM(false)
+		_ = l.ask(&control{Kind: disconnect})
+		l.close()
+	}
+	p.closed = true
+	return nil
+}

@@ -1,0 +1,150 @@
+package ibsim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+	"golang.org/x/sys/unix"
+
+	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+type hardware struct{ *fabric.Fabric }
+
+func (h hardware) AttachAt(node string) (mad.Port, error) {
+	g := h.Wiring()
+	index := fabrictest.Node(g, node)
+	if index < 0 && node != "" {
+		return nil, errors.New("no such node")
+	}
+	return h.Attach(g.Nodes[max(index, 0)].GUID)
+}
+
+func nameOf(tb testing.TB) string {
+	tb.Helper()
+	return fmt.Sprintf("isrsh-%d-%s", os.Getpid(), tb.Name())
+}
+
+func startServer(tb testing.TB) (stop func()) {
+	tb.Helper()
+	server, err := Listen(nameOf(tb), hardware{fabric.New(fabrictest.FatTree(4, 2))})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { server.Serve(ctx) })
+	stop = func() {
+		cancel()
+		running.Wait()
+	}
+	tb.Cleanup(stop)
+	return stop
+}
+
+func dial(tb testing.TB, node string) *Port {
+	tb.Helper()
+	port, err := Dial(nameOf(tb), node)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() { port.Close() })
+	return port
+}
+
+func wantFabric(tb testing.TB, client *mad.Client) {
+	tb.Helper()
+	subnet, err := discover.Scan(tb.Context(), client, discover.Options{})
+	if err != nil || len(subnet.Nodes) != 14 {
+		tb.Fatalf("the scan gave %+v, %v", subnet, err)
+	}
+}
+
+func TestBadClientsHarmNoOther(t *testing.T) {
+	startServer(t)
+	stalled := &link{}
+	if err := stalled.open(nameOf(t), "", false); err != nil {
+		t.Fatal(err)
+	}
+	defer stalled.close()
+	var request mad.Packet
+	var wire [packetSize]byte
+	request.SMP(mad.Route{}, mad.Get, mad.AttrNodeInfo, 0)
+	encodePacket(&wire, &request)
+	for i := range 2 * longestBacklog {
+		if err := stalled.data.send(wire[:len(wire)-i%3/2*i%len(wire)], true); err != nil {
+			t.Fatal(err)
+		}
+	}
+	good := dial(t, "leaf02")
+	// It also reads no replies to its control messages, and tries to end another's slot.
+	for i := range 1000 {
+		message := (&control{Slot: good.link.Load().slot, Kind: uint32(i%12 + disconnect)}).encode()
+		if err := stalled.control.send(message[:len(message)-i%5/4], true); err != nil {
+			t.Fatal(err)
+		}
+	}
+	wantFabric(t, mad.NewClient(good))
+	wantFabric(t, mad.NewClient(dial(t, "")))
+}
+
+func TestKilledManagerFreesItsPort(t *testing.T) {
+	startServer(t)
+	first, second := dial(t, "leaf01"), dial(t, "leaf01")
+	if err := first.SetIsSM(true); err != nil || second.SetIsSM(true) == nil {
+		t.Fatalf("the first got %v, or the second the port too", err)
+	}
+	first.link.Load().close()
+	// The socket goes once its reader has noticed.
+	for tries := 0; second.SetIsSM(true) != nil; tries++ {
+		if time.Sleep(50 * time.Millisecond); tries == 25 {
+			t.Fatal("the port stays taken")
+		}
+	}
+}
+
+func TestClientFollowsARestart(t *testing.T) {
+	stop := startServer(t)
+	client := mad.NewClient(dial(t, ""))
+	stop()
+	if err := client.Get(t.Context(), mad.Route{}, mad.AttrNodeInfo, 0, &mad.NodeInfo{}); err == nil {
+		t.Fatal("a simulator that is gone answered")
+	}
+	startServer(t)
+	wantFabric(t, client)
+}
+
+func TestOtherUsersAreRefused(t *testing.T) {
+	for uid, want := range map[int]bool{0: true, os.Geteuid(): true, os.Geteuid() + 1: false} {
+		if isTrusted(unix.UnixCredentials(&unix.Ucred{Uid: uint32(uid)})) != want {
+			t.Errorf("uid %d: want %v", uid, want)
+		}
+	}
+	if isTrusted(nil) {
+		t.Error("a message without credentials is trusted")
+	}
+}
+
+func FuzzDecodePacket(f *testing.F) {
+	f.Add(make([]byte, packetSize))
+	f.Fuzz(func(t *testing.T, wire []byte) {
+		var first, second mad.Packet
+		var again [packetSize]byte
+		if decodePacket(append(wire, again[:]...)[:packetSize], &first) {
+			if encodePacket(&again, &first); !decodePacket(again[:], &second) || first != second {
+				t.Errorf("%+v came back as %+v", first, second)
+			}
+		}
+	})
+}

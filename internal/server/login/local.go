@@ -1,0 +1,86 @@
+package login
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+
+	"isrsh/commands"
+	"isrsh/internal/account"
+	"isrsh/internal/server/join"
+	"isrsh/internal/store/files"
+	"isrsh/shell"
+)
+
+// The exit statuses beside 0.
+const (
+	StatusFailed = 1
+	// StatusUnusable is for wrong usage and unreadable input. Only such an error has not been shown yet.
+	StatusUnusable = 2
+)
+
+// StatusOf returns the exit status for the outcome of a session.
+func StatusOf(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, shell.ErrFailed), errors.Is(err, context.Canceled):
+		return StatusFailed
+	default:
+		return StatusUnusable
+	}
+}
+
+// RunLocal serves someone who could open the state folder, and so owns the switch.
+func (s *Service) RunLocal(ctx context.Context, request join.Request, streams join.Streams) error {
+	who := commands.Login{Device: s.device, User: account.User{Name: request.User, Via: "console"}, Owner: true, Files: files.Local(request.Directory).OfProcess(request.Process)}
+	terminal := shell.Terminal{In: streams.In, Out: streams.Out, Size: streams.Size, Paged: request.Paged}
+	switch {
+	case request.Serial:
+		return s.serial(ctx, terminal)
+	case request.Batch == nil:
+		console := shell.NewConsole(terminal)
+		defer console.Close()
+		return s.converse(ctx, who, console)
+	}
+	// Piped input may be a dialogue that lasts all day, and must not keep cron waiting.
+	if !request.Batch.Piped {
+		select {
+		case s.turn <- struct{}{}:
+			defer func() { <-s.turn }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	who.User.Via = "batch"
+	return s.admit(who, func() error { return RunBatch(ctx, who, request.Batch, streams) })
+}
+
+// RunBatch runs a local batch. One that is only checked needs no switch in who.
+func RunBatch(ctx context.Context, who commands.Login, b *join.Batch, streams join.Streams) error {
+	batch := shell.Batch{Script: b.Script, Results: streams.Out, Remarks: streams.Err, JSON: b.JSON, Echo: b.Echo, KeepGoing: b.KeepGoing, Check: b.Check}
+	if b.Name != "" {
+		batch.Input, batch.Name = streams.In, b.Name
+	}
+	if b.Atomic {
+		return commands.RunAtomic(ctx, who, batch)
+	}
+	return commands.NewSession(who).Run(ctx, batch)
+}
+
+// ServeLocal serves the consoles and batches that join the switch, until ctx ends.
+func (s *Service) ServeLocal(ctx context.Context, listener net.Listener) {
+	s.accept(ctx, listener, func(ctx context.Context, conn net.Conn) {
+		join.Serve(ctx, conn, func(ctx context.Context, request join.Request, streams join.Streams) join.Outcome {
+			err := s.device.CheckFabric(request.Fabric)
+			if err == nil {
+				err = s.RunLocal(ctx, request, streams)
+			}
+			if status := StatusOf(err); status != StatusUnusable {
+				return join.Outcome{Status: status}
+			}
+			return join.Outcome{Status: StatusUnusable, Error: fmt.Sprint(err)}
+		})
+	})
+}

@@ -1,0 +1,171 @@
+package web
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/server/fabricmap"
+	"isrsh/internal/server/login"
+)
+
+// apiHandler returns nil once it has answered.
+type apiHandler func(w http.ResponseWriter, r *http.Request, browser *login.Browser) error
+
+// statusError is an error with its HTTP status.
+type statusError struct {
+	error
+	status int
+}
+
+func badRequest(format string, args ...any) error {
+	return statusError{fmt.Errorf(format, args...), http.StatusBadRequest}
+}
+
+func (s *server) loggedIn(handle apiHandler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var err error = statusError{errors.New("log in first"), http.StatusUnauthorized}
+		if browser := s.sessions.find(r); browser != nil {
+			if err = handle(w, r, browser); err == nil {
+				return
+			}
+		}
+		status := http.StatusServiceUnavailable
+		if known, has := errors.AsType[statusError](err); has {
+			status = known.status
+		} else if errors.Is(err, login.ErrUnprivileged) {
+			status = http.StatusForbidden
+		}
+		_ = reply(w, status, map[string]string{"error": err.Error()})
+	}
+}
+
+func reply(w http.ResponseWriter, status int, value any) error {
+	body, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	allow(w, patience)
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(append(body, '\n')) // only the client can make it fail
+	return nil
+}
+
+// allow gives the client so long from now to read.
+func allow(w http.ResponseWriter, more time.Duration) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(more))
+}
+
+func decode(r *http.Request, into any) error {
+	decoder := json.NewDecoder(r.Body)
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return badRequest("the body is not the JSON that this route takes: %v", err)
+	}
+	return nil
+}
+
+func (s *server) session(w http.ResponseWriter, _ *http.Request, browser *login.Browser) error {
+	d := s.device
+	enabled, mayEnable := browser.Rights()
+	return reply(w, http.StatusOK, map[string]any{
+		"user": browser.User.Name, "enabled": enabled, "may_enable": mayEnable,
+		"name": d.Name(), "model": d.Identity().Model.String(), "fabric": d.FabricLabel(), "emulated": d.Emulator != nil, "live": d.IsLive(),
+	})
+}
+
+func (s *server) enable(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
+	var request struct{ Password string }
+	if err := decode(r, &request); err != nil {
+		return err
+	}
+	if err := browser.Enable(r.Context(), request.Password); err != nil {
+		return statusError{err, http.StatusForbidden}
+	}
+	return s.session(w, r, browser)
+}
+
+// longestRun leaves time for an image over a slow line.
+const longestRun = 30 * time.Minute
+
+func (s *server) commands(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
+	var request struct {
+		Commands []string
+		Text     bool
+	}
+	if err := decode(r, &request); err != nil {
+		return err
+	}
+	if len(request.Commands) == 0 || slices.ContainsFunc(request.Commands, func(line string) bool { return strings.ContainsAny(line, "\r\n\x00") }) {
+		return badRequest(`give "commands", a list with one line in each`)
+	}
+	// The deadline for reading would otherwise cancel the request.
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(longestRun))
+	outcome, err := browser.Run(r.Context(), request.Commands, request.Text)
+	switch {
+	case err != nil:
+		return err
+	case outcome.Error != "":
+		return reply(w, http.StatusUnprocessableEntity, outcome)
+	default:
+		return reply(w, http.StatusOK, outcome)
+	}
+}
+
+func (s *server) progress(w http.ResponseWriter, _ *http.Request, browser *login.Browser) error {
+	return reply(w, http.StatusOK, browser.Progress())
+}
+
+func (s *server) fabric(w http.ResponseWriter, r *http.Request, _ *login.Browser) error {
+	d := s.device
+	_ = d.Ready() // a fabric whose sweep failed is worth a look too
+	seen, err := d.View(r.Context())
+	if err != nil {
+		return err
+	}
+	sources := fabricmap.Sources{Seen: seen, Known: seen.Directory, Config: d.WithBadLinks(d.Config.Config()), Counters: d.PM.Snapshot(), Alarms: d.Events.Alarms()}
+	if d.Emulator != nil {
+		sources.Known = d.Emulator.Directory(d.Names())
+	}
+	return reply(w, http.StatusOK, fabricmap.Build(sources))
+}
+
+func (s *server) history(w http.ResponseWriter, r *http.Request, _ *login.Browser) error {
+	type sample struct {
+		Time     time.Time `json:"time"`
+		Sends    float64   `json:"sends"`
+		Receives float64   `json:"receives"`
+		Errors   float64   `json:"errors"`
+	}
+	guid, guidErr := mad.ParseGUID(r.FormValue("node"))
+	port, portErr := strconv.ParseUint(r.FormValue("port"), 10, 8)
+	if guidErr != nil || portErr != nil {
+		return badRequest("give node=GUID and port=NUMBER")
+	}
+	samples := []sample{}
+	for _, each := range s.device.PM.History(guid, uint8(port)) {
+		samples = append(samples, sample{each.Time, 4 * each.XmitData, 4 * each.RcvData, each.Errors})
+	}
+	return reply(w, http.StatusOK, samples)
+}
+
+func (s *server) download(command, contentType string) apiHandler {
+	return func(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(longestRun))
+		return browser.Export(r.Context(), command, func(file *os.File) {
+			allow(w, longestRun)
+			w.Header().Set("Content-Type", contentType)
+			w.Header().Set("Content-Disposition", "attachment; filename="+path.Base(r.URL.Path))
+			http.ServeContent(w, r, "", time.Time{}, file)
+		})
+	}
+}
