@@ -124,7 +124,7 @@ linters:
           deny:
             - {pkg: isrsh/, desc: the emulator knows no manager}
         hardware:
-          files: ["**/internal/emulator/fabric/*.go", "!$test"]
+          files: ["**/internal/emulator/hardware/*.go", "!$test"]
           list-mode: lax
           allow: [isrsh/internal/ib/arbitration, isrsh/internal/ib/chassis, isrsh/internal/ib/mad, isrsh/internal/ib/topology, isrsh/internal/ib/traffic]
           deny:

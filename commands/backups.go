@@ -9,7 +9,7 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/text/textfile"
-	"isrsh/internal/update/transfer"
+	"isrsh/internal/update/ftp"
 	"isrsh/shell"
 )
 
@@ -27,7 +27,7 @@ func backupCommands() []*shell.Command {
 // depot is a file on the FTP server, or if there is no server, a local one.
 type depot struct {
 	call
-	server *transfer.Server
+	server *ftp.Server
 	name   string
 }
 
@@ -36,7 +36,7 @@ func (c call) depot(usual string) (depot, error) {
 	d := depot{call: c, name: cmp.Or(c.text("FILE"), c.text("PATH"))}
 	isFolder := c.Has("FILE") && c.Files.IsFolder(d.name)
 	if c.Has("PATH") {
-		server, err := transfer.ServerOf(c.Device.Config.Config())
+		server, err := ftp.ServerOf(c.Device.Config.Config())
 		if err != nil {
 			return d, fmt.Errorf("%w; for a local file, put the word file before its name", err)
 		}

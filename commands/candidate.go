@@ -31,12 +31,12 @@ type candidate struct {
 	foldedEdits int
 }
 
-// mostEdits is room for a name and a few other entries for each node of a full subnet.
-const mostEdits = 250_000
+// maxEdits is room for a name and a few other entries for each node of a full subnet.
+const maxEdits = 250_000
 
 func (k *candidate) add(command string, edits []config.Edit) error {
-	if len(k.edits)+len(edits) > mostEdits {
-		return fmt.Errorf("a candidate holds at most %d changes", mostEdits)
+	if len(k.edits)+len(edits) > maxEdits {
+		return fmt.Errorf("a candidate holds at most %d changes", maxEdits)
 	}
 	if k.commands++; k.commands == 1 {
 		k.first = command

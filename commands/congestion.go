@@ -17,8 +17,8 @@ import (
 
 // Beyond so many flows, some seconds' worth, only some of the stages are tried.
 const (
-	mostRatedFlows    = 300_000
-	mostAdaptiveFlows = 2_000_000
+	maxRatedFlows    = 300_000
+	maxAdaptiveFlows = 2_000_000
 )
 
 func congestionCommands() []*shell.Command {
@@ -78,17 +78,17 @@ func showCongestion(c call) (shell.Result, error) {
 	if enabled || r.compared {
 		groups, r.Choosers = adaptiveGroups(f, c.Device.Manager.Snapshot().Routing.Plan)
 	}
-	rated := pattern.Sample(mostRatedFlows)
+	rated := pattern.Sample(maxRatedFlows)
 	switch {
 	case r.compared && groups == nil:
 		return nil, errors.New("adaptive routing takes routes that this switch's subnet manager computed, and these are loaded or another's")
 	case r.compared && rated == nil:
-		return nil, fmt.Errorf("compare-ar takes stages of up to %d flows", mostRatedFlows)
+		return nil, fmt.Errorf("compare-ar takes stages of up to %d flows", maxRatedFlows)
 	}
 	study.Pattern, r.Adaptive = pattern, enabled && r.Choosers > 0
 	if r.Adaptive {
-		if study.Groups, study.Pattern = groups, pattern.Sample(mostAdaptiveFlows); study.Pattern == nil {
-			return nil, fmt.Errorf("with adaptive routing a stage may have up to %d flows", mostAdaptiveFlows)
+		if study.Groups, study.Pattern = groups, pattern.Sample(maxAdaptiveFlows); study.Pattern == nil {
+			return nil, fmt.Errorf("with adaptive routing a stage may have up to %d flows", maxAdaptiveFlows)
 		}
 	}
 	if err := r.findHotSpots(c, study); err != nil {
@@ -203,7 +203,7 @@ func (r *congestionReport) WriteText(w io.Writer) {
 		fmt.Fprint(w, spot)
 	}
 	if r.RatedStages == 0 {
-		fmt.Fprintf(w, "Bandwidths are worked out only for stages of up to %d flows.\n", mostRatedFlows)
+		fmt.Fprintf(w, "Bandwidths are worked out only for stages of up to %d flows.\n", maxRatedFlows)
 		return
 	}
 	fmt.Fprintf(w, "\nModelled Gb/s, over %d of %s:\n", r.RatedStages, count(r.PatternStages, "stage"))

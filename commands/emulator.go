@@ -8,7 +8,7 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/emulator"
-	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
@@ -27,7 +27,7 @@ func emulated(l *login) *naming.Directory {
 }
 
 func emulatorMode() *shell.Mode {
-	const mostFlaps = 1000
+	const maxFlaps = 1000
 	port, aPort := directory(emulated).port(""), portSyntax("")
 	with := func(args ...shell.Arg) []shell.Arg { return slices.Concat(port, args) }
 	nodes := directory(emulated).node("NODES", "A node, or a range such as node[001-064]", anyNode)
@@ -41,14 +41,14 @@ func emulatorMode() *shell.Mode {
 			with(typedArg[mad.Width]("WIDTH", "1x, 2x, 4x, 8x or 12x", "1x", "2x", "4x", "8x", "12x"))...),
 		action("link speed "+aPort+" SPEED", "Make a link train at another speed", noticed(setRate),
 			with(typedArg[mad.Speed]("SPEED", "From SDR to XDR", "SDR", "DDR", "QDR", "FDR10", "FDR", "EDR", "HDR", "NDR", "XDR"))...),
-		action("link flap "+aPort+" COUNT", "Take a link down and up again, several times", noticed(flap), with(numberArg("COUNT", "How often", 1, mostFlaps))...),
+		action("link flap "+aPort+" COUNT", "Take a link down and up again, several times", noticed(flap), with(numberArg("COUNT", "How often", 1, maxFlaps))...),
 		action("cable add "+aPort+" "+portSyntax("2"), "Lay a cable between two free ports", addCable, with(directory(emulated).port("2")...)...),
 		action("cable remove "+aPort, "Take a cable away for good", removeCable, port...),
 		action("host add NAME "+aPort, "Cable a new host to a free port", addHost,
 			with(shapeArg(config.Text("NAME", mad.DescriptionSize, nil).Shape(), false))...),
-		action("node down NODES", "Switch nodes off", onNodes(func(f *fabric.Fabric, node int) { f.SetPower(node, false) }), nodes),
-		action("node up NODES", "Switch nodes on, or let them answer again", onNodes(func(f *fabric.Fabric, node int) { f.SetPower(node, true) }), nodes),
-		action("node mute NODES", "Hang nodes' agents, while their links stay up", onNodes((*fabric.Fabric).Mute), nodes),
+		action("node down NODES", "Switch nodes off", onNodes(func(f *hardware.Network, node int) { f.SetPower(node, false) }), nodes),
+		action("node up NODES", "Switch nodes on, or let them answer again", onNodes(func(f *hardware.Network, node int) { f.SetPower(node, true) }), nodes),
+		action("node mute NODES", "Hang nodes' agents, while their links stay up", onNodes((*hardware.Network).Mute), nodes),
 	), trafficCommands(), faultCommands(), slotCommands())
 	mode.Words = map[string]string{"link": "The state and rate of a link", "cable": "Lay and remove cables", "node": "Power and hangs",
 		"traffic": "Flows between hosts", "pattern": "Flows among all hosts"}
@@ -88,15 +88,15 @@ func saveFabric(c call) (shell.Result, error) {
 	})
 }
 
-// onPort works on the port that the command names. Rewires tells that hands may alter cables or nodes.
-func (c call) onPort(rewires bool, hands func(*fabric.Fabric, *naming.Directory, topology.End) error) error {
+// onPort works on the port that the command names. Rewires tells that change may alter cables or nodes.
+func (c call) onPort(rewires bool, change func(*hardware.Network, *naming.Directory, topology.End) error) error {
 	return c.settle(sm.Light, func() error {
-		return c.Device.Emulator.Change(c.Device.Names(), rewires, func(f *fabric.Fabric, names *naming.Directory) error {
+		return c.Device.Emulator.Change(c.Device.Names(), rewires, func(f *hardware.Network, names *naming.Directory) error {
 			end, err := c.port(names, "")
 			if err != nil {
 				return err
 			}
-			return hands(f, names, end)
+			return change(f, names, end)
 		})
 	})
 }
@@ -111,7 +111,7 @@ func atPort(names *naming.Directory, e topology.End, err error) error {
 
 func plug(in bool) handler {
 	return func(c call) (shell.Result, error) {
-		return nil, c.onPort(false, func(f *fabric.Fabric, names *naming.Directory, e topology.End) error {
+		return nil, c.onPort(false, func(f *hardware.Network, names *naming.Directory, e topology.End) error {
 			return atPort(names, e, f.SetPlugged(e, in))
 		})
 	}
@@ -129,13 +129,13 @@ func flap(c call) (shell.Result, error) {
 }
 
 func setRate(c call) (shell.Result, error) {
-	return nil, c.onPort(true, func(f *fabric.Fabric, names *naming.Directory, e topology.End) error {
+	return nil, c.onPort(true, func(f *hardware.Network, names *naming.Directory, e topology.End) error {
 		return atPort(names, e, f.SetRate(e, shell.Value[mad.Width](c.Call, "WIDTH"), shell.Value[mad.Speed](c.Call, "SPEED")))
 	})
 }
 
 func addCable(c call) (shell.Result, error) {
-	return nil, c.onPort(true, func(f *fabric.Fabric, names *naming.Directory, near topology.End) error {
+	return nil, c.onPort(true, func(f *hardware.Network, names *naming.Directory, near topology.End) error {
 		far, err := c.port(names, "2")
 		if err != nil {
 			return err
@@ -148,13 +148,13 @@ func addCable(c call) (shell.Result, error) {
 }
 
 func removeCable(c call) (shell.Result, error) {
-	return nil, c.onPort(true, func(f *fabric.Fabric, names *naming.Directory, e topology.End) error {
+	return nil, c.onPort(true, func(f *hardware.Network, names *naming.Directory, e topology.End) error {
 		return atPort(names, e, f.RemoveCable(e))
 	})
 }
 
 func addHost(c call) (shell.Result, error) {
-	return nil, c.onPort(true, func(f *fabric.Fabric, names *naming.Directory, e topology.End) error {
+	return nil, c.onPort(true, func(f *hardware.Network, names *naming.Directory, e topology.End) error {
 		if !names.Graph.Nodes[e.Node].IsSwitch() {
 			return fmt.Errorf("%s is no switch", names.Name(e.Node))
 		}
@@ -163,10 +163,10 @@ func addHost(c call) (shell.Result, error) {
 }
 
 // onNodes asks for a full look afterwards: an agent that hangs or wakes sends no trap.
-func onNodes(hands func(f *fabric.Fabric, node int)) handler {
+func onNodes(change func(f *hardware.Network, node int)) handler {
 	return func(c call) (shell.Result, error) {
 		return nil, c.settle(sm.Rediscover, func() error {
-			return c.Device.Emulator.Change(c.Device.Names(), false, func(f *fabric.Fabric, names *naming.Directory) error {
+			return c.Device.Emulator.Change(c.Device.Names(), false, func(f *hardware.Network, names *naming.Directory) error {
 				ends, err := names.ResolveAll(c.text("NODES"))
 				if err != nil {
 					return err
@@ -180,7 +180,7 @@ func onNodes(hands func(f *fabric.Fabric, node int)) handler {
 					}
 				}
 				for _, end := range ends {
-					hands(f, end.Node)
+					change(f, end.Node)
 				}
 				return nil
 			})

@@ -70,8 +70,8 @@ func drawFace(face modules.Face) (rows []string) {
 		return []string{row.String(), ""}
 	}
 	// Two rows, as on the real boards; more only for a larger switch of another make.
-	const mostInRow = 12
-	inRow, digits := min((len(face.Ports)+1)/2, mostInRow), 2
+	const maxInRow = 12
+	inRow, digits := min((len(face.Ports)+1)/2, maxInRow), 2
 	if len(face.Ports) > 99 {
 		inRow, digits = 10, 3
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"isrsh/internal/config/settings"
-	"isrsh/internal/emulator/ping"
+	"isrsh/internal/emulator/hostping"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/explain"
@@ -19,8 +19,8 @@ import (
 	"isrsh/shell"
 )
 
-// mostPingedHosts makes 16 million pairs, which take minutes.
-const mostPingedHosts = 4096
+// maxPingedHosts makes 16 million pairs, which take minutes.
+const maxPingedHosts = 4096
 
 // hosts returns those of RACK and of the partition NAME, whether or not they are up.
 func (p *pinging) hosts() ([]topology.End, error) {
@@ -49,8 +49,8 @@ func (p *pinging) hosts() ([]topology.End, error) {
 	switch {
 	case len(hosts) == 0:
 		return nil, errors.New("there is no such host")
-	case len(hosts) > mostPingedHosts:
-		return nil, fmt.Errorf("that is %d hosts, and the limit is %d: name a rack or a partition", len(hosts), mostPingedHosts)
+	case len(hosts) > maxPingedHosts:
+		return nil, fmt.Errorf("that is %d hosts, and the limit is %d: name a rack or a partition", len(hosts), maxPingedHosts)
 	}
 	return hosts, nil
 }
@@ -75,7 +75,7 @@ type pingGroup struct {
 
 const (
 	allReturned, someLost, allLost = '.', 'x', 'X'
-	mostCauses                     = 20
+	maxCauses                      = 20
 )
 
 func pingAll(c call) (shell.Result, error) {
@@ -87,7 +87,7 @@ func pingAll(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	matrix, err := ping.All(c.Context(), p.hardware, hosts, p.Options)
+	matrix, err := hostping.All(c.Context(), p.hardware, hosts, p.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func pingAll(c call) (shell.Result, error) {
 		for _, host := range group.Hosts {
 			shown.Hosts = append(shown.Hosts, m.Hosts[host])
 		}
-		if i < mostCauses {
+		if i < maxCauses {
 			shown.Cause, shown.Remedy = p.why(hosts[f.From], hosts[f.To], f.Loss, f.At)
 		}
 		m.Groups = append(m.Groups, shown)
@@ -121,7 +121,7 @@ func pingAll(c call) (shell.Result, error) {
 func (m pingMatrix) WriteText(w io.Writer) {
 	m.writeGrid(w)
 	fmt.Fprintf(w, "%s, %s: %d pass, %d fail.\n", count(len(m.Hosts), "host"), count(m.Pairs, "pair"), m.Pairs-m.Failed, m.Failed)
-	for _, g := range m.Groups[:min(len(m.Groups), mostCauses)] {
+	for _, g := range m.Groups[:min(len(m.Groups), maxCauses)] {
 		failures, involve := count(g.Failures, "failure"), "involve"
 		if g.Failures == 1 {
 			involve += "s"
@@ -140,7 +140,7 @@ func (m pingMatrix) WriteText(w io.Writer) {
 			fmt.Fprintln(w, "  To mend it:", g.Remedy)
 		}
 	}
-	if more := len(m.Groups) - mostCauses; more > 0 {
+	if more := len(m.Groups) - maxCauses; more > 0 {
 		fmt.Fprintf(w, "and %s; | json lists them\n", count(more, "more cause"))
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"isrsh/internal/emulator/fabric"
-	"isrsh/internal/emulator/ping"
+	"isrsh/internal/emulator/hardware"
+	"isrsh/internal/emulator/hostping"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/diag"
@@ -35,8 +35,8 @@ func rdmaPingCommands() []*shell.Command {
 // pinging is one run of rdma-ping on the emulated fabric.
 type pinging struct {
 	call
-	ping.Options
-	hardware *fabric.Fabric
+	hostping.Options
+	hardware *hardware.Network
 	names    *naming.Directory
 	// scanned is put off until a failure needs explaining.
 	scanned func() (diag.Fabric, error)
@@ -47,7 +47,7 @@ func (c call) pinging() (*pinging, error) {
 		return nil, fmt.Errorf("the hosts of this fabric (%s) are not emulated by this switch; rdma-ping ADDRESS pings from this host, and isrsh clusterping between others",
 			c.Device.FabricLabel())
 	}
-	p := &pinging{c, ping.Options{Count: cmp.Or(c.number("COUNT"), 10), Size: cmp.Or(c.number("BYTES"), 100), SL: -1, PKey: uint16(c.number("PKEY"))},
+	p := &pinging{c, hostping.Options{Count: cmp.Or(c.number("COUNT"), 10), Size: cmp.Or(c.number("BYTES"), 100), SL: -1, PKey: uint16(c.number("PKEY"))},
 		c.Device.Emulator.Hardware(), emulated(c.login), sync.OnceValues(c.scan)}
 	if c.Has("SL") {
 		p.SL = c.number("SL")
@@ -56,8 +56,8 @@ func (c call) pinging() (*pinging, error) {
 }
 
 // why asks path explain. Where that finds no fault that stops unicast packets, the hosts' own experience has to do.
-func (p *pinging) why(from, to topology.End, loss fabric.Loss, at topology.End) (cause, remedy string) {
-	if loss == fabric.Spoiled {
+func (p *pinging) why(from, to topology.End, loss hardware.Loss, at topology.End) (cause, remedy string) {
+	if loss == hardware.Spoiled {
 		return fmt.Sprintf("errors on the link from %s spoil the packets", p.names.Link(at)), "reseat or replace that cable"
 	}
 	f, err := p.scanned()
@@ -78,7 +78,7 @@ func (p *pinging) why(from, to topology.End, loss fabric.Loss, at topology.End) 
 			return finding.Cause, finding.Remedy
 		}
 	}
-	if loss == ping.NoManager {
+	if loss == hostping.NoManager {
 		return string(loss), question.Remedies.StartManager()
 	}
 	return fmt.Sprintf("%s, at %s", loss, p.names.Port(at)), ""
@@ -114,8 +114,8 @@ func pingPair(c call) (shell.Result, error) {
 			return nil, fmt.Errorf("%s is a switch, and RDMA runs between hosts", p.names.Name(ends[i].Node))
 		}
 	}
-	var r ping.Result
-	if err := ping.From(c.Context(), p.hardware, ends[0], ends[1:], p.Options, func(_ int, result *ping.Result) { r = *result }); err != nil {
+	var r hostping.Result
+	if err := hostping.From(c.Context(), p.hardware, ends[0], ends[1:], p.Options, func(_ int, result *hostping.Result) { r = *result }); err != nil {
 		return nil, err
 	}
 	report := pingReport{

@@ -16,8 +16,8 @@ import (
 	"isrsh/shell"
 )
 
-// mostRelations keeps a report on many tenants readable. Its counts stay exact.
-const mostRelations = 20
+// maxRelations keeps a report on many tenants readable. Its counts stay exact.
+const maxRelations = 20
 
 // hostPairs is the unordered pairs of host ports of which something is true.
 type hostPairs struct {
@@ -44,7 +44,7 @@ func pairsWhere(f diag.Fabric, classes *pkeys.Classes, holds func(a, b *pkeys.Cl
 		return slices.Sorted(slices.Values(names))
 	}
 	var found []pkeys.Relation
-	p.Count, found, p.Abridged = classes.Pairs(mostRelations, holds)
+	p.Count, found, p.Abridged = classes.Pairs(maxRelations, holds)
 	for _, r := range found {
 		p.Relations = append(p.Relations, relation{handles(r.Hosts), handles(r.Peers)})
 	}
@@ -191,7 +191,7 @@ func (v keyVerdict) WriteText(w io.Writer) {
 	v.Connected.write(w, "Pairs that reach each other")
 	v.Limited.write(w, "Apart, both only limited")
 	v.Strangers.write(w, "Apart, no shared partition")
-	for _, fault := range v.Faults[:min(len(v.Faults), mostRelations)] {
+	for _, fault := range v.Faults[:min(len(v.Faults), maxRelations)] {
 		fmt.Fprintln(w, "Fault:", fault)
 	}
 }

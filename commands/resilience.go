@@ -13,8 +13,8 @@ import (
 	"isrsh/sm"
 )
 
-// mostWork is the failures times the switches up to which all failures are tried unasked: some ten seconds' worth.
-const mostWork = 500_000
+// maxWork is the failures times the switches up to which all failures are tried unasked: some ten seconds' worth.
+const maxWork = 500_000
 
 type failure struct {
 	Kind     string   `json:"kind"`
@@ -46,7 +46,7 @@ func checkResilience(c call) (shell.Result, error) {
 		return nil, errors.New("there are no routes to go by: that takes two hosts with a LID, and an engine that serves the fabric")
 	}
 	study := resilience.Study{Graph: f.Graph, Reroute: func(g *topology.Graph) *routing.Report { return sm.Reroute(g, now, routes).Report }}
-	study.Sample = !c.Has("all") && len(study.Failures())*f.Graph.Census().Switches > mostWork
+	study.Sample = !c.Has("all") && len(study.Failures())*f.Graph.Census().Switches > maxWork
 	failures, err := study.Run(c.Context())
 	if err != nil {
 		return nil, err

@@ -88,12 +88,12 @@ func count[T int | int64](n T, noun string) string {
 
 // preface returns the start of a result's text, to stand before a question.
 func preface(r shell.Result) string {
-	const mostLines = 20
+	const maxLines = 20
 	var text strings.Builder
 	r.WriteText(&text)
 	lines := strings.Split(strings.TrimSpace(text.String()), "\n")
-	if len(lines) > mostLines {
-		lines = append(lines[:mostLines], "and "+count(len(lines)-mostLines, "more line"))
+	if len(lines) > maxLines {
+		lines = append(lines[:maxLines], "and "+count(len(lines)-maxLines, "more line"))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -67,7 +67,7 @@ func showRouting(c call) (shell.Result, error) {
 }
 
 func (s routingStatus) WriteText(w io.Writer) {
-	const mostRoots = 12
+	const maxRoots = 12
 	line := func(label string, value any) { fmt.Fprintf(w, "%-18s%v\n", label+":", value) }
 	line("Requested engine", s.Requested)
 	line("Active engine", s.Active)
@@ -75,9 +75,9 @@ func (s routingStatus) WriteText(w io.Writer) {
 		line("Reason", s.Reason)
 	}
 	if len(s.Roots) > 0 {
-		roots := strings.Join(s.Roots[:min(len(s.Roots), mostRoots)], ", ")
-		if len(s.Roots) > mostRoots {
-			roots += fmt.Sprintf(", and %d more", len(s.Roots)-mostRoots)
+		roots := strings.Join(s.Roots[:min(len(s.Roots), maxRoots)], ", ")
+		if len(s.Roots) > maxRoots {
+			roots += fmt.Sprintf(", and %d more", len(s.Roots)-maxRoots)
 		}
 		line("Topology", s.Topology)
 		line("Roots", roots)

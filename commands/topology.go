@@ -52,7 +52,7 @@ func diffTopology(c call) (shell.Result, error) {
 			given[f.Graph.Nodes[node].GUID] = name
 		}
 	}
-	report, err := topodiff.Compare(plan, &topofile.Fabric{Graph: f.Graph}, topodiff.Options{Names: given})
+	report, err := topodiff.Compare(plan, &topofile.Contents{Graph: f.Graph}, topodiff.Options{Names: given})
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
-	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
@@ -57,7 +57,7 @@ func trafficCommands() []*shell.Command {
 			append(args[:5:5], numberArg("BYTES", "How many", 1, math.MaxInt32))...),
 		query("traffic show", "Show each flow's modelled rate, or where it is lost", showTraffic),
 		action("traffic clear", "Stop all flows", func(c call) (shell.Result, error) {
-			return nil, c.Device.Emulator.Stir(c.Device.Names(), func(f *fabric.Fabric, _ *naming.Directory) error {
+			return nil, c.Device.Emulator.ChangeTraffic(c.Device.Names(), func(f *hardware.Network, _ *naming.Directory) error {
 				f.ClearFlows()
 				return nil
 			})
@@ -65,16 +65,16 @@ func trafficCommands() []*shell.Command {
 	)
 }
 
-func (c call) flow(from, to topology.End) fabric.Flow {
-	return fabric.Flow{
+func (c call) flow(from, to topology.End) hardware.Flow {
+	return hardware.Flow{
 		From: from, To: to, SL: uint8(c.number("SL")), PKey: uint16(c.number("PKEY")),
 		MTU: shell.Value[mad.MTU](c.Call, "MTU"), Mbps: 1000 * shell.Value[float64](c.Call, "GBPS"),
 	}
 }
 
-// onFlows passes the flows from SOURCE to DESTINATION to hands.
-func (c call) onFlows(hands func(*fabric.Fabric, *naming.Directory, []fabric.Flow) error) error {
-	return c.Device.Emulator.Stir(c.Device.Names(), func(f *fabric.Fabric, names *naming.Directory) error {
+// onFlows passes the flows from SOURCE to DESTINATION to change.
+func (c call) onFlows(change func(*hardware.Network, *naming.Directory, []hardware.Flow) error) error {
+	return c.Device.Emulator.ChangeTraffic(c.Device.Names(), func(f *hardware.Network, names *naming.Directory) error {
 		sources, err := names.ResolveAll(c.text("SOURCE"))
 		if err != nil {
 			return err
@@ -83,23 +83,25 @@ func (c call) onFlows(hands func(*fabric.Fabric, *naming.Directory, []fabric.Flo
 		if err != nil {
 			return err
 		}
-		var flows []fabric.Flow
+		var flows []hardware.Flow
 		for _, from := range sources {
 			if from == to || names.Graph.Nodes[from.Node].IsSwitch() || names.Graph.Nodes[to.Node].IsSwitch() {
 				return errors.New("a flow runs between two ports of hosts")
 			}
 			flows = append(flows, c.flow(from, to))
 		}
-		return hands(f, names, flows)
+		return change(f, names, flows)
 	})
 }
 
 func addFlows(c call) (shell.Result, error) {
-	return nil, c.onFlows(func(f *fabric.Fabric, _ *naming.Directory, flows []fabric.Flow) error { return f.AddFlows(flows...) })
+	return nil, c.onFlows(func(f *hardware.Network, _ *naming.Directory, flows []hardware.Flow) error {
+		return f.AddFlows(flows...)
+	})
 }
 
 func sendOnce(c call) (shell.Result, error) {
-	return nil, c.onFlows(func(f *fabric.Fabric, names *naming.Directory, flows []fabric.Flow) error {
+	return nil, c.onFlows(func(f *hardware.Network, names *naming.Directory, flows []hardware.Flow) error {
 		for _, flow := range flows {
 			if status := f.Transfer(flow, uint64(c.number("BYTES"))); status.Loss != "" {
 				return fmt.Errorf("lost at %s: %s", names.Port(status.LostAt), status.Loss)
@@ -110,14 +112,14 @@ func sendOnce(c call) (shell.Result, error) {
 }
 
 func startPattern(c call) (shell.Result, error) {
-	return nil, c.Device.Emulator.Stir(c.Device.Names(), func(f *fabric.Fabric, names *naming.Directory) error {
+	return nil, c.Device.Emulator.ChangeTraffic(c.Device.Names(), func(f *hardware.Network, names *naming.Directory) error {
 		hosts := names.HostsByName()
 		n, distance := len(hosts), c.number("DISTANCE")
 		switch {
 		case n < 2:
 			return errors.New("the fabric has no two hosts")
-		case c.Has("all-to-all") && n*(n-1) > fabric.MaxFlows:
-			return fmt.Errorf("%d hosts make %d flows, and the limit is %d", n, n*(n-1), fabric.MaxFlows)
+		case c.Has("all-to-all") && n*(n-1) > hardware.MaxFlows:
+			return fmt.Errorf("%d hosts make %d flows, and the limit is %d", n, n*(n-1), hardware.MaxFlows)
 		case distance >= n:
 			return fmt.Errorf("with %d hosts the distance is 1 to %d", n, n-1)
 		case c.Has("random"):
@@ -131,7 +133,7 @@ func startPattern(c call) (shell.Result, error) {
 		if c.Has("all-to-all") {
 			first, last = 1, n-1
 		}
-		var flows []fabric.Flow
+		var flows []hardware.Flow
 		for i, from := range hosts {
 			for step := first; step <= last; step++ {
 				flows = append(flows, c.flow(from, hosts[(i+step)%n]))

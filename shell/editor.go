@@ -241,13 +241,13 @@ func (e *editor) complete() {
 
 // writeColumns lists words as ls does, but only a few rows of them.
 func writeColumns(w io.Writer, words []string, columns int) {
-	const mostRows = 12
+	const maxRows = 12
 	widest := 0
 	for _, word := range words {
 		widest = max(widest, width(word)+2)
 	}
 	across := max((columns-1)/widest, 1)
-	shown := words[:min(len(words), across*mostRows)]
+	shown := words[:min(len(words), across*maxRows)]
 	for row := range slices.Chunk(shown, across) {
 		var line strings.Builder
 		for _, word := range row {

@@ -17,7 +17,7 @@ type notices struct {
 	dropped int
 }
 
-const mostNotices = 200
+const maxNotices = 200
 
 // StartNotices has subscribe give the session a source of notices, which lasts
 // until StopNotices or the session's end. Any goroutine may call tell; it never waits.
@@ -37,7 +37,7 @@ func (s *Session) StopNotices() {
 func (n *notices) add(line string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if len(n.waiting) < mostNotices {
+	if len(n.waiting) < maxNotices {
 		n.waiting = append(n.waiting, line)
 	} else {
 		n.dropped++

@@ -13,7 +13,7 @@ import (
 
 // administer hands the swept subnet to subnet administration, which the first sweep of a term starts.
 func (s *sweep) administer(ctx context.Context) error {
-	fabric := sa.Fabric{Subnet: s.subnet, Tables: make(routing.Tables, len(s.subnet.Nodes)), Partitions: s.partitions()}
+	fabric := sa.SweepResult{Subnet: s.subnet, Tables: make(routing.Tables, len(s.subnet.Nodes)), Partitions: s.partitions()}
 	if s.routes.Plan != nil {
 		fabric.Tables = s.routes.Plan.TablesFor(s.subnet.Graph)
 	}

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 )
 
@@ -42,7 +42,7 @@ func unreliable(seed uint64) *carrier {
 func TestSweepOverAnUnreliablePort(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			inLab(t, fabrictest.FatTree(6, 2), func(l *lab) {
+			inLab(t, hardwaretest.FatTree(6, 2), func(l *lab) {
 				m := l.prepare("leaf01")
 				m.tap.outgoing.Store(unreliable(seed))
 				m.tap.incoming.Store(unreliable(^seed))
@@ -62,7 +62,7 @@ func TestRandomFailuresAndRepairs(t *testing.T) {
 	engines := []string{"balanced-routing", "up-down", "rearrangeable", "deadlock-free"}
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			inLab(t, fabrictest.FatTree(4, 3), func(l *lab) {
+			inLab(t, hardwaretest.FatTree(4, 3), func(l *lab) {
 				random := rand.New(rand.NewPCG(seed, 2))
 				home := random.IntN(len(l.wiring.Nodes))
 				settings := []string{"algorithm=" + engines[seed%4], fmt.Sprint("lmc=", seed%3)}
@@ -70,7 +70,7 @@ func TestRandomFailuresAndRepairs(t *testing.T) {
 				for range 30 {
 					m.tap.deaf.Store(random.IntN(4) == 0)
 					for range 1 + random.IntN(3) {
-						l.Log(fabrictest.Disturb(random, l.hardware, home))
+						l.Log(hardwaretest.Disturb(random, l.hardware, home))
 					}
 					l.pass(16 * time.Second)
 					m.wantUp()

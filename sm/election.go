@@ -140,8 +140,8 @@ func (m *Manager) standby(subnet *discover.Subnet, leader discover.Manager, reas
 }
 
 // poll reports whether the leader answers as master.
-func (m *Manager) poll(ctx context.Context, route mad.Route, leader *discover.Manager, patience time.Duration) bool {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (m *Manager) poll(ctx context.Context, route mad.Route, leader *discover.Manager, timeout time.Duration) bool {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var request mad.Packet
 	own := m.info()

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 )
@@ -60,8 +60,8 @@ func TestCableMovedDuringASweep(t *testing.T) {
 func TestDuplicateGUIDLeavesTheOriginalInService(t *testing.T) {
 	for _, c := range []struct{ original, twin string }{{"a", "f"}, {"f", "a"}, {"L2", "X"}, {"X", "L2"}} {
 		t.Run(c.twin+" poses as "+c.original, func(t *testing.T) {
-			g := fabrictest.Sketch(twoSpines + " L3-X X-x")
-			original, twin := &g.Nodes[fabrictest.Node(g, c.original)], &g.Nodes[fabrictest.Node(g, c.twin)]
+			g := hardwaretest.Sketch(twoSpines + " L3-X X-x")
+			original, twin := &g.Nodes[hardwaretest.Node(g, c.original)], &g.Nodes[hardwaretest.Node(g, c.twin)]
 			twin.GUID, twin.Ports[twin.FirstPort()].GUID = original.GUID, original.Ports[original.FirstPort()].GUID
 			inLab(t, g, func(l *lab) {
 				l.power(c.twin, false)
@@ -73,7 +73,7 @@ func TestDuplicateGUIDLeavesTheOriginalInService(t *testing.T) {
 				if len(news) == 0 || len(news) > 2 || !matches(news[0], "duplicate-guid*both behind*and behind") {
 					l.Errorf("events: %q", news)
 				}
-				want(l, "the original is managed", fabrictest.Node(m.Snapshot().Subnet.Graph, c.original) >= 0, true)
+				want(l, "the original is managed", hardwaretest.Node(m.Snapshot().Subnet.Graph, c.original) >= 0, true)
 				want(l, "the twin's LID", l.lid(c.twin), 0)
 				l.power(c.twin, false)
 				l.pass(time.Minute)
@@ -87,7 +87,7 @@ func TestDuplicateGUIDLeavesTheOriginalInService(t *testing.T) {
 func TestSilentNode(t *testing.T) {
 	for name, places := range map[string][]string{"c": {"L2*3"}, "S2": {"L1*2", "L2*2", "L3*2"}} {
 		inSketch(t, twoSpines, func(l *lab) {
-			l.hardware.Mute(fabrictest.Node(l.wiring, name))
+			l.hardware.Mute(hardwaretest.Node(l.wiring, name))
 			m := l.prepare("L1")
 			m.set()
 			l.pass(time.Minute)
@@ -105,7 +105,7 @@ func TestSilentNode(t *testing.T) {
 }
 
 func TestOddHardwareIsServedWithAWarning(t *testing.T) {
-	g := fabrictest.Sketch(twoSpines)
+	g := hardwaretest.Sketch(twoSpines)
 	g.Nodes[1].VendorID, g.Nodes[1].DeviceID = mad.VendorVoltaire, 0x1234
 	inLab(t, g, func(l *lab) {
 		m := l.prepare("L1")
@@ -131,7 +131,7 @@ func TestDualPortHosts(t *testing.T) {
 }
 
 func TestHostsThatShareADescription(t *testing.T) {
-	g := fabrictest.FatTree(14, 2)
+	g := hardwaretest.FatTree(14, 2)
 	for i := range 89 {
 		g.Nodes[len(g.Nodes)-1-i].Description = "localhost"
 	}

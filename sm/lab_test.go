@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"isrsh/internal/config"
-	"isrsh/internal/emulator/fabric"
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/event"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
@@ -27,7 +27,7 @@ const twoSpines = "L1-S1 L1-S2 L2-S1 L2-S2 L3-S1 L3-S2 L1-a L1-b L2-c L2-d L3-e 
 // lab is an emulated fabric in a bubble of fake time.
 type lab struct {
 	*testing.T
-	hardware *fabric.Fabric
+	hardware *hardware.Network
 	wiring   *topology.Graph
 	// folder is given to the managers that start from now on.
 	folder *state.Folder
@@ -35,12 +35,12 @@ type lab struct {
 
 func inLab(t *testing.T, g *topology.Graph, test func(*lab)) {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) { test(&lab{T: t, wiring: g.Clone(), hardware: fabric.New(g)}) })
+	synctest.Test(t, func(t *testing.T) { test(&lab{T: t, wiring: g.Clone(), hardware: hardware.New(g)}) })
 }
 
 func inSketch(t *testing.T, cables string, test func(*lab)) {
 	t.Helper()
-	inLab(t, fabrictest.Sketch(cables), test)
+	inLab(t, hardwaretest.Sketch(cables), test)
 }
 
 func (l *lab) must(err error) {
@@ -51,10 +51,12 @@ func (l *lab) must(err error) {
 }
 
 func (l *lab) port(name string, number uint8) topology.End {
-	return fabrictest.Port(l.wiring, name, number)
+	return hardwaretest.Port(l.wiring, name, number)
 }
 
-func (l *lab) guid(name string) mad.GUID { return l.wiring.Nodes[fabrictest.Node(l.wiring, name)].GUID }
+func (l *lab) guid(name string) mad.GUID {
+	return l.wiring.Nodes[hardwaretest.Node(l.wiring, name)].GUID
+}
 
 func (l *lab) plug(name string, port uint8, plugged bool) {
 	l.must(l.hardware.SetPlugged(l.port(name, port), plugged))
@@ -62,7 +64,7 @@ func (l *lab) plug(name string, port uint8, plugged bool) {
 }
 
 func (l *lab) power(name string, on bool) {
-	l.hardware.SetPower(fabrictest.Node(l.wiring, name), on)
+	l.hardware.SetPower(hardwaretest.Node(l.wiring, name), on)
 	synctest.Wait()
 }
 
@@ -81,7 +83,7 @@ func (l *lab) lids() map[mad.GUID]uint16 {
 }
 
 func (l *lab) lid(name string) uint16 {
-	return l.hardware.Wiring().Nodes[fabrictest.Node(l.wiring, name)].LID()
+	return l.hardware.Wiring().Nodes[hardwaretest.Node(l.wiring, name)].LID()
 }
 
 // tap is a manager's port, at which a test may watch and meddle.
@@ -134,7 +136,7 @@ type running struct {
 
 // prepare starts a manager that is still disabled.
 func (l *lab) prepare(at string) *running {
-	r := &running{lab: l, tap: &tap{Port: fabrictest.Attach(l, l.hardware, at)}, probe: mad.NewClient(fabrictest.Attach(l, l.hardware, at))}
+	r := &running{lab: l, tap: &tap{Port: hardwaretest.Attach(l, l.hardware, at)}, probe: mad.NewClient(hardwaretest.Attach(l, l.hardware, at))}
 	var err error
 	r.Manager, err = New(Options{Client: mad.NewClient(r.tap), Events: event.NewLog(time.Now, nil), Folder: l.folder})
 	l.must(err)
@@ -250,7 +252,7 @@ func (r *running) path(from, to string) string {
 	subnet, tables := r.readBack()
 	g := subnet.Graph
 	var names []string
-	at, _ := g.Port(fabrictest.Port(g, from, 1)).Peer()
+	at, _ := g.Port(hardwaretest.Port(g, from, 1)).Peer()
 	for g.Nodes[at.Node].IsSwitch() {
 		names = append(names, g.Nodes[at.Node].Description)
 		at, _ = g.Nodes[at.Node].Ports[tables.Port(at.Node, int(r.lab.lid(to)))].Peer()

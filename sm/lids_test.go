@@ -4,8 +4,8 @@ import (
 	"maps"
 	"testing"
 
-	"isrsh/internal/emulator/fabric"
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/store/state"
 )
@@ -31,7 +31,7 @@ func TestLIDsFoundInTheFabric(t *testing.T) {
 		{"a range that holds a switch's LID", "2", lids{"A": 17, "b": 16}, lids{"A": 17, "a": 4, "b": 8}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			g := fabrictest.Sketch("A-B A-a B-b")
+			g := hardwaretest.Sketch("A-B A-a B-b")
 			for end, port := range g.EndPorts() {
 				port.LID = c.has[g.Nodes[end.Node].Description]
 			}
@@ -59,8 +59,8 @@ func TestAbsentHostKeepsItsLID(t *testing.T) {
 }
 
 func TestNewcomerDoesNotTakeALIDInUse(t *testing.T) {
-	g := fabrictest.Sketch("A-a A-b")
-	g.Port(fabrictest.Port(g, "a", 1)).LID, g.Port(fabrictest.Port(g, "b", 1)).LID = 9, 9
+	g := hardwaretest.Sketch("A-a A-b")
+	g.Port(hardwaretest.Port(g, "a", 1)).LID, g.Port(hardwaretest.Port(g, "b", 1)).LID = 9, 9
 	inLab(t, g, func(l *lab) {
 		l.plug("a", 1, false)
 		m := l.start("A")
@@ -80,7 +80,7 @@ func TestLIDsSurviveAPowerCut(t *testing.T) {
 		m.stop()
 		want(l, "remembered", Remembers(l.folder), true)
 
-		l.hardware = fabric.New(l.wiring.Clone())
+		l.hardware = hardware.New(l.wiring.Clone())
 		l.start("L1").wantUp()
 		want(l, "same LIDs", maps.Equal(l.lids(), before), true)
 	})
@@ -97,7 +97,7 @@ func TestRestartAdoptsItsOwnTables(t *testing.T) {
 		{"fall-back", []string{"algorithm=rearrangeable", "topology=5-stage-CLOS"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			inLab(t, fabrictest.FatTree(8, 2), func(l *lab) {
+			inLab(t, hardwaretest.FatTree(8, 2), func(l *lab) {
 				l.useFolder()
 				m := l.start("leaf01", c.settings...)
 				// Repaired tables differ from those that a full computation gives.
@@ -116,7 +116,7 @@ func TestRestartAdoptsItsOwnTables(t *testing.T) {
 }
 
 func TestRunningOutOfLIDs(t *testing.T) {
-	inLab(t, fabrictest.FatTree(28, 2), func(l *lab) {
+	inLab(t, hardwaretest.FatTree(28, 2), func(l *lab) {
 		subnet, err := discover.Scan(l.Context(), l.prepare("leaf01").probe, discover.Options{})
 		l.must(err)
 		want(l, "of 392 hosts, those without 128 LIDs", len(assignLIDs(subnet, 7, nil)), 9)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"isrsh/internal/config/settings"
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/inspect/diag"
@@ -39,7 +39,7 @@ func (r *running) broadcast(method mad.Method, state mad.JoinState, hosts ...str
 	r.lab.Helper()
 	for _, host := range hosts {
 		record := mad.MemberRecord{MGID: broadcast, PortGID: r.lab.gid(host), JoinState: state}
-		r.administer(mad.NewClient(fabrictest.Attach(r.lab, r.lab.hardware, host)), method, &record, mad.MemberByMGID|mad.MemberByPortGID|mad.MemberByJoinState)
+		r.administer(mad.NewClient(hardwaretest.Attach(r.lab, r.lab.hardware, host)), method, &record, mad.MemberByMGID|mad.MemberByPortGID|mad.MemberByJoinState)
 	}
 }
 
@@ -163,7 +163,7 @@ func TestJoinsSurviveLostWrites(t *testing.T) {
 
 func TestSubscribersHearOfPorts(t *testing.T) {
 	inSketch(t, twoSpines, func(l *lab) {
-		r, host := l.start("L1"), mad.NewClient(fabrictest.Attach(l, l.hardware, "a"))
+		r, host := l.start("L1"), mad.NewClient(hardwaretest.Attach(l, l.hardware, "a"))
 		var last atomic.Value
 		host.Serve(func(p *mad.Packet) {
 			var notice mad.Notice
@@ -191,7 +191,7 @@ func TestRefusedJoinRaisesAnEvent(t *testing.T) {
 		var request mad.Packet
 		record := mad.MemberRecord{MGID: broadcast, PortGID: l.gid("c"), JoinState: mad.JoinFull}
 		request.SARequest(l.lid("L1"), mad.Set, &record, mad.MemberByMGID|mad.MemberByPortGID|mad.MemberByJoinState)
-		_, _ = mad.NewClient(fabrictest.Attach(l, l.hardware, "c")).Query(l.Context(), &request)
+		_, _ = mad.NewClient(hardwaretest.Attach(l, l.hardware, "c")).Query(l.Context(), &request)
 		synctest.Wait()
 		r.wantNews("join-refused: c *cannot join*2.5 Gb/s*10 Gb/s")
 	})

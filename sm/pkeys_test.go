@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 
 	"isrsh/internal/config/settings"
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/manager/sa"
 	"isrsh/partition"
@@ -34,7 +34,7 @@ func (r *running) keys(name string, port uint32) string {
 func (r *running) granted(host string, method mad.Method, record mad.Record, named mad.Components) bool {
 	var request mad.Packet
 	request.SARequest(r.lab.lid("L1"), method, record, named)
-	_, err := mad.NewClient(fabrictest.Attach(r.lab, r.lab.hardware, host)).Query(r.lab.Context(), &request)
+	_, err := mad.NewClient(hardwaretest.Attach(r.lab, r.lab.hardware, host)).Query(r.lab.Context(), &request)
 	synctest.Wait()
 	return err == nil
 }
@@ -56,8 +56,8 @@ func TestOneMemberCostsTwoDatagrams(t *testing.T) {
 		want(l, "host", r.keys("c", 0), "[7fff 0012 0000]")
 		want(l, "switch port", r.keys("L2", 3), "[7fff 0012 0000]")
 		subnet := r.wantUp()
-		want(l, "enforced toward a host", subnet.Info(fabrictest.Port(subnet.Graph, "L2", 3)).EnforceInbound, true)
-		want(l, "enforced toward a switch", subnet.Info(fabrictest.Port(subnet.Graph, "L2", 1)).EnforceInbound, false)
+		want(l, "enforced toward a host", subnet.Info(hardwaretest.Port(subnet.Graph, "L2", 3)).EnforceInbound, true)
+		want(l, "enforced toward a switch", subnet.Info(hardwaretest.Port(subnet.Graph, "L2", 1)).EnforceInbound, false)
 	})
 }
 
@@ -95,7 +95,7 @@ func TestPortWaitsForItsKeys(t *testing.T) {
 		l.power("c", true)
 		r.sweep(Light)
 		subnet, _ := r.readBack()
-		want(l, "state without keys", subnet.Info(fabrictest.Port(subnet.Graph, "c", 1)).State, mad.Armed)
+		want(l, "state without keys", subnet.Info(hardwaretest.Port(subnet.Graph, "c", 1)).State, mad.Armed)
 		r.tap.outgoing.Store(nil)
 		r.sweep(Light)
 		r.wantUp()

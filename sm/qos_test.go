@@ -6,7 +6,7 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 )
 
@@ -34,7 +34,7 @@ func (r *running) laneAt(name string) uint8 {
 	r.lab.Helper()
 	subnet := r.wantUp()
 	var lanes mad.SLToVL
-	r.lab.must(r.probe.Get(r.lab.Context(), subnet.Route(fabrictest.Port(subnet.Graph, name, 1)), mad.AttrSLToVL, 3<<8|1, &lanes))
+	r.lab.must(r.probe.Get(r.lab.Context(), subnet.Route(hardwaretest.Port(subnet.Graph, name, 1)), mad.AttrSLToVL, 3<<8|1, &lanes))
 	return lanes[1]
 }
 
@@ -63,7 +63,7 @@ func TestQoSWritesOnlyWhatIsLacking(t *testing.T) {
 		m.set()
 		want(l, "datagrams for one table of the adapters", sent(), hosts)
 		subnet := m.wantUp()
-		want(l, "high limit", subnet.Info(fabrictest.Port(subnet.Graph, "f", 1)).HighLimit, 7)
+		want(l, "high limit", subnet.Info(hardwaretest.Port(subnet.Graph, "f", 1)).HighLimit, 7)
 
 		l.power("f", false)
 		l.power("f", true)
@@ -82,6 +82,6 @@ func TestQoSWritesOnlyWhatIsLacking(t *testing.T) {
 		l.plug("f", 1, true)
 		want(l, "neutral lanes", [2]uint8{m.laneAt("L3"), m.laneAt("f")}, [2]uint8{})
 		subnet = m.wantUp()
-		want(l, "neutral high limit", subnet.Info(fabrictest.Port(subnet.Graph, "f", 1)).HighLimit, 0)
+		want(l, "neutral high limit", subnet.Info(hardwaretest.Port(subnet.Graph, "f", 1)).HighLimit, 0)
 	})
 }

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 )
@@ -80,7 +80,7 @@ func TestRefusedEngineWritesNoTables(t *testing.T) {
 		m := l.start("L1", "fallback=disable", "algorithm=up-down", "spines.1=0x0000000000000001")
 		subnet, _ := m.readBack()
 		want(l, "blocks", m.tap.blocks.Load(), 0)
-		want(l, "host", subnet.Info(fabrictest.Port(subnet.Graph, "a", 1)).State, mad.Init)
+		want(l, "host", subnet.Info(hardwaretest.Port(subnet.Graph, "a", 1)).State, mad.Init)
 		m.set("algorithm=balanced-routing")
 		m.wantUp()
 		m.wantNews("subnet-up", "resolved*up-down cannot route")
@@ -94,7 +94,7 @@ func TestLIDsWaitForTablesThatRouteThem(t *testing.T) {
 		m.wantUp()
 		m.set("fallback=enable")
 		subnet := m.wantUp()
-		want(l, "LMC", subnet.Info(fabrictest.Port(subnet.Graph, "a", 1)).LMC, 2)
+		want(l, "LMC", subnet.Info(hardwaretest.Port(subnet.Graph, "a", 1)).LMC, 2)
 	})
 }
 
@@ -121,7 +121,7 @@ func TestLoadedTablesAreKeptAndJudged(t *testing.T) {
 		g := subnet.Graph
 		// The shortest way to the host two switches on is always round the same way.
 		for i := range len(ring) {
-			node, next := fabrictest.Node(g, ring[i:i+1]), fabrictest.Node(g, string(ring[(i+1)%5]))
+			node, next := hardwaretest.Node(g, ring[i:i+1]), hardwaretest.Node(g, string(ring[(i+1)%5]))
 			for port, peer := range g.Nodes[node].Links() {
 				if peer.Node == next {
 					tables[node][l.lid(string("abcde"[(i+2)%5]))] = port

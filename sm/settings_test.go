@@ -4,15 +4,15 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 )
 
 func TestSettingsReachTheHardware(t *testing.T) {
-	host := func(s *discover.Subnet) *mad.PortInfo { return s.Info(fabrictest.Port(s.Graph, "f", 1)) }
-	uplink := func(s *discover.Subnet) *mad.PortInfo { return s.Info(fabrictest.Port(s.Graph, "L3", 1)) }
+	host := func(s *discover.Subnet) *mad.PortInfo { return s.Info(hardwaretest.Port(s.Graph, "f", 1)) }
+	uplink := func(s *discover.Subnet) *mad.PortInfo { return s.Info(hardwaretest.Port(s.Graph, "L3", 1)) }
 	for _, c := range []struct {
 		setting         string
 		read            func(*discover.Subnet) uint64
@@ -45,7 +45,7 @@ func TestSettingsReachTheHardware(t *testing.T) {
 func TestSMInfoShowsPriorityAndGuardsTheKey(t *testing.T) {
 	inSketch(t, twoSpines, func(l *lab) {
 		l.start("L1", "priority=11", "sm-key=0x42")
-		asker := mad.NewClient(fabrictest.Attach(l, l.hardware, "f"))
+		asker := mad.NewClient(hardwaretest.Attach(l, l.hardware, "f"))
 		for given, shown := range map[uint64]uint64{0x42: 0x42, 1: 0} {
 			var request mad.Packet
 			info := mad.SMInfo{Key: given}
@@ -123,14 +123,14 @@ func TestHostWithAForeignMKeyHoldsUpNobodyElse(t *testing.T) {
 	// From protection 1 the key reads as zero, and from 2 nothing can be read.
 	for protection, complaint := range []string{"fabric-config-error*f port 1*M_Key", "sweep-failed: f could not be configured", "no-answer*L3 port 4"} {
 		inSketch(t, twoSpines, func(l *lab) {
-			l.must(mad.NewClient(fabrictest.Attach(l, l.hardware, "f")).
+			l.must(mad.NewClient(hardwaretest.Attach(l, l.hardware, "f")).
 				Set(l.Context(), mad.Route{}, mad.AttrPortInfo, 0, &mad.PortInfo{MKey: 5, ProtectBits: uint8(protection)}))
 			m := l.prepare("L1")
 			m.set()
 			l.pass(time.Minute)
 			m.wantNews("discovering", "master", "subnet-up", complaint)
 			subnet, _ := m.readBack()
-			want(l, "its neighbour", subnet.Info(fabrictest.Port(subnet.Graph, "e", 1)).State, mad.Active)
+			want(l, "its neighbour", subnet.Info(hardwaretest.Port(subnet.Graph, "e", 1)).State, mad.Active)
 		})
 	}
 }

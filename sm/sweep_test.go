@@ -5,19 +5,19 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 )
 
 func TestBringsUp(t *testing.T) {
-	looped := fabrictest.Sketch("A-B A-a")
+	looped := hardwaretest.Sketch("A-B A-a")
 	looped.Connect(topology.End{Port: 7}, topology.End{Port: 8}, mad.Width4X, mad.QDR)
-	backToBack := fabrictest.Sketch("S-a S-b")
-	backToBack.Disconnect(fabrictest.Port(backToBack, "a", 1))
-	backToBack.Disconnect(fabrictest.Port(backToBack, "b", 1))
-	backToBack.Connect(fabrictest.Port(backToBack, "a", 1), fabrictest.Port(backToBack, "b", 1), mad.Width4X, mad.QDR)
+	backToBack := hardwaretest.Sketch("S-a S-b")
+	backToBack.Disconnect(hardwaretest.Port(backToBack, "a", 1))
+	backToBack.Disconnect(hardwaretest.Port(backToBack, "b", 1))
+	backToBack.Connect(hardwaretest.Port(backToBack, "a", 1), hardwaretest.Port(backToBack, "b", 1), mad.Width4X, mad.QDR)
 	for _, c := range []struct {
 		name            string
 		graph           *topology.Graph
@@ -27,9 +27,9 @@ func TestBringsUp(t *testing.T) {
 		{"ISR 9024", chassis.Model{Number: 9024}.Build(), 0, 1, 24},
 		{"ISR 9096", chassis.Model{Number: 9096}.Build(), 0, 12, 96},
 		{"ISR 9288", chassis.Model{Number: 9288, DDR: true}.Build(), 0, 36, 288},
-		{"two levels", fabrictest.FatTree(8, 2), 0, 12, 32},
-		{"three levels, from a host", fabrictest.FatTree(6, 3), 60, 45, 54},
-		{"ring", fabrictest.Sketch("A-B B-C C-D D-E E-A A-a B-b C-c D-d E-e"), 0, 5, 5},
+		{"two levels", hardwaretest.FatTree(8, 2), 0, 12, 32},
+		{"three levels, from a host", hardwaretest.FatTree(6, 3), 60, 45, 54},
+		{"ring", hardwaretest.Sketch("A-B B-C C-D D-E E-A A-a B-b C-c D-d E-e"), 0, 5, 5},
 		{"cable from a switch to itself", looped, 0, 2, 1},
 		{"no switch", backToBack, 1, 0, 2},
 	} {

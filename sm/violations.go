@@ -22,7 +22,7 @@ type violator struct {
 }
 
 // Within each period, so many different violations are reported, each once.
-const violationPeriod, mostViolations = time.Minute, 100
+const violationPeriod, maxViolations = time.Minute, 100
 
 func (m *Manager) reportViolation(trap *mad.Packet) {
 	var notice mad.Notice
@@ -32,7 +32,7 @@ func (m *Manager) reportViolation(trap *mad.Packet) {
 	if time.Since(seen.since) > violationPeriod {
 		*seen = violations{time.Now(), map[violator]bool{}}
 	}
-	if !isOne || subnet == nil || seen.reported[who] || len(seen.reported) >= mostViolations {
+	if !isOne || subnet == nil || seen.reported[who] || len(seen.reported) >= maxViolations {
 		return
 	}
 	seen.reported[who] = true

@@ -69,14 +69,14 @@ func sender(t *testing.T, edits ...config.Edit) *Sender {
 	return s
 }
 
-const patience = 45 * time.Second
+const timeout = 45 * time.Second
 
 func next(t *testing.T, got chan Notification) Notification {
 	t.Helper()
 	select {
 	case n := <-got:
 		return n
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		t.Fatal("nothing arrived")
 		return Notification{}
 	}
@@ -85,7 +85,7 @@ func next(t *testing.T, got chan Notification) Notification {
 func await(t *testing.T, s *Sender, done func(Status) bool) Status {
 	t.Helper()
 	for start := time.Now(); !done(s.Managers()[0]); time.Sleep(time.Millisecond) {
-		if time.Since(start) > patience {
+		if time.Since(start) > timeout {
 			t.Fatalf("still %+v", s.Managers())
 		}
 	}

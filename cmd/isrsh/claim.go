@@ -7,7 +7,7 @@ import (
 	"net"
 	"time"
 
-	"isrsh/internal/server/join"
+	"isrsh/internal/server/local"
 	"isrsh/internal/store/state"
 )
 
@@ -26,7 +26,7 @@ func (f *switchFlags) claim(ctx context.Context, onlyRunning bool) (*state.Folde
 		return nil, nil, nil
 	}
 	for tries := 1; ctx.Err() == nil; tries++ {
-		if conn, err := join.Dial(path); err == nil {
+		if conn, err := local.Dial(path); err == nil {
 			return nil, conn, nil
 		}
 		if onlyRunning {

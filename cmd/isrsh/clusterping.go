@@ -17,10 +17,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"isrsh/internal/port/external"
+	"isrsh/internal/port/dial"
 	"isrsh/internal/rdma/clusterping"
 	"isrsh/internal/rdma/rping"
-	"isrsh/internal/server/join"
+	"isrsh/internal/server/local"
 	"isrsh/internal/server/login"
 	"isrsh/internal/store/files"
 	"isrsh/internal/text/textfile"
@@ -189,7 +189,7 @@ func (f *clusterpingFlags) run(ctx context.Context, switchFlags *switchFlags) er
 	if err := f.check(switchFlags); err != nil {
 		return err
 	}
-	emulated := switchFlags.model+switchFlags.fabric+switchFlags.state != "" && !external.Spec(switchFlags.fabric).IsLive()
+	emulated := switchFlags.model+switchFlags.fabric+switchFlags.state != "" && !dial.Spec(switchFlags.fabric).IsLive()
 	if emulated {
 		f.warnOfIdle("emulated", "exec_path", "remote_shell_cmd", "port", "timeout")
 	} else {
@@ -228,8 +228,8 @@ func (f *clusterpingFlags) run(ctx context.Context, switchFlags *switchFlags) er
 // switchBatch runs commands as isrsh --json --keep-going does. Their failures are in what it writes.
 func switchBatch(ctx context.Context, switchFlags *switchFlags) clusterping.Batch {
 	return func(name string, input io.Reader, results, remarks io.Writer) error {
-		request := join.Request{User: userName(), Process: os.Getpid(), Batch: &join.Batch{Name: name, JSON: true, KeepGoing: true}}
-		streams := join.Streams{In: input, Out: results, Err: remarks, Size: func() (columns, rows int) { return 0, 0 }}
+		request := local.Request{User: userName(), Process: os.Getpid(), Batch: &local.Batch{Name: name, JSON: true, KeepGoing: true}}
+		streams := local.Streams{In: input, Out: results, Err: remarks, Size: func() (columns, rows int) { return 0, 0 }}
 		err := runRequest(ctx, switchFlags, false, request, streams)
 		if errors.Is(err, exitStatus(login.StatusFailed)) || login.StatusOf(err) == login.StatusFailed {
 			return nil

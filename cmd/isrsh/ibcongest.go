@@ -16,7 +16,7 @@ import (
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/inspect/congestion"
-	"isrsh/internal/port/external"
+	"isrsh/internal/port/dial"
 	"isrsh/internal/store/files"
 	"isrsh/internal/text/textfile"
 )
@@ -97,7 +97,7 @@ func (c *ibcongest) check(switchFlags *switchFlags) error {
 	case c.verbosity < 0:
 		return errors.New("-v takes a level from 0 up")
 	}
-	if spec, _ := external.ParseSpec(switchFlags.fabric); spec != "" {
+	if spec, _ := dial.ParseSpec(switchFlags.fabric); spec != "" {
 		return errors.New(`ibcongest reads files; on a running fabric use -c 'enable; utilities congestion show'`)
 	}
 	return nil

@@ -112,9 +112,9 @@ func (f *topodiffFlags) run(ctx context.Context, s *switchFlags) error {
 	return err
 }
 
-func loadTopology(name string) (f *topofile.Fabric, err error) {
+func loadTopology(name string) (f *topofile.Contents, err error) {
 	if name == "-" {
-		f = &topofile.Fabric{}
+		f = &topofile.Contents{}
 		f.Graph, f.Warnings, err = topofile.Read("standard input", os.Stdin)
 	} else {
 		f, err = topofile.Load(files.Local(""), name)
@@ -125,7 +125,7 @@ func loadTopology(name string) (f *topofile.Fabric, err error) {
 	return f, err
 }
 
-func (f *topodiffFlags) discover(ctx context.Context, s *switchFlags) (found *topofile.Fabric, names map[mad.GUID]string, err error) {
+func (f *topodiffFlags) discover(ctx context.Context, s *switchFlags) (found *topofile.Contents, names map[mad.GUID]string, err error) {
 	options, err := s.options()
 	if err != nil {
 		return nil, nil, err
@@ -140,7 +140,7 @@ func (f *topodiffFlags) discover(ctx context.Context, s *switchFlags) (found *to
 		}
 		live, err := d.Scan(ctx)
 		if err == nil {
-			found = &topofile.Fabric{Graph: live.Graph}
+			found = &topofile.Contents{Graph: live.Graph}
 		}
 		return err
 	})

@@ -13,7 +13,7 @@ import (
 	"isrsh/internal/device"
 	"isrsh/internal/emulator"
 	"isrsh/internal/port/ibsim"
-	"isrsh/internal/server/join"
+	"isrsh/internal/server/local"
 	"isrsh/internal/server/login"
 	"isrsh/internal/server/monitor"
 	"isrsh/internal/server/sshd"
@@ -94,7 +94,7 @@ type server struct {
 func (s *server) listen(ctx context.Context) error {
 	logins := login.New(s.device)
 	if folder := s.device.Folder; folder != nil {
-		listener, err := join.Listen(folder.Path(""))
+		listener, err := local.Listen(folder.Path(""))
 		if err != nil {
 			return err
 		}

@@ -14,13 +14,13 @@ import (
 
 	"isrsh/commands"
 	"isrsh/internal/device"
-	"isrsh/internal/server/join"
+	"isrsh/internal/server/local"
 	"isrsh/internal/server/login"
 )
 
 // sessionFlags say what to do on the switch.
 type sessionFlags struct {
-	batch                     join.Batch
+	batch                     local.Batch
 	file                      string
 	hasScript, connect, login bool
 }
@@ -41,12 +41,12 @@ func (f *sessionFlags) declare(command *cobra.Command) {
 }
 
 // request works out from the flags whether this is a console or a batch, and where its input comes from.
-func (f *sessionFlags) request() (request join.Request, streams join.Streams, err error) {
-	streams = join.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Size: func() (columns, rows int) {
+func (f *sessionFlags) request() (request local.Request, streams local.Streams, err error) {
+	streams = local.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Size: func() (columns, rows int) {
 		columns, rows, _ = term.GetSize(int(os.Stdin.Fd())) // zero stands for unknown
 		return columns, rows
 	}}
-	request = join.Request{User: userName(), Process: os.Getpid(), Batch: &f.batch}
+	request = local.Request{User: userName(), Process: os.Getpid(), Batch: &f.batch}
 	request.Directory, _ = os.Getwd() // without one, only absolute names work
 	switch {
 	case f.hasScript:
@@ -57,7 +57,7 @@ func (f *sessionFlags) request() (request join.Request, streams join.Streams, er
 	case f.file == "-" || !f.login && !isTerminal(os.Stdin):
 		info, err := os.Stdin.Stat()
 		f.batch.Name, f.batch.Piped = "stdin", err != nil || !info.Mode().IsRegular()
-	case f.batch != join.Batch{}:
+	case f.batch != local.Batch{}:
 		err = errors.New("--json, --echo, --keep-going, --check and --atomic are for a batch: give -c, -f or piped input")
 	default:
 		request.Batch, request.Serial, request.Paged = nil, f.login, isTerminal(os.Stdout)
@@ -79,7 +79,7 @@ func runSession(ctx context.Context, switchFlags *switchFlags, flags *sessionFla
 }
 
 // runRequest runs a session on the switch that serves the state folder, or else on one that it starts.
-func runRequest(ctx context.Context, switchFlags *switchFlags, onlyRunning bool, request join.Request, streams join.Streams) error {
+func runRequest(ctx context.Context, switchFlags *switchFlags, onlyRunning bool, request local.Request, streams local.Streams) error {
 	options, err := switchFlags.options()
 	if err != nil {
 		return err
@@ -106,8 +106,8 @@ func runRequest(ctx context.Context, switchFlags *switchFlags, onlyRunning bool,
 	})
 }
 
-func runJoined(ctx context.Context, conn net.Conn, request join.Request, streams join.Streams) error {
-	switch outcome, err := join.Run(ctx, conn, request, streams); {
+func runJoined(ctx context.Context, conn net.Conn, request local.Request, streams local.Streams) error {
+	switch outcome, err := local.Run(ctx, conn, request, streams); {
 	case err != nil:
 		return err
 	case outcome.Error != "":
@@ -140,7 +140,7 @@ func userName() string {
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // rawForConsole runs a session, with the terminal in raw mode if it is a console.
-func rawForConsole(request join.Request, run func() error) error {
+func rawForConsole(request local.Request, run func() error) error {
 	if request.Batch != nil || !isTerminal(os.Stdin) {
 		return run()
 	}

@@ -16,7 +16,7 @@ import (
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/port/external"
+	"isrsh/internal/port/dial"
 	"isrsh/internal/store/files"
 	"isrsh/internal/store/state"
 	"isrsh/internal/text/textfile"
@@ -64,7 +64,7 @@ func (f *switchFlags) options() (options device.Options, err error) {
 	if options.NodeNames, err = f.readNameMap(); err != nil {
 		return options, err
 	}
-	if options.External, err = external.ParseSpec(f.fabric); options.External != "" {
+	if options.External, err = dial.ParseSpec(f.fabric); options.External != "" {
 		return options, err
 	}
 	if options.Source, err = f.source(); options.Source != nil && err == nil {

@@ -26,7 +26,7 @@ const (
 	// An attempt that would have to queue for longer is refused unchecked.
 	longestQueue = 30 * time.Second
 	forgetAfter  = 10 * time.Minute
-	mostSuspects = 10_000
+	maxSuspects  = 10_000
 )
 
 // Gate checks passwords, and slows down those who guess.
@@ -98,7 +98,7 @@ func (g *Gate) queue(who suspect) time.Duration {
 func (g *Gate) punish(who suspect) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if len(g.suspects) >= mostSuspects {
+	if len(g.suspects) >= maxSuspects {
 		maps.DeleteFunc(g.suspects, func(_ suspect, p penalty) bool { return time.Since(p.until) > 0 })
 	}
 	p := g.suspects[who]

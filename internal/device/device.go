@@ -19,7 +19,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/manager/pm"
 	"isrsh/internal/notify/syslog"
-	"isrsh/internal/port/external"
+	"isrsh/internal/port/dial"
 	"isrsh/internal/store/state"
 	"isrsh/internal/update/image"
 	"isrsh/sm"
@@ -32,7 +32,7 @@ type Options struct {
 	// Source is the fabric to emulate; nil is the stored one, or an ISR 9288.
 	Source *emulator.Source
 	// External names a fabric that is not to be emulated.
-	External external.Spec
+	External dial.Spec
 	Attach   string
 	// Serving tells that the switch runs as a daemon.
 	Serving bool
@@ -61,7 +61,7 @@ type Device struct {
 	Users     account.Users
 	SNMP      SNMP
 
-	external external.Spec
+	external dial.Spec
 	// firstDepth is that of the first sweep; swapping lets one swap of fabric or tables through at a time.
 	firstDepth sm.Depth
 	swapping   sync.Mutex

@@ -11,13 +11,13 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/port/external"
+	"isrsh/internal/port/dial"
 	"isrsh/sm"
 )
 
 // openFabric opens the fabric that the options name, or else the one in the state folder.
 func (d *Device) openFabric(ctx context.Context, options Options) error {
-	record, err := external.Recall(d.Folder)
+	record, err := dial.Recall(d.Folder)
 	if err != nil {
 		return err
 	}
@@ -50,10 +50,10 @@ func (d *Device) openEmulator(ctx context.Context, options Options) (err error) 
 	return d.reinstallTables(ctx)
 }
 
-func (d *Device) openExternal(ctx context.Context, options Options, record external.Record) error {
+func (d *Device) openExternal(ctx context.Context, options Options, record dial.Record) error {
 	now := d.Config.Config()
 	key := settings.MKey.Get(now)
-	port, err := d.external.Open(ctx, external.Attachment{Node: options.Attach, Manages: d.control.mode(now), Names: d.Names(), MKey: key})
+	port, err := d.external.Open(ctx, dial.Attachment{Node: options.Attach, Manages: d.control.mode(now), Names: d.Names(), MKey: key})
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (d *Device) openExternal(ctx context.Context, options Options, record exter
 	d.control.mayTakeOver = options.Serving && d.Folder != nil
 	d.control.observes = d.IsLive() && (!d.control.mayTakeOver || record.TakenOverAt == 0 || record.TakenOverAt != own.PortGUID)
 	if record.Fabric == "" {
-		return external.Record{Fabric: d.external}.Store(d.Folder)
+		return dial.Record{Fabric: d.external}.Store(d.Folder)
 	}
 	return nil
 }

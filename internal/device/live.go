@@ -6,7 +6,7 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
-	"isrsh/internal/port/external"
+	"isrsh/internal/port/dial"
 )
 
 // Observes reports whether the switch is on a real fabric that it has not been told to take over.
@@ -35,7 +35,7 @@ func (d *Device) TakeOver() error {
 	if err := d.CheckTakeover(); err != nil {
 		return err
 	}
-	if err := (external.Record{Fabric: d.external, TakenOverAt: d.Identity().PortGUID}).Store(d.Folder); err != nil {
+	if err := (dial.Record{Fabric: d.external, TakenOverAt: d.Identity().PortGUID}).Store(d.Folder); err != nil {
 		return err
 	}
 	d.steerManager(func(c *control) { c.observes, c.override = false, nil })
@@ -46,7 +46,7 @@ func (d *Device) TakeOver() error {
 func (d *Device) endTakeover(a config.Applied) {
 	if d.IsLive() && !settings.SMMode.Get(a.Revision.Config) {
 		d.steerManager(func(c *control) { c.observes = true })
-		_ = external.Record{Fabric: d.external}.Store(d.Folder) // if that fails, the stored mode still keeps it off
+		_ = dial.Record{Fabric: d.external}.Store(d.Folder) // if that fails, the stored mode still keeps it off
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"isrsh/internal/emulator"
-	"isrsh/internal/emulator/fabric"
 	"isrsh/internal/ib/chassis"
 )
 
@@ -69,7 +68,7 @@ func TestTrafficGoesRoundABoardThatIsReset(t *testing.T) {
 	lost := func() (pairs int) {
 		for _, from := range hosts {
 			for _, to := range hosts {
-				if from != to && hardware.Transfer(fabric.Flow{From: from, To: to}, 1).Loss != "" {
+				if from != to && hardware.Transfer(hardware.Flow{From: from, To: to}, 1).Loss != "" {
 					pairs++
 				}
 			}

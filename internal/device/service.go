@@ -27,8 +27,8 @@ func (d *Device) service(work func(modules.Bay) error) error {
 	return work(bay)
 }
 
-func (d *Device) refit(hands func(modules.Bay) error) error {
-	err := d.Emulator.Refit(d.Names(), hands)
+func (d *Device) refit(change func(modules.Bay) error) error {
+	err := d.Emulator.Refit(d.Names(), change)
 	d.identify(d.Emulator.Directory(nil))
 	return err
 }

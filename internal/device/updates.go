@@ -9,8 +9,8 @@ import (
 	"isrsh/internal/emulator/modules"
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/update/ftp"
 	"isrsh/internal/update/image"
-	"isrsh/internal/update/transfer"
 )
 
 // Software is a release of the switch's software.
@@ -43,7 +43,7 @@ func (d *Device) Update(ctx context.Context, kind image.Kind, module string, req
 			return "", err
 		}
 	}
-	if request.Server, err = transfer.ServerOf(d.Config.Config()); err != nil {
+	if request.Server, err = ftp.ServerOf(d.Config.Config()); err != nil {
 		return "", err
 	}
 	request.Accept = func(h image.Header) error {

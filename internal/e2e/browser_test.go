@@ -25,7 +25,7 @@ type browser struct {
 func openBrowser(tb testing.TB, s server) browser {
 	tb.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testkit.Program(tb, "chromium")), chromedp.WindowSize(1400, 900), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(patience))
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(timeout))
 	ctx, stop := chromedp.NewExecAllocator(context.WithoutCancel(tb.Context()), options...)
 	tb.Cleanup(stop)
 	ctx, closeTab := chromedp.NewContext(ctx)
@@ -43,7 +43,7 @@ func openBrowser(tb testing.TB, s server) browser {
 
 func (b browser) do(what string, actions ...chromedp.Action[chromedp.Void]) {
 	b.tb.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	ctx, cancel := context.WithTimeout(b.ctx, timeout)
 	defer cancel()
 	if err := chromedp.Do(ctx, actions...); err != nil {
 		b.tb.Fatalf("%s: %v", what, err)

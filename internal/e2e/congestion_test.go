@@ -85,7 +85,7 @@ func BenchmarkCongestion(b *testing.B) {
 		"bandwidths-fair": {"ibcongest", "-t", large, "-r", "ftree", "-a", "-j", "5000", "-k", "5000", "-BC"},
 	} {
 		b.Run(name, func(b *testing.B) {
-			best := patience
+			best := timeout
 			for b.Loop() {
 				for range 3 {
 					best = min(best, succeed(b, isrshCommand(b, args...)).took)

@@ -124,14 +124,14 @@ func wantAll(tb testing.TB, text string, parts ...string) {
 	}
 }
 
-// patience bounds every wait, so that a fault fails its test instead of hanging it.
-const patience = 45 * time.Second
+// timeout bounds every wait, so that a fault fails its test instead of hanging it.
+const timeout = 45 * time.Second
 
 // eventually waits for something that another process does.
 func eventually(tb testing.TB, what string, done func() bool) {
 	tb.Helper()
 	for start := time.Now(); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Since(start) > patience {
+		if time.Since(start) > timeout {
 			tb.Fatalf("waited in vain for %s", what)
 		}
 	}

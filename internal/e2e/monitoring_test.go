@@ -24,7 +24,7 @@ func TestSyslogGetsWhatTheFilterLetsThrough(t *testing.T) {
 	defer server.Close()
 	isrsh(t, "--model", "9024", "-c", "enable; config snmp; event filter severity set warning; event filter set node-down disable; syslog add "+
 		server.LocalAddr().String()+"; exit; exit; emulator link down P3; emulator link up P3")
-	_ = server.SetDeadline(time.Now().Add(patience))
+	_ = server.SetDeadline(time.Now().Add(timeout))
 	for _, want := range []string{"<28>1 | ISR9024-2c0c isrsh - link-down [meta sequenceId=|node003", "<30>1 | link-up "} {
 		message := make([]byte, 2048)
 		n, _, _ := server.ReadFrom(message)

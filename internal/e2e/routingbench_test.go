@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
@@ -114,7 +114,7 @@ func BenchmarkDeadLink(b *testing.B) {
 			manager := start(sim.simulator)
 			sim.untilLastTable(b, began)
 			b.ReportMetric(median(func(leaf string, port int) time.Duration {
-				cable, pulled := fabrictest.Port(g, leaf, uint8(port)), time.Now()
+				cable, pulled := hardwaretest.Port(g, leaf, uint8(port)), time.Now()
 				if err := sim.hardware.SetPlugged(cable, false); err != nil {
 					b.Fatal(err)
 				}

@@ -31,7 +31,7 @@ func BenchmarkTrapDelay(b *testing.B) {
 	for i := range 96 {
 		panel, start := fmt.Sprintf("L%d/P%d", i%12+1, i/12+1), time.Now()
 		fmt.Fprintf(commands, "emulator link down %s\n", panel)
-		_ = manager.SetReadDeadline(start.Add(patience))
+		_ = manager.SetReadDeadline(start.Add(timeout))
 		for size := 0; !bytes.Contains(datagram[:size], []byte("("+panel+")")); {
 			if size, _, err = manager.ReadFrom(datagram); err != nil {
 				b.Fatal(err, running.output)

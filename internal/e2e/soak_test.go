@@ -71,7 +71,7 @@ func startSoak(t *testing.T) *soak {
 	s.server.run("config security; account set admin privileged; metrics-access set open; ssh-key add admin " + string(ssh.MarshalAuthorizedKey(s.key.PublicKey())))
 	s.web = newWebClient(t, s.server)
 	// An idle connection would count as a goroutine that leaked.
-	s.web.Transport = &http.Transport{DisableKeepAlives: true, ResponseHeaderTimeout: patience}
+	s.web.Transport = &http.Transport{DisableKeepAlives: true, ResponseHeaderTimeout: timeout}
 	s.web.logIn("admin", "123456")
 	s.stream = converse(t, s.openStream(t), nil).seen
 	s.do(t, "config pm interval set 2", "config sm sm-info sweep-interval set 3", "config snmp manager add "+manager+" inform", "config snmp trap test")

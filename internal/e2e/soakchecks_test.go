@@ -21,7 +21,7 @@ func settles(t *testing.T, check func() (complaint string)) {
 		if complaint == "" {
 			return
 		}
-		if time.Since(start) > patience {
+		if time.Since(start) > timeout {
 			t.Fatal(complaint)
 		}
 	}

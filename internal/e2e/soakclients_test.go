@@ -63,7 +63,7 @@ func (s *soak) dialSSH(t *testing.T) (*ssh.Client, *ssh.Session) {
 		t.Fatal(err)
 	}
 	// A switch that hangs fails the client instead of holding it.
-	watchdog := time.AfterFunc(patience, func() { client.Close() })
+	watchdog := time.AfterFunc(timeout, func() { client.Close() })
 	t.Cleanup(func() { watchdog.Stop() })
 	return client, must(client.NewSession())
 }

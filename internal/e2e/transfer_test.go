@@ -17,15 +17,15 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
-	"isrsh/internal/update/transfer"
+	"isrsh/internal/update/ftp"
 )
 
-func (s ftpServer) client() transfer.Server {
+func (s ftpServer) client() ftp.Server {
 	edits := []config.Edit{must(settings.FTPServer.Edit("", s.address)), must(settings.FTPUsername.Edit("", "switch")), must(settings.FTPPassword.Edit("", ftpPassword))}
 	if s.fingerprint != "" {
 		edits = append(edits, must(settings.FTPTLS.Edit("", "enable")), must(settings.FTPFingerprint.Edit("", s.fingerprint)))
 	}
-	return must(transfer.ServerOf(config.Config{}.With(edits...)))
+	return must(ftp.ServerOf(config.Config{}.With(edits...)))
 }
 
 func writing(content []byte, err error) func(io.Writer) error {

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/port/ibsim"
@@ -16,7 +16,7 @@ import (
 // watchedSim is our hardware behind ibsim's socket, with a clock on the datagrams. It times any manager alike, from outside.
 type watchedSim struct {
 	simulator
-	hardware *fabric.Fabric
+	hardware *hardware.Network
 	// home is the node at which every client sits.
 	home mad.GUID
 
@@ -27,7 +27,7 @@ type watchedSim struct {
 func startWatchedSim(tb testing.TB, g *topology.Graph) *watchedSim {
 	tb.Helper()
 	home := slices.IndexFunc(g.Nodes, func(n topology.Node) bool { return n.IsSwitch() })
-	w := &watchedSim{simulator: newSimulator(), home: g.Nodes[home].GUID, hardware: fabric.New(g)}
+	w := &watchedSim{simulator: newSimulator(), home: g.Nodes[home].GUID, hardware: hardware.New(g)}
 	server := must(ibsim.Listen(string(w.simulator), w))
 	ctx, stop := context.WithCancel(tb.Context())
 	var serving sync.WaitGroup

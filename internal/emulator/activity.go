@@ -3,7 +3,7 @@ package emulator
 import (
 	"fmt"
 
-	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/store/state"
@@ -71,13 +71,13 @@ func (now *instance) restoreActivity(folder *state.Folder) error {
 		whole = whole && found && int(s.Port) < len(g.Nodes[node].Ports)
 		return topology.End{Node: node, Port: s.Port}
 	}
-	var flows []fabric.Flow
-	var ports []fabric.PortActivity
+	var flows []hardware.Flow
+	var ports []hardware.PortActivity
 	for _, f := range stored.Flows {
-		flows = append(flows, fabric.Flow{From: find(f.From), To: find(f.To), SL: f.SL % 16, PKey: f.PKey, MTU: mad.MTU(f.MTU), Mbps: f.Mbps})
+		flows = append(flows, hardware.Flow{From: find(f.From), To: find(f.To), SL: f.SL % 16, PKey: f.PKey, MTU: mad.MTU(f.MTU), Mbps: f.Mbps})
 	}
 	for _, p := range stored.Ports {
-		ports = append(ports, fabric.PortActivity{End: find(p.socket), Basic: p.Basic, Extended: p.Extended, Errors: p.Errors})
+		ports = append(ports, hardware.PortActivity{End: find(p.socket), Basic: p.Basic, Extended: p.Extended, Errors: p.Errors})
 	}
 	if !whole {
 		return fmt.Errorf("%s names a port that the fabric lacks; delete it to start without traffic and counters", folder.Path(activityFile))

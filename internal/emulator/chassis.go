@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 
-	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/emulator/modules"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
@@ -16,7 +16,7 @@ func (e *Emulator) Bay(names map[mad.GUID]string) modules.Bay {
 	defer e.mu.Unlock()
 	now := e.current.Load()
 	fitting := now.fitting.Clone()
-	return modules.Bay{Fabric: now.hardware, Names: e.Directory(names), Fitting: &fitting}
+	return modules.Bay{Hardware: now.hardware, Names: e.Directory(names), Fitting: &fitting}
 }
 
 // EmptySlotOf names the slot out of which a node was pulled, if it was. It may be called within Change.
@@ -28,38 +28,38 @@ func (e *Emulator) EmptySlotOf(names *naming.Directory, node int) (slot string, 
 // They are never stored as off, so a switch that is killed meanwhile starts whole.
 func (e *Emulator) PowerCycle(guids []mad.GUID, whileDown func() error) error {
 	var nodes []int
-	var hardware *fabric.Fabric
-	err := e.Change(nil, false, func(f *fabric.Fabric, names *naming.Directory) error {
+	var network *hardware.Network
+	err := e.Change(nil, false, func(f *hardware.Network, names *naming.Directory) error {
 		for _, guid := range guids {
 			if node, found := names.Graph.Find(guid); found {
 				nodes = append(nodes, node)
 				f.SetPower(node, false)
 			}
 		}
-		hardware, e.cycling = f, nodes
+		network, e.cycling = f, nodes
 		return nil
 	})
 	if err == nil {
 		err = whileDown()
 	}
-	return errors.Join(err, e.Change(nil, false, func(*fabric.Fabric, *naming.Directory) error {
+	return errors.Join(err, e.Change(nil, false, func(*hardware.Network, *naming.Directory) error {
 		for _, node := range nodes {
-			hardware.SetPower(node, true)
+			network.SetPower(node, true)
 		}
 		e.cycling = nil
 		return nil
 	}))
 }
 
-// Refit lets hands work on the chassis, and stores what comes of it. They may move the bay's home.
-func (e *Emulator) Refit(names map[mad.GUID]string, hands func(modules.Bay) error) error {
+// Refit runs change on the chassis, and stores the result. It may move the bay's home.
+func (e *Emulator) Refit(names map[mad.GUID]string, change func(modules.Bay) error) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	next := *e.current.Load()
 	next.fitting, next.wiringFile = next.fitting.Clone(), ""
 	// Not the directory that readers share, since its home may be written.
-	bay := modules.Bay{Fabric: next.hardware, Names: naming.New(next.hardware.Wiring(), next.home, names), Fitting: &next.fitting}
-	if err := hands(bay); err != nil {
+	bay := modules.Bay{Hardware: next.hardware, Names: naming.New(next.hardware.Wiring(), next.home, names), Fitting: &next.fitting}
+	if err := change(bay); err != nil {
 		return err
 	}
 	if next.home != bay.Names.Home {

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/emulator/modules"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
@@ -35,8 +35,8 @@ type Emulator struct {
 
 // instance is one loaded fabric.
 type instance struct {
-	hardware *fabric.Fabric
-	endpoint *fabric.Endpoint
+	hardware *hardware.Network
+	endpoint *hardware.Endpoint
 	label    string
 	// origin is the fingerprint of the fabric as it was loaded, before any change.
 	origin   string
@@ -88,7 +88,7 @@ func powerOn(source *Source) *instance {
 	if home < 0 {
 		home = max(slices.IndexFunc(nodes, func(n topology.Node) bool { return n.IsSwitch() }), 0)
 	}
-	return &instance{label: source.Label, origin: source.Graph.Fingerprint(), home: home, hardware: fabric.New(source.Graph)}
+	return &instance{label: source.Label, origin: source.Graph.Fingerprint(), home: home, hardware: hardware.New(source.Graph)}
 }
 
 // start attaches to a fabric and makes it the current one.
@@ -137,7 +137,7 @@ func (e *Emulator) Label() string { return e.current.Load().label }
 func (e *Emulator) Origin() string { return e.current.Load().origin }
 
 // Hardware returns the fabric, for reading it and attaching to it. Changes go through Change.
-func (e *Emulator) Hardware() *fabric.Fabric { return e.current.Load().hardware }
+func (e *Emulator) Hardware() *hardware.Network { return e.current.Load().hardware }
 
 // Directory names all nodes, also those that are off or cut off.
 func (e *Emulator) Directory(names map[mad.GUID]string) *naming.Directory {
@@ -159,21 +159,21 @@ type directory struct {
 	names map[mad.GUID]string
 }
 
-// Stir lets hands change the traffic or the counters, and stores those.
-func (e *Emulator) Stir(names map[mad.GUID]string, hands func(*fabric.Fabric, *naming.Directory) error) error {
+// ChangeTraffic runs change on the flows or the counters, and stores those.
+func (e *Emulator) ChangeTraffic(names map[mad.GUID]string, change func(*hardware.Network, *naming.Directory) error) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	err := hands(e.Hardware(), e.Directory(names)) // what is lost on the way moves counters too
+	err := change(e.Hardware(), e.Directory(names)) // what is lost on the way moves counters too
 	return errors.Join(err, e.storeActivity())
 }
 
-// Change lets hands work on the hardware, and stores what comes of it. Rewires
-// tells that they may alter cables or nodes rather than only their state.
-func (e *Emulator) Change(names map[mad.GUID]string, rewires bool, hands func(*fabric.Fabric, *naming.Directory) error) error {
+// Change runs change on the hardware, and stores the result. Rewires
+// tells that it may alter cables or nodes rather than only their state.
+func (e *Emulator) Change(names map[mad.GUID]string, rewires bool, change func(*hardware.Network, *naming.Directory) error) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	now := e.current.Load()
-	if err := hands(now.hardware, e.Directory(names)); err != nil {
+	if err := change(now.hardware, e.Directory(names)); err != nil {
 		return err
 	}
 	if rewires {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"isrsh/internal/emulator/fabric"
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
@@ -47,10 +47,10 @@ func open(t *testing.T, options Options) *Emulator {
 	return e
 }
 
-func sketch(cables string) *Source { return &Source{Graph: fabrictest.Sketch(cables), Label: cables} }
+func sketch(cables string) *Source { return &Source{Graph: hardwaretest.Sketch(cables), Label: cables} }
 
-func change(e *Emulator, rewires bool, hands func(*fabric.Fabric) error) error {
-	return e.Change(nil, rewires, func(f *fabric.Fabric, _ *naming.Directory) error { return hands(f) })
+func change(e *Emulator, rewires bool, hands func(*hardware.Network) error) error {
+	return e.Change(nil, rewires, func(f *hardware.Network, _ *naming.Directory) error { return hands(f) })
 }
 
 // home asks through the emulator's port where that is.
@@ -80,19 +80,19 @@ func describe(e *Emulator) string {
 func TestChangesSurviveARestart(t *testing.T) {
 	folder, random := newFolder(t), rand.New(rand.NewPCG(1, 1))
 	e := open(t, Options{Folder: folder, Fallback: sketch("A-B A-C B-C A-a B-b C-c C-d D-A")})
-	at := func(f *fabric.Fabric, name string, port uint8) topology.End {
-		return fabrictest.Port(f.Wiring(), name, port)
+	at := func(f *hardware.Network, name string, port uint8) topology.End {
+		return hardwaretest.Port(f.Wiring(), name, port)
 	}
-	changes := []func(*fabric.Fabric) error{
-		func(f *fabric.Fabric) error { return f.AddHost(`new "host" #1`, at(f, "B", 9)) },
-		func(f *fabric.Fabric) error { return f.SetRate(at(f, "A", 1), mad.Width1X, mad.FDR10) },
-		func(f *fabric.Fabric) error { return f.RemoveCable(at(f, "d", 1)) },
-		func(f *fabric.Fabric) error { return f.RemoveCable(at(f, "D", 1)) },
-		func(f *fabric.Fabric) error { return f.AddCable(at(f, "d", 2), at(f, "A", 9)) },
-		func(f *fabric.Fabric) error { f.Mute(at(f, "c", 1).Node); return nil },
+	changes := []func(*hardware.Network) error{
+		func(f *hardware.Network) error { return f.AddHost(`new "host" #1`, at(f, "B", 9)) },
+		func(f *hardware.Network) error { return f.SetRate(at(f, "A", 1), mad.Width1X, mad.FDR10) },
+		func(f *hardware.Network) error { return f.RemoveCable(at(f, "d", 1)) },
+		func(f *hardware.Network) error { return f.RemoveCable(at(f, "D", 1)) },
+		func(f *hardware.Network) error { return f.AddCable(at(f, "d", 2), at(f, "A", 9)) },
+		func(f *hardware.Network) error { f.Mute(at(f, "c", 1).Node); return nil },
 	}
 	for range 20 {
-		changes = append(changes, func(f *fabric.Fabric) error { t.Log(fabrictest.Disturb(random, f, -1)); return nil })
+		changes = append(changes, func(f *hardware.Network) error { t.Log(hardwaretest.Disturb(random, f, -1)); return nil })
 	}
 	for i, hands := range changes {
 		must(t, change(e, true, hands))
@@ -109,7 +109,7 @@ func TestChangesSurviveARestart(t *testing.T) {
 func TestAnotherFabricIsRefused(t *testing.T) {
 	folder := newFolder(t)
 	e := open(t, Options{Folder: folder, Source: sketch("A-a A-b")})
-	must(t, change(e, true, func(f *fabric.Fabric) error { return f.AddHost("c", topology.End{Port: 9}) }))
+	must(t, change(e, true, func(f *hardware.Network) error { return f.AddHost("c", topology.End{Port: 9}) }))
 	_, err := Open(Options{Folder: folder, Source: sketch("A-a")})
 	wantError(t, err, "holds another fabric (A-a A-b)")
 	for _, options := range []Options{{Folder: folder, Source: sketch("A-a A-b")}, {Folder: folder, Fallback: sketch("A-a")}} {
@@ -164,7 +164,7 @@ func TestDamagedStoreIsRefusedAndKept(t *testing.T) {
 	} {
 		folder := newFolder(t)
 		e := open(t, Options{Folder: folder, Source: sketch("A-a")})
-		must(t, change(e, false, func(f *fabric.Fabric) error { return f.SetPlugged(topology.End{Port: 1}, false) }))
+		must(t, change(e, false, func(f *hardware.Network) error { return f.SetPlugged(topology.End{Port: 1}, false) }))
 		stored, _ := folder.Read(recordFile)
 		damaged := strings.Replace(string(stored), c.old, c.replacement, 1)
 		must(t, folder.Write(recordFile, []byte(damaged)))
@@ -182,9 +182,9 @@ func TestRewiringThatCouldNotBeStoredIsStoredWithTheNextChange(t *testing.T) {
 	// Nothing can be renamed over a folder.
 	must(t, os.Remove(folder.Path(recordFile)))
 	must(t, os.Mkdir(folder.Path(recordFile), 0o700))
-	wantError(t, change(e, true, func(f *fabric.Fabric) error { return f.AddHost("b", added) }), "gone after a restart")
+	wantError(t, change(e, true, func(f *hardware.Network) error { return f.AddHost("b", added) }), "gone after a restart")
 	must(t, os.Remove(folder.Path(recordFile)))
-	must(t, change(e, false, func(f *fabric.Fabric) error { return f.SetPlugged(added, false) }))
+	must(t, change(e, false, func(f *hardware.Network) error { return f.SetPlugged(added, false) }))
 	if describe(open(t, Options{Folder: folder})) != describe(e) {
 		t.Error("the stored fabric differs")
 	}

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/emulator/modules"
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/mad"
@@ -116,7 +116,7 @@ func restore(folder *state.Folder, cold bool) (*instance, error) {
 			port.LID, port.LMC = 0, 0
 		}
 	}
-	now := &instance{hardware: fabric.New(g), label: r.Label, origin: r.Origin, wiringFile: r.Wiring, fitting: r.Chassis}
+	now := &instance{hardware: hardware.New(g), label: r.Label, origin: r.Origin, wiringFile: r.Wiring, fitting: r.Chassis}
 	find := func(key string, guid mad.GUID, use func(node int)) {
 		if node, found := g.Find(guid); found {
 			use(node)

@@ -8,8 +8,8 @@ import (
 	"github.com/gosnmp/gosnmp"
 )
 
-// mostSenders bounds the engines whose clocks a gate follows. Only one that knows a key is entered.
-const mostSenders = 4096
+// maxSenders bounds the engines whose clocks a gate follows. Only one that knows a key is entered.
+const maxSenders = 4096
 
 // Gate lets in the messages that carry the right community or key, and counts the rest. It serves one goroutine.
 type Gate struct {
@@ -123,7 +123,7 @@ func (g *Gate) follow(s Stamp) bool {
 	if known && (s.Boots < latest.Boots || s.Boots == latest.Boots && s.Time <= latest.Time) {
 		return s.Boots == latest.Boots && latest.Time-s.Time <= timeWindow
 	}
-	if g.senders == nil || !known && len(g.senders) >= mostSenders {
+	if g.senders == nil || !known && len(g.senders) >= maxSenders {
 		g.senders = map[string]Stamp{}
 	}
 	g.senders[s.ID] = s

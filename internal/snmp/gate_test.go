@@ -132,7 +132,7 @@ func TestManyEnginesTakeBoundedMemory(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
-	const senders = 5 * mostSenders
+	const senders = 5 * maxSenders
 	g, before := testGate(), heap()
 	for i := range senders {
 		g.Answer(message(t, gosnmp.SNMPv2Trap, as(alice, Stamp{ID: fmt.Sprint("engine", i)}, gosnmp.AuthPriv)), netip.AddrPort{})

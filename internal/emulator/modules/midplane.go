@@ -24,7 +24,7 @@ func (b Bay) fitDrawer(v Inventory, m Module) (gone []mad.GUID, err error) {
 		gone = append(gone, b.Names.Graph.Nodes[node].GUID)
 		for port := range b.Names.Graph.Nodes[node].Links() {
 			if end := (topology.End{Node: node, Port: port}); b.Names.Layout.FrontPort(end) == 0 {
-				_ = b.Fabric.RemoveCable(end) // Links has just found it
+				_ = b.Hardware.RemoveCable(end) // Links has just found it
 			}
 		}
 	}
@@ -37,7 +37,7 @@ func (b Bay) clearDrawer(m *Module) (gone []mad.GUID) {
 	for _, r := range b.routersIn(*m) {
 		gone = append(gone, b.Names.Graph.Nodes[r.Node].GUID)
 		for port := range b.Names.Graph.Nodes[r.Node].Links() {
-			_ = b.Fabric.RemoveCable(topology.End{Node: r.Node, Port: port}) // a router is listed once for each link
+			_ = b.Hardware.RemoveCable(topology.End{Node: r.Node, Port: port}) // a router is listed once for each link
 		}
 	}
 	for _, guid := range b.Fitting.Slots[m.Name].Shelved {
@@ -69,10 +69,10 @@ func (b Bay) fitChips(v Inventory, m *Module, kind string) (gone []mad.GUID) {
 	for i, node := range m.nodes {
 		chip := plan.Chip
 		if chip.GUID, chip.SystemGUID = first+mad.GUID(i), g.Nodes[b.Names.Home].SystemGUID; node == absent {
-			m.nodes[i] = b.Fabric.AddNode(chip, plan.Ports, plan.Speed)
+			m.nodes[i] = b.Hardware.AddNode(chip, plan.Ports, plan.Speed)
 		} else if isOther {
 			gone = append(gone, g.Nodes[node].GUID)
-			b.Fabric.Exchange(node, chip)
+			b.Hardware.Exchange(node, chip)
 			b.forget(m.Name + "/")
 		}
 	}
@@ -104,7 +104,7 @@ func (b Bay) join(v Inventory, m Module) {
 		for _, t := range traces {
 			if far := fmt.Sprint("S", t.FabricSlot); near.Name == m.Name || far == m.Name {
 				// AddCable refuses an absent chip, and a port that has its link.
-				_ = b.Fabric.AddCable(topology.End{Node: chip(near.Name, t.Chip), Port: t.Port}, topology.End{Node: chip(far, t.FabricChip), Port: t.FabricPort})
+				_ = b.Hardware.AddCable(topology.End{Node: chip(near.Name, t.Chip), Port: t.Port}, topology.End{Node: chip(far, t.FabricChip), Port: t.FabricPort})
 			}
 		}
 	}

@@ -79,7 +79,7 @@ func (b Bay) Renew(m Module, successors map[mad.GUID]mad.GUID) {
 			node.SystemGUID += successors[node.GUID] - node.GUID
 		}
 		node.GUID = successors[node.GUID]
-		b.Fabric.Exchange(index, node)
+		b.Hardware.Exchange(index, node)
 	}
 	if m.Slot != 0 {
 		b.note(m.Name, func(s *slot) { s.Pulled, s.Failed = false, false })

@@ -90,7 +90,7 @@ func (b Bay) Sensors(v Inventory) Sensors {
 	for _, m := range v.Modules {
 		load := 0.0
 		for _, node := range m.chips() {
-			load += b.Fabric.Load(node) / float64(len(m.chips()))
+			load += b.Hardware.Load(node) / float64(len(m.chips()))
 		}
 		heat[m.Name], busiest = 1+loadShare*load, max(busiest, load)
 	}

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/emulator/fabric"
+	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/naming"
 )
 
 // Bay is an emulated switch as one who stands before it finds it.
 type Bay struct {
-	Fabric *fabric.Fabric
+	Hardware *hardware.Network
 	// Names has the wiring, with the nodes that are off.
 	Names   *naming.Directory
 	Fitting *Fitting
@@ -104,7 +104,7 @@ func (b Bay) Inventory() Inventory {
 	if v.Modelled = known; !known {
 		return v
 	}
-	seen, off := v.Modules, b.Fabric.Faults().Off
+	seen, off := v.Modules, b.Hardware.Faults().Off
 	v.Modules = nil
 	for _, m := range seen {
 		slots := []Module{m}

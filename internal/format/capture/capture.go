@@ -50,7 +50,7 @@ func RoutesOf(g *topology.Graph, linear [][]byte) topofile.Tables {
 
 // Check says where the routes do not fit a graph. It fails if none of them does.
 func (t *Tables) Check(g *topology.Graph) (warnings []textfile.Note, err error) {
-	const mostWarnings = 20
+	const maxWarnings = 20
 	fitting := 0
 	for _, guid := range slices.Sorted(maps.Keys(t.Routes)) {
 		table, text := t.Routes[guid], ""
@@ -59,7 +59,7 @@ func (t *Tables) Check(g *topology.Graph) (warnings []textfile.Note, err error) 
 		} else if fitting++; slices.ContainsFunc(table.Ports, func(port byte) bool { return port != mad.NoRoute && int(port) > g.Nodes[node].PortCount() }) {
 			text = fmt.Sprintf("the table of switch %v names ports beyond its %d", guid, g.Nodes[node].PortCount())
 		}
-		if text != "" && len(warnings) < mostWarnings {
+		if text != "" && len(warnings) < maxWarnings {
 			warnings = append(warnings, textfile.Note{File: table.File, Line: table.Line, Text: text})
 		}
 	}

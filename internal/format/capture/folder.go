@@ -86,8 +86,8 @@ func LoadRoutes(from files.Files, name string) (t *Tables, warnings []textfile.N
 	return t, append(warnings, t.Routes.Unfinished()...), nil
 }
 
-// mostPortTables is eight for each port of the largest fabric.
-const mostPortTables = 8 << 20
+// maxPortTables is eight for each port of the largest fabric.
+const maxPortTables = 8 << 20
 
 func (t *Tables) readPorts(name string, r io.Reader) error {
 	lines, versioned := textfile.NewScanner(name, r), false
@@ -102,8 +102,8 @@ func (t *Tables) readPorts(name string, r io.Reader) error {
 			} else if words[1] != strconv.Itoa(format) {
 				err = fmt.Errorf("format %s was written by a newer isrsh; this one reads format %d", words[1], format)
 			}
-		case len(t.Ports) == mostPortTables:
-			err = fmt.Errorf("more than the limit of %d tables", mostPortTables)
+		case len(t.Ports) == maxPortTables:
+			err = fmt.Errorf("more than the limit of %d tables", maxPortTables)
 		default:
 			var table PortTable
 			table, err = parsePortTable(words)

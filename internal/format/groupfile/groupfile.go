@@ -145,13 +145,13 @@ func Read(file, text string) (f File, err error) {
 	return f, nil
 }
 
-// mostRacks is several times what a full subnet fills.
-const mostRacks = 10_000
+// maxRacks is several times what a full subnet fills.
+const maxRacks = 10_000
 
 func (f *File) include(name string) (err error) {
 	if _, err = settings.RackName.Parse(name); err == nil && !slices.Contains(f.Racks, name) {
-		if f.Racks = append(f.Racks, name); len(f.Racks) > mostRacks {
-			return fmt.Errorf("the limit is %d racks", mostRacks)
+		if f.Racks = append(f.Racks, name); len(f.Racks) > maxRacks {
+			return fmt.Errorf("the limit is %d racks", maxRacks)
 		}
 	}
 	return err

@@ -73,7 +73,7 @@ func (b *builder) lstPort(fields []string) (*record, uint8, error) {
 			b.warn(b.line, "NodeGUID %.40q is no GUID; the node gets a new one", values["nodeguid"])
 		}
 		// One generator types its switches CA, but no adapter has this many ports under one GUID.
-		if mostOnAnAdapter := 4; r.ports > mostOnAnAdapter && portGUID == r.node.GUID {
+		if maxOnAnAdapter := 4; r.ports > maxOnAnAdapter && portGUID == r.node.GUID {
 			r.node.Type = mad.Switch
 		}
 	}

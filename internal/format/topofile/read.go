@@ -14,8 +14,8 @@ import (
 	"isrsh/internal/text/textfile"
 )
 
-// Fabric is what a topology file holds.
-type Fabric struct {
+// Contents is what a topology file holds.
+type Contents struct {
 	Graph    *topology.Graph
 	Warnings []textfile.Note
 	// Panels has the front-panel labels of an IBDM topology, such as "core L3/P14".
@@ -33,7 +33,7 @@ func Read(name string, r io.Reader) (*topology.Graph, []textfile.Note, error) {
 }
 
 // Load is Read for a file that a login names. It also finds the .ibnl files beside an IBDM topology.
-func Load(in files.Files, name string) (f *Fabric, err error) {
+func Load(in files.Files, name string) (f *Contents, err error) {
 	err = in.Read(name, func(r io.Reader) error {
 		f, err = read(name, r, ibnl.NewLibrary(ibnl.Folder{In: in, Path: filepath.Dir(name)}))
 		return err
@@ -41,7 +41,7 @@ func Load(in files.Files, name string) (f *Fabric, err error) {
 	return f, err
 }
 
-func read(name string, r io.Reader, library *ibnl.Library) (*Fabric, error) {
+func read(name string, r io.Reader, library *ibnl.Library) (*Contents, error) {
 	text, err := textfile.Read(name, r, textfile.DumpLimit)
 	if err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func read(name string, r io.Reader, library *ibnl.Library) (*Fabric, error) {
 		}
 	}
 	graph, err := b.finish()
-	return &Fabric{Graph: graph, Warnings: b.sortedWarnings()}, err
+	return &Contents{Graph: graph, Warnings: b.sortedWarnings()}, err
 }
 
 // detect returns the line parser for the first line that belongs to a format.

@@ -31,8 +31,8 @@ type Tables map[mad.GUID]*Table
 // tableHeading matches the line before a table in ibroute's and dump_fts's output, and in an .fdbs file.
 var tableHeading = regexp.MustCompile(`(?i)^(?:Unicast\s+lids\s.*?\sguid|\w*dump_ucast_routes:\s+Switch)\s+(0x[0-9a-f]+)`)
 
-// mostTableBytes is twice what the tables of a full subnet's fat tree have.
-const mostTableBytes = 400 << 20
+// maxTableBytes is twice what the tables of a full subnet's fat tree have.
+const maxTableBytes = 400 << 20
 
 // Read adds the tables in a file. Their text is some ten times their size, so it is read as a stream.
 func (t Tables) Read(name string, r io.Reader) (warnings []textfile.Note, err error) {
@@ -49,8 +49,8 @@ func (t Tables) Read(name string, r io.Reader) (warnings []textfile.Note, err er
 			if complaint = current.parseEntry(line); len(current.Ports) > before {
 				lines.Yielded()
 			}
-			if total += len(current.Ports) - before; total > mostTableBytes {
-				return nil, textfile.Note{File: name, Line: number, Text: fmt.Sprintf("the tables are larger than the limit of %d MiB", mostTableBytes>>20)}
+			if total += len(current.Ports) - before; total > maxTableBytes {
+				return nil, textfile.Note{File: name, Line: number, Text: fmt.Sprintf("the tables are larger than the limit of %d MiB", maxTableBytes>>20)}
 			}
 		case tableHeading.MatchString(line):
 			current, found, skipping = &Table{File: name, Line: number}, true, false

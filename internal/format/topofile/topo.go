@@ -57,7 +57,7 @@ func isTopo(text string, library *ibnl.Library) bool {
 	return err == nil
 }
 
-func readTopo(b *builder, text string, library *ibnl.Library) (*Fabric, error) {
+func readTopo(b *builder, text string, library *ibnl.Library) (*Contents, error) {
 	p := &topoParser{builder: b, library: library, systems: map[string]*system{}}
 	for number, line := range textfile.Lines(text) {
 		if b.line, line = number, ibnl.Uncomment(line); line == "" {
@@ -87,9 +87,9 @@ func readTopo(b *builder, text string, library *ibnl.Library) (*Fabric, error) {
 	}
 	graph, err := b.finish()
 	if err != nil {
-		return &Fabric{Warnings: b.sortedWarnings()}, err
+		return &Contents{Warnings: b.sortedWarnings()}, err
 	}
-	return &Fabric{Graph: graph, Warnings: b.sortedWarnings(), Panels: p.panels()}, nil
+	return &Contents{Graph: graph, Warnings: b.sortedWarnings(), Panels: p.panels()}, nil
 }
 
 func (p *topoParser) system(kind, name string) *system {

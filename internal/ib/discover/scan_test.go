@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"isrsh/internal/emulator/fabric"
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
@@ -29,15 +29,15 @@ func (p *countingPort) Send(packet *mad.Packet) error {
 
 type scanner struct {
 	*testing.T
-	*fabric.Fabric
+	*hardware.Network
 	port   *countingPort
 	client *mad.Client
 }
 
 func newScanner(t *testing.T, g *topology.Graph, at int) *scanner {
 	t.Helper()
-	s := &scanner{T: t, Fabric: fabric.New(g.Clone())}
-	s.port = &countingPort{Port: fabrictest.Attach(t, s.Fabric, g.Nodes[at].Description)}
+	s := &scanner{T: t, Network: hardware.New(g.Clone())}
+	s.port = &countingPort{Port: hardwaretest.Attach(t, s.Network, g.Nodes[at].Description)}
 	s.client = mad.NewClient(s.port)
 	return s
 }
@@ -84,11 +84,11 @@ func (s *scanner) flagged(subnet *discover.Subnet) map[mad.GUID]bool {
 }
 
 func TestScanFindsTheWiring(t *testing.T) {
-	rates := fabrictest.Sketch("A-B A-a")
+	rates := hardwaretest.Sketch("A-B A-a")
 	for speed := mad.SDR; speed <= mad.XDR; speed++ {
-		rates.Connect(fabrictest.FreePort(rates, 0), fabrictest.FreePort(rates, 1), mad.Widths[int(speed)%len(mad.Widths)], speed)
+		rates.Connect(hardwaretest.FreePort(rates, 0), hardwaretest.FreePort(rates, 1), mad.Widths[int(speed)%len(mad.Widths)], speed)
 	}
-	for _, g := range []*topology.Graph{chassis.Model{Number: 9096}.Build(), fabrictest.FatTree(4, 3), fabrictest.Sketch("A-B A-a B-a"), rates} {
+	for _, g := range []*topology.Graph{chassis.Model{Number: 9096}.Build(), hardwaretest.FatTree(4, 3), hardwaretest.Sketch("A-B A-a B-a"), rates} {
 		for _, at := range []int{0, len(g.Nodes) - 1} {
 			found := newScanner(t, g, at).scan(discover.Options{}).Graph
 			if found.Fingerprint() != g.Fingerprint() {
@@ -116,14 +116,14 @@ func TestIncrementalScanEqualsAFullOne(t *testing.T) {
 	}
 	for seed := range uint64(12) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			random, g := rand.New(rand.NewPCG(seed, 0)), fabrictest.FatTree(4, 3)
+			random, g := rand.New(rand.NewPCG(seed, 0)), hardwaretest.FatTree(4, 3)
 			home := random.IntN(len(g.Nodes))
 			s := newScanner(t, g, home)
 			subnet := s.scan(discover.Options{Acknowledge: true})
 			for range 20 {
 				s.activate(subnet)
 				for range 1 + random.IntN(3) {
-					t.Log(fabrictest.Disturb(random, s.Fabric, home))
+					t.Log(hardwaretest.Disturb(random, s.Network, home))
 				}
 				subnet = s.scan(discover.Options{Previous: subnet, Changed: s.flagged(subnet), Acknowledge: true})
 				if full := s.scan(discover.Options{}); !reflect.DeepEqual(facts(subnet), facts(full)) {
@@ -135,7 +135,7 @@ func TestIncrementalScanEqualsAFullOne(t *testing.T) {
 }
 
 func TestIncrementalScanReadsOnlyWhatChanged(t *testing.T) {
-	s := newScanner(t, fabrictest.FatTree(8, 3), 0)
+	s := newScanner(t, hardwaretest.FatTree(8, 3), 0)
 	subnet := s.scan(discover.Options{Acknowledge: true})
 	full := s.port.sent
 	s.activate(subnet)
@@ -148,7 +148,7 @@ func TestIncrementalScanReadsOnlyWhatChanged(t *testing.T) {
 }
 
 func TestOnlyTheMasterClearsTheChangeFlag(t *testing.T) {
-	s := newScanner(t, fabrictest.Sketch("A-B B-C"), 0)
+	s := newScanner(t, hardwaretest.Sketch("A-B B-C"), 0)
 	for _, c := range []struct {
 		acknowledge bool
 		flagged     int
@@ -160,7 +160,7 @@ func TestOnlyTheMasterClearsTheChangeFlag(t *testing.T) {
 }
 
 func TestSilentAndDuplicateNodesAreLeftOut(t *testing.T) {
-	g := fabrictest.Sketch("A-B A-a A-b B-c")
+	g := hardwaretest.Sketch("A-B A-a A-b B-c")
 	g.Nodes[4].GUID = g.Nodes[2].GUID
 	s := newScanner(t, g, 0)
 	s.Mute(3)
@@ -180,14 +180,14 @@ func TestScanEndsAtTheLongestDirectedRoute(t *testing.T) {
 	for i := range 70 {
 		chain += fmt.Sprintf("S%d-S%d ", i, i+1)
 	}
-	subnet := newScanner(t, fabrictest.Sketch(chain), 0).scan(discover.Options{})
+	subnet := newScanner(t, hardwaretest.Sketch(chain), 0).scan(discover.Options{})
 	if len(subnet.Nodes) != mad.MaxHops+1 || len(subnet.Silent) != 1 {
 		t.Errorf("%d nodes, silent %v", len(subnet.Nodes), subnet.Silent)
 	}
 }
 
 func TestMulticastTableListsPorts(t *testing.T) {
-	s := newScanner(t, fabrictest.FatTree(20, 2), 0)
+	s := newScanner(t, hardwaretest.FatTree(20, 2), 0)
 	s.must(s.client.Set(t.Context(), mad.Route{}, mad.AttrMulticastTable, mad.MulticastModifier(1, 0), &mad.MulticastBlock{1: 0b101}))
 	s.must(s.client.Set(t.Context(), mad.Route{}, mad.AttrMulticastTable, mad.MulticastModifier(1, 1), &mad.MulticastBlock{1: 0b10000}))
 	table, err := discover.MulticastTable(t.Context(), s.client, mad.Route{}, 20, 40)

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -27,7 +27,7 @@ func TestWholeTreesAreEvenlyLoaded(t *testing.T) {
 	}{
 		{chassis.Model{Number: 9024}.Build(), 1, 1, 0},
 		{chassis.Model{Number: 9288}.Build(), 3, 12, 288 - 12},
-		{fabrictest.FatTree(6, 3), 5, 9, 54 - 3},
+		{hardwaretest.FatTree(6, 3), 5, 9, 54 - 3},
 	} {
 		for _, engine := range []Engine{Balanced, Rearrangeable, UpDown} {
 			plan := compute(t, Request{Graph: addressed(c.graph, 0), Engine: engine})
@@ -56,7 +56,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestAvoidedLinkCarriesNothing(t *testing.T) {
-	g, avoided := addressed(fabrictest.FatTree(4, 2), 0), topology.End{Node: 0, Port: 3}
+	g, avoided := addressed(hardwaretest.FatTree(4, 2), 0), topology.End{Node: 0, Port: 3}
 	plan := compute(t, Request{Graph: g, Engine: Balanced, Avoid: []topology.End{avoided}})
 	g.Disconnect(avoided)
 	if err := Verify(g, plan.Tables).Err(); err != nil {
@@ -65,7 +65,7 @@ func TestAvoidedLinkCarriesNothing(t *testing.T) {
 }
 
 func TestRoutesGoBackWhenTheFabricMends(t *testing.T) {
-	whole := addressed(fabrictest.FatTree(8, 2), 0)
+	whole := addressed(hardwaretest.FatTree(8, 2), 0)
 	damaged := whole.Clone()
 	damaged.Disconnect(topology.End{Node: 0, Port: 5})
 	for _, engine := range engines {

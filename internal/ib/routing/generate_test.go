@@ -5,7 +5,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -30,14 +30,14 @@ func drawTree(t *rapid.T) *topology.Graph {
 	if size == [2]int{} {
 		return chassis.Model{Number: 9096}.Build()
 	}
-	return fabrictest.FatTree(size[0], size[1])
+	return hardwaretest.FatTree(size[0], size[1])
 }
 
 // drawGraph makes a connected fabric with parallel cables, mixed speeds and switches without hosts.
 func drawGraph(t *rapid.T) *topology.Graph {
 	g := &topology.Graph{}
 	join := func(a, b int) {
-		if near, far := fabrictest.FreePort(g, a), fabrictest.FreePort(g, b); a != b {
+		if near, far := hardwaretest.FreePort(g, a), hardwaretest.FreePort(g, b); a != b {
 			g.Connect(near, far, mad.Width4X, rapid.SampledFrom([]mad.Speed{mad.QDR, mad.SDR}).Draw(t, "speed"))
 		}
 	}
@@ -52,7 +52,7 @@ func drawGraph(t *rapid.T) *topology.Graph {
 		join(anySwitch.Draw(t, "from"), anySwitch.Draw(t, "to"))
 	}
 	for host := range rapid.IntRange(0, 30).Draw(t, "hosts") {
-		g.AddHost(fmt.Sprint("h", host), host, fabrictest.FreePort(g, anySwitch.Draw(t, "at")), mad.QDR)
+		g.AddHost(fmt.Sprint("h", host), host, hardwaretest.FreePort(g, anySwitch.Draw(t, "at")), mad.QDR)
 	}
 	return g
 }

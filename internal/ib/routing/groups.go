@@ -20,8 +20,8 @@ func (s *PortSet) Ports(list []uint8) []uint8 {
 	return list
 }
 
-// mostGroups is how many groups one switch holds. Destinations that would need more keep their one route.
-const mostGroups = 255
+// maxGroups is how many groups one switch holds. Destinations that would need more keep their one route.
+const maxGroups = 255
 
 // SwitchGroups is one switch's choice of ports under adaptive routing.
 type SwitchGroups struct {
@@ -64,7 +64,7 @@ func (p *Plan) Groups() []SwitchGroups {
 				set[port/64] |= 1 << (port % 64)
 			}
 			own := &groups[n.nodes[s]]
-			if numbers[s][set] == 0 && len(own.Sets) < mostGroups {
+			if numbers[s][set] == 0 && len(own.Sets) < maxGroups {
 				own.Sets = append(own.Sets, set)
 				numbers[s][set] = byte(len(own.Sets))
 			}

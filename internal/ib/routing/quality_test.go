@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -28,7 +28,7 @@ func hostPorts(g *topology.Graph) (hosts []topology.End) {
 }
 
 func TestNoTwoFlowsOfAShiftMeetOnAWholeTree(t *testing.T) {
-	for _, g := range []*topology.Graph{fabrictest.FatTree(8, 3), chassis.Model{Number: 9096}.Build()} {
+	for _, g := range []*topology.Graph{hardwaretest.FatTree(8, 3), chassis.Model{Number: 9096}.Build()} {
 		plan, hosts := compute(t, Request{Graph: addressed(g, 0), Engine: Rearrangeable}), hostPorts(g)
 		// A line board's two chips take turns along its front panel, so hosts count chip by chip.
 		slices.SortStableFunc(hosts, func(a, b topology.End) int {
@@ -73,12 +73,12 @@ func TestLIDsOfAPortTakeDifferentBoardsBothWays(t *testing.T) {
 }
 
 func TestOneDeadLinkMovesFewEntriesAndAllComeBack(t *testing.T) {
-	whole := addressed(fabrictest.FatTree(24, 3), 0)
+	whole := addressed(hardwaretest.FatTree(24, 3), 0)
 	plan := compute(t, Request{Graph: whole, Engine: Balanced})
 	plan.Verify()
 	for _, port := range []uint8{13, 24} {
 		damaged := whole.Clone()
-		damaged.Disconnect(fabrictest.Port(whole, "pod01-leaf01", port))
+		damaged.Disconnect(hardwaretest.Port(whole, "pod01-leaf01", port))
 		repaired, err := Repair(Request{Graph: damaged, Engine: Balanced}, plan)
 		if err != nil || repaired.Verify().Err() != nil || Differences(plan.Tables, repaired.Tables) > 700 {
 			t.Fatalf("port %d: %v; entries changed: %d", port, err, Differences(plan.Tables, repaired.Tables))
@@ -91,8 +91,8 @@ func TestOneDeadLinkMovesFewEntriesAndAllComeBack(t *testing.T) {
 
 func TestANewHostChangesNoRoute(t *testing.T) {
 	for _, engine := range engines {
-		before := addressed(fabrictest.FatTree(6, 3), 0)
-		socket := fabrictest.Port(before, "pod02-leaf02", 1)
+		before := addressed(hardwaretest.FatTree(6, 3), 0)
+		socket := hardwaretest.Port(before, "pod02-leaf02", 1)
 		before.Disconnect(socket)
 		plan, after := compute(t, Request{Graph: before, Engine: engine}), before.Clone()
 		lid := before.TopLID() + 1

@@ -4,14 +4,14 @@ import (
 	"slices"
 	"testing"
 
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 )
 
 const ring = "A-B B-C C-D D-E E-A A-a B-b C-c D-d E-e"
 
-func sketch(cables string) *topology.Graph { return addressed(fabrictest.Sketch(cables), 0) }
+func sketch(cables string) *topology.Graph { return addressed(hardwaretest.Sketch(cables), 0) }
 
 // shortestPaths routes with no regard for credit loops.
 func shortestPaths(g *topology.Graph) Tables {
@@ -57,7 +57,7 @@ func TestLoopThatNeedsSwitchTrafficIsReportedApart(t *testing.T) {
 
 func TestVerifyCounts(t *testing.T) {
 	g := sketch("A-B B-C A-a A-b C-c")
-	toC := int(g.Nodes[fabrictest.Node(g, "c")].LID())
+	toC := int(g.Nodes[hardwaretest.Node(g, "c")].LID())
 	r := Verify(g, shortestPaths(g))
 	if r.Hosts != 3 || r.Pairs != 6 || r.MaxLoad != 2 || r.MeanLoad != 2 || !slices.Equal(r.Hops, []int64{0, 2, 0, 4}) {
 		t.Errorf("report: %+v", r)

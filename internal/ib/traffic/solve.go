@@ -44,8 +44,8 @@ type Flow struct {
 
 const (
 	// Each round settles at least one more bottleneck, and real patterns have few.
-	mostRounds = 500
-	tolerance  = 1e-9
+	maxRounds = 500
+	tolerance = 1e-9
 )
 
 var unlimited = math.Inf(1)
@@ -77,7 +77,7 @@ func Solve(links []Link, flows []Flow) []float64 {
 			s.levels[hop.Link][hop.VL] = unlimited
 		}
 	}
-	for round, moved := 0, true; moved && round < mostRounds; round++ {
+	for round, moved := 0, true; moved && round < maxRounds; round++ {
 		moved = false
 		for link := range links {
 			moved = s.shareOut(int32(link)) || moved

@@ -27,13 +27,13 @@ type Fault struct {
 	to   Port
 }
 
-// mostFaults is how many are kept, to be spelt out.
-const mostFaults = 10
+// maxFaults is how many are kept, to be spelt out.
+const maxFaults = 10
 
 // WithFaults adds those faults to a list that are new to it, until it has the first few.
 func WithFaults(faults []Fault, more ...Fault) []Fault {
 	for _, f := range more {
-		if len(faults) < mostFaults && !slices.Contains(faults, f) {
+		if len(faults) < maxFaults && !slices.Contains(faults, f) {
 			faults = append(faults, f)
 		}
 	}

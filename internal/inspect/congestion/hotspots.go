@@ -18,7 +18,7 @@ type HotSpot struct {
 	MoreFlows int      `json:"more_flows"`
 }
 
-const mostFlowsNamed = 16
+const maxFlowsNamed = 16
 
 // HotSpots returns so many of the links that ever carry more than one flow, the worst first, and counts them all.
 func (s *Summary) HotSpots(ctx context.Context, most int) (spots []HotSpot, shared int, err error) {
@@ -59,7 +59,7 @@ func (p *placer) nameFlows(ctx context.Context, stage Stage, spots map[int32]*Ho
 		for _, hop := range hops {
 			switch spot := spots[hop.Link]; {
 			case spot == nil:
-			case len(spot.Flows) < mostFlowsNamed:
+			case len(spot.Flows) < maxFlowsNamed:
 				spot.Flows = append(spot.Flows, p.Name(flow.From)+" -> "+p.Name(flow.To))
 			default:
 				spot.MoreFlows++

@@ -101,7 +101,7 @@ func eachLine(file string, r io.Reader, take func(number int, line string) error
 			continue
 		}
 		if err := take(number, line); err != nil {
-			if complaints = append(complaints, textfile.Note{File: file, Line: number, Text: err.Error()}); len(complaints) == mostFaults {
+			if complaints = append(complaints, textfile.Note{File: file, Line: number, Text: err.Error()}); len(complaints) == maxFaults {
 				break
 			}
 		}

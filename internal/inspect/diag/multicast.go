@@ -21,7 +21,7 @@ func (v *Verdict) checkMulticast(ctx context.Context, sa SA, f Fabric) error {
 	}
 	faults := routing.VerifyMulticast(f.Graph, tables, groups)
 	v.MulticastLIDs, v.BrokenMulticastLIDs = len(tables), len(faults)
-	for _, fault := range faults[:min(len(faults), mostFaults)] {
+	for _, fault := range faults[:min(len(faults), maxFaults)] {
 		v.Faults = append(v.Faults, f.describeMulticast(fault))
 	}
 	if v.failure == nil && len(faults) > 0 {

@@ -48,8 +48,8 @@ type LoopStep struct {
 	VL int `json:"vl"`
 }
 
-// mostFaults is how many faults of one kind are spelt out.
-const mostFaults = 10
+// maxFaults is how many faults of one kind are spelt out.
+const maxFaults = 10
 
 // VerifyRoutes reads every switch's tables and follows them between all end ports.
 // With an SM_Key other than 0 it also asks the master who the multicast members are.
@@ -125,7 +125,7 @@ func (v *Verdict) checkPorts(f Fabric) error {
 		summary string
 	}{{unaddressed, "ports without a LID of their own"}, {inactive, "links that are not Active"}, {silent, "links whose far end does not answer"}} {
 		if len(kind.faults) > 0 {
-			v.Faults = append(v.Faults, kind.faults[:min(len(kind.faults), mostFaults)]...)
+			v.Faults = append(v.Faults, kind.faults[:min(len(kind.faults), maxFaults)]...)
 			failure = cmp.Or(failure, fmt.Errorf("%s: %d", kind.summary, len(kind.faults)))
 		}
 	}

@@ -103,14 +103,14 @@ func (s Study) looks() []string {
 	}
 	looks := make([]string, len(nodes))
 	for node := range nodes {
-		mostHosts, fewestLinks := 0, topology.MaxPorts
+		maxHosts, fewestLinks := 0, topology.MaxPorts
 		for _, peer := range nodes[node].Links() {
 			if nodes[peer.Node].IsSwitch() {
-				mostHosts, fewestLinks = max(mostHosts, hosts[peer.Node]), min(fewestLinks, links[peer.Node])
+				maxHosts, fewestLinks = max(maxHosts, hosts[peer.Node]), min(fewestLinks, links[peer.Node])
 			}
 		}
 		// A switch with one or two links may be all that some part of the fabric hangs on.
-		looks[node] = fmt.Sprint("(", hosts[node], links[node], mostHosts, min(fewestLinks, 3), ")")
+		looks[node] = fmt.Sprint("(", hosts[node], links[node], maxHosts, min(fewestLinks, 3), ")")
 	}
 	return looks
 }

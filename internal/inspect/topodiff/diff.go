@@ -111,7 +111,7 @@ type side struct {
 }
 
 // Compare fails only if the options do not fit the fabrics.
-func Compare(plan, found *topofile.Fabric, options Options) (*Report, error) {
+func Compare(plan, found *topofile.Contents, options Options) (*Report, error) {
 	m, err := match(unplugged(plan.Graph), unplugged(found.Graph), options)
 	if err != nil {
 		return nil, err

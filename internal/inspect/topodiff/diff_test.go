@@ -20,7 +20,7 @@ type end = topology.End
 
 func compare(tb testing.TB, plan, found *topology.Graph, options Options) *Report {
 	tb.Helper()
-	report, err := Compare(&topofile.Fabric{Graph: plan}, &topofile.Fabric{Graph: found}, options)
+	report, err := Compare(&topofile.Contents{Graph: plan}, &topofile.Contents{Graph: found}, options)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -222,7 +222,7 @@ func TestStartAndEdges(t *testing.T) {
 		t.Errorf("from its neighbour:\n%s", text(r))
 	}
 	for want, options := range map[string]Options{"only one is a switch": {Start: &Start{0, host}}, "no edge": {FromEdges: true}} {
-		if _, err := Compare(&topofile.Fabric{Graph: plan}, &topofile.Fabric{Graph: found}, options); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Compare(&topofile.Contents{Graph: plan}, &topofile.Contents{Graph: found}, options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -27,7 +27,7 @@ func (n Node) String() string {
 }
 
 func names(nodes []Node) string {
-	if mostOnABoard := 3; len(nodes) > mostOnABoard {
+	if maxOnABoard := 3; len(nodes) > maxOnABoard {
 		return fmt.Sprintf("%v and %d more of the same system", nodes[0], len(nodes)-1)
 	}
 	words := make([]string, len(nodes))
@@ -39,9 +39,9 @@ func names(nodes []Node) string {
 
 // where says where a node sits. A switch's cables would bury the finding.
 func (s Side) where() string {
-	const mostListed = 2
+	const maxListed = 2
 	text := ""
-	if len(s.Cables) > mostListed {
+	if len(s.Cables) > maxListed {
 		text = fmt.Sprintf(", with %d cables", len(s.Cables))
 	} else {
 		for _, cable := range s.Cables {

@@ -9,8 +9,8 @@ import (
 
 // The history holds so many polls, unless so many ports are busy that the samples run out first.
 const (
-	mostFrames  = 360
-	mostSamples = 1 << 20
+	maxFrames  = 360
+	maxSamples = 1 << 20
 )
 
 // Sample is a port's rates at one poll, per second. Data is in words of 4 bytes.
@@ -48,7 +48,7 @@ func (h *history) add(s *Snapshot) {
 		}
 	}
 	h.frames, h.samples = append(h.frames, f), h.samples+len(f.busy)
-	for len(h.frames) > mostFrames || h.samples > mostSamples {
+	for len(h.frames) > maxFrames || h.samples > maxSamples {
 		h.samples -= len(h.frames[0].busy)
 		h.frames = slices.Delete(h.frames, 0, 1)
 	}

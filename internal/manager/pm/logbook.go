@@ -7,7 +7,7 @@ import (
 	"isrsh/internal/store/state"
 )
 
-const mostEntries = 5000
+const maxEntries = 5000
 
 // logbook is a log of bounded length that survives a restart.
 type logbook[T any] struct {
@@ -21,7 +21,7 @@ func openLogbook[T any](folder *state.Folder, name string) (*logbook[T], error) 
 	return &logbook[T]{journal: journal, entries: latest(earlier)}, err
 }
 
-func latest[T any](entries []T) []T { return entries[max(len(entries)-mostEntries, 0):] }
+func latest[T any](entries []T) []T { return entries[max(len(entries)-maxEntries, 0):] }
 
 func (l *logbook[T]) add(entries ...T) {
 	l.mu.Lock()

@@ -119,11 +119,11 @@ func (m *Manager) keep(p *Port) {
 	}
 }
 
-const mostAbsent = 1 << 16
+const maxAbsent = 1 << 16
 
 // trimAbsent forgets the ports that left longest ago.
 func (m *Manager) trimAbsent() {
-	if excess := len(m.absent) - mostAbsent; excess > 0 {
+	if excess := len(m.absent) - maxAbsent; excess > 0 {
 		byAge := func(a, b socket) int { return m.absent[a].readAt.Compare(m.absent[b].readAt) }
 		for _, at := range slices.SortedFunc(maps.Keys(m.absent), byAge)[:excess] {
 			delete(m.absent, at)

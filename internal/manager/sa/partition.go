@@ -61,7 +61,7 @@ func (p *Partition) connects(a, b mad.GUID) bool {
 func (p *Partition) hasKey(pkey uint16) bool { return p.PKey == pkey|mad.FullMember }
 
 // partitionOf returns the partition of a P_Key if the port belongs to it, or else nil.
-func (f *Fabric) partitionOf(port mad.GUID, pkey uint16) *Partition {
+func (f *SweepResult) partitionOf(port mad.GUID, pkey uint16) *Partition {
 	for i := range f.Partitions {
 		if p := &f.Partitions[i]; p.hasKey(pkey) && p.Membership(port) != Outsider {
 			return p
@@ -71,7 +71,7 @@ func (f *Fabric) partitionOf(port mad.GUID, pkey uint16) *Partition {
 }
 
 // connects reports whether two ports may know of each other.
-func (f *Fabric) connects(a, b mad.GUID) bool {
+func (f *SweepResult) connects(a, b mad.GUID) bool {
 	for i := range f.Partitions {
 		if f.Partitions[i].connects(a, b) {
 			return true

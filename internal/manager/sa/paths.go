@@ -49,7 +49,7 @@ func (s *Server) listPaths(ctx context.Context, q *query) mad.Status {
 		return status
 	}
 	// Judged before the work is done, which would be as great if nothing matched.
-	if p.mostRecords(sources, destinations)*q.kind.Size > MaxReply {
+	if p.maxRecords(sources, destinations)*q.kind.Size > MaxReply {
 		return mad.StatusNoResources
 	}
 	for _, from := range sources {
@@ -63,7 +63,7 @@ func (s *Server) listPaths(ctx context.Context, q *query) mad.Status {
 	return 0
 }
 
-func (p *pathQuery) mostRecords(sources, destinations []pathEnd) int {
+func (p *pathQuery) maxRecords(sources, destinations []pathEnd) int {
 	lids := func(ends []pathEnd) (sum int) {
 		for _, end := range ends {
 			sum += end.count

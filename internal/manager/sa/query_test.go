@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"isrsh/internal/config/settings"
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/manager/sa"
 )
@@ -95,7 +95,7 @@ func TestPathsHaveTheTermsOfTheirNarrowestLink(t *testing.T) {
 func TestPathsFollowTheTables(t *testing.T) {
 	inRig(t, twoLeaves(), func(r *rig) {
 		broken, g := r.fabric, r.fabric.Subnet.Graph
-		leaf := fabrictest.Node(g, "L2")
+		leaf := hardwaretest.Node(g, "L2")
 		broken.Tables = slices.Clone(broken.Tables)
 		broken.Tables[leaf] = slices.Clone(broken.Tables[leaf])
 		broken.Tables[leaf][r.lid("a")] = mad.NoRoute

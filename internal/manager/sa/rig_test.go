@@ -10,8 +10,8 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
-	"isrsh/internal/emulator/fabric"
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -26,7 +26,7 @@ const (
 
 // twoLeaves has the server at S. Host c is on a 1X link, and the link of L2 runs at SDR.
 func twoLeaves() *topology.Graph {
-	g := fabrictest.Sketch("S-L1 S-L2 L1-a L1-b L1-c L2-d")
+	g := hardwaretest.Sketch("S-L1 S-L2 L1-a L1-b L1-c L2-d")
 	for near, far := range g.Cables() {
 		for _, port := range []*topology.Port{g.Port(near), g.Port(far)} {
 			port.Width, port.Speed = mad.Width4X, mad.QDR
@@ -45,8 +45,8 @@ func twoLeaves() *topology.Graph {
 type rig struct {
 	testing.TB
 	*sa.Server
-	hardware *fabric.Fabric
-	fabric   sa.Fabric
+	hardware *hardware.Network
+	fabric   sa.SweepResult
 	refusals []string
 }
 
@@ -66,8 +66,8 @@ func setting(tb testing.TB, decl *config.Decl, value string) config.Edit {
 
 func newRig(tb testing.TB, g *topology.Graph, edits ...config.Edit) *rig {
 	tb.Helper()
-	r := &rig{TB: tb, hardware: fabric.New(g)}
-	client := mad.NewClient(fabrictest.Attach(tb, r.hardware, g.Nodes[0].Description))
+	r := &rig{TB: tb, hardware: hardware.New(g)}
+	client := mad.NewClient(hardwaretest.Attach(tb, r.hardware, g.Nodes[0].Description))
 	manager, err := sm.New(sm.Options{Client: client, Events: event.NewLog(time.Now, nil)})
 	r.must(err)
 	ctx, cancel := context.WithCancel(tb.Context())
@@ -80,7 +80,7 @@ func newRig(tb testing.TB, g *topology.Graph, edits ...config.Edit) *rig {
 	r.must(errors.Join(err, client.Port().SetIsSM(true)))
 
 	swept := manager.Snapshot()
-	r.fabric = sa.Fabric{Subnet: swept.Subnet, Tables: swept.Routing.Plan.Tables, Partitions: defaultPartitions()}
+	r.fabric = sa.SweepResult{Subnet: swept.Subnet, Tables: swept.Routing.Plan.Tables, Partitions: defaultPartitions()}
 	r.Server = sa.Start(tb.Context(), sa.Options{
 		Client: client, Manager: func() mad.SMInfo { return mad.SMInfo{GUID: swept.GUID, Key: smKey, State: mad.SMMaster} },
 		Regrouped: func() {}, Refused: func(_ mad.GUID, reason string) { r.refusals = append(r.refusals, reason) },
@@ -99,7 +99,7 @@ func (r *rig) must(err error) {
 
 func (r *rig) port(name string) *topology.Port {
 	g := r.fabric.Subnet.Graph
-	node := &g.Nodes[fabrictest.Node(g, name)]
+	node := &g.Nodes[hardwaretest.Node(g, name)]
 	return &node.Ports[node.FirstPort()]
 }
 
@@ -116,7 +116,7 @@ type host struct {
 }
 
 func (r *rig) host(name string) host {
-	return host{rig: r, name: name, client: mad.NewClient(fabrictest.Attach(r, r.hardware, name))}
+	return host{rig: r, name: name, client: mad.NewClient(hardwaretest.Attach(r, r.hardware, name))}
 }
 
 func (h host) withKey(key uint64) host {

@@ -69,7 +69,7 @@ type Server struct {
 }
 
 // Start serves a fabric until Stop is called or ctx ends.
-func Start(ctx context.Context, options Options, fabric Fabric) *Server {
+func Start(ctx context.Context, options Options, fabric SweepResult) *Server {
 	ctx, cancel := context.WithCancel(ctx)
 	s := &Server{
 		Options: options, cancel: cancel, incoming: make(chan mad.Packet, backlog), hardwareTurn: make(chan struct{}, 1),
@@ -88,7 +88,7 @@ func (s *Server) Stop() {
 }
 
 // Update replaces the fabric, drops what belonged to ports that are gone, and tells the subscribers.
-func (s *Server) Update(fabric Fabric) {
+func (s *Server) Update(fabric SweepResult) {
 	now := newView(fabric)
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"isrsh/internal/config/settings"
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 )
 
@@ -47,12 +47,12 @@ func (l *badLink) Listen(receive func(*mad.Packet)) {
 }
 
 func TestLongTableOverABadLink(t *testing.T) {
-	inRig(t, fabrictest.FatTree(8, 2), func(r *rig) {
+	inRig(t, hardwaretest.FatTree(8, 2), func(r *rig) {
 		const name = "node001 HCA-1"
 		whole := table(r.host(name), &mad.PathRecord{}, 0)
 		want(r, "paths", len(whole), 44*44)
 		for seed := range uint64(5) {
-			h := host{rig: r, client: mad.NewClient(&badLink{Port: fabrictest.Attach(r, r.hardware, name), random: rand.New(rand.NewPCG(seed, 0))})}
+			h := host{rig: r, client: mad.NewClient(&badLink{Port: hardwaretest.Attach(r, r.hardware, name), random: rand.New(rand.NewPCG(seed, 0))})}
 			want(r, "the same table", slices.Equal(table(h, &mad.PathRecord{}, 0), whole), true)
 		}
 		pass(time.Minute)
@@ -60,7 +60,7 @@ func TestLongTableOverABadLink(t *testing.T) {
 }
 
 func TestReplyLimits(t *testing.T) {
-	inRig(t, fabrictest.FatTree(8, 2), func(r *rig) {
+	inRig(t, hardwaretest.FatTree(8, 2), func(r *rig) {
 		h := r.host("node001 HCA-1")
 		_, err := h.client.GetTable(r.Context(), r.request(mad.GetTable, &mad.PathRecord{}, 0), 1<<30)
 		want(r, "a million paths are refused", errors.Is(err, mad.StatusNoResources), true)
@@ -79,7 +79,7 @@ func TestStalledRequesterIsBoundedAndDelaysNobody(t *testing.T) {
 			defer mu.Unlock()
 			return [2]int{busy, aborted}
 		}
-		stalled := fabrictest.Attach(r, r.hardware, "a")
+		stalled := hardwaretest.Attach(r, r.hardware, "a")
 		stalled.Listen(func(p *mad.Packet) {
 			mu.Lock()
 			defer mu.Unlock()

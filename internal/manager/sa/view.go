@@ -7,8 +7,8 @@ import (
 	"isrsh/internal/ib/topology"
 )
 
-// Fabric is what a sweep left behind. None of it may change once it is handed in.
-type Fabric struct {
+// SweepResult is what a sweep left behind. None of it may change once it is handed in.
+type SweepResult struct {
 	Subnet *discover.Subnet
 	// Tables are the unicast tables in the switches.
 	Tables routing.Tables
@@ -18,7 +18,7 @@ type Fabric struct {
 
 // view is a Fabric with indexes.
 type view struct {
-	Fabric
+	SweepResult
 	graph *topology.Graph
 	// ports has the end ports that have a LID.
 	ports  []topology.End
@@ -28,9 +28,9 @@ type view struct {
 	groupRoom int
 }
 
-func newView(fabric Fabric) *view {
+func newView(fabric SweepResult) *view {
 	g := fabric.Subnet.Graph
-	v := &view{Fabric: fabric, graph: g, byLID: g.IndexLIDs(), byGUID: make(map[mad.GUID]topology.End, len(g.Nodes)), groupRoom: MaxGroups}
+	v := &view{SweepResult: fabric, graph: g, byLID: g.IndexLIDs(), byGUID: make(map[mad.GUID]topology.End, len(g.Nodes)), groupRoom: MaxGroups}
 	for end, port := range g.EndPorts() {
 		if port.LID != 0 {
 			v.ports, v.byGUID[port.GUID] = append(v.ports, end), end

@@ -9,8 +9,8 @@ import (
 	"isrsh/traps"
 )
 
-// mostBytes bounds the log by size, since one notification may fill a whole datagram.
-const mostBytes = 32 << 20
+// maxBytes bounds the log by size, since one notification may fill a whole datagram.
+const maxBytes = 32 << 20
 
 // Log is the trap log.
 type Log struct {
@@ -47,7 +47,7 @@ func (l *Log) keep(n traps.Notification) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.entries, l.bytes = append(l.entries, n), l.bytes+size(n)
-	for l.bytes > mostBytes {
+	for l.bytes > maxBytes {
 		l.bytes -= size(l.entries[0])
 		l.entries[0], l.entries = traps.Notification{}, l.entries[1:]
 	}

@@ -19,7 +19,7 @@ func TestTheOldestMakeRoom(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if kept := l.Entries(); len(kept)*each > mostBytes || len(kept)*each < mostBytes/2 || kept[len(kept)-1].Uptime != added {
+	if kept := l.Entries(); len(kept)*each > maxBytes || len(kept)*each < maxBytes/2 || kept[len(kept)-1].Uptime != added {
 		t.Errorf("%d were kept", len(kept))
 	}
 }

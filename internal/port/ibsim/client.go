@@ -76,11 +76,11 @@ func (l *link) open(simulator, node string, isSM bool) (err error) {
 	if l.control.connect(address(simulator, "ctl")) != nil {
 		return fmt.Errorf("no simulator of the name %q is running", simulator)
 	}
-	patience := unix.NsecToTimeval(int64(5 * time.Second))
+	timeout := unix.NsecToTimeval(int64(5 * time.Second))
 	for _, s := range []*socket{l.control, l.data} {
-		err = cmp.Or(err, s.do(func(d int) error { return unix.SetsockoptTimeval(d, unix.SOL_SOCKET, unix.SO_SNDTIMEO, &patience) }))
+		err = cmp.Or(err, s.do(func(d int) error { return unix.SetsockoptTimeval(d, unix.SOL_SOCKET, unix.SO_SNDTIMEO, &timeout) }))
 	}
-	err = cmp.Or(err, l.control.do(func(d int) error { return unix.SetsockoptTimeval(d, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &patience) }))
+	err = cmp.Or(err, l.control.do(func(d int) error { return unix.SetsockoptTimeval(d, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout) }))
 	hello := control{Kind: connect, Length: nameAt + nameSize}
 	host.PutUint32(hello.Data[:], id)
 	host.PutUint32(hello.Data[8:], flag(isSM))

@@ -12,19 +12,19 @@ import (
 	"go.uber.org/goleak"
 	"golang.org/x/sys/unix"
 
-	"isrsh/internal/emulator/fabric"
-	"isrsh/internal/emulator/fabric/fabrictest"
+	"isrsh/internal/emulator/hardware"
+	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-type hardware struct{ *fabric.Fabric }
+type testNetwork struct{ *hardware.Network }
 
-func (h hardware) AttachAt(node string) (mad.Port, error) {
+func (h testNetwork) AttachAt(node string) (mad.Port, error) {
 	g := h.Wiring()
-	index := fabrictest.Node(g, node)
+	index := hardwaretest.Node(g, node)
 	if index < 0 && node != "" {
 		return nil, errors.New("no such node")
 	}
@@ -38,7 +38,7 @@ func nameOf(tb testing.TB) string {
 
 func startServer(tb testing.TB) (stop func()) {
 	tb.Helper()
-	server, err := Listen(nameOf(tb), hardware{fabric.New(fabrictest.FatTree(4, 2))})
+	server, err := Listen(nameOf(tb), testNetwork{hardware.New(hardwaretest.FatTree(4, 2))})
 	if err != nil {
 		tb.Fatal(err)
 	}

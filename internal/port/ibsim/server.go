@@ -16,14 +16,14 @@ import (
 	"isrsh/internal/ib/mad"
 )
 
-// Fabric is what a server lets its clients work on.
-type Fabric interface {
+// Attacher is what a server lets its clients work on.
+type Attacher interface {
 	// AttachAt opens a port at the node that a client names; "" is the default one.
 	AttachAt(node string) (mad.Port, error)
 }
 
 const (
-	mostClients = 1024
+	maxClients = 1024
 	// reapEvery is how often the server looks for clients that were killed, since those say nothing.
 	reapEvery = time.Second
 )
@@ -31,7 +31,7 @@ const (
 // Server stands in for ibsim.
 type Server struct {
 	name    string
-	fabric  Fabric
+	fabric  Attacher
 	control *net.UnixConn
 	// The rest belongs to the goroutine of Serve.
 	slots   map[uint32]*slot
@@ -40,7 +40,7 @@ type Server struct {
 }
 
 // Listen takes a simulator's name.
-func Listen(name string, fabric Fabric) (*Server, error) {
+func Listen(name string, fabric Attacher) (*Server, error) {
 	if err := CheckName(name); err != nil {
 		return nil, err
 	}
@@ -94,9 +94,9 @@ func (s *Server) Serve(ctx context.Context) {
 // allowance limits what one sender is answered. Replies that it leaves unread
 // count against the control socket's buffer, and would leave no room for others'.
 func (s *Server) allowance(sender string) bool {
-	const mostReplies = 32
+	const maxReplies = 32
 	s.replies[sender]++
-	return s.replies[sender] <= mostReplies
+	return s.replies[sender] <= maxReplies
 }
 
 // renewAllowances waits until all replies have been read, or their readers are gone.
@@ -156,7 +156,7 @@ func (s *Server) admit(message *control, sender string) bool {
 			s.drop(other) // its process id has been given to this client
 		}
 	}
-	if isSM || len(s.slots) >= mostClients {
+	if isSM || len(s.slots) >= maxClients {
 		s.reap()
 	}
 	client := &slot{sender: sender, inbox: inbox, node: message.name()}
@@ -174,7 +174,7 @@ func (s *Server) admit(message *control, sender string) bool {
 }
 
 func (s *Server) bindSlot(client *slot) bool {
-	for client.number = 0; client.number < mostClients; client.number++ {
+	for client.number = 0; client.number < maxClients; client.number++ {
 		if s.slots[client.number] != nil {
 			continue
 		}

@@ -30,7 +30,7 @@ type slot struct {
 // longestBacklog is what a stalled client may cost; beyond it, datagrams are lost as on a full queue.
 const longestBacklog = 4096
 
-func (c *slot) open(fabric Fabric, isSM bool) error {
+func (c *slot) open(fabric Attacher, isSM bool) error {
 	if err := c.socket.connect(c.inbox); err != nil {
 		return err
 	}

@@ -124,9 +124,9 @@ func (p *Port) SetIsSM(present bool) error {
 
 // Close implements mad.Port.
 func (p *Port) Close() error {
-	const patience = 2 * time.Second
+	const timeout = 2 * time.Second
 	p.frames.Close()
-	defer time.AfterFunc(patience, func() { _ = p.helper.Process.Kill() }).Stop()
+	defer time.AfterFunc(timeout, func() { _ = p.helper.Process.Kill() }).Stop()
 	_ = p.helper.Wait() // the port is closed however the helper ends
 	return nil
 }

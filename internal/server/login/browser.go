@@ -55,8 +55,8 @@ func (s *Service) OpenBrowser(ctx context.Context, user account.User, password s
 	return &Browser{User: user, Close: leave, service: s, password: hash}, nil
 }
 
-// Stands is false once the account is closed or has another password. A cookie may be stolen as a connection cannot.
-func (b *Browser) Stands() bool {
+// Valid is false once the account is closed or has another password. A cookie may be stolen as a connection cannot.
+func (b *Browser) Valid() bool {
 	now := b.service.device.Config.Config()
 	hash, _ := settings.Passwords.Get(now, b.User.Name)
 	return account.MayLogIn(now, b.User.Name) && hash == b.password
@@ -103,14 +103,14 @@ type Outcome struct {
 	Error    string            `json:"error,omitempty"`
 }
 
-// mostOutput bounds what one request may make the switch hold.
-const mostOutput = 64 << 20
+// maxOutput bounds what one request may make the switch hold.
+const maxOutput = 64 << 20
 
 type bounded struct{ bytes.Buffer }
 
 func (b *bounded) Write(p []byte) (int, error) {
-	if b.Len()+len(p) > mostOutput {
-		return 0, fmt.Errorf("the output is larger than the limit of %d MiB", mostOutput>>20)
+	if b.Len()+len(p) > maxOutput {
+		return 0, fmt.Errorf("the output is larger than the limit of %d MiB", maxOutput>>20)
 	}
 	return b.Buffer.Write(p)
 }

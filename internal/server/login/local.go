@@ -8,7 +8,7 @@ import (
 
 	"isrsh/commands"
 	"isrsh/internal/account"
-	"isrsh/internal/server/join"
+	"isrsh/internal/server/local"
 	"isrsh/internal/store/files"
 	"isrsh/shell"
 )
@@ -33,7 +33,7 @@ func StatusOf(err error) int {
 }
 
 // RunLocal serves someone who could open the state folder, and so owns the switch.
-func (s *Service) RunLocal(ctx context.Context, request join.Request, streams join.Streams) error {
+func (s *Service) RunLocal(ctx context.Context, request local.Request, streams local.Streams) error {
 	who := commands.Login{Device: s.device, User: account.User{Name: request.User, Via: "console"}, Owner: true, Files: files.Local(request.Directory).OfProcess(request.Process)}
 	terminal := shell.Terminal{In: streams.In, Out: streams.Out, Size: streams.Size, Paged: request.Paged}
 	switch {
@@ -58,7 +58,7 @@ func (s *Service) RunLocal(ctx context.Context, request join.Request, streams jo
 }
 
 // RunBatch runs a local batch. One that is only checked needs no switch in who.
-func RunBatch(ctx context.Context, who commands.Login, b *join.Batch, streams join.Streams) error {
+func RunBatch(ctx context.Context, who commands.Login, b *local.Batch, streams local.Streams) error {
 	batch := shell.Batch{Script: b.Script, Results: streams.Out, Remarks: streams.Err, JSON: b.JSON, Echo: b.Echo, KeepGoing: b.KeepGoing, Check: b.Check}
 	if b.Name != "" {
 		batch.Input, batch.Name = streams.In, b.Name
@@ -72,15 +72,15 @@ func RunBatch(ctx context.Context, who commands.Login, b *join.Batch, streams jo
 // ServeLocal serves the consoles and batches that join the switch, until ctx ends.
 func (s *Service) ServeLocal(ctx context.Context, listener net.Listener) {
 	s.accept(ctx, listener, func(ctx context.Context, conn net.Conn) {
-		join.Serve(ctx, conn, func(ctx context.Context, request join.Request, streams join.Streams) join.Outcome {
+		local.Serve(ctx, conn, func(ctx context.Context, request local.Request, streams local.Streams) local.Outcome {
 			err := s.device.CheckFabric(request.Fabric)
 			if err == nil {
 				err = s.RunLocal(ctx, request, streams)
 			}
 			if status := StatusOf(err); status != StatusUnusable {
-				return join.Outcome{Status: status}
+				return local.Outcome{Status: status}
 			}
-			return join.Outcome{Status: StatusUnusable, Error: fmt.Sprint(err)}
+			return local.Outcome{Status: StatusUnusable, Error: fmt.Sprint(err)}
 		})
 	})
 }

@@ -66,11 +66,11 @@ var fresh = lifetime{Due: 60, Forget: 86400}
 
 // ServeGanglia answers each connection with gmond's XML, until ctx ends.
 func ServeGanglia(ctx context.Context, d *device.Device, listener net.Listener) {
-	const mostAtOnce, patience = 8, 20 * time.Second
+	const maxAtOnce, timeout = 8, 20 * time.Second
 	context.AfterFunc(ctx, func() { listener.Close() })
 	var running sync.WaitGroup
 	defer running.Wait()
-	for turns := make(chan struct{}, mostAtOnce); ; {
+	for turns := make(chan struct{}, maxAtOnce); ; {
 		turns <- struct{}{}
 		conn, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -84,7 +84,7 @@ func ServeGanglia(ctx context.Context, d *device.Device, listener net.Listener) 
 			}
 			defer conn.Close()
 			defer context.AfterFunc(ctx, func() { conn.Close() })()
-			_ = conn.SetDeadline(time.Now().Add(patience))
+			_ = conn.SetDeadline(time.Now().Add(timeout))
 			_ = writeGanglia(ctx, conn, d) // the poller sees a document that is cut short
 		})
 	}

@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	// mostReply bounds what a small request can make the switch send.
-	mostReply = 8192
-	// mostVariables is as far as gosnmp's error index counts.
-	mostVariables = math.MaxUint8
+	// maxReply bounds what a small request can make the switch send.
+	maxReply = 8192
+	// maxVariables is as far as gosnmp's error index counts.
+	maxVariables = math.MaxUint8
 )
 
 // agent serves one goroutine, so its caches need no lock.
@@ -56,7 +56,7 @@ func newGate(ctx context.Context, d *device.Device, engine snmp.Clock) *snmp.Gat
 func (v *view) answer(r *snmp.Request) []byte {
 	v1 := r.Version == gosnmp.Version1
 	switch {
-	case len(r.Variables) > mostVariables:
+	case len(r.Variables) > maxVariables:
 		return tooBig(r)
 	case r.PDUType == gosnmp.SetRequest && v1:
 		return reply(r, gosnmp.NoSuchName, min(1, len(r.Variables)), r.Variables)
@@ -91,7 +91,7 @@ func (v *view) bulk(r *snmp.Request) (found []gosnmp.SnmpPDU) {
 	row := r.Variables[once:]
 	for range r.MaxRepetitions {
 		row = step(row)
-		if len(found) >= mostVariables || !slices.ContainsFunc(row, func(pdu gosnmp.SnmpPDU) bool { return pdu.Type != gosnmp.EndOfMibView }) {
+		if len(found) >= maxVariables || !slices.ContainsFunc(row, func(pdu gosnmp.SnmpPDU) bool { return pdu.Type != gosnmp.EndOfMibView }) {
 			break
 		}
 	}
@@ -100,9 +100,9 @@ func (v *view) bulk(r *snmp.Request) (found []gosnmp.SnmpPDU) {
 
 func limit(r *snmp.Request) int {
 	if r.Version == gosnmp.Version3 {
-		return int(min(r.MsgMaxSize, mostReply))
+		return int(min(r.MsgMaxSize, maxReply))
 	}
-	return mostReply
+	return maxReply
 }
 
 // reply cuts a GetBulk short if it must, and else says tooBig. It is nil if the request held what cannot be echoed.

@@ -171,7 +171,7 @@ func FuzzAgent(f *testing.F) {
 			return
 		}
 		h, err := snmp.ReadHeader(reply)
-		if err != nil || len(reply) > max(mostReply, 2*len(datagram)) || h.Version != gosnmp.Version3 && h.Community != "public" {
+		if err != nil || len(reply) > max(maxReply, 2*len(datagram)) || h.Version != gosnmp.Version3 && h.Community != "public" {
 			t.Errorf("%v: % x", err, reply)
 		}
 	})

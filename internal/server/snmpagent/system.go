@@ -39,7 +39,7 @@ func engineObjects() []object {
 		scalar(engine.Sub(1), func(v *view) snmp.Value { return snmp.Text(v.engine.Now().ID) }),
 		scalar(engine.Sub(2), func(v *view) snmp.Value { return snmp.Integer(int(v.engine.Now().Boots)) }),
 		scalar(engine.Sub(3), func(v *view) snmp.Value { return snmp.Integer(int(v.engine.Now().Time)) }),
-		scalar(engine.Sub(4), fixed(snmp.Integer(mostReply))),
+		scalar(engine.Sub(4), fixed(snmp.Integer(maxReply))),
 	}
 	for outcome := snmp.LowSecurity; outcome <= snmp.WrongKey; outcome++ {
 		objects = append(objects, scalar(snmp.USMStats.Sub(uint32(outcome)), func(v *view) snmp.Value {

@@ -23,8 +23,8 @@ type Server struct {
 	Run func(ctx context.Context, s *Session) int
 }
 
-// mostSessions bounds what one connection may multiplex, as OpenSSH does.
-const mostSessions = 10
+// maxSessions bounds what one connection may multiplex, as OpenSSH does.
+const maxSessions = 10
 
 // Serve talks to one client until it leaves or ctx ends, and closes the connection.
 func (s *Server) Serve(ctx context.Context, conn net.Conn) {
@@ -60,7 +60,7 @@ func (s *Server) Serve(ctx context.Context, conn net.Conn) {
 		switch {
 		case channel.ChannelType() != "session":
 			_ = channel.Reject(ssh.Prohibited, "this switch forwards nothing")
-		case count(0) >= mostSessions:
+		case count(0) >= maxSessions:
 			_ = channel.Reject(ssh.ResourceShortage, "too many sessions on one connection")
 		default:
 			count(1)

@@ -21,9 +21,9 @@ const echo, suppressGoAhead, timingMark, windowSize = 1, 3, 6, 31
 // keys has what the commands that stand for a key are read as.
 var keys = map[byte]byte{iac: iac, brk: 0x03, interrupt: 0x03, eraseChar: 0x08, eraseLine: 0x15}
 
-// mostWithoutText is how many bytes of commands may come between two keys.
+// maxWithoutText is how many bytes of commands may come between two keys.
 // Dragging a window's corner for a minute sends a tenth of it.
-const mostWithoutText = 256 << 10
+const maxWithoutText = 256 << 10
 
 // errFlood ends a connection that sends nothing but telnet commands.
 var errFlood = errors.New("too many telnet options")
@@ -69,7 +69,7 @@ func (c *Conn) Read(p []byte) (int, error) {
 		}
 		if c.withoutText += n; len(c.text) > 0 {
 			c.withoutText = 0
-		} else if c.withoutText > mostWithoutText {
+		} else if c.withoutText > maxWithoutText {
 			err = errFlood
 		}
 		if len(c.text) > 0 || err != nil || len(p) == 0 {

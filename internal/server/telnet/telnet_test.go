@@ -49,7 +49,7 @@ func TestRead(t *testing.T) {
 }
 
 func TestFloodEndsTheConnection(t *testing.T) {
-	got, err := listen(strings.NewReader(strings.Repeat("\xff\xfd\x20", mostWithoutText)))
+	got, err := listen(strings.NewReader(strings.Repeat("\xff\xfd\x20", maxWithoutText)))
 	if !errors.Is(err, errFlood) || got.reply != "\xff\xfc\x20" {
 		t.Errorf("got %#v and %v", got, err)
 	}

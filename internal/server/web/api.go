@@ -53,7 +53,7 @@ func reply(w http.ResponseWriter, status int, value any) error {
 	if err != nil {
 		return err
 	}
-	allow(w, patience)
+	allow(w, timeout)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(append(body, '\n')) // only the client can make it fail

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	mostBody = 1 << 20
-	policy   = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	maxBody = 1 << 20
+	policy  = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 // guard stands before every route.
@@ -28,10 +28,10 @@ func (s *server) guard(next http.Handler) http.Handler {
 			http.Error(w, "this switch does not go by that name; use its address, or start it with --http-host NAME", http.StatusForbidden)
 		case isCrossOrigin(r):
 			http.Error(w, "requests from other sites are refused", http.StatusForbidden)
-		case r.ContentLength > mostBody:
+		case r.ContentLength > maxBody:
 			http.Error(w, "the request is larger than the limit of 1 MiB", http.StatusRequestEntityTooLarge)
 		default:
-			r.Body = http.MaxBytesReader(w, r.Body, mostBody)
+			r.Body = http.MaxBytesReader(w, r.Body, maxBody)
 			next.ServeHTTP(w, r)
 		}
 	})

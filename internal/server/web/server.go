@@ -40,9 +40,9 @@ type server struct {
 }
 
 const (
-	mostConnections = 1024
-	// patience is how long a client may take to send a request or to read an answer.
-	patience = 30 * time.Second
+	maxConnections = 1024
+	// timeout is how long a client may take to send a request or to read an answer.
+	timeout = 30 * time.Second
 )
 
 // Serve answers requests until ctx ends.
@@ -51,9 +51,9 @@ func Serve(ctx context.Context, d *device.Device, logins *login.Service, listene
 	s.sessions.start(ctx, d)
 	httpServer := &http.Server{
 		Handler: s.guard(s.routes()), BaseContext: func(net.Listener) context.Context { return ctx }, ErrorLog: log.New(io.Discard, "", 0),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: patience, WriteTimeout: 2 * patience, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 16 << 10,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: timeout, WriteTimeout: 2 * timeout, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 16 << 10,
 	}
-	if listener = netutil.LimitListener(listener, mostConnections); options.TLS != nil {
+	if listener = netutil.LimitListener(listener, maxConnections); options.TLS != nil {
 		listener = tls.NewListener(listener, options.TLS)
 	}
 	stopped := make(chan struct{})

@@ -51,7 +51,7 @@ func (s *sessions) start(ctx context.Context, d *device.Device) {
 
 func (s *sessions) expire(key [sha256.Size]byte) {
 	idle := time.Duration(settings.IdleTimeout.Get(s.device.Config.Config())) * time.Second
-	if one := s.all[key]; one != nil && (!one.Stands() || time.Since(one.used) > longestSession || idle > 0 && time.Since(one.used) > idle) {
+	if one := s.all[key]; one != nil && (!one.Valid() || time.Since(one.used) > longestSession || idle > 0 && time.Since(one.used) > idle) {
 		s.end(key)
 	}
 }

@@ -27,7 +27,7 @@ func (s *server) events(w http.ResponseWriter, r *http.Request, _ *login.Browser
 	polled, ticks, wrote := s.device.PM.Snapshot().Time, time.Tick(time.Second), time.Time{}
 	for message := ": ready"; r.Context().Err() == nil && s.sessions.find(r) != nil; {
 		if message != "" {
-			allow(w, patience)
+			allow(w, timeout)
 			if fmt.Fprint(w, message, "\n\n"); control.Flush() != nil {
 				break
 			}

@@ -10,12 +10,12 @@ import (
 	"path"
 	"strings"
 
-	"isrsh/internal/update/transfer"
+	"isrsh/internal/update/ftp"
 )
 
 // Request says which image to fetch.
 type Request struct {
-	Server transfer.Server
+	Server ftp.Server
 	// Path is a file, or a folder whose newest acceptable image is meant.
 	Path   string
 	Accept func(Header) error
@@ -47,13 +47,13 @@ var errSeenEnough = errors.New("the header is all that is needed")
 
 // newest goes by headers, since a file's name says nothing for sure.
 func (r Request) newest(ctx context.Context) (best string, err error) {
-	const mostFiles, mostReasons = 256, 5
+	const maxFiles, maxReasons = 256, 5
 	names, err := r.Server.List(ctx, r.Path)
 	if err != nil {
 		return "", err
 	}
-	if len(names) > mostFiles {
-		return "", fmt.Errorf("the folder %s has %d entries, and only %d are searched: name the image", r.Path, len(names), mostFiles)
+	if len(names) > maxFiles {
+		return "", fmt.Errorf("the folder %s has %d entries, and only %d are searched: name the image", r.Path, len(names), maxFiles)
 	}
 	var newest Header
 	var reasons strings.Builder
@@ -67,11 +67,11 @@ func (r Request) newest(ctx context.Context) (best string, err error) {
 			return errSeenEnough
 		})
 		switch {
-		case !errors.Is(err, errSeenEnough) && !errors.Is(err, transfer.ErrUnavailable):
+		case !errors.Is(err, errSeenEnough) && !errors.Is(err, ftp.ErrUnavailable):
 			return "", err
 		case unfit == nil && (best == "" || compare(h, newest) > 0):
 			best, newest = path.Join(r.Path, name), h
-		case unfit != nil && !errors.Is(unfit, errNoImage) && strings.Count(reasons.String(), "\n") < mostReasons:
+		case unfit != nil && !errors.Is(unfit, errNoImage) && strings.Count(reasons.String(), "\n") < maxReasons:
 			fmt.Fprintf(&reasons, "\n  %s: %v", name, unfit)
 		}
 	}

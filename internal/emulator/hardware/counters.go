@@ -1,0 +1,97 @@
+package hardware
+
+import "isrsh/internal/ib/mad"
+
+// counters are those of one port. The two attributes are cleared apart.
+type counters struct {
+	basic    [mad.CounterCount]uint32
+	extended [8]uint64
+}
+
+// count adds to a counter, which stops at its maximum. Management datagrams are not counted.
+func (p *port) count(c mad.Counter, amount uint64) {
+	if p.counters == nil {
+		p.counters = &counters{}
+	}
+	p.counters.basic[c] = saturatingSum(c, p.counters.basic[c], amount)
+	if c >= mad.XmitData && c <= mad.RcvPackets {
+		p.counters.extended[c-mad.XmitData] += amount
+	}
+	if c == mad.XmitPackets || c == mad.RcvPackets {
+		p.counters.extended[c-mad.XmitData+2] += amount // all are unicast
+	}
+}
+
+func saturatingSum(c mad.Counter, value uint32, amount uint64) uint32 {
+	return value + uint32(min(amount, uint64(c.Max()-value)))
+}
+
+// performanceAgent answers for the counters of the node entered at a port.
+func performanceAgent(at *port, packet *mad.Packet) mad.Status {
+	switch attr := packet.Attr(); {
+	case packet.ClassVersion() != 1:
+		return mad.StatusBadVersion
+	case attr == attrClassPortInfo:
+		capabilities := uint16(mad.CapExtendedCounters | mad.CapXmitWait)
+		if at.node.kind == mad.Switch {
+			capabilities |= mad.CapAllPortSelect
+		}
+		return classPortInfo(packet, capabilities)
+	case attr != mad.AttrPortCounters && attr != mad.AttrPortCountersExtended:
+		return mad.StatusBadAttribute
+	}
+	const portSelectAt = 1
+	ports := at.node.ports
+	switch number := int(packet.Data()[portSelectAt]); {
+	case number == mad.AllPorts && at.node.kind == mad.Switch:
+	case number == 0 && at.node.kind != mad.Switch:
+		ports = ports[at.number:][:1]
+	case number < len(ports):
+		ports = ports[number:][:1]
+	default:
+		return mad.StatusBadValue
+	}
+	for i := range ports {
+		ports[i].accrueNow()
+	}
+	if packet.Attr() == mad.AttrPortCounters {
+		answerBasic(ports, packet)
+	} else {
+		answerExtended(ports, packet)
+	}
+	return 0
+}
+
+func answerBasic(ports []port, packet *mad.Packet) {
+	var sum mad.PortCounters
+	packet.Load(&sum)
+	clear(sum.Values[:])
+	for i := range ports {
+		for c := mad.Counter(0); ports[i].counters != nil && c < mad.CounterCount; c++ {
+			value := &ports[i].counters.basic[c]
+			if packet.Method() == mad.Set && sum.Select&(1<<c) != 0 {
+				*value = 0
+			}
+			sum.Values[c] = saturatingSum(c, sum.Values[c], uint64(*value))
+		}
+	}
+	clear(packet.Data())
+	packet.Store(&sum)
+}
+
+func answerExtended(ports []port, packet *mad.Packet) {
+	var sum mad.ExtendedCounters
+	packet.Load(&sum)
+	clear(sum.Values[:])
+	for i := range ports {
+		for c := 0; ports[i].counters != nil && c < len(sum.Values); c++ {
+			value := &ports[i].counters.extended[c]
+			if packet.Method() == mad.Set && sum.Select&(1<<c) != 0 {
+				*value = 0
+			}
+			sum.Values[c] += *value
+		}
+	}
+	clear(packet.Data())
+	packet.Store(&sum)
+}

@@ -1,0 +1,225 @@
+package hardware
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"sync/atomic"
+
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+)
+
+// Endpoint is a program's place on the fabric: the mad.Port of an emulated node.
+type Endpoint struct {
+	fabric *Network
+	port   *port
+	// id goes into the top of each request's transaction id, to find the way back.
+	id      uint16
+	receive atomic.Pointer[func(*mad.Packet)]
+}
+
+type delivery struct {
+	to     *Endpoint
+	packet *mad.Packet
+}
+
+const (
+	endpointShift = 48
+	maxEndpoints  = 4096
+)
+
+var packets = sync.Pool{New: func() any { return new(mad.Packet) }}
+
+func newPacket() *mad.Packet { return packets.Get().(*mad.Packet) }
+
+// Attach opens an endpoint at a node's first port.
+func (f *Network) Attach(guid mad.GUID) (*Endpoint, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	index, found := f.wiring.Find(guid)
+	if !found {
+		return nil, fmt.Errorf("the fabric has no node %v", guid)
+	}
+	return f.attach(topology.End{Node: index, Port: f.wiring.Nodes[index].FirstPort()})
+}
+
+// AttachPort opens an endpoint at one of a host's ports.
+func (f *Network) AttachPort(at topology.End) (*Endpoint, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.attach(at)
+}
+
+func (f *Network) attach(at topology.End) (*Endpoint, error) {
+	if len(f.endpoints) >= maxEndpoints {
+		return nil, fmt.Errorf("the limit of %d attached programs is reached", maxEndpoints)
+	}
+	for f.lastID++; f.lastID == 0 || f.endpoints[f.lastID] != nil; {
+		f.lastID++
+	}
+	e := &Endpoint{fabric: f, id: f.lastID, port: f.port(at)}
+	f.endpoints[e.id] = e
+	return e, nil
+}
+
+// Listen implements mad.Port.
+func (e *Endpoint) Listen(receive func(*mad.Packet)) { e.receive.Store(&receive) }
+
+func (e *Endpoint) deliver(packet *mad.Packet) {
+	if receive := e.receive.Load(); receive != nil {
+		(*receive)(packet)
+	}
+	packets.Put(packet)
+}
+
+// Send implements mad.Port. A request that cannot be answered comes back at
+// once marked Lost, as a driver returns it after its timeout.
+func (e *Endpoint) Send(p *mad.Packet) error {
+	f, packet := e.fabric, newPacket()
+	*packet = *p
+	return f.operate(func() error {
+		if f.endpoints[e.id] != e {
+			return net.ErrClosed
+		}
+		if packet.SLID == 0 {
+			packet.SLID = e.port.info.LID
+		}
+		if packet.IsResponse() {
+			e.respond(packet)
+			return nil
+		}
+		packet.SetTID(packet.TID()&(1<<endpointShift-1) | uint64(e.id)<<endpointShift)
+		to := e.request(packet)
+		if to == nil {
+			*packet, to = *p, e
+			packet.Lost = true
+		}
+		f.outbox = append(f.outbox, delivery{to, packet})
+		return nil
+	})
+}
+
+// request carries a request to an agent and its answer back, or to a manager.
+// It returns who gets the packet in the end, or nil if it is lost.
+func (e *Endpoint) request(packet *mad.Packet) *Endpoint {
+	f := e.fabric
+	if e.port.node.off {
+		return nil
+	}
+	at := f.travel(e.port, packet)
+	if at == nil || at.node.mute || packet.BaseVersion() != 1 {
+		return nil
+	}
+	if packet.Class() == mad.ClassAdministration {
+		const informInfo = 0x0003
+		if packet.Method() == mad.Report {
+			return f.stillOpen(at.endPort().subscriber)
+		}
+		if packet.Attr() == informInfo {
+			e.port.subscriber = e
+		}
+	}
+	if isForManager(packet) && at.endPort().manager != nil {
+		return at.endPort().manager
+	}
+	// The way back is judged first, since the request may be one that cuts it.
+	back := *packet
+	back.DLID, back.SLID = packet.SLID, packet.DLID
+	returns := f.returns(at.endPort(), e.port, &back)
+	if !f.answer(at, packet) || !returns {
+		return nil
+	}
+	return e
+}
+
+func (f *Network) stillOpen(e *Endpoint) *Endpoint {
+	if e == nil || f.endpoints[e.id] != e {
+		return nil
+	}
+	return e
+}
+
+func isForManager(packet *mad.Packet) bool {
+	if packet.Class().IsSMP() {
+		return packet.Attr() == mad.AttrSMInfo || packet.Method() == mad.Trap
+	}
+	return packet.Class() == mad.ClassAdministration
+}
+
+// respond carries a program's response to the endpoint that asked.
+func (e *Endpoint) respond(packet *mad.Packet) {
+	f := e.fabric
+	asker := f.endpoints[uint16(packet.TID()>>endpointShift)]
+	if asker != nil && !e.port.node.off && !e.port.node.mute && f.returns(e.port, asker.port, packet) {
+		f.outbox = append(f.outbox, delivery{asker, packet})
+	}
+}
+
+// answer lets the agents of the node entered at a port turn a request into its
+// response. It reports false if they stay silent.
+func (f *Network) answer(at *port, packet *mad.Packet) bool {
+	var status mad.Status
+	switch class := packet.Class(); {
+	case packet.Method() != mad.Get && packet.Method() != mad.Set:
+		return false
+	case class.IsSMP():
+		if !at.endPort().admits(packet) {
+			return false
+		}
+		if packet.Method() == mad.Set {
+			f.disturbFlows()
+		}
+		status = f.manage(at, packet)
+	case class == mad.ClassPerformance:
+		f.settleFlows()
+		status = performanceAgent(at, packet)
+	case class == mad.ClassPing:
+		f.pingAgent(at.node, packet)
+	case class == mad.ClassMellanox:
+		status = f.vendorAgent(at.node, packet)
+	default:
+		return false
+	}
+	packet.Answer(status)
+	return true
+}
+
+// SetIsSM implements mad.Port.
+func (e *Endpoint) SetIsSM(present bool) error {
+	return e.fabric.operate(func() error {
+		if e.fabric.endpoints[e.id] != e {
+			return net.ErrClosed
+		}
+		return e.setIsSM(present)
+	})
+}
+
+func (e *Endpoint) setIsSM(present bool) error {
+	p := e.port
+	switch {
+	case present == (p.manager == e):
+		return nil
+	case !present:
+		p.manager = nil
+		p.info.Capabilities &^= mad.CapIsSM
+	case p.manager != nil:
+		return errors.New("another subnet manager runs on this port")
+	default:
+		p.manager = e
+		p.info.Capabilities |= mad.CapIsSM
+	}
+	e.fabric.trap(p, mad.CapabilityChange(p.node.kind, p.info.LID, p.info.Capabilities))
+	return nil
+}
+
+// Close implements mad.Port.
+func (e *Endpoint) Close() error {
+	return e.fabric.operate(func() error {
+		if e.fabric.endpoints[e.id] == e {
+			delete(e.fabric.endpoints, e.id)
+		}
+		return e.setIsSM(false)
+	})
+}
