@@ -108,7 +108,7 @@ linters:
         managers:
           files: ["**/internal/manager/**", "**/sm/*.go", "!$test"]
           list-mode: lax
-          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/manager/, isrsh/internal/inspect/diag, isrsh/qos, isrsh/partition]
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/manager/, isrsh/qos, isrsh/partition]
           deny:
             - {pkg: isrsh/, desc: managers reach the fabric only through MADs}
         inspect:
@@ -120,7 +120,7 @@ linters:
         emulator:
           files: ["**/internal/emulator/**", "!$test"]
           list-mode: lax
-          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/emulator, isrsh/internal/format/, isrsh/internal/inspect/diag]
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/emulator, isrsh/internal/format/]
           deny:
             - {pkg: isrsh/, desc: the emulator knows no manager}
         hardware:

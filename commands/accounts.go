@@ -25,10 +25,10 @@ const roles = "read-only|admin|privileged|disabled"
 func accountCommands() []*shell.Command {
 	user := userArg("An account")
 	return list(
-		view("security show", "Show the timeouts and the limit on logins", func(c call) (shell.Result, error) {
+		public("security show", "Show the timeouts and the limit on logins", func(c call) (shell.Result, error) {
 			return record("security info is:", settingFields(c.Device.Config.Config(), "security")), nil
 		}),
-		view("account show", "Show the accounts and their roles", showAccounts),
+		public("account show", "Show the accounts and their roles", showAccounts),
 		setting("account add USER ["+roles+"] [password PASSWORD]", "Add an account, read-only unless told otherwise", addAccount, user, passwordArg),
 		setting("account set USER "+roles, "Change an account's role; a privileged one needs no enable password", setRole, user),
 		setting("account delete USER", "Remove an account with its password and keys", deleteAccount, user),

@@ -19,7 +19,7 @@ func adaptiveCommands() []*shell.Command {
 		setting("adaptive-routing disable", "Let all packets follow the forwarding tables", func(c call) (shell.Result, error) {
 			return nil, c.change(config.Edit{Decl: settings.AdaptiveMask.Decl})
 		}),
-		view("adaptive-routing show", "Show on which switches and SLs adaptive routing is enabled", showAdaptive),
+		public("adaptive-routing show", "Show on which switches and SLs adaptive routing is enabled", showAdaptive),
 	)
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 func alarmViews() []*shell.Command {
-	return list(view("alarms show "+eventFilterSyntax, "Show the faults that stand", showAlarms, eventFilterArgs()...))
+	return list(public("alarms show "+eventFilterSyntax, "Show the faults that stand", showAlarms, eventFilterArgs()...))
 }
 
 func alarmCommands() []*shell.Command {

@@ -12,12 +12,12 @@ import (
 
 func chassisViews() []*shell.Command {
 	return list(
-		view("modules show", "Show each slot of this switch, and what is in it", showModules),
-		view("front show", "Draw the front panel, with the state of each port", showFront),
-		view("temperature show", "Show the modelled temperature of each board", onSensors(showTemperatures)),
-		view("fans show", "Show the fan units and their modelled speed", onSensors(showFans)),
-		view("power show", "Show the power supplies and their modelled load", onSensors(showPower)),
-		view("smb-state show", "Show the management boards and the management CPU", showManagementBoards),
+		public("modules show", "Show each slot of this switch, and what is in it", showModules),
+		public("front show", "Draw the front panel, with the state of each port", showFront),
+		public("temperature show", "Show the modelled temperature of each board", onSensors(showTemperatures)),
+		public("fans show", "Show the fan units and their modelled speed", onSensors(showFans)),
+		public("power show", "Show the power supplies and their modelled load", onSensors(showPower)),
+		public("smb-state show", "Show the management boards and the management CPU", showManagementBoards),
 	)
 }
 

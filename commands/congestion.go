@@ -10,8 +10,8 @@ import (
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/congestion"
-	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 
@@ -124,7 +124,7 @@ func (c call) congestionPattern(n *congestion.Network) (p congestion.Pattern, er
 }
 
 // adaptiveGroups returns a plan's groups by the nodes of f, and counts the switches that can use them. Loaded tables have none.
-func adaptiveGroups(f diag.Fabric, plan *routing.Plan) (groups []routing.SwitchGroups, able int) {
+func adaptiveGroups(f view.Fabric, plan *routing.Plan) (groups []routing.SwitchGroups, able int) {
 	if plan == nil {
 		return nil, 0
 	}

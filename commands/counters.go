@@ -12,7 +12,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/manager/pm"
 	"isrsh/shell"
 )
@@ -30,7 +30,7 @@ func counterCommands() []*shell.Command {
 	where := []shell.Arg{nodeArg("NODE", "A node or a front-panel label"), numberArg("PORT", "The chip's port number", 1, topology.MaxPorts)}
 	args := append(slices.Clip(where), counterArg, numberArg("N", "How many ports to list", 1, topology.MaxTotalPorts))
 	return slices.Concat(list(
-		view("counters show"+which+order, "Show the busiest ports, those of a node, or all counters of one port", func(c call) (shell.Result, error) {
+		public("counters show"+which+order, "Show the busiest ports, those of a node, or all counters of one port", func(c call) (shell.Result, error) {
 			s, err := c.measure()
 			if err != nil {
 				return nil, err
@@ -103,7 +103,7 @@ func (s scope) holds(node mad.GUID, port uint8) bool {
 	return (s.node == 0 || node == s.node) && (s.port == 0 || port == s.port)
 }
 
-func (c call) scope(f diag.Fabric) (scope, error) {
+func (c call) scope(f view.Fabric) (scope, error) {
 	var end topology.End
 	var err error
 	switch name := c.text("NODE"); {

@@ -10,14 +10,14 @@ import (
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/manager/pm"
 	"isrsh/shell"
 )
 
 // portCounters is one port since its counters were last zeroed.
 type portCounters struct {
-	diag.PortStatus
+	view.PortStatus
 	Link string `json:"link"`
 	// Counters and Rates have data in words, as perfquery does.
 	Counters map[string]uint64  `json:"counters"`
@@ -32,7 +32,7 @@ type portCounters struct {
 	port *pm.Port
 }
 
-func describeCounters(f diag.Fabric, end topology.End, p *pm.Port) portCounters {
+func describeCounters(f view.Fabric, end topology.End, p *pm.Port) portCounters {
 	row := portCounters{PortStatus: f.Status(end), Link: f.Link(end), Counters: map[string]uint64{}, Rates: map[string]float64{},
 		XmitBytes: wordBytes * p.Count(mad.XmitData), RcvBytes: wordBytes * p.Count(mad.RcvData), port: p}
 	for c := range mad.Counter(mad.CounterCount) {

@@ -1,7 +1,7 @@
 package commands
 
 import (
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/shell"
 )
 
@@ -49,8 +49,8 @@ func declare(t traits, syntax, help string, run handler, args []shell.Arg) decla
 	}}}
 }
 
-// view declares a command that anyone may give, because it neither changes anything nor shows a secret.
-func view(syntax, help string, run handler, args ...shell.Arg) declaration {
+// public declares a command that anyone may give, because it neither changes anything nor shows a secret.
+func public(syntax, help string, run handler, args ...shell.Arg) declaration {
 	return declare(traits{public: true}, syntax, help, run, args)
 }
 
@@ -105,7 +105,7 @@ func (c call) text(name string) string { return shell.Value[string](c.Call, name
 func (c call) number(name string) int { return shell.Value[int](c.Call, name) }
 
 // fabric returns the fabric as the manager last saw it.
-func (c call) fabric() (diag.Fabric, error) { return c.Device.View(c.Context()) }
+func (c call) fabric() (view.Fabric, error) { return c.Device.View(c.Context()) }
 
 // scan returns the fabric as it is now.
-func (c call) scan() (diag.Fabric, error) { return c.Device.Scan(c.Context()) }
+func (c call) scan() (view.Fabric, error) { return c.Device.Scan(c.Context()) }

@@ -24,9 +24,9 @@ func eventFilterArgs() []shell.Arg {
 
 func eventViews() []*shell.Command {
 	return append(alarmViews(), list(
-		view("events show "+eventFilterSyntax, "Show what has happened, oldest first", showEvents(event.Info), eventFilterArgs()...),
-		view("terminal monitor [severity SEVERITY]", "Show each event in this session as it happens", monitor, severityArg),
-		view("terminal no monitor", "Stop showing events", func(c call) (shell.Result, error) {
+		public("events show "+eventFilterSyntax, "Show what has happened, oldest first", showEvents(event.Info), eventFilterArgs()...),
+		public("terminal monitor [severity SEVERITY]", "Show each event in this session as it happens", monitor, severityArg),
+		public("terminal no monitor", "Stop showing events", func(c call) (shell.Result, error) {
 			c.Session.StopNotices()
 			return nil, nil
 		}),

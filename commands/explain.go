@@ -7,6 +7,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 	"isrsh/internal/inspect/explain"
 	"isrsh/shell"
@@ -27,7 +28,7 @@ func explainCommands() []*shell.Command {
 }
 
 // explainPath takes SL and PKEY from the command.
-func (c call) explainPath(f diag.Fabric, source, destination string) (*explain.Explanation, error) {
+func (c call) explainPath(f view.Fabric, source, destination string) (*explain.Explanation, error) {
 	var ends [2]topology.End
 	for i, name := range []string{source, destination} {
 		var err error
@@ -45,7 +46,7 @@ func (c call) explainPath(f diag.Fabric, source, destination string) (*explain.E
 	return explain.Path(c.Context(), c.question(f, ends[0], ends[1]))
 }
 
-func (c call) question(f diag.Fabric, from, to topology.End) explain.Question {
+func (c call) question(f view.Fabric, from, to topology.End) explain.Question {
 	question := explain.Question{
 		Fabric: f, SA: diag.SA{Client: c.Device.Client}, From: from, To: to, SL: -1, PKey: uint16(c.number("PKEY")), Remedies: remedies{c, f.Directory},
 	}
@@ -63,7 +64,7 @@ func (c call) question(f diag.Fabric, from, to topology.End) explain.Question {
 func (c call) manages() bool { return c.Device.Manager.Snapshot().Subnet != nil }
 
 // explainAbsent returns nil unless the name is that of a node which is known, but cannot be reached.
-func (c call) explainAbsent(f diag.Fabric, name string) *explain.Explanation {
+func (c call) explainAbsent(f view.Fabric, name string) *explain.Explanation {
 	if hardware := emulated(c.login); hardware != nil {
 		if end, err := hardware.Resolve(name); err == nil {
 			if _, present := f.ResolveGUID(hardware.Graph.EndPort(end).GUID); !present {
@@ -80,7 +81,7 @@ func (c call) explainAbsent(f diag.Fabric, name string) *explain.Explanation {
 }
 
 // whyCutOff looks at the emulated hardware, as someone would who walks to the rack.
-func (c call) whyCutOff(f diag.Fabric, hardware *naming.Directory, end topology.End) (cause, remedy string) {
+func (c call) whyCutOff(f view.Fabric, hardware *naming.Directory, end topology.End) (cause, remedy string) {
 	faults, name := c.Device.Emulator.Hardware().Faults(), hardware.Name(end.Node)
 	peer, cabled := hardware.Graph.Port(end).Peer()
 	for _, node := range faults.Off {

@@ -33,7 +33,7 @@ func forwardingCommands() []*shell.Command {
 			}
 			return nil, c.change(settings.EventRules.Delete(c.text("EVENT")))
 		}, eventGroupArg()),
-		view("event filter show", "List all events, and whether each is sent as a trap and to syslog", showEventFilter),
+		public("event filter show", "List all events, and whether each is sent as a trap and to syslog", showEventFilter),
 		setting("syslog add SERVER", "Send events to a syslog server, over UDP", func(c call) (shell.Result, error) {
 			edit, err := settings.SyslogServers.Set(c.text("SERVER"), true)
 			if err != nil {
@@ -47,7 +47,7 @@ func forwardingCommands() []*shell.Command {
 			}
 			return nil, c.change(settings.SyslogServers.Delete(c.text("SERVER")))
 		}, server),
-		view("syslog show", "Show the syslog servers, and what has been sent to each", showSyslog),
+		public("syslog show", "Show the syslog servers, and what has been sent to each", showSyslog),
 	)
 }
 

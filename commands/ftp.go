@@ -17,7 +17,7 @@ func ftpCommands() []*shell.Command {
 		ftpSetting(settings.FTPTLS.Decl),
 		ftpSetting(settings.FTPFingerprint.Decl),
 		ftpSetting(settings.FTPTimeout.Decl),
-		view("ftp show", "Show the FTP server for updates and backups", func(c call) (shell.Result, error) {
+		public("ftp show", "Show the FTP server for updates and backups", func(c call) (shell.Result, error) {
 			return record("ftp info is:", settingFields(c.Device.Config.Config(), "ftp")), nil
 		}).from(recalled),
 	)

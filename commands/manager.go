@@ -11,8 +11,8 @@ import (
 
 func managerCommands() []*shell.Command {
 	return list(
-		view("sm-info show", "Show the subnet manager's settings and state", showManager).from(recalled),
-		view("sm-list show", "Show the master and every other subnet manager of the fabric", listManagers),
+		public("sm-info show", "Show the subnet manager's settings and state", showManager).from(recalled),
+		public("sm-list show", "Show the master and every other subnet manager of the fabric", listManagers),
 		action("sm-info sm-initiate-fabric-configuration set", "Discover the whole fabric again, and compute all routes from scratch", reconfigure).from(recalled),
 	)
 }

@@ -11,7 +11,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/manager/pkeys"
 	"isrsh/partition"
 	"isrsh/shell"
@@ -86,7 +86,7 @@ func (c call) portSelectors(names *naming.Directory, text string) (chosen []part
 }
 
 // membership returns the partition and the ports that a member command names.
-func (c call) membership() (p partition.Partition, f diag.Fabric, chosen []partition.Selector, err error) {
+func (c call) membership() (p partition.Partition, f view.Fabric, chosen []partition.Selector, err error) {
 	if p, err = c.partitionIn(c.config()); err == nil {
 		f, err = c.fabric()
 	}

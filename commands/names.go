@@ -19,10 +19,10 @@ import (
 func nameCommands() []*shell.Command {
 	node, file := nodeArg("NODE", "A node"), fileArg("A node-name map, as infiniband-diags takes it")
 	return list(
-		view("system-name show", "Show the name of this switch", func(c call) (shell.Result, error) {
+		public("system-name show", "Show the name of this switch", func(c call) (shell.Result, error) {
 			return say(map[string]string{"name": c.Device.Name()}, "%s", c.Device.Name()), nil
 		}).from(recalled),
-		view("node-name show", "Show the names given to nodes", showNodeNames),
+		public("node-name show", "Show the names given to nodes", showNodeNames),
 		setting("node-name set NODE NAME", "Give a node a name, which every command then takes and shows", setNodeName, node, shapeArg(settings.NodeNames.Value, false)),
 		setting("node-name delete NODE", "Take a node's name away", deleteNodeName, node),
 		setting("node-name import FILE", "Add the names in a file", importNodeNames, file),

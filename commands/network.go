@@ -56,10 +56,10 @@ func interfaceCommands(i settings.Interface) []*shell.Command {
 			return nil, c.change(edit)
 		}, addressArg, maskArg).from(recalled),
 		setting(address+" delete", "Take the address away", unset(i.Address.Decl)),
-		view(address+" show", "Show the interface's addresses", showAll).from(recalled),
+		public(address+" show", "Show the interface's addresses", showAll).from(recalled),
 		setting(broadcast+" set IP", "Set the broadcast address; by default it is the subnet's last", setWithin(i, i.Broadcast), addressArg).from(recalled),
 		setting(broadcast+" delete", "Go back to the subnet's last address", unset(i.Broadcast.Decl)),
-		view(broadcast+" show", "Show the interface's addresses", showAll).hidden(),
+		public(broadcast+" show", "Show the interface's addresses", showAll).hidden(),
 	)
 }
 
@@ -91,7 +91,7 @@ func gatewayCommands() (commands []*shell.Command) {
 			setting("default-gw "+i.Name+" delete", "Take the gateway away", unset(i.Gateway.Decl)),
 		)...)
 	}
-	return append(commands, view("default-gw show", "Show the gateways", func(c call) (shell.Result, error) {
+	return append(commands, public("default-gw show", "Show the gateways", func(c call) (shell.Result, error) {
 		var fields []field
 		for _, i := range settings.Interfaces {
 			fields = append(fields, field{i.Name, i.Name, orNotSet(i.Gateway.Get(c.Device.Config.Config()))})
@@ -121,7 +121,7 @@ func routerAddressCommands() []*shell.Command {
 			}
 			return nil, c.change(settings.RouterAddresses.Delete(name))
 		}, module),
-		view("ip-address-router show", "Show the router modules' addresses", func(c call) (shell.Result, error) {
+		public("ip-address-router show", "Show the router modules' addresses", func(c call) (shell.Result, error) {
 			type row struct {
 				Module  string     `json:"module"`
 				Address netip.Addr `json:"address"`
@@ -138,7 +138,7 @@ func routerAddressCommands() []*shell.Command {
 
 func timeCommands() []*shell.Command {
 	return slices.Concat(list(setting("server delete", "Forget the time server", unset(settings.TimeServer.Decl))),
-		withoutNoun("ntp", list(view("ntp show", "Show the time server and the time zone", func(c call) (shell.Result, error) {
+		withoutNoun("ntp", list(public("ntp show", "Show the time server and the time zone", func(c call) (shell.Result, error) {
 			return record("ntp info is:", settingFields(c.Device.Config.Config(), "ntp")), nil
 		}))))
 }

@@ -8,7 +8,7 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/manager/pkeys"
 	"isrsh/partition"
 	"isrsh/shell"
@@ -61,8 +61,8 @@ func partitionCommands() []*shell.Command {
 	mgid := shell.Arg{Name: "MGID", Help: "A multicast GID, such as ff12:401b::1", Parse: func(text string) (any, error) { return partition.ParseMGID(text) }}
 	file := fileArg("A partitions.conf of OpenSM")
 	commands := list(
-		view("partition show [NAME]", "Show the partitions, or one with its members", showPartitions, partitionArg),
-		view("partition verify", "Read the P_Key tables, and say which hosts can reach each other", verifyPartitions),
+		public("partition show [NAME]", "Show the partitions, or one with its members", showPartitions, partitionArg),
+		public("partition verify", "Read the P_Key tables, and say which hosts can reach each other", verifyPartitions),
 		setting("partition add NAME PKEY "+groupFlagSyntax+" [ipoib] [index0]", "Make a partition, as yet without members",
 			addPartition, withGroupFlags(shapeArg(*settings.Partitions.Index, false), key)...),
 		setting("partition set NAME [pkey PKEY] "+groupFlagSyntax+" [ipoib|no-ipoib] [index0|no-index0]", "Change a partition",
@@ -88,7 +88,7 @@ func (c call) partitionIn(now config.Config) (partition.Partition, error) {
 }
 
 // endPorts returns the fabric and its end ports, with the names of a configuration.
-func (c call) endPorts(under config.Config) (diag.Fabric, []pkeys.Port, error) {
+func (c call) endPorts(under config.Config) (view.Fabric, []pkeys.Port, error) {
 	f, err := c.fabric()
 	if err != nil {
 		return f, nil, err

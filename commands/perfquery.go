@@ -8,7 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"isrsh/internal/ib/counters"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
@@ -128,7 +130,7 @@ func perfquery(c call) (shell.Result, error) {
 		return nil, err
 	}
 	if resets {
-		clearings := make([]diag.Clearing, len(readings))
+		clearings := make([]counters.Clearing, len(readings))
 		for i := range readings {
 			all := readings[i].Clearing(mad.ErrorCounters | mad.TrafficCounters)
 			if clearings[i].Reading = all.Reading; q.Extended {
@@ -157,9 +159,9 @@ func (c call) prepareToClear(consequence string) error {
 	return c.notice()
 }
 
-func (c call) clearCounters(clearings []diag.Clearing, name func(i int) string) error {
+func (c call) clearCounters(clearings []counters.Clearing, name func(i int) string) error {
 	err := c.Device.PM.Clear(c.Context(), c.User.String(), clearings, name)
-	if i := slices.IndexFunc(clearings, func(one diag.Clearing) bool { return one.Err != nil }); i >= 0 && err == nil {
+	if i := slices.IndexFunc(clearings, func(one counters.Clearing) bool { return one.Err != nil }); i >= 0 && err == nil {
 		err = fmt.Errorf("%s was not cleared: %w", name(i), clearings[i].Err)
 	}
 	c.Device.Audit.Add(c.User, c.String(), c.outcome(traits{}, err))
@@ -188,7 +190,7 @@ func (c call) limits() (limits []diag.Limit, err error) {
 }
 
 // queriedNodes tells the nodes that the flags of ibqueryerrors select.
-func (c call) queriedNodes(f diag.Fabric) (func(node int) bool, error) {
+func (c call) queriedNodes(f view.Fabric) (func(node int) bool, error) {
 	one := -1
 	if address := cmp.Or(c.text("-D"), c.text("-G"), c.text("-S")); address != "" {
 		end, err := c.resolve(f, address)
@@ -236,7 +238,7 @@ func queryErrors(c call) (shell.Result, error) {
 		c.Warnf("%s did not answer", count(failed, "port"))
 	}
 	if which != 0 {
-		clearings, shown := make([]diag.Clearing, len(q.Readings)), slices.Clone(q.Readings) // a failure to clear must not hide what was read
+		clearings, shown := make([]counters.Clearing, len(q.Readings)), slices.Clone(q.Readings) // a failure to clear must not hide what was read
 		for i := range shown {
 			clearings[i] = shown[i].Clearing(which)
 		}

@@ -8,7 +8,7 @@ import (
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/manager/pm"
 	"isrsh/shell"
 )
@@ -24,7 +24,7 @@ func portCheckCommands() []*shell.Command {
 
 // checkedPort is a port and what is amiss with it.
 type checkedPort struct {
-	diag.PortStatus
+	view.PortStatus
 	Link string `json:"link"`
 	// Errors are as the hardware holds them.
 	Errors    map[string]uint64 `json:"errors,omitempty"`
@@ -54,7 +54,7 @@ func (p checkedPort) problems() string {
 	return strings.Join(append(slices.Clip(p.Faults), countersText(p.Errors, p.Saturated)), "; ")
 }
 
-func linkFaults(f diag.Fabric, end topology.End, p *pm.Port) (faults []string) {
+func linkFaults(f view.Fabric, end topology.End, p *pm.Port) (faults []string) {
 	if state := f.Subnet.Info(end).State; slices.Contains(f.Subnet.Silent, end) {
 		faults = append(faults, "the far end does not answer")
 	} else if state != mad.Down && state != mad.Active {
@@ -109,7 +109,7 @@ func verifyPorts(c call) (shell.Result, error) {
 	}), err
 }
 
-func linkRate(p diag.PortStatus) string {
+func linkRate(p view.PortStatus) string {
 	if p.Width == 0 {
 		return p.State.String()
 	}

@@ -7,6 +7,7 @@ import (
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 	"isrsh/sm"
@@ -32,7 +33,7 @@ func (c call) mayDisturb(consequence string) error {
 }
 
 // cutOffText says what is lost with a port's link, or is "".
-func cutOffText(f diag.Fabric, e topology.End) string {
+func cutOffText(f view.Fabric, e topology.End) string {
 	lost := f.CutOff(e)
 	hosts := slices.DeleteFunc(slices.Clone(lost), func(node int) bool { return !f.Graph.Nodes[node].IsHost() })
 	switch {
@@ -83,8 +84,8 @@ func managePort(c call) (shell.Result, error) {
 			return nil, err
 		}
 	}
-	if err := c.settle(sm.Light, func() error { return f.SetPhys(c.Context(), c.Device.Client, end, phys) }); err != nil {
+	if err := c.settle(sm.Light, func() error { return diag.SetPhys(c.Context(), c.Device.Client, f, end, phys) }); err != nil {
 		return nil, err
 	}
-	return say(diag.Identify(f.Directory, end), "%s is %s.", f.Port(end), done), nil
+	return say(view.Identify(f.Directory, end), "%s is %s.", f.Port(end), done), nil
 }

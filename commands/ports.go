@@ -9,19 +9,19 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/shell"
 )
 
 func fabricViews() []*shell.Command {
 	return list(
-		view("ports show [NODE]", "Show the ports of this switch, or of a node, with what is cabled to them", showPorts, nodeArg("NODE", "A node")),
-		view("routing show", "Show the routing engine in force, its roots, and how good its routes are", showRouting),
+		public("ports show [NODE]", "Show the ports of this switch, or of a node, with what is cabled to them", showPorts, nodeArg("NODE", "A node")),
+		public("routing show", "Show the routing engine in force, its roots, and how good its routes are", showRouting),
 	)
 }
 
 // frontPorts lists the ports of this switch that take a cable, in the order of its panel.
-func frontPorts(f diag.Fabric) (ports []topology.End) {
+func frontPorts(f view.Fabric) (ports []topology.End) {
 	place, placed := f.Layout.Place(f.Home)
 	if !placed {
 		return portsOf(f, f.Home)
@@ -38,7 +38,7 @@ func frontPorts(f diag.Fabric) (ports []topology.End) {
 }
 
 // portsOf leaves out an adapter's ports that lie outside the subnet.
-func portsOf(f diag.Fabric, node int) (ports []topology.End) {
+func portsOf(f view.Fabric, node int) (ports []topology.End) {
 	for number := 1; number <= f.Graph.Nodes[node].PortCount(); number++ {
 		if end := (topology.End{Node: node, Port: uint8(number)}); f.Subnet.Info(end).State != 0 {
 			ports = append(ports, end)
@@ -60,11 +60,11 @@ func showPorts(c call) (shell.Result, error) {
 		}
 		ports = portsOf(f, end.Node)
 	}
-	rows := make([]diag.PortStatus, len(ports))
+	rows := make([]view.PortStatus, len(ports))
 	for i, end := range ports {
 		rows[i] = f.Status(end)
 	}
-	return table(rows, "Panel\tChip\tPort\tState\tLink\tCabled to", "There are no ports.", func(p diag.PortStatus) []any {
+	return table(rows, "Panel\tChip\tPort\tState\tLink\tCabled to", "There are no ports.", func(p view.PortStatus) []any {
 		cells := []any{cmp.Or(p.Panel, "-"), p.Node, p.Port.Port, p.State, "-", "-"}
 		if p.Phys == mad.Disabled {
 			cells[3] = p.Phys
@@ -81,7 +81,7 @@ func showPorts(c call) (shell.Result, error) {
 
 // whereabouts is where one cable of a node goes.
 type whereabouts struct {
-	diag.PortStatus
+	view.PortStatus
 	Chassis   string `json:"chassis,omitempty"`
 	Board     string `json:"board,omitempty"`
 	Slot      int    `json:"slot,omitempty"`

@@ -8,7 +8,7 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/shell"
 )
 
@@ -62,7 +62,7 @@ func preview(c call) (shell.Result, error) {
 	return coming, nil
 }
 
-func (c call) forecast(f diag.Fabric, wanted config.Config) (forecast, error) {
+func (c call) forecast(f view.Fabric, wanted config.Config) (forecast, error) {
 	installed, err := f.Subnet.LinearTables(c.Context(), c.Device.Client, f.Subnet.Switches())
 	if err != nil {
 		return forecast{}, err

@@ -24,8 +24,8 @@ func qosCommands() []*shell.Command {
 	return list(
 		setting("qos enable|disable", modeHelp, setQoSMode),
 		setting("enable|disable", modeHelp, setQoSMode).hidden(),
-		view("qos show", showHelp, showQoS),
-		view("show", showHelp, showQoS).hidden(),
+		public("qos show", showHelp, showQoS),
+		public("show", showHelp, showQoS).hidden(),
 		setting("sl2vl set SL VL"+class, "Give a service level its lane, on all ports or on one class", setLane, sl, vl),
 		setting("sl2vl delete SL"+class, "Take back an sl2vl set", func(c call) (shell.Result, error) {
 			if _, isSet := c.qosRules().SLToVL.Get(c.config(), c.number("SL")); !isSet {
@@ -33,10 +33,10 @@ func qosCommands() []*shell.Command {
 			}
 			return nil, c.change(c.qosRules().SLToVL.Delete(c.number("SL")))
 		}, sl),
-		view("sl2vl show", "Show the lane of each service level", showLanes),
+		public("sl2vl show", "Show the lane of each service level", showLanes),
 		setting("vlarb high|low set TABLE"+class, "Set an arbitration table, VL:WEIGHT,..., on all ports or on one class", setArbitration, shapeArg(all.Low.Value, false)),
 		setting("vlarb high|low delete"+class, "Take back a vlarb set", func(c call) (shell.Result, error) { return nil, c.unsetQoS(c.arbitrationSetting()) }),
-		view("vlarb show", "Show the arbitration tables and the high limit", showArbitration),
+		public("vlarb show", "Show the arbitration tables and the high limit", showArbitration),
 		setting("high-limit set N"+class, "Let the high table send N × 4096 bytes before the low one has a turn; 0 is one packet, 255 unlimited",
 			func(c call) (shell.Result, error) { return nil, c.setQoS(c.qosRules().HighLimit.Edit("", c.text("N"))) }, shapeArg(all.HighLimit.Value, false)),
 		setting("high-limit delete"+class, "Take back a high-limit set", func(c call) (shell.Result, error) { return nil, c.unsetQoS(c.qosRules().HighLimit.Decl) }),

@@ -33,7 +33,7 @@ func rackCommands() []*shell.Command {
 	label := shapeArg(settings.RackLabel.Shape(), false)
 	label.Help = "What to call it while it is absent; by default its name now"
 	return append(list(
-		view("rack show [RACK]", "Show the racks, or what is in one, absent members too", showRacks, rack),
+		public("rack show [RACK]", "Show the racks, or what is in one, absent members too", showRacks, rack),
 		setting("rack add RACK", "Make a rack, as yet empty", addRack, rack),
 		setting("rack rename RACK NEW", "Rename a rack, also in the partitions that have it", renameRack, rack, rackArg("NEW", "Its new name")),
 		setting("rack delete RACK", "Delete a rack; its nodes stay in the fabric", deleteRack, rack),

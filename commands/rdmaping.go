@@ -13,7 +13,7 @@ import (
 	"isrsh/internal/emulator/hostping"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/explain"
 	"isrsh/shell"
 )
@@ -39,7 +39,7 @@ type pinging struct {
 	hardware *hardware.Network
 	names    *naming.Directory
 	// scanned is put off until a failure needs explaining.
-	scanned func() (diag.Fabric, error)
+	scanned func() (view.Fabric, error)
 }
 
 func (c call) pinging() (*pinging, error) {

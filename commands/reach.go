@@ -10,7 +10,7 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/manager/pkeys"
 	"isrsh/partition"
 	"isrsh/shell"
@@ -32,7 +32,7 @@ type relation struct {
 	Peers []string `json:"peers,omitempty"`
 }
 
-func pairsWhere(f diag.Fabric, classes *pkeys.Classes, holds func(a, b *pkeys.Class) bool) (p hostPairs) {
+func pairsWhere(f view.Fabric, classes *pkeys.Classes, holds func(a, b *pkeys.Class) bool) (p hostPairs) {
 	handles := func(ends []topology.End) (names []string) {
 		for _, end := range ends {
 			name := f.Handle(end.Node)
@@ -74,7 +74,7 @@ func abridged(names []string) string {
 }
 
 // readKeys returns the end ports with their tables as they are in the fabric, and words for those that cannot be read.
-func (c call) readKeys(f diag.Fabric, under config.Config) (ports []pkeys.Port, unread []string, err error) {
+func (c call) readKeys(f view.Fabric, under config.Config) (ports []pkeys.Port, unread []string, err error) {
 	ports, seen := pkeys.Ports(f.Subnet, c.Device.NamesUnder(under)), map[topology.End]bool{}
 	err = pkeys.Read(c.Context(), c.Device.Client, f.Subnet, ports, func(end topology.End, err error) {
 		if !seen[end] {
@@ -91,7 +91,7 @@ type keyForecast struct {
 	Parted hostPairs `json:"hosts_losing_each_other"`
 }
 
-func (c call) forecastKeys(f diag.Fabric, wanted config.Config) (k keyForecast, err error) {
+func (c call) forecastKeys(f view.Fabric, wanted config.Config) (k keyForecast, err error) {
 	if c.Device.Manager.Snapshot().LoadedKeys && config.Same(config.Config{}, wanted, settings.PartitionSettings...) {
 		return k, nil
 	}
@@ -167,7 +167,7 @@ func verifyPartitions(c call) (shell.Result, error) {
 	return v, nil
 }
 
-func keyFault(f diag.Fabric, port *pkeys.Port, policy partition.Policy) string {
+func keyFault(f view.Fabric, port *pkeys.Port, policy partition.Policy) string {
 	const mend = "; sm-info sm-initiate-fabric-configuration set mends that"
 	keys, leftOut := port.Wanted(policy)
 	if leftOut > 0 {

@@ -7,7 +7,7 @@ import (
 
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/resilience"
 	"isrsh/shell"
 	"isrsh/sm"
@@ -63,7 +63,7 @@ func checkResilience(c call) (shell.Result, error) {
 	return report, nil
 }
 
-func describeFailure(f diag.Fabric, found resilience.Failure) failure {
+func describeFailure(f view.Fabric, found resilience.Failure) failure {
 	described := failure{"switch", f.Name(found.At.Node), found.Alike, []string{}, found.MaxLoad, found.Unrouted}
 	if found.At.Port != 0 {
 		described.Kind, described.What = "link", f.Link(found.At)

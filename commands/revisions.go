@@ -19,7 +19,7 @@ var revisionArg = func() shell.Arg {
 }()
 
 func revisionCommands() []*shell.Command {
-	return list(view("revisions show", "Show who changed the configuration, and when", showRevisions))
+	return list(public("revisions show", "Show who changed the configuration, and when", showRevisions))
 }
 
 func showRevisions(c call) (shell.Result, error) {

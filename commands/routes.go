@@ -15,8 +15,8 @@ import (
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
-
 	"isrsh/shell"
 	"isrsh/sm"
 )
@@ -98,7 +98,7 @@ func loadRoutes(c call) (shell.Result, error) {
 
 // sockets returns the port that the command names and the far end of its link, as settings know them.
 // A node that is absent may be named by its GUID.
-func (c call) sockets(f diag.Fabric) ([]settings.Socket, error) {
+func (c call) sockets(f view.Fabric) ([]settings.Socket, error) {
 	end, err := c.port(f.Directory, "")
 	if err != nil {
 		guid, absentErr := c.guidOf(f.Directory, c.text("NODE"))

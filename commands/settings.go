@@ -83,7 +83,7 @@ func spell(edit config.Edit) string {
 }
 
 func runningConfigCommands() []*shell.Command {
-	return list(view("running-config show", "Show a batch file that rebuilds this configuration, secrets aside", showRunningConfig))
+	return list(public("running-config show", "Show a batch file that rebuilds this configuration, secrets aside", showRunningConfig))
 }
 
 func showRunningConfig(c call) (shell.Result, error) {

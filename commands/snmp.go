@@ -36,7 +36,7 @@ func snmpCommands() []*shell.Command {
 	community := shapeArg(settings.CommunityName.Shape(), true)
 	community.Help = "The community for this manager, in place of the switch's"
 	return list(
-		view("snmp show", "Show the SNMP settings, the engine id, the managers, and what was sent, received and refused", showSNMP),
+		public("snmp show", "Show the SNMP settings, the engine id, the managers, and what was sent, received and refused", showSNMP),
 		setting("user add USER auth HASH AUTH-KEY [priv CIPHER PRIV-KEY]", "Add an SNMPv3 user, or give one new keys", addSNMPUser, user,
 			protocolArg("HASH", snmp.Hashes), shell.Arg{Name: "AUTH-KEY", Help: "The pass phrase that signs, of 8 characters or more", Secret: true},
 			protocolArg("CIPHER", snmp.Ciphers), shell.Arg{Name: "PRIV-KEY", Help: "The pass phrase that encrypts, of 8 characters or more", Secret: true}),

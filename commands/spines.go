@@ -15,7 +15,7 @@ import (
 func spineCommands() []*shell.Command {
 	place := numberArg("N", "A place in the list", 1, settings.MaxSpines)
 	return list(
-		view("spines show", "Show the switches that up-down routing takes as its roots", showSpines),
+		public("spines show", "Show the switches that up-down routing takes as its roots", showSpines),
 		setting("spines N set GUID", "Put a switch in the list", setSpine, place, switchArg("GUID", "A switch")).from(recalled),
 		setting("spines N delete", "Take a switch out of the list", deleteSpine, place),
 		setting("spines import FILE", "Replace the list by a file of GUIDs, such as OpenSM's root_guid_file", importSpines, fileArg("A GUID on each line")),

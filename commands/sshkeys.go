@@ -17,7 +17,7 @@ import (
 func sshKeyCommands() []*shell.Command {
 	user := userArg("An account")
 	return list(
-		view("ssh-key show", "Show the public keys that may log in", showKeys),
+		public("ssh-key show", "Show the public keys that may log in", showKeys),
 		setting("ssh-key add USER KIND [DATA [COMMENT]] [privileged]", "Let a public key log in; a privileged one needs no enable password", addKey, user,
 			shell.Arg{Name: "KIND", Help: "The line of a .pub file, which starts with its kind, such as ssh-ed25519"},
 			shell.Arg{Name: "DATA", Help: "The key itself"}, shell.Arg{Name: "COMMENT", Help: "Ignored; quote one that holds spaces"}),

@@ -9,17 +9,18 @@ import (
 	"isrsh/internal/device"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 
 func systemCommands() []*shell.Command {
 	return list(
-		view("version show", "Show the version of the switch's software", showVersion).from(attested),
-		view("module-firmware show", "Show each chip of this switch with its GUID and firmware", showModuleFirmware).from(attested),
-		view("firmware-version show", "Show the firmware version of the chip that management sits on", showFirmwareVersion),
-		view("remote show", "Show where the switch listens for remote users", showRemote),
-		view("clock show", "Show the switch's date and time", func(c call) (shell.Result, error) {
+		public("version show", "Show the version of the switch's software", showVersion).from(attested),
+		public("module-firmware show", "Show each chip of this switch with its GUID and firmware", showModuleFirmware).from(attested),
+		public("firmware-version show", "Show the firmware version of the chip that management sits on", showFirmwareVersion),
+		public("remote show", "Show where the switch listens for remote users", showRemote),
+		public("clock show", "Show the switch's date and time", func(c call) (shell.Result, error) {
 			now := c.Device.Clock.Now().Truncate(time.Second)
 			return say(map[string]any{"time": now}, "%s", now.Format(time.UnixDate)), nil
 		}),
@@ -63,7 +64,7 @@ type chip struct {
 	Firmware string       `json:"firmware"`
 }
 
-func (c call) chip(f diag.Fabric, node int) chip {
+func (c call) chip(f view.Fabric, node int) chip {
 	place, _ := f.Layout.Place(node)
 	described := &f.Graph.Nodes[node]
 	return chip{place.Role, place.Slot, place.Board, place.Chip, described.GUID, described.LID(),

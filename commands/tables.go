@@ -3,6 +3,7 @@ package commands
 import (
 	"fmt"
 
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
@@ -32,7 +33,7 @@ func tableCommands() []*shell.Command {
 	)
 }
 
-func (c call) tablesOf(f diag.Fabric) *diag.Tables {
+func (c call) tablesOf(f view.Fabric) *diag.Tables {
 	return &diag.Tables{Fabric: f, All: c.Has("-a"), NoDestinations: c.Has("-n"), Multicast: c.Has("-M"), First: c.number("FIRST"), Last: c.number("LAST")}
 }
 

@@ -28,7 +28,7 @@ func updateCommands() []*shell.Command {
 	return list(
 		action("update software PATH", "Fetch and check the switch's software, for reload to activate", fetchImage(image.Software), path).from(recalled),
 		action("update firmware PATH [MODULE]", "Fetch and check the chips' firmware, for reload to flash", fetchImage(image.Firmware), path, board),
-		view("images show", "Show the banks of software and firmware", showImages),
+		public("images show", "Show the banks of software and firmware", showImages),
 		action("image rollback [software|firmware]", "Go back to the earlier image at once, or withdraw an update that waits", rollBackImage),
 		action("reload", "Restart management and activate new images; the fabric goes on forwarding", reload),
 	)

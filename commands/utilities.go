@@ -9,7 +9,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/shell"
 )
 
@@ -94,7 +94,7 @@ func (c call) target(arg string) (target, error) {
 }
 
 // resolve finds the end port at an address in a known fabric.
-func (c call) resolve(f diag.Fabric, text string) (topology.End, error) {
+func (c call) resolve(f view.Fabric, text string) (topology.End, error) {
 	if c.Has(directFlag.Short) {
 		return f.Walk(text)
 	}

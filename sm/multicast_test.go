@@ -13,6 +13,7 @@ import (
 	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 	"isrsh/internal/manager/sa"
 )
@@ -46,7 +47,7 @@ func (r *running) broadcast(method mad.Method, state mad.JoinState, hosts ...str
 func (r *running) verdict() *diag.Verdict {
 	r.lab.Helper()
 	subnet, _ := r.readBack()
-	f := diag.Fabric{Subnet: subnet, Directory: naming.New(subnet.Graph, subnet.Self.Node, nil)}
+	f := view.Fabric{Subnet: subnet, Directory: naming.New(subnet.Graph, subnet.Self.Node, nil)}
 	verdict, err := diag.VerifyRoutes(r.lab.Context(), r.probe, f, settings.SMKey.Get(r.settings))
 	r.lab.must(err)
 	return verdict

@@ -8,7 +8,7 @@ import (
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 )
 
 // Identity is the node at which this switch's management sits.
@@ -26,7 +26,7 @@ func (d *Device) identify(names *naming.Directory) {
 		d.views.identity.GUID = d.Emulator.Identity()
 	}
 	d.views.factoryName = fmt.Sprintf("%v-%04x", d.views.identity.Model, uint16(d.views.identity.GUID))
-	d.views.latest = diag.Fabric{}
+	d.views.latest = view.Fabric{}
 }
 
 // Identity returns which switch this is.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"isrsh/internal/emulator"
+	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/ib/chassis"
 )
 
@@ -64,11 +65,11 @@ func TestTheFabricStaysInViewWhileManagementsBoardIsReset(t *testing.T) {
 // The manager rests while its own board is off, so only the drain can have kept the traffic flowing.
 func TestTrafficGoesRoundABoardThatIsReset(t *testing.T) {
 	d := open9096(t)
-	hardware, hosts := d.Emulator.Hardware(), d.Emulator.Directory(nil).HostsByName()
+	network, hosts := d.Emulator.Hardware(), d.Emulator.Directory(nil).HostsByName()
 	lost := func() (pairs int) {
 		for _, from := range hosts {
 			for _, to := range hosts {
-				if from != to && hardware.Transfer(hardware.Flow{From: from, To: to}, 1).Loss != "" {
+				if from != to && network.Transfer(hardware.Flow{From: from, To: to}, 1).Loss != "" {
 					pairs++
 				}
 			}
@@ -77,12 +78,12 @@ func TestTrafficGoesRoundABoardThatIsReset(t *testing.T) {
 	}
 	refused := errors.New("refused")
 	err := d.ResetBoard(t.Context(), "S1", func() error {
-		if off, pairs := hardware.Faults().Off, lost(); len(off) != 1 || pairs != 0 {
+		if off, pairs := network.Faults().Off, lost(); len(off) != 1 || pairs != 0 {
 			t.Errorf("while down, chips %v are off and %d pairs are cut", off, pairs)
 		}
 		return refused
 	})
-	if off, pairs := hardware.Faults().Off, lost(); !errors.Is(err, refused) || len(off) != 0 || pairs != 0 {
+	if off, pairs := network.Faults().Off, lost(); !errors.Is(err, refused) || len(off) != 0 || pairs != 0 {
 		t.Errorf("afterwards: %v; chips %v are off and %d pairs are cut", err, off, pairs)
 	}
 }

@@ -9,8 +9,7 @@ import (
 	"isrsh/internal/config"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/naming"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 )
 
 // views caches what many logins would otherwise each work out.
@@ -24,7 +23,7 @@ type views struct {
 	factoryName string
 	namesOf     *config.Revision
 	names       map[mad.GUID]string
-	latest      diag.Fabric
+	latest      view.Fabric
 	// latestOf is the revision whose names latest has.
 	latestOf *config.Revision
 }
@@ -41,7 +40,7 @@ func (d *Device) Names() map[mad.GUID]string {
 }
 
 // View returns the fabric as the manager last saw it, or if that is not master, as it is now.
-func (d *Device) View(ctx context.Context) (diag.Fabric, error) {
+func (d *Device) View(ctx context.Context) (view.Fabric, error) {
 	if subnet := cmp.Or(d.Manager.Snapshot().Subnet, d.views.beforeReset.Load()); subnet != nil {
 		return d.viewOf(subnet), nil
 	}
@@ -49,7 +48,7 @@ func (d *Device) View(ctx context.Context) (diag.Fabric, error) {
 }
 
 // RecentView is View without a scan, if there has been one before. It is good enough for completing a name.
-func (d *Device) RecentView(ctx context.Context) (diag.Fabric, error) {
+func (d *Device) RecentView(ctx context.Context) (view.Fabric, error) {
 	d.views.mu.Lock()
 	latest := d.views.latest
 	d.views.mu.Unlock()
@@ -60,20 +59,20 @@ func (d *Device) RecentView(ctx context.Context) (diag.Fabric, error) {
 }
 
 // Scan discovers the fabric anew, without changing it.
-func (d *Device) Scan(ctx context.Context) (diag.Fabric, error) {
+func (d *Device) Scan(ctx context.Context) (view.Fabric, error) {
 	subnet, err := discover.Scan(ctx, d.Client, discover.Options{})
 	if err != nil {
-		return diag.Fabric{}, err
+		return view.Fabric{}, err
 	}
 	return d.viewOf(subnet), nil
 }
 
-func (d *Device) viewOf(subnet *discover.Subnet) diag.Fabric {
+func (d *Device) viewOf(subnet *discover.Subnet) view.Fabric {
 	v, revision, names := &d.views, d.Config.Current(), d.Names()
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.latest.Subnet != subnet || v.latestOf != revision {
-		v.latest, v.latestOf = diag.Fabric{Subnet: subnet, Directory: naming.New(subnet.Graph, subnet.Self.Node, names)}, revision
+		v.latest, v.latestOf = view.Of(subnet, names), revision
 	}
 	return v.latest
 }

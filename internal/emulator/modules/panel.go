@@ -8,7 +8,7 @@ import (
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 )
 
 // Light is what a port shows.
@@ -28,7 +28,7 @@ const (
 type Lane struct {
 	Light Light `json:"light"`
 	// Status is nil while the lane is Dark.
-	Status *diag.PortStatus `json:"status,omitempty"`
+	Status *view.PortStatus `json:"status,omitempty"`
 }
 
 // Port is a connector. One that is 12X has three lanes.
@@ -47,7 +47,7 @@ type Face struct {
 }
 
 // Front returns the front slots from the top, with their ports as a view of the fabric has them.
-func (v Inventory) Front(f diag.Fabric) []Face {
+func (v Inventory) Front(f view.Fabric) []Face {
 	faces := []Face{}
 	for _, m := range v.Modules {
 		if m.Rear || m.Parent != "" {
@@ -62,7 +62,7 @@ func (v Inventory) Front(f diag.Fabric) []Face {
 	return faces
 }
 
-func (v Inventory) ports(m Module, f diag.Fabric) (ports []Port) {
+func (v Inventory) ports(m Module, f view.Fabric) (ports []Port) {
 	guids := m.Chips
 	for chip, index := range m.nodes {
 		node, found := 0, false
@@ -99,7 +99,7 @@ func (v Inventory) ports(m Module, f diag.Fabric) (ports []Port) {
 	return ports
 }
 
-func laneOf(status diag.PortStatus) Lane {
+func laneOf(status view.PortStatus) Lane {
 	lane := Lane{Active, &status}
 	switch {
 	case status.Phys == mad.Disabled:

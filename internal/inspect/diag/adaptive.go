@@ -6,6 +6,7 @@ import (
 
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/view"
 )
 
 // Adaptive is how far a fabric routes adaptively.
@@ -16,7 +17,7 @@ type Adaptive struct {
 }
 
 // AskAdaptive asks the switches by our own attribute, so it is not for real hardware.
-func AskAdaptive(ctx context.Context, client *mad.Client, f Fabric) (Adaptive, error) {
+func AskAdaptive(ctx context.Context, client *mad.Client, f view.Fabric) (Adaptive, error) {
 	a := Adaptive{Switches: len(f.Subnet.Switches())}
 	asked := slices.DeleteFunc(slices.Clone(f.Subnet.Switches()), func(node int) bool { return !chassis.CanAdapt(&f.Graph.Nodes[node]) })
 	err := client.Run(ctx, len(asked), func(i int, request *mad.Packet) {

@@ -8,41 +8,16 @@ import (
 	"io"
 	"strings"
 
-	"isrsh/internal/ib/discover"
-	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/naming"
-	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 )
 
-// Fabric is a discovered subnet with names for its nodes.
-type Fabric struct {
-	Subnet *discover.Subnet
-	*naming.Directory
-}
-
 // newestFirst lists the nodes in the order of the stock tools: the last one found comes first.
-func (f Fabric) newestFirst() []int {
+func newestFirst(f view.Fabric) []int {
 	order := make([]int, len(f.Graph.Nodes))
 	for i := range order {
 		order[i] = len(order) - 1 - i
 	}
 	return order
-}
-
-// Port identifies a port in JSON.
-type Port struct {
-	Node  string       `json:"node"`
-	Type  mad.NodeType `json:"type"`
-	GUID  mad.GUID     `json:"guid"`
-	LID   uint16       `json:"lid"`
-	Port  uint8        `json:"port"`
-	Panel string       `json:"panel,omitempty"`
-}
-
-// Identify describes a port for JSON.
-func Identify(names *naming.Directory, e topology.End) Port {
-	node := &names.Graph.Nodes[e.Node]
-	return Port{names.Name(e.Node), node.Type, node.GUID, names.Graph.EndPort(e).LID, e.Port, names.Panel(e)}
 }
 
 // Field is a named value: a number or a text.

@@ -12,6 +12,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 )
 
 // NodeFirmware identifies a node and its firmware.
@@ -32,7 +33,7 @@ type Firmwares []NodeFirmware
 const unknown = "unknown"
 
 // QueryFirmware asks some nodes, many at a time.
-func QueryFirmware(ctx context.Context, client *mad.Client, f Fabric, nodes []int) (Firmwares, error) {
+func QueryFirmware(ctx context.Context, client *mad.Client, f view.Fabric, nodes []int) (Firmwares, error) {
 	all := make(Firmwares, len(nodes))
 	var asked []int
 	for i, index := range nodes {

@@ -4,17 +4,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math/bits"
 	"slices"
 	"strings"
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 )
 
 // LinkInfo is the result of iblinkinfo.
 type LinkInfo struct {
-	Fabric
+	view.Fabric
 	// Wanted selects the nodes to show.
 	Wanted func(node int) bool
 	// OnlyDown, Lines and Additional are the flags -d, -l and -p.
@@ -33,7 +33,7 @@ func (l LinkInfo) ports(node int) (ports []topology.End) {
 
 // WriteText implements shell.Result.
 func (l LinkInfo) WriteText(w io.Writer) {
-	for _, index := range l.newestFirst() {
+	for _, index := range newestFirst(l.Fabric) {
 		node, ports := &l.Graph.Nodes[index], l.ports(index)
 		switch {
 		case l.Lines || len(ports) == 0:
@@ -98,22 +98,6 @@ func (l LinkInfo) remote(e topology.End) string {
 	return fmt.Sprintf("%s%6d %4d[%2s] \"%s\" (%s %s)", guid, l.Graph.EndPort(peer).LID, peer.Port, l.front(peer), l.Description(peer.Node), widthHint, speedHint)
 }
 
-// Best returns the widest and fastest that both ends of a link support.
-func (f Fabric) Best(a, b topology.End) (width mad.Width, speed mad.Speed) {
-	near, far := f.Subnet.Info(a), f.Subnet.Info(b)
-	for _, w := range mad.Widths {
-		if near.WidthSupported&far.WidthSupported&w != 0 {
-			width = w
-		}
-	}
-	highest := func(mask uint8) uint8 { return uint8(1<<bits.Len8(mask)) >> 1 }
-	best := mad.PortInfo{
-		SpeedActive: highest(near.SpeedSupported & far.SpeedSupported),
-		ExtActive:   highest(near.ExtSupported & far.ExtSupported), Ext2Active: highest(near.Ext2Supported & far.Ext2Supported),
-	}
-	return width, min(best.Speed(f.Subnet.EndInfo(a)), best.Speed(f.Subnet.EndInfo(b)))
-}
-
 func widthText(w mad.Width) string { return strings.ToUpper(w.String()) }
 
 // speedText is a lane's signalling rate.
@@ -124,33 +108,10 @@ func speedText(s mad.Speed) string {
 	}[s]
 }
 
-// PortStatus is a port's link for JSON.
-type PortStatus struct {
-	Port
-	State mad.PortState `json:"state"`
-	Phys  mad.PhysState `json:"physical_state"`
-	Width mad.Width     `json:"width,omitempty"`
-	Speed mad.Speed     `json:"speed,omitempty"`
-	Peer  *Port         `json:"peer,omitempty"`
-}
-
-// Status returns a port's link as it was found.
-func (f Fabric) Status(e topology.End) PortStatus {
-	info, port := f.Subnet.Info(e), f.Graph.Port(e)
-	status := PortStatus{Port: Identify(f.Directory, e), State: info.State, Phys: info.Phys}
-	if info.State > mad.Down {
-		status.Width, status.Speed = port.Width, port.Speed
-	}
-	if peer, linked := port.Peer(); linked {
-		status.Peer = new(Identify(f.Directory, peer))
-	}
-	return status
-}
-
 // MarshalJSON gives a list of ports.
 func (l LinkInfo) MarshalJSON() ([]byte, error) {
-	ports := []PortStatus{}
-	for _, node := range slices.Backward(l.newestFirst()) {
+	ports := []view.PortStatus{}
+	for _, node := range slices.Backward(newestFirst(l.Fabric)) {
 		for _, end := range l.ports(node) {
 			ports = append(ports, l.Status(end))
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/view"
 )
 
 // Manager is a subnet manager and where it is.
@@ -25,7 +26,7 @@ type Manager struct {
 type Managers []Manager
 
 // ListManagers asks every port that announces a manager.
-func ListManagers(ctx context.Context, client *mad.Client, f Fabric) (Managers, error) {
+func ListManagers(ctx context.Context, client *mad.Client, f view.Fabric) (Managers, error) {
 	found, err := f.Subnet.Managers(ctx, client, mad.SMInfo{})
 	managers := Managers{}
 	for _, m := range found {

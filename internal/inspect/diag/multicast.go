@@ -9,20 +9,21 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 )
 
 // checkMulticast floods each multicast LID by the tables in the switches.
-func (v *Verdict) checkMulticast(ctx context.Context, sa SA, f Fabric) error {
+func (v *Verdict) checkMulticast(ctx context.Context, sa SA, f view.Fabric) error {
 	var groups []routing.Group
 	groups, v.MembersKnown = sa.memberships(ctx, f)
-	tables, err := f.multicastTables(ctx, sa.Client)
+	tables, err := multicastTables(ctx, sa.Client, f)
 	if err != nil {
 		return err
 	}
 	faults := routing.VerifyMulticast(f.Graph, tables, groups)
 	v.MulticastLIDs, v.BrokenMulticastLIDs = len(tables), len(faults)
 	for _, fault := range faults[:min(len(faults), maxFaults)] {
-		v.Faults = append(v.Faults, f.describeMulticast(fault))
+		v.Faults = append(v.Faults, describeMulticast(f, fault))
 	}
 	if v.failure == nil && len(faults) > 0 {
 		v.failure = fmt.Errorf("multicast LIDs with a loop or a member left out: %d", len(faults))
@@ -44,7 +45,7 @@ func (v *Verdict) multicastSummary() string {
 }
 
 // memberships may fail on just the fabrics that need checking most, so the check goes on without.
-func (sa SA) memberships(ctx context.Context, f Fabric) (groups []routing.Group, known bool) {
+func (sa SA) memberships(ctx context.Context, f view.Fabric) (groups []routing.Group, known bool) {
 	if sa.Key == 0 {
 		return nil, false
 	}
@@ -68,7 +69,7 @@ func (sa SA) memberships(ctx context.Context, f Fabric) (groups []routing.Group,
 }
 
 // multicastTables returns the switch ports that are set for each multicast LID.
-func (f Fabric) multicastTables(ctx context.Context, client *mad.Client) (map[uint16][]topology.End, error) {
+func multicastTables(ctx context.Context, client *mad.Client, f view.Fabric) (map[uint16][]topology.End, error) {
 	tables := map[uint16][]topology.End{}
 	for _, node := range f.Subnet.Switches() {
 		info := &f.Subnet.Nodes[node].Switch
@@ -90,7 +91,7 @@ func (f Fabric) multicastTables(ctx context.Context, client *mad.Client) (map[ui
 	return tables, nil
 }
 
-func (f Fabric) describeMulticast(fault routing.MulticastFault) string {
+func describeMulticast(f view.Fabric, fault routing.MulticastFault) string {
 	switch {
 	case fault.Loop != nil:
 		var ports []string

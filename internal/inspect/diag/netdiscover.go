@@ -10,11 +10,12 @@ import (
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 )
 
 // Topology is the result of ibnetdiscover, ibswitches and ibhosts.
 type Topology struct {
-	Fabric
+	view.Fabric
 	Style TopologyStyle
 	// Types restricts the list styles to some kinds of node.
 	Types         []mad.NodeType
@@ -49,7 +50,7 @@ func (t Topology) WriteText(w io.Writer) {
 
 func (t Topology) listed() (nodes []int) {
 	for _, kind := range []mad.NodeType{mad.Adapter, mad.Switch, mad.Router} {
-		for _, node := range t.newestFirst() {
+		for _, node := range newestFirst(t.Fabric) {
 			if t.Graph.Nodes[node].Type == kind && (t.Types == nil || slices.Contains(t.Types, kind)) {
 				nodes = append(nodes, node)
 			}
@@ -62,7 +63,7 @@ func (t Topology) writeFile(w io.Writer) {
 	self := t.Subnet.Self
 	fmt.Fprintf(w, "#\n# Topology file: generated on %s\n#\n# Initiated from node %016x port %016x\n",
 		t.Time.Format(time.ANSIC), uint64(t.Graph.Nodes[self.Node].GUID), uint64(t.Graph.Port(self).GUID))
-	options := topofile.NetOptions{Order: t.newestFirst(), Name: t.Description, Grouped: t.Grouped}
+	options := topofile.NetOptions{Order: newestFirst(t.Fabric), Name: t.Description, Grouped: t.Grouped}
 	if t.Full {
 		options.Suffix = func(e topology.End) string {
 			info := t.Subnet.Info(e)
@@ -90,7 +91,7 @@ func (t Topology) writePorts(w io.Writer) {
 		kind := [...]string{mad.Adapter: "CA", mad.Switch: "SW", mad.Router: "RT"}[t.Graph.Nodes[e.Node].Type]
 		return fmt.Sprintf("%s %5d %2d %v", kind, t.Graph.EndPort(e).LID, e.Port, t.Graph.EndPort(e).GUID)
 	}
-	for _, node := range t.newestFirst() {
+	for _, node := range newestFirst(t.Fabric) {
 		for number := t.Graph.Nodes[node].PortCount(); number > 0; number-- {
 			end := topology.End{Node: node, Port: uint8(number)}
 			if t.Subnet.Info(end).State == 0 {
@@ -127,7 +128,7 @@ type linkJSON struct {
 	LMC      uint8     `json:"lmc"`
 	Width    mad.Width `json:"width"`
 	Speed    mad.Speed `json:"speed"`
-	Peer     Port      `json:"peer"`
+	Peer     view.Port `json:"peer"`
 }
 
 // MarshalJSON gives the listed nodes with their links, whatever the style.
@@ -137,7 +138,7 @@ func (t Topology) MarshalJSON() ([]byte, error) {
 		node, links := &t.Graph.Nodes[index], []linkJSON{}
 		for number, peer := range node.Links() {
 			port, own := &node.Ports[number], &node.Ports[node.EndPort(number)]
-			links = append(links, linkJSON{number, own.GUID, own.LID, own.LMC, port.Width, port.Speed, Identify(t.Directory, peer)})
+			links = append(links, linkJSON{number, own.GUID, own.LID, own.LMC, port.Width, port.Speed, view.Identify(t.Directory, peer)})
 		}
 		nodes = append(nodes, nodeJSON{
 			node.Type, node.GUID, node.SystemGUID, t.Name(index), node.Description,

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"isrsh/internal/ib/counters"
 	"isrsh/internal/ib/mad"
 )
 
@@ -24,9 +25,9 @@ type Perfquery struct {
 }
 
 // Read returns the ports that the run is about. Summed tells that they are to be shown as one.
-func (q Perfquery) Read(ctx context.Context) (readings []Reading, summed bool, err error) {
-	agent := []Reading{{LID: q.LID}}
-	if err := errors.Join(askAgents(ctx, q.Client, agent), agent[0].Err); err != nil {
+func (q Perfquery) Read(ctx context.Context) (readings []counters.Reading, summed bool, err error) {
+	agent := []counters.Reading{{LID: q.LID}}
+	if err := errors.Join(counters.AskAgents(ctx, q.Client, agent), agent[0].Err); err != nil {
 		return nil, false, fmt.Errorf("the performance agent at LID %d: %w", q.LID, err)
 	}
 	ports, sums := q.Ports, agent[0].Capabilities&mad.CapAllPortSelect != 0
@@ -44,9 +45,9 @@ func (q Perfquery) Read(ctx context.Context) (readings []Reading, summed bool, e
 		summed = q.All && !q.Loop
 	}
 	for _, port := range ports {
-		readings = append(readings, Reading{LID: q.LID, Port: port})
+		readings = append(readings, counters.Reading{LID: q.LID, Port: port})
 	}
-	if err := ReadCounters(ctx, q.Client, readings); err != nil {
+	if err := counters.Read(ctx, q.Client, readings); err != nil {
 		return nil, false, err
 	}
 	for _, r := range readings {
@@ -55,7 +56,7 @@ func (q Perfquery) Read(ctx context.Context) (readings []Reading, summed bool, e
 			return nil, false, fmt.Errorf("the node at LID %d has no port %d", r.LID, r.Port)
 		case r.Err != nil:
 			return nil, false, fmt.Errorf("LID %d port %d: %w", r.LID, r.Port, r.Err)
-		case q.Extended && r.extendedCount() == 0:
+		case q.Extended && r.ExtendedCount() == 0:
 			return nil, false, fmt.Errorf("the node at LID %d has no extended counters", r.LID)
 		}
 	}
@@ -76,7 +77,7 @@ func (q Perfquery) everyPort(ctx context.Context) (ports []uint8, err error) {
 }
 
 // sumOf adds up ports as a switch does for AllPorts: the basic counters stop at their maximum.
-func sumOf(readings []Reading) Reading {
+func sumOf(readings []counters.Reading) counters.Reading {
 	sum := readings[0]
 	sum.Port = mad.AllPorts
 	for _, r := range readings[1:] {
@@ -86,7 +87,7 @@ func sumOf(readings []Reading) Reading {
 		for i, value := range r.Extended {
 			sum.Extended[i] += value
 		}
-		sum.qp1Dropped += min(r.qp1Dropped, ^sum.qp1Dropped)
+		sum.QP1Dropped += min(r.QP1Dropped, ^sum.QP1Dropped)
 	}
 	return sum
 }
@@ -102,13 +103,13 @@ func (r Records) WriteText(w io.Writer) {
 }
 
 // Show gives what Read returned as perfquery prints it.
-func (q Perfquery) Show(readings []Reading, summed bool) Result {
+func (q Perfquery) Show(readings []counters.Reading, summed bool) Result {
 	if summed {
-		readings = []Reading{sumOf(readings)}
+		readings = []counters.Reading{sumOf(readings)}
 	}
 	var records Records
 	for _, r := range readings {
-		records = append(records, r.fields(q.Extended))
+		records = append(records, counterFields(&r, q.Extended))
 	}
 	if len(records) == 1 {
 		return records[0]
@@ -116,11 +117,11 @@ func (q Perfquery) Show(readings []Reading, summed bool) Result {
 	return records
 }
 
-func (r *Reading) fields(extended bool) Fields {
+func counterFields(r *counters.Reading, extended bool) Fields {
 	f := Fields{List: []Field{{"PortSelect", r.Port}, {"CounterSelect", hex(4, 0)}}}
 	if extended {
-		f.Heading = fmt.Sprintf("# Port extended counters: Lid %d port %d (CapMask: 0x%02X CapMask2: 0x%07X)", r.LID, r.Port, r.Capabilities, r.capabilities2)
-		for i := range r.extendedCount() {
+		f.Heading = fmt.Sprintf("# Port extended counters: Lid %d port %d (CapMask: 0x%02X CapMask2: 0x%07X)", r.LID, r.Port, r.Capabilities, r.Capabilities2)
+		for i := range r.ExtendedCount() {
 			f.List = append(f.List, Field{extendedNames[i], r.Extended[i]})
 		}
 		return f
@@ -131,7 +132,7 @@ func (r *Reading) fields(extended bool) Fields {
 		case mad.LocalLinkIntegrityErrors:
 			f.List = append(f.List, Field{"CounterSelect2", hex(2, 0)})
 		case mad.VL15Dropped:
-			f.List = append(f.List, Field{"QP1Dropped", r.qp1Dropped})
+			f.List = append(f.List, Field{"QP1Dropped", r.QP1Dropped})
 		}
 		f.List = append(f.List, Field{c.String(), r.Basic[c]})
 	}

@@ -7,8 +7,10 @@ import (
 	"io"
 	"strings"
 
+	"isrsh/internal/ib/counters"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 )
 
 // Limit is a line of ibqueryerrors' threshold file: a counter is reported once it is above Most.
@@ -19,7 +21,7 @@ type Limit struct {
 
 // ErrorQuery is one run of ibqueryerrors, and after Read its result.
 type ErrorQuery struct {
-	Fabric
+	view.Fabric
 	Wanted     func(node int) bool
 	Suppressed []mad.Counter
 	Limits     []Limit
@@ -28,12 +30,12 @@ type ErrorQuery struct {
 
 	// Ends and Readings are parallel, with a node's ports side by side.
 	Ends     []topology.End
-	Readings []Reading
+	Readings []counters.Reading
 }
 
 // Read asks all ports of the wanted nodes.
 func (q *ErrorQuery) Read(ctx context.Context, client *mad.Client) error {
-	for _, node := range q.newestFirst() {
+	for _, node := range newestFirst(q.Fabric) {
 		if !q.Wanted(node) {
 			continue
 		}
@@ -42,12 +44,12 @@ func (q *ErrorQuery) Read(ctx context.Context, client *mad.Client) error {
 		}
 		q.Ends = q.Sockets(q.Ends, node)
 	}
-	q.Readings = q.Fabric.Readings(q.Ends)
-	return ReadCounters(ctx, client, q.Readings)
+	q.Readings = counters.Of(q.Fabric, q.Ends)
+	return counters.Read(ctx, client, q.Readings)
 }
 
 // beyond lists the counters of a port that are above their limits.
-func (q *ErrorQuery) beyond(r *Reading) (fields []Field) {
+func (q *ErrorQuery) beyond(r *counters.Reading) (fields []Field) {
 	var most [mad.CounterCount]uint64
 	for _, limit := range q.Limits {
 		most[limit.Counter] = limit.Most
@@ -94,11 +96,11 @@ func scaled(value uint64, isData bool) string {
 	return fmt.Sprintf("%5.3f%s%s", amount, strings.TrimSpace(units[unit:unit+1]), suffix)
 }
 
-func (r *Reading) trafficText(withZeros bool) string {
+func trafficText(r *counters.Reading, withZeros bool) string {
 	var text strings.Builder
-	for i := range max(r.extendedCount(), 4) {
+	for i := range max(r.ExtendedCount(), 4) {
 		value := r.Extended[i]
-		if r.extendedCount() == 0 {
+		if r.ExtendedCount() == 0 {
 			value = uint64(r.Basic[mad.XmitData+mad.Counter(i)])
 		}
 		if value != 0 || withZeros {
@@ -108,13 +110,13 @@ func (r *Reading) trafficText(withZeros bool) string {
 	return text.String()
 }
 
-func (q *ErrorQuery) errorText(r *Reading) string {
+func (q *ErrorQuery) errorText(r *counters.Reading) string {
 	var text strings.Builder
 	for _, f := range q.beyond(r) {
 		fmt.Fprintf(&text, " [%s == %d]", f.Name, f.Value)
 	}
 	if text.Len() > 0 && q.Data {
-		text.WriteString(r.trafficText(false))
+		text.WriteString(trafficText(r, false))
 	}
 	return text.String()
 }
@@ -125,19 +127,19 @@ func (q *ErrorQuery) writeLink(w io.Writer, e topology.End) {
 	}
 }
 
-func (q *ErrorQuery) writeTraffic(w io.Writer, ends []topology.End, readings []Reading) {
+func (q *ErrorQuery) writeTraffic(w io.Writer, ends []topology.End, readings []counters.Reading) {
 	guid := uint64(q.Graph.Nodes[ends[0].Node].GUID)
 	fmt.Fprintf(w, "Data Counters for 0x%x \"%s\"\n", guid, q.Description(ends[0].Node))
 	for i, end := range ends {
 		if readings[i].Err == nil {
-			fmt.Fprintf(w, "   GUID 0x%x port %d:%s\n", guid, end.Port, readings[i].trafficText(true))
+			fmt.Fprintf(w, "   GUID 0x%x port %d:%s\n", guid, end.Port, trafficText(&readings[i], true))
 			q.writeLink(w, end)
 		}
 	}
 }
 
 // writeErrors shows one node, and returns how many ports the stock tool would say that it checked.
-func (q *ErrorQuery) writeErrors(w io.Writer, ends []topology.End, readings []Reading) (checked int, bad bool) {
+func (q *ErrorQuery) writeErrors(w io.Writer, ends []topology.End, readings []counters.Reading) (checked int, bad bool) {
 	node := &q.Graph.Nodes[ends[0].Node]
 	line := func(e topology.End, port any, text string) {
 		switch {
@@ -199,7 +201,7 @@ func (q *ErrorQuery) WriteText(w io.Writer) {
 // MarshalJSON gives the ports that the text shows, and those that failed.
 func (q *ErrorQuery) MarshalJSON() ([]byte, error) {
 	type row struct {
-		PortStatus
+		view.PortStatus
 		Counters Fields `json:"counters"`
 		Failure  string `json:"failure,omitempty"`
 	}

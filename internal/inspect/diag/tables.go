@@ -10,11 +10,12 @@ import (
 
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/view"
 )
 
 // Tables is the result of ibroute and dump_fts.
 type Tables struct {
-	Fabric
+	view.Fabric
 	// All, NoDestinations and Multicast are the flags -a, -n and -M.
 	All, NoDestinations, Multicast bool
 	// First and Last restrict the LIDs; a Last of 0 is the switch's top.

@@ -9,11 +9,12 @@ import (
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 )
 
 // Trace is the result of ibtracert: a route as far as it goes.
 type Trace struct {
-	Fabric
+	view.Fabric
 	// Brief is the flag -n.
 	Brief    bool
 	From, To topology.End
@@ -33,7 +34,7 @@ func (t *Trace) Follow(ctx context.Context, client *mad.Client, lid uint16) erro
 		if t.arrived = (topology.End{Node: at.Node, Port: node.EndPort(at.Port)}) == t.To; t.arrived {
 			return nil
 		}
-		out, err := t.WayOut(ctx, client, at, lid, len(t.outs) == 0)
+		out, err := WayOut(ctx, client, t.Fabric, at, lid, len(t.outs) == 0)
 		if err != nil {
 			return err
 		}
@@ -53,7 +54,7 @@ func (t *Trace) Follow(ctx context.Context, client *mad.Client, lid uint16) erro
 }
 
 // WayOut asks the node entered at a port where it sends a LID. A host sends only what starts there.
-func (f Fabric) WayOut(ctx context.Context, client *mad.Client, at topology.End, lid uint16, starts bool) (topology.End, error) {
+func WayOut(ctx context.Context, client *mad.Client, f view.Fabric, at topology.End, lid uint16, starts bool) (topology.End, error) {
 	node := &f.Graph.Nodes[at.Node]
 	if !node.IsSwitch() {
 		if !starts {
@@ -109,10 +110,10 @@ func (t *Trace) WriteText(w io.Writer) {
 
 // MarshalJSON gives the ends, and each hop as the ports at the two ends of its link.
 func (t *Trace) MarshalJSON() ([]byte, error) {
-	hops := []map[string]Port{}
+	hops := []map[string]view.Port{}
 	for _, out := range t.outs {
 		in, _ := t.Graph.Port(out).Peer()
-		hops = append(hops, map[string]Port{"out": Identify(t.Directory, out), "in": Identify(t.Directory, in)})
+		hops = append(hops, map[string]view.Port{"out": view.Identify(t.Directory, out), "in": view.Identify(t.Directory, in)})
 	}
-	return json.Marshal(map[string]any{"from": Identify(t.Directory, t.From), "to": Identify(t.Directory, t.To), "hops": hops, "arrived": t.arrived})
+	return json.Marshal(map[string]any{"from": view.Identify(t.Directory, t.From), "to": view.Identify(t.Directory, t.To), "hops": hops, "arrived": t.arrived})
 }

@@ -10,6 +10,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 )
 
 // Verdict is the result of route verify: what the tables in the switches do.
@@ -44,7 +45,7 @@ type Verdict struct {
 
 // LoopStep is one buffer of a credit loop.
 type LoopStep struct {
-	Port
+	view.Port
 	VL int `json:"vl"`
 }
 
@@ -53,7 +54,7 @@ const maxFaults = 10
 
 // VerifyRoutes reads every switch's tables and follows them between all end ports.
 // With an SM_Key other than 0 it also asks the master who the multicast members are.
-func VerifyRoutes(ctx context.Context, client *mad.Client, f Fabric, smKey uint64) (*Verdict, error) {
+func VerifyRoutes(ctx context.Context, client *mad.Client, f view.Fabric, smKey uint64) (*Verdict, error) {
 	tables, err := f.Subnet.LinearTables(ctx, client, f.Subnet.Switches())
 	if err != nil {
 		return nil, err
@@ -62,7 +63,7 @@ func VerifyRoutes(ctx context.Context, client *mad.Client, f Fabric, smKey uint6
 	v := &Verdict{
 		Census: f.Graph.Census(), Hosts: report.Hosts, Pairs: report.Pairs, Unreachable: report.Unreachable,
 		ManagementUnreachable: report.ManagementUnreachable, Hops: map[int]int64{}, MaxLoad: report.MaxLoad, MeanLoad: report.MeanLoad,
-		CreditLoop: f.loop(report.CreditLoop), ManagementLoop: f.loop(report.ManagementLoop), Faults: []string{},
+		CreditLoop: loop(f, report.CreditLoop), ManagementLoop: loop(f, report.ManagementLoop), Faults: []string{},
 	}
 	v.BetweenSwitches = report.BetweenSwitches
 	report.ManagementUnreachable -= report.BetweenSwitches
@@ -75,7 +76,7 @@ func VerifyRoutes(ctx context.Context, client *mad.Client, f Fabric, smKey uint6
 		v.Busiest = f.Link(report.Busiest)
 	}
 	for _, broken := range report.Broken {
-		v.Faults = append(v.Faults, f.describeBroken(broken))
+		v.Faults = append(v.Faults, describeBroken(f, broken))
 	}
 	v.failure = cmp.Or(v.checkPorts(f), report.Err())
 	if err := v.checkMulticast(ctx, SA{Client: client, Key: smKey}, f); err != nil {
@@ -85,15 +86,15 @@ func VerifyRoutes(ctx context.Context, client *mad.Client, f Fabric, smKey uint6
 	return v, nil
 }
 
-func (f Fabric) loop(ports []topology.End) []LoopStep {
+func loop(f view.Fabric, ports []topology.End) []LoopStep {
 	steps := []LoopStep{}
 	for _, end := range ports {
-		steps = append(steps, LoopStep{Port: Identify(f.Directory, end)})
+		steps = append(steps, LoopStep{Port: view.Identify(f.Directory, end)})
 	}
 	return steps
 }
 
-func (f Fabric) describeBroken(b routing.Broken) string {
+func describeBroken(f view.Fabric, b routing.Broken) string {
 	to, _ := f.LIDs.Owner(b.LID)
 	fate := "ends at"
 	if b.Loops {
@@ -104,7 +105,7 @@ func (f Fabric) describeBroken(b routing.Broken) string {
 
 // checkPorts finds what keeps traffic from a sound table: a port without a LID
 // of its own, a link that is not Active, and a part that could not be read.
-func (v *Verdict) checkPorts(f Fabric) error {
+func (v *Verdict) checkPorts(f view.Fabric) error {
 	var unaddressed, inactive, silent []string
 	for end, port := range f.Graph.EndPorts() {
 		if owner, found := f.LIDs.Owner(int(port.LID)); !found || owner != end {

@@ -11,12 +11,13 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 )
 
 // Question is a path to explain.
 type Question struct {
-	diag.Fabric
+	view.Fabric
 	SA       diag.SA
 	From, To topology.End
 	// SL is negative for that of the path record, and PKey 0 for one that both have.

@@ -7,13 +7,14 @@ import (
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 )
 
 // Hop is one link of a path.
 type Hop struct {
-	Out   diag.Port `json:"out"`
-	In    diag.Port `json:"in"`
+	Out   view.Port `json:"out"`
+	In    view.Port `json:"in"`
 	Width mad.Width `json:"width"`
 	Speed mad.Speed `json:"speed"`
 	VL    uint8     `json:"vl"`
@@ -31,7 +32,7 @@ func (h Hop) mbps() int { return h.Width.Lanes() * h.Speed.DataMbps() }
 func (q *inquiry) follow(from, to topology.End, key uint16) []Hop {
 	hops, lid := []Hop{}, q.Graph.Port(to).LID
 	for in := from; (topology.End{Node: in.Node, Port: q.Graph.Nodes[in.Node].EndPort(in.Port)}) != to; {
-		out, err := q.WayOut(q.ctx, q.SA.Client, in, lid, len(hops) == 0)
+		out, err := diag.WayOut(q.ctx, q.SA.Client, q.Fabric, in, lid, len(hops) == 0)
 		if err == nil && slices.ContainsFunc(hops, func(h Hop) bool { return h.out == out }) {
 			err = fmt.Errorf("the route to %s runs in a loop through %s", q.host(to), q.Port(out))
 		}
@@ -45,7 +46,7 @@ func (q *inquiry) follow(from, to topology.End, key uint16) []Hop {
 		}
 		peer, _ := q.Graph.Port(out).Peer()
 		hop := Hop{
-			Out: diag.Identify(q.Directory, out), In: diag.Identify(q.Directory, peer), Width: info.WidthActive, Speed: q.Graph.Port(out).Speed,
+			Out: view.Identify(q.Directory, out), In: view.Identify(q.Directory, peer), Width: info.WidthActive, Speed: q.Graph.Port(out).Speed,
 			VL: q.checkLane(in, out, &info), MTU: info.NeighborMTU.Bytes(), Errors: q.checkErrors(out, peer),
 			out: out, outWords: q.Port(out), inWords: q.Port(peer),
 		}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"isrsh/internal/ib/counters"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/inspect/diag"
 )
 
 // ClearedEntry is what a port held before this switch cleared its counters.
@@ -22,7 +22,7 @@ type ClearedEntry struct {
 func (m *Manager) ClearedLog() []ClearedEntry { return m.clearedLog.all() }
 
 // Clear logs what ports held, and then clears their counters. Name gives the words for the i-th.
-func (m *Manager) Clear(ctx context.Context, by string, clearings []diag.Clearing, name func(i int) string) error {
+func (m *Manager) Clear(ctx context.Context, by string, clearings []counters.Clearing, name func(i int) string) error {
 	var traffic, faults []ClearedEntry
 	for i, c := range clearings {
 		values, faulty := map[string]uint64{}, false
@@ -40,12 +40,12 @@ func (m *Manager) Clear(ctx context.Context, by string, clearings []diag.Clearin
 		}
 	}
 	m.clearedLog.add(slices.Concat(traffic, faults)...) // the log is bounded, and keeps the last
-	return diag.ClearCounters(ctx, m.options.Client, clearings)
+	return counters.Clear(ctx, m.options.Client, clearings)
 }
 
 // clear clears the counters that which returns for each port of a round, and returns the ports at which that worked.
 func (m *Manager) clear(ctx context.Context, r *round, by string, which func(i int) mad.CounterSet) (done []int, err error) {
-	var clearings []diag.Clearing
+	var clearings []counters.Clearing
 	var ports []int
 	for i := range r.Ports {
 		if set := which(i); set != 0 && !r.Ports[i].Silent {
@@ -65,7 +65,7 @@ func (m *Manager) clear(ctx context.Context, r *round, by string, which func(i i
 }
 
 // nearlyFull returns the counters that are past three quarters of their range.
-func nearlyFull(r *diag.Reading) (set mad.CounterSet) {
+func nearlyFull(r *counters.Reading) (set mad.CounterSet) {
 	for c := range mad.Counter(mad.CounterCount) {
 		if r.Basic[c] > c.Max()-c.Max()/4 {
 			set |= 1 << c

@@ -14,7 +14,7 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/store/state"
 )
 
@@ -27,7 +27,7 @@ type Options struct {
 	// Now is the switch's clock. It dates things; spans of time are not measured by it.
 	Now    func() time.Time
 	Config func() config.Config
-	View   func(context.Context) (diag.Fabric, error)
+	View   func(context.Context) (view.Fabric, error)
 	// IsMaster reports whether this switch decides the routes.
 	IsMaster func() bool
 	// Avoid is given one end of each bad link whenever those change. It must not wait for a sweep.

@@ -13,9 +13,9 @@ import (
 	"isrsh/internal/emulator"
 	"isrsh/internal/event"
 	"isrsh/internal/ib/chassis"
+	"isrsh/internal/ib/counters"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
 	"isrsh/internal/manager/pm"
 )
 
@@ -85,9 +85,9 @@ func (r rig) wantAlarms(kinds ...event.Kind) {
 func (r rig) resetByAnotherTool(ctx context.Context) {
 	f := r.PM.Snapshot().Fabric
 	end, _ := settings.Socket{Node: r.node, Port: r.end.Port}.In(f.Graph)
-	readings := f.Readings([]topology.End{end})
-	r.must(diag.ReadCounters(ctx, r.Client, readings))
-	r.must(diag.ClearCounters(ctx, r.Client, []diag.Clearing{readings[0].Clearing(mad.ErrorCounters | mad.TrafficCounters)}))
+	readings := counters.Of(f, []topology.End{end})
+	r.must(counters.Read(ctx, r.Client, readings))
+	r.must(counters.Clear(ctx, r.Client, []counters.Clearing{readings[0].Clearing(mad.ErrorCounters | mad.TrafficCounters)}))
 }
 
 var symbolAlarm = event.Thresholds[mad.SymbolErrors]

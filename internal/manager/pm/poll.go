@@ -8,16 +8,17 @@ import (
 	"time"
 
 	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/counters"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 )
 
 // round is one poll under way. Ends, readings and the snapshot's ports are parallel.
 type round struct {
 	*Snapshot
 	ends     []topology.End
-	readings []diag.Reading
+	readings []counters.Reading
 }
 
 // Poll reads all ports now. It does so even while the manager is disabled, but then raises no alarm.
@@ -48,8 +49,8 @@ func (m *Manager) poll(ctx context.Context, amend func(*round) error) (*Snapshot
 		return nil, err
 	}
 	r := &round{Snapshot: &Snapshot{Fabric: f}, ends: socketsInOrder(f)}
-	r.readings = f.Readings(r.ends)
-	if err := diag.ReadCounters(ctx, m.options.Client, r.readings); err != nil {
+	r.readings = counters.Of(f, r.ends)
+	if err := counters.Read(ctx, m.options.Client, r.readings); err != nil {
 		return nil, err
 	}
 	m.absorb(r)
@@ -63,7 +64,7 @@ func (m *Manager) poll(ctx context.Context, amend func(*round) error) (*Snapshot
 	return r.Snapshot, err
 }
 
-func socketsInOrder(f diag.Fabric) []topology.End {
+func socketsInOrder(f view.Fabric) []topology.End {
 	nodes, room := make([]int, len(f.Graph.Nodes)), 0
 	for i := range nodes {
 		nodes[i], room = i, room+f.Graph.Nodes[i].PortCount()

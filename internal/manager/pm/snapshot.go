@@ -6,8 +6,9 @@ import (
 	"time"
 
 	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/counters"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 )
 
 // Snapshot is the counters after one poll. It never changes.
@@ -18,7 +19,7 @@ type Snapshot struct {
 	// Ports are those that take a cable, in the order of their nodes' GUIDs and their numbers.
 	Ports []Port
 	// Fabric is the one that was polled; it is zero before the first poll.
-	Fabric diag.Fabric
+	Fabric view.Fabric
 }
 
 // Port is the counters of one port. Data is counted in words of 4 bytes, as on the wire.
@@ -83,7 +84,7 @@ func (s *Snapshot) Port(node mad.GUID, port uint8) *Port {
 }
 
 // advance takes in a reading, and returns what was counted in how long a time. At the first reading that time is 0.
-func (p *Port) advance(r *diag.Reading) (counted [mad.CounterCount]uint64, took time.Duration) {
+func (p *Port) advance(r *counters.Reading) (counted [mad.CounterCount]uint64, took time.Duration) {
 	p.Rates = [mad.CounterCount]float64{}
 	if p.Silent = r.Err != nil; p.Silent {
 		return counted, 0

@@ -12,7 +12,7 @@ import (
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/manager/pm"
 )
 
@@ -68,7 +68,7 @@ type Link struct {
 
 // Sources are what a map is made of.
 type Sources struct {
-	Seen diag.Fabric
+	Seen view.Fabric
 	// Known has all of Seen, and may have nodes and cables that are down.
 	Known    *naming.Directory
 	Config   config.Config

@@ -16,7 +16,7 @@ import (
 
 	"isrsh/internal/device"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/manager/pm"
 )
 
@@ -139,7 +139,7 @@ func fileSafe(name string) string {
 }
 
 // nodeMetrics sums a node's ports. The first four have gmond's own names, so that Ganglia's network graphs show them.
-func nodeMetrics(f diag.Fabric, node int, counters *pm.Snapshot) []gangliaMetric {
+func nodeMetrics(f view.Fabric, node int, counters *pm.Snapshot) []gangliaMetric {
 	var rates [mad.CounterCount]float64
 	var links, faults float64
 	for number := range f.Graph.Nodes[node].Links() {

@@ -15,7 +15,7 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 )
 
 // Metrics returns the handler of /metrics. It reads the last sweep and poll, and so puts no load on the fabric.
@@ -101,7 +101,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
-func (c collector) collectFabric(s sink, f diag.Fabric) {
+func (c collector) collectFabric(s sink, f view.Fabric) {
 	census, counters := f.Graph.Census(), c.PM.Snapshot()
 	s.gauge(nodeCount, float64(census.Switches), "switch")
 	s.gauge(nodeCount, float64(census.Adapters), "adapter")

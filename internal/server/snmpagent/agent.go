@@ -49,11 +49,11 @@ func newGate(ctx context.Context, d *device.Device, engine snmp.Clock) *snmp.Gat
 	return &snmp.Gate{
 		Engine: engine, Credentials: d.SNMP.Credentials, Stats: &d.SNMP.AgentStats,
 		Takes:  []gosnmp.PDUType{gosnmp.GetRequest, gosnmp.GetNextRequest, gosnmp.GetBulkRequest, gosnmp.SetRequest},
-		Handle: func(r *snmp.Request) []byte { return (&view{a, ctx, map[any]any{}}).answer(r) },
+		Handle: func(r *snmp.Request) []byte { return (&lookup{a, ctx, map[any]any{}}).answer(r) },
 	}
 }
 
-func (v *view) answer(r *snmp.Request) []byte {
+func (v *lookup) answer(r *snmp.Request) []byte {
 	v1 := r.Version == gosnmp.Version1
 	switch {
 	case len(r.Variables) > maxVariables:
@@ -79,7 +79,7 @@ func (v *view) answer(r *snmp.Request) []byte {
 }
 
 // bulk follows RFC 3416, 4.2.3.
-func (v *view) bulk(r *snmp.Request) (found []gosnmp.SnmpPDU) {
+func (v *lookup) bulk(r *snmp.Request) (found []gosnmp.SnmpPDU) {
 	step := func(from []gosnmp.SnmpPDU) []gosnmp.SnmpPDU {
 		for _, pdu := range from {
 			found = append(found, v.tree.next(v, pdu.Name, r.Version))

@@ -34,7 +34,7 @@ type entityCache struct {
 	made time.Time
 }
 
-var entities = &table[entity]{index: func(e *entity) uint32 { return e.index }, fetch: func(v *view) []entity {
+var entities = &table[entity]{index: func(e *entity) uint32 { return e.index }, fetch: func(v *lookup) []entity {
 	if cache := &v.entities; !v.entitiesKnown.Swap(true) || time.Since(cache.made) > inventoryLife {
 		cache.rows, cache.made = listEntities(v), time.Now()
 	}
@@ -47,7 +47,7 @@ var firstIndex = map[modules.Kind]uint32{
 	modules.ManagementBoard: 30000, modules.Controller: 40000, modules.PowerSupply: 50000, modules.FanUnit: 60000,
 }
 
-func listEntities(v *view) []entity {
+func listEntities(v *lookup) []entity {
 	const chassisIndex, sensorOffset, cpuOffset = 1, 1, 2
 	identity := v.device.Identity()
 	rows := []entity{{index: chassisIndex, class: classChassis, position: -1, name: v.device.Name(), description: fmt.Sprintf("Voltaire %v", identity.Model),
@@ -95,10 +95,10 @@ func entityObjects() []object {
 	const unscaled, working, nonoperational = 9, 1, 3
 	physical, sensor := snmp.OID{1, 3, 6, 1, 2, 1, 47, 1, 1, 1, 1}, snmp.OID{1, 3, 6, 1, 2, 1, 99, 1, 1, 1}
 	column := func(number uint32, value func(*entity) snmp.Value) object {
-		return entities.column(physical.Sub(number), func(_ *view, e *entity) snmp.Value { return value(e) })
+		return entities.column(physical.Sub(number), func(_ *lookup, e *entity) snmp.Value { return value(e) })
 	}
 	reading := func(number uint32, value func(*entity) snmp.Value) object {
-		return entities.column(sensor.Sub(number), func(_ *view, e *entity) snmp.Value {
+		return entities.column(sensor.Sub(number), func(_ *lookup, e *entity) snmp.Value {
 			if e.senses == 0 {
 				return snmp.Value{}
 			}

@@ -8,8 +8,8 @@ import (
 )
 
 func managerObjects() []object {
-	nodes := func(wanted func(*topology.Node) bool) func(*view) snmp.Value {
-		return func(v *view) snmp.Value {
+	nodes := func(wanted func(*topology.Node) bool) func(*lookup) snmp.Value {
+		return func(v *lookup) snmp.Value {
 			count := uint64(0)
 			if subnet := v.device.Manager.Snapshot().Subnet; subnet != nil {
 				for i := range subnet.Graph.Nodes {
@@ -22,10 +22,10 @@ func managerObjects() []object {
 		}
 	}
 	return []object{
-		scalar(snmp.ManagerState, func(v *view) snmp.Value { return snmp.Integer(int(v.device.Manager.Snapshot().State) + 1) }),
-		scalar(snmp.ManagerPriority, func(v *view) snmp.Value { return snmp.Integer(settings.Priority.Get(v.device.Config.Config())) }),
-		scalar(snmp.ManagerGUID, func(v *view) snmp.Value { return snmp.Text(v.device.Identity().PortGUID.String()) }),
-		scalar(snmp.ManagerAlgorithm, func(v *view) snmp.Value {
+		scalar(snmp.ManagerState, func(v *lookup) snmp.Value { return snmp.Integer(int(v.device.Manager.Snapshot().State) + 1) }),
+		scalar(snmp.ManagerPriority, func(v *lookup) snmp.Value { return snmp.Integer(settings.Priority.Get(v.device.Config.Config())) }),
+		scalar(snmp.ManagerGUID, func(v *lookup) snmp.Value { return snmp.Text(v.device.Identity().PortGUID.String()) }),
+		scalar(snmp.ManagerAlgorithm, func(v *lookup) snmp.Value {
 			if plan := v.device.Manager.Snapshot().Routing.Plan; plan != nil {
 				return snmp.Text(string(plan.Engine))
 			}
@@ -33,12 +33,12 @@ func managerObjects() []object {
 		}),
 		scalar(snmp.ManagerSwitches, nodes((*topology.Node).IsSwitch)),
 		scalar(snmp.ManagerHosts, nodes((*topology.Node).IsHost)),
-		scalar(snmp.ManagerAlarms, func(v *view) snmp.Value { return snmp.Gauge(uint64(len(alarms.in(v)))) }),
+		scalar(snmp.ManagerAlarms, func(v *lookup) snmp.Value { return snmp.Gauge(uint64(len(alarms.in(v)))) }),
 	}
 }
 
 var alarms = &table[event.Alarm]{
-	fetch: func(v *view) []event.Alarm {
+	fetch: func(v *lookup) []event.Alarm {
 		if !v.alarmsKnown.Swap(true) {
 			v.alarms = v.device.Events.Alarms()
 		}
@@ -49,13 +49,13 @@ var alarms = &table[event.Alarm]{
 
 func alarmObjects() []object {
 	return []object{
-		alarms.column(snmp.AlarmEvent, func(_ *view, a *event.Alarm) snmp.Value { return snmp.Integer(a.ID) }),
-		alarms.column(snmp.AlarmName, func(_ *view, a *event.Alarm) snmp.Value { return snmp.Text(a.Name) }),
-		alarms.column(snmp.AlarmSeverity, func(_ *view, a *event.Alarm) snmp.Value { return snmp.Severity(a.Severity) }),
-		alarms.column(snmp.AlarmCategory, func(_ *view, a *event.Alarm) snmp.Value { return snmp.Text(a.Category) }),
-		alarms.column(snmp.AlarmTime, func(_ *view, a *event.Alarm) snmp.Value { return snmp.Time(a.Time) }),
-		alarms.column(snmp.AlarmSource, func(_ *view, a *event.Alarm) snmp.Value { return snmp.Text(a.Source) }),
-		alarms.column(snmp.AlarmMessage, func(_ *view, a *event.Alarm) snmp.Value { return snmp.Cut(a.Message, snmp.MostText) }),
-		alarms.column(snmp.AlarmAcknowledgedBy, func(_ *view, a *event.Alarm) snmp.Value { return snmp.Text(a.AcknowledgedBy) }),
+		alarms.column(snmp.AlarmEvent, func(_ *lookup, a *event.Alarm) snmp.Value { return snmp.Integer(a.ID) }),
+		alarms.column(snmp.AlarmName, func(_ *lookup, a *event.Alarm) snmp.Value { return snmp.Text(a.Name) }),
+		alarms.column(snmp.AlarmSeverity, func(_ *lookup, a *event.Alarm) snmp.Value { return snmp.Severity(a.Severity) }),
+		alarms.column(snmp.AlarmCategory, func(_ *lookup, a *event.Alarm) snmp.Value { return snmp.Text(a.Category) }),
+		alarms.column(snmp.AlarmTime, func(_ *lookup, a *event.Alarm) snmp.Value { return snmp.Time(a.Time) }),
+		alarms.column(snmp.AlarmSource, func(_ *lookup, a *event.Alarm) snmp.Value { return snmp.Text(a.Source) }),
+		alarms.column(snmp.AlarmMessage, func(_ *lookup, a *event.Alarm) snmp.Value { return snmp.Cut(a.Message, snmp.MostText) }),
+		alarms.column(snmp.AlarmAcknowledgedBy, func(_ *lookup, a *event.Alarm) snmp.Value { return snmp.Text(a.AcknowledgedBy) }),
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
+	"isrsh/internal/ib/view"
 )
 
 // scanLife is how long a scan serves while the manager has no view to give.
@@ -27,14 +27,14 @@ type port struct {
 }
 
 type portCache struct {
-	of      diag.Fabric
+	of      view.Fabric
 	scanned time.Time
 	ports   []port
 }
 
 var ports = &table[port]{fetch: fetchPorts, index: func(p *port) uint32 { return p.index }}
 
-func fetchPorts(v *view) []port {
+func fetchPorts(v *lookup) []port {
 	cache := &v.ports
 	scans := v.device.Manager.Snapshot().Subnet == nil
 	if scans && time.Since(cache.scanned) < scanLife {
@@ -50,7 +50,7 @@ func fetchPorts(v *view) []port {
 	return cache.ports
 }
 
-func listPorts(f diag.Fabric) (list []port) {
+func listPorts(f view.Fabric) (list []port) {
 	chips := []int{f.Home}
 	if place, placed := f.Layout.Place(f.Home); placed {
 		chips = place.Chassis.Chips
@@ -64,7 +64,7 @@ func listPorts(f diag.Fabric) (list []port) {
 	return list
 }
 
-func describePort(f diag.Fabric, end topology.End) port {
+func describePort(f view.Fabric, end topology.End) port {
 	p := port{
 		index: uint32(end.Port), node: f.Graph.Nodes[end.Node].GUID, number: end.Port,
 		name: fmt.Sprintf("P%d", end.Port), description: f.Port(end), front: true, info: *f.Subnet.Info(end),

@@ -14,20 +14,20 @@ import (
 type object struct {
 	oid snmp.OID
 	// from returns the first instance whose index is at least least, or no value.
-	from func(v *view, least uint32) (index uint32, value snmp.Value)
+	from func(v *lookup, least uint32) (index uint32, value snmp.Value)
 }
 
-// view is the switch as one request sees it: each table's rows are fetched at most once.
-type view struct {
+// lookup is the switch as one request sees it: each table's rows are fetched at most once.
+type lookup struct {
 	*agent
 	ctx  context.Context
 	rows map[any]any
 }
 
-func scalar(oid snmp.OID, value func(*view) snmp.Value) object { return instance(oid, 0, value) }
+func scalar(oid snmp.OID, value func(*lookup) snmp.Value) object { return instance(oid, 0, value) }
 
-func instance(oid snmp.OID, index uint32, value func(*view) snmp.Value) object {
-	return object{oid, func(v *view, least uint32) (uint32, snmp.Value) {
+func instance(oid snmp.OID, index uint32, value func(*lookup) snmp.Value) object {
+	return object{oid, func(v *lookup, least uint32) (uint32, snmp.Value) {
 		if least > index {
 			return 0, snmp.Value{}
 		}
@@ -35,16 +35,18 @@ func instance(oid snmp.OID, index uint32, value func(*view) snmp.Value) object {
 	}}
 }
 
-func fixed(value snmp.Value) func(*view) snmp.Value { return func(*view) snmp.Value { return value } }
+func fixed(value snmp.Value) func(*lookup) snmp.Value {
+	return func(*lookup) snmp.Value { return value }
+}
 
 // table says where rows come from. To add one, declare it, and give its columns to newTree.
 type table[R any] struct {
 	// fetch returns the rows by rising index.
-	fetch func(*view) []R
+	fetch func(*lookup) []R
 	index func(*R) uint32
 }
 
-func (t *table[R]) in(v *view) []R {
+func (t *table[R]) in(v *lookup) []R {
 	rows, fetched := v.rows[t].([]R)
 	if !fetched {
 		rows = t.fetch(v)
@@ -54,8 +56,8 @@ func (t *table[R]) in(v *view) []R {
 }
 
 // column has no instance in a row for which value returns none.
-func (t *table[R]) column(oid snmp.OID, value func(*view, *R) snmp.Value) object {
-	return object{oid, func(v *view, least uint32) (uint32, snmp.Value) {
+func (t *table[R]) column(oid snmp.OID, value func(*lookup, *R) snmp.Value) object {
+	return object{oid, func(v *lookup, least uint32) (uint32, snmp.Value) {
 		rows := t.in(v)
 		for i := sort.Search(len(rows), func(i int) bool { return t.index(&rows[i]) >= least }); i < len(rows); i++ {
 			if found := value(v, &rows[i]); found.Exists() {
@@ -82,7 +84,7 @@ func visible(value snmp.Value, version gosnmp.SnmpVersion) bool {
 	return value.Exists() && (version != gosnmp.Version1 || value.Type() != gosnmp.Counter64)
 }
 
-func (t tree) get(v *view, text string, version gosnmp.SnmpVersion) gosnmp.SnmpPDU {
+func (t tree) get(v *lookup, text string, version gosnmp.SnmpVersion) gosnmp.SnmpPDU {
 	name, _ := snmp.ParseOID(text)
 	rest := t.after(name)
 	if len(rest) == 0 || !name.Under(rest[0].oid) {
@@ -96,7 +98,7 @@ func (t tree) get(v *view, text string, version gosnmp.SnmpVersion) gosnmp.SnmpP
 	return gosnmp.SnmpPDU{Name: text, Type: gosnmp.NoSuchInstance}
 }
 
-func (t tree) next(v *view, text string, version gosnmp.SnmpVersion) gosnmp.SnmpPDU {
+func (t tree) next(v *lookup, text string, version gosnmp.SnmpVersion) gosnmp.SnmpPDU {
 	name, _ := snmp.ParseOID(text)
 	for _, o := range t.after(name) {
 		least := uint32(0)

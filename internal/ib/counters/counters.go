@@ -1,4 +1,5 @@
-package diag
+// Package counters reads and clears port counters by performance management datagrams.
+package counters
 
 import (
 	"cmp"
@@ -9,6 +10,7 @@ import (
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 )
 
 const (
@@ -16,9 +18,6 @@ const (
 	// capExtendedNoIETF announces PortCountersExtended without its unicast and multicast counters.
 	capExtendedNoIETF = 1 << 10
 )
-
-// errUnrouted reports a fabric in which nothing can be reached by LID.
-var errUnrouted = errors.New("counters are read by LID, and no subnet manager has configured this fabric")
 
 var errNoLID = errors.New("it has no LID")
 
@@ -28,16 +27,16 @@ type Reading struct {
 	Port uint8
 
 	Capabilities  uint16
-	capabilities2 uint32
-	qp1Dropped    uint16
+	Capabilities2 uint32
+	QP1Dropped    uint16
 	Basic         [mad.CounterCount]uint32
 	Extended      [8]uint64
 	At            time.Time
 	Err           error
 }
 
-// extendedCount is how many counters of PortCountersExtended the port has.
-func (r *Reading) extendedCount() int {
+// ExtendedCount is how many counters of PortCountersExtended the port has.
+func (r *Reading) ExtendedCount() int {
 	switch {
 	case r.Capabilities&mad.CapExtendedCounters != 0:
 		return len(r.Extended)
@@ -50,7 +49,7 @@ func (r *Reading) extendedCount() int {
 
 // Wide returns the counters that the port keeps in 64 bits.
 func (r *Reading) Wide() mad.CounterSet {
-	if r.extendedCount() == 0 {
+	if r.ExtendedCount() == 0 {
 		return 0
 	}
 	return mad.TrafficCounters &^ (1 << mad.XmitWait)
@@ -64,26 +63,8 @@ func (r *Reading) Value(c mad.Counter) uint64 {
 	return uint64(r.Basic[c])
 }
 
-// CheckRouted returns errUnrouted unless the local port has been given its addresses.
-func (f Fabric) CheckRouted() error {
-	if own := f.Subnet.Info(f.Subnet.Self); own.LID == 0 || own.SMLID == 0 {
-		return errUnrouted
-	}
-	return nil
-}
-
-// Sockets lists a node's ports that take a cable and lie in the subnet.
-func (f Fabric) Sockets(ends []topology.End, node int) []topology.End {
-	for number := 1; number <= f.Graph.Nodes[node].PortCount(); number++ {
-		if end := (topology.End{Node: node, Port: uint8(number)}); f.Subnet.Info(end).State != 0 {
-			ends = append(ends, end)
-		}
-	}
-	return ends
-}
-
-// Readings addresses ports for ReadCounters.
-func (f Fabric) Readings(ends []topology.End) []Reading {
+// Of addresses ports for Read.
+func Of(f view.Fabric, ends []topology.End) []Reading {
 	readings := make([]Reading, len(ends))
 	for i, end := range ends {
 		readings[i].LID, readings[i].Port = f.Graph.EndPort(end).LID, end.Port
@@ -91,9 +72,9 @@ func (f Fabric) Readings(ends []topology.End) []Reading {
 	return readings
 }
 
-// askAgents learns the capabilities once for each run of readings with one LID.
+// AskAgents learns the capabilities once for each run of readings with one LID.
 // A dead switch so costs one timeout, and not one for each of its ports.
-func askAgents(ctx context.Context, client *mad.Client, readings []Reading) error {
+func AskAgents(ctx context.Context, client *mad.Client, readings []Reading) error {
 	var firsts []int
 	for i := range readings {
 		if readings[i].LID == 0 {
@@ -108,15 +89,15 @@ func askAgents(ctx context.Context, client *mad.Client, readings []Reading) erro
 		for j, lid := firsts[i], readings[firsts[i]].LID; j < len(readings) && readings[j].LID == lid; j++ {
 			r := &readings[j]
 			if r.Err = err; err == nil {
-				r.Capabilities, r.capabilities2 = binary.BigEndian.Uint16(reply.Data()[2:]), binary.BigEndian.Uint32(reply.Data()[4:])>>5
+				r.Capabilities, r.Capabilities2 = binary.BigEndian.Uint16(reply.Data()[2:]), binary.BigEndian.Uint32(reply.Data()[4:])>>5
 			}
 		}
 	})
 }
 
-// ReadCounters fills in the readings. A port that fails has its own Err.
-func ReadCounters(ctx context.Context, client *mad.Client, readings []Reading) error {
-	if err := askAgents(ctx, client, readings); err != nil {
+// Read fills in the readings. A port that fails has its own Err.
+func Read(ctx context.Context, client *mad.Client, readings []Reading) error {
+	if err := AskAgents(ctx, client, readings); err != nil {
 		return err
 	}
 	type job struct {
@@ -126,7 +107,7 @@ func ReadCounters(ctx context.Context, client *mad.Client, readings []Reading) e
 	jobs := make([]job, 0, 2*len(readings))
 	for i := range readings {
 		if r := &readings[i]; r.Err == nil {
-			if jobs = append(jobs, job{int32(i), mad.AttrPortCounters}); r.extendedCount() > 0 {
+			if jobs = append(jobs, job{int32(i), mad.AttrPortCounters}); r.ExtendedCount() > 0 {
 				jobs = append(jobs, job{int32(i), mad.AttrPortCountersExtended})
 			}
 		}
@@ -144,7 +125,7 @@ func ReadCounters(ctx context.Context, client *mad.Client, readings []Reading) e
 			r.Err = err
 		case jobs[i].attr == mad.AttrPortCounters:
 			reply.Load(&basic)
-			r.Basic, r.qp1Dropped, r.At = basic.Values, binary.BigEndian.Uint16(reply.Data()[qp1DroppedAt:]), time.Now()
+			r.Basic, r.QP1Dropped, r.At = basic.Values, binary.BigEndian.Uint16(reply.Data()[qp1DroppedAt:]), time.Now()
 			if r.Capabilities&mad.CapXmitWait == 0 {
 				r.Basic[mad.XmitWait] = 0
 			}
@@ -170,13 +151,13 @@ func (r *Reading) Clearing(which mad.CounterSet) Clearing {
 		c.Select &^= 1 << mad.XmitWait
 	}
 	if which&r.Wide() != 0 {
-		c.SelectExtended = 1<<r.extendedCount() - 1
+		c.SelectExtended = 1<<r.ExtendedCount() - 1
 	}
 	return c
 }
 
-// ClearCounters zeroes counters, and leaves the readings' values as they were.
-func ClearCounters(ctx context.Context, client *mad.Client, clearings []Clearing) error {
+// Clear zeroes counters, and leaves the readings' values as they were.
+func Clear(ctx context.Context, client *mad.Client, clearings []Clearing) error {
 	var jobs []Clearing // each for one attribute
 	for _, c := range clearings {
 		if c.Err == nil && c.Select != 0 {
@@ -196,24 +177,3 @@ func ClearCounters(ctx context.Context, client *mad.Client, clearings []Clearing
 		}
 	}, func(i int, _ *mad.Packet, err error) { jobs[i].Err = cmp.Or(jobs[i].Err, err) })
 }
-
-// Shortfall says how a port's link runs below what both ends support, or returns "".
-// A link at 1X is always short of something.
-func (f Fabric) Shortfall(e topology.End) string {
-	port := f.Graph.Port(e)
-	peer, linked := port.Peer()
-	if !linked {
-		return ""
-	}
-	width, speed := f.Best(e, peer)
-	switch {
-	case width.Lanes() > port.Width.Lanes() || speed > port.Speed:
-		return "runs at " + rateText(port.Width, port.Speed) + ", but both ends support " + rateText(width, max(speed, port.Speed))
-	case port.Width == mad.Width1X:
-		return "runs at " + rateText(port.Width, port.Speed)
-	default:
-		return ""
-	}
-}
-
-func rateText(w mad.Width, s mad.Speed) string { return widthText(w) + " " + s.String() }
