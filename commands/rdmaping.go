@@ -68,18 +68,19 @@ func (p *pinging) why(from, to topology.End, loss hardware.Loss, at topology.End
 	for i, end := range ends {
 		var present bool
 		if ends[i], present = f.ResolveGUID(p.names.Graph.Port(end).GUID); !present {
-			return p.whyCutOff(f, p.names, end)
+			why := p.Device.Emulator.WhyCutOff(f, p.names, end)
+			return why.Cause, why.Remedy
 		}
 	}
 	question := p.question(f, ends[0], ends[1])
 	question.PKey = p.PKey
 	if explanation, err := explain.Path(p.Context(), question); err == nil {
-		if finding, found := explanation.UnicastFault(); found {
+		if finding := explanation.UnicastFault(); finding != nil {
 			return finding.Cause, finding.Remedy
 		}
 	}
 	if loss == hostping.NoManager {
-		return string(loss), question.Remedies.StartManager()
+		return string(loss), question.Switch.StartManager()
 	}
 	return fmt.Sprintf("%s, at %s", loss, p.names.Port(at)), ""
 }

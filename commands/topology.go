@@ -56,7 +56,7 @@ func diffTopology(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(report.Findings) > 0 {
+	if len(report.Differences) > 0 {
 		err = fmt.Errorf("the fabric differs from %s", name)
 	}
 	return report, err

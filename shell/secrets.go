@@ -12,7 +12,7 @@ import (
 )
 
 // mask stands for a secret.
-const mask = "****"
+const mask = spelling.Mask
 
 // errMaskTyped keeps a line from the history from making the mask the new secret.
 var errMaskTyped = errors.New("the stars only stand for a secret; type the secret itself")

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"isrsh/internal/text/spelling"
 )
 
 // maxLine is the longest command line, in bytes.
@@ -67,14 +69,6 @@ func unquote(line string, start int) (text string, end int, open bool) {
 	return b.String(), len(line), true
 }
 
-// Quote returns text as one word of a command line.
-func Quote(text string) string {
-	if text != "" && text != mask && !strings.ContainsAny(text, `"'|;?\`) && !strings.ContainsFunc(text, unicode.IsSpace) && text[0] != '-' {
-		return text
-	}
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
-}
-
 // splitCommands cuts a script at semicolons and line ends outside quotes, and leaves out comments.
 func splitCommands(script string) []string {
 	var commands []string
@@ -115,3 +109,6 @@ func printable(text string) string {
 func oneLine(text string) string { return printable(flatten.Replace(text)) }
 
 var flatten = strings.NewReplacer("\t", " ", "\n", "?")
+
+// Quote returns text as one word of a command line.
+func Quote(text string) string { return spelling.Quote(text) }

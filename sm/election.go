@@ -57,7 +57,7 @@ func (m *Manager) discovering(reason string) stateFunc {
 		subnet, rivals, err := m.survey(ctx)
 		if err != nil {
 			if ctx.Err() == nil {
-				m.reportFailure(fmt.Sprintf("discovery failed: %v", err))
+				m.reportFailure("discovery failed: %v", err)
 			}
 			m.orders.finish(err)
 			m.await(ctx, time.Now().Add(retryPause))

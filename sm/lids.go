@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"isrsh/internal/config/settings"
-	"isrsh/internal/event"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -16,7 +16,7 @@ import (
 func (s *sweep) assignLIDs(context.Context) error {
 	left := assignLIDs(s.subnet, settings.LMC.Get(s.config), s.memory.recall())
 	if len(left) > 0 {
-		s.complain(event.ConfigError, left[0].Node, "the subnet has run out of LIDs: %d ports get none, such as %s; lower the LMC",
+		s.complain(health.LIDsExhausted, s.atSeveral(left[0].Node), "the subnet has run out of LIDs: %d ports get none, such as %s; lower the LMC",
 			len(left), s.names().Port(left[0]))
 	}
 	return nil

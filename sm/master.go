@@ -7,6 +7,7 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 )
@@ -32,8 +33,8 @@ type term struct {
 	suspects map[mad.GUID]bool
 	// lastSeen has, for each adapter port that is gone, where it was cabled.
 	lastSeen map[mad.GUID]socket
-	// failure is the problem that says why the last sweep failed.
-	failure string
+	// findings are the faults that stand.
+	findings []health.Finding
 	// up tells that the subnet has been reported up.
 	up bool
 }
@@ -84,7 +85,7 @@ func (m *Manager) rule(ctx context.Context, found *discover.Subnet) (next stateF
 		return nil, time.Time{}
 	}
 	if err != nil {
-		m.reportFailure(fmt.Sprintf("the sweep failed: %v", err))
+		m.reportFailure("the sweep failed: %v", err)
 		m.orders.finish(fmt.Errorf("the sweep failed: %w", err))
 		m.orders.depth = Rediscover
 		return nil, time.Now().Add(retryPause)

@@ -6,7 +6,7 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
-	"isrsh/internal/event"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/manager/pkeys"
@@ -126,7 +126,7 @@ func (s *sweep) planKeys(ports []pkeys.Port) (blocks []pkeys.Block) {
 		}
 	}
 	if s.term.keys.overflowing = full != nil; full != nil {
-		s.complain(event.ConfigError, full[0].Node, "ports whose P_Key table has no room for all their partitions: %d, such as %s", len(full), s.names().Port(full[0]))
+		s.complain(health.PKeyTableFull, s.atSeveral(full[0].Node), "ports whose P_Key table has no room for all their partitions: %d, such as %s", len(full), s.names().Port(full[0]))
 	}
 	return blocks
 }
@@ -154,7 +154,7 @@ func (m *Manager) followPartitions(ctx context.Context) error {
 	for guid := range s.failed {
 		t.suspect(guid)
 	}
-	if len(s.failed) > 0 || len(s.problems) > 0 {
+	if len(s.failed) > 0 || len(s.findings) > 0 {
 		return nil
 	}
 	t.config = s.config

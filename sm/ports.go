@@ -7,7 +7,7 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
-	"isrsh/internal/event"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -115,7 +115,7 @@ func (s *sweep) configurePorts(ctx context.Context) error {
 		}
 	}
 	if len(locked) > 0 {
-		s.complain(event.ConfigError, locked[0].Node, "host ports left alone: %d, such as %s, whose M_Key is not the m-key setting",
+		s.complain(health.MKeyUnknown, s.atSeveral(locked[0].Node), "host ports left alone: %d, such as %s, whose M_Key is not the m-key setting",
 			len(locked), s.names().Port(locked[0]))
 	}
 	return s.setPorts(ctx, ports, func(e topology.End) mad.PortInfo {

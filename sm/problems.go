@@ -1,28 +1,40 @@
 package sm
 
 import (
-	"fmt"
 	"slices"
 
 	"isrsh/internal/event"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
 )
 
-// problem is a fault that lasts. It raises one event, however many sweeps find it.
-type problem struct {
-	kind  event.Kind
-	text  string
-	nodes []mad.GUID
-	// source names the first of the nodes.
-	source string
+// sweepAlarms are those that each sweep judges anew.
+var sweepAlarms = health.Alarms{
+	Kinds:    []event.Kind{event.NarrowLink, event.SilentNode, event.SweepFailed, event.ConfigError, event.DuplicateGUID, event.UnknownDevice},
+	Restated: true,
 }
 
-// problemKinds are the alarms that each sweep judges anew.
-var problemKinds = []event.Kind{event.NarrowLink, event.SilentNode, event.SweepFailed, event.ConfigError, event.DuplicateGUID, event.UnknownDevice}
+// complain adds a fault that lasts. It raises one event, however many sweeps find it.
+func (s *sweep) complain(code health.Code, place health.Place, format string, args ...any) {
+	s.findings = append(s.findings, code.At(place, format, args...))
+}
 
-func (s *sweep) complain(kind event.Kind, node int, format string, args ...any) {
-	s.problems = append(s.problems, problem{kind, fmt.Sprintf(format, args...), []mad.GUID{s.guid(node)}, s.names().Name(node)})
+func (s *sweep) atNode(node int) health.Place { return health.AtNode(s.names(), node) }
+
+// atPort is keyed by the port, but like all the manager's alarms has a node as its source.
+func (s *sweep) atPort(e topology.End) health.Place {
+	place := s.atNode(e.Node)
+	place.Key = health.AtPort(s.names(), e).Key
+	return place
+}
+
+// atSeveral is the place of one finding that stands for many nodes, and names an example.
+func (s *sweep) atSeveral(example int) health.Place {
+	place := s.atNode(example)
+	place.Key = health.WholeSubnet.Key
+	return place
 }
 
 // findProblems adds what discovery saw amiss.
@@ -32,14 +44,14 @@ func (s *sweep) findProblems() {
 		// One hung switch is silent on all its links.
 		const most = 4
 		for _, end := range silent[:min(len(silent), most)] {
-			s.complain(event.SilentNode, end.Node, "the link at %s is up, but its far end does not answer", s.names().Port(end))
+			s.complain(health.LinkSilent, s.atPort(end), "the link at %s is up, but its far end does not answer", s.names().Port(end))
 		}
 		if len(silent) > most {
-			s.complain(event.SilentNode, silent[most].Node, "%d more links are up whose far end does not answer", len(silent)-most)
+			s.complain(health.LinkSilent, s.atSeveral(silent[most].Node), "%d more links are up whose far end does not answer", len(silent)-most)
 		}
 	}
 	for _, d := range s.subnet.Duplicates {
-		s.complain(event.DuplicateGUID, d.Second.Node, "GUID %v answers both behind %s and behind %s; the second is left out",
+		s.complain(health.GUIDDuplicate, s.atPort(d.Second), "GUID %v answers both behind %s and behind %s; the second is left out",
 			d.GUID, s.names().Port(d.First), s.names().Port(d.Second))
 	}
 	for a, b := range g.Cables() {
@@ -47,43 +59,26 @@ func (s *sweep) findProblems() {
 			if s.guid(a.Node) > s.guid(b.Node) {
 				a = b
 			}
-			s.complain(event.NarrowLink, a.Node, "the link from %s runs at 1X", s.names().Link(a))
+			s.complain(health.LinkNarrow, s.atPort(a), "the link from %s runs at 1X", s.names().Link(a))
 		}
 	}
 	for node := range g.Nodes {
 		if described := &g.Nodes[node]; chassis.IsUnknownDevice(described) && described.DeviceID != 0 {
-			s.complain(event.UnknownDevice, node, "%s has the unknown Voltaire device id 0x%04x and is taken for a plain switch",
+			s.complain(health.DeviceUnknown, s.atNode(node), "%s has the unknown Voltaire device id 0x%04x and is taken for a plain switch",
 				s.names().Name(node), described.DeviceID)
 		}
 	}
 }
 
-// reportProblems publishes those that stand, and lets the alarms follow them.
-func (m *Manager) reportProblems(problems []problem) {
-	standing := map[string]bool{}
-	var texts []string
-	for _, p := range problems {
-		if p.kind != (event.Kind{}) {
-			m.events.Raise(p.kind, event.Subject{Key: p.text, Source: p.source}, p.text, p.nodes...)
-		}
-		standing[p.text], texts = true, append(texts, p.text)
-	}
-	for _, a := range m.events.Alarms() {
-		if slices.Contains(problemKinds, a.Kind) && !standing[a.Key] {
-			m.events.Clear(a.Kind, a.Key, "no longer so: "+a.Message)
-		}
-	}
-	m.publish(func(s *Snapshot) { s.Problems = texts })
+// report publishes the findings that stand, and lets the alarms follow them.
+func (m *Manager) report(findings []health.Finding) {
+	sweepAlarms.Follow(m.events, findings)
+	m.term.findings = findings
+	m.publish(func(s *Snapshot) { s.Problems = health.Causes(findings).Texts() })
 }
 
-// reportFailure adds to the problems that stand: a sweep that failed has not seen them go.
-func (m *Manager) reportFailure(text string) {
-	var problems []problem
-	for _, standing := range m.Snapshot().Problems {
-		if standing != text && standing != m.term.failure {
-			problems = append(problems, problem{text: standing})
-		}
-	}
-	m.term.failure = text
-	m.reportProblems(append(problems, problem{kind: event.SweepFailed, text: text}))
+// reportFailure adds to the findings that stand: a sweep that failed has not seen them go.
+func (m *Manager) reportFailure(format string, args ...any) {
+	failure := health.SweepFailed.At(health.WholeSubnet, format, args...)
+	m.report(append(slices.DeleteFunc(slices.Clone(m.term.findings), failure.Same), failure))
 }

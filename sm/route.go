@@ -9,6 +9,7 @@ import (
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
 )
@@ -57,10 +58,9 @@ func (s *sweep) route(context.Context) error {
 
 	switch plan := s.routes.Plan; {
 	case s.routes.Refusal != "":
-		s.problems = append(s.problems, problem{kind: event.ConfigError, text: s.routes.Refusal})
+		s.complain(health.EngineRefused, health.Place{Subject: event.Subject{Key: string(settings.Algorithm.Get(s.config))}}, "%s", s.routes.Refusal)
 	case request.Stages != 0 && plan.Engine != "" && plan.Stages != request.Stages:
-		s.problems = append(s.problems, problem{kind: event.ConfigError,
-			text: fmt.Sprintf("the topology is set to %d stages, but the fabric is %s", request.Stages, describeStages(plan.Stages))})
+		s.complain(health.TopologyMismatch, health.WholeSubnet, "the topology is set to %d stages, but the fabric is %s", request.Stages, describeStages(plan.Stages))
 	}
 	return nil
 }

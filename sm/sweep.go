@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"isrsh/internal/config"
-	"isrsh/internal/event"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
@@ -36,7 +36,7 @@ type sweep struct {
 	routedFor config.Config
 	// directory is made when the first event needs it.
 	directory *naming.Directory
-	problems  []problem
+	findings  []health.Finding
 	// failed has the nodes that refused or missed a write, and why.
 	failed       map[mad.GUID]error
 	tablesFailed bool
@@ -209,7 +209,7 @@ func (s *sweep) meetRivals(ctx context.Context) (err error) {
 	for _, rival := range s.rivals {
 		switch {
 		case !s.trusts(rival.SMInfo):
-			s.complain(event.ConfigError, rival.Port.Node, "the subnet manager at %s has another SM_Key and is ignored", s.names().Port(rival.Port))
+			s.complain(health.ManagerUntrusted, s.atPort(rival.Port), "the subnet manager at %s has another SM_Key and is ignored", s.names().Port(rival.Port))
 		case rival.State == mad.SMMaster && discover.Outranks(rival.SMInfo, s.info()):
 			return errOutranked
 		}
@@ -225,9 +225,10 @@ func (s *sweep) conclude(lastRound bool) {
 	for node := range s.subnet.Graph.Nodes {
 		guid := s.subnet.Graph.Nodes[node].GUID
 		if err := s.failed[guid]; err != nil {
-			text := fmt.Sprintf("%s could not be configured: %v", s.names().Name(node), err)
-			if s.term.suspect(guid); lastRound || slices.Contains(s.Snapshot().Problems, text) {
-				s.complain(event.SweepFailed, node, "%s", text)
+			s.term.suspect(guid)
+			failure := health.NodeUnconfigured.At(s.atNode(node), "%s could not be configured: %v", s.names().Name(node), err)
+			if lastRound || slices.ContainsFunc(s.term.findings, failure.Same) {
+				s.findings = append(s.findings, failure)
 			}
 		}
 	}
@@ -238,9 +239,9 @@ func (s *sweep) conclude(lastRound bool) {
 	s.reportSubnetUp()
 	s.reportRerouting()
 	if err := s.memory.save(); err != nil {
-		s.problems = append(s.problems, problem{kind: event.SweepFailed, text: fmt.Sprintf("LIDs may change at the next start: %v", err)})
+		s.complain(health.LIDsUnsaved, health.WholeSubnet, "LIDs may change at the next start: %v", err)
 	}
-	s.reportProblems(s.problems)
+	s.report(s.findings)
 }
 
 func (s *sweep) names() *naming.Directory {

@@ -106,7 +106,7 @@ func (f *topodiffFlags) run(ctx context.Context, s *switchFlags) error {
 		report.WriteText(&text)
 		_, err = fmt.Print(shell.Printable(text.String()))
 	}
-	if err == nil && len(report.Findings) > 0 {
+	if err == nil && len(report.Differences) > 0 {
 		return exitStatus(login.StatusFailed)
 	}
 	return err

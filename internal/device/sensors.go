@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"isrsh/internal/emulator/modules"
+	"isrsh/internal/event/health"
 )
 
 // sensorPeriod is how often the chassis is judged, since traffic alone can make it too hot.
@@ -40,9 +41,9 @@ func (d *Device) watchChassis(ctx context.Context, _ Options) error {
 }
 
 func (d *Device) judgeChassis() {
-	var faults []modules.Fault
+	var faults []health.Finding
 	if d.Identity().Model.Number != 0 { // spares a large fabric of another make the copy of its wiring
 		faults = d.Emulator.Bay(nil).Faults()
 	}
-	modules.Announce(d.Events, faults)
+	modules.Alarms.Follow(d.Events, faults)
 }

@@ -38,6 +38,16 @@ func (l *Log) Raise(kind Kind, about Subject, message string, nodes ...mad.GUID)
 	}
 }
 
+// Restate gives an alarm that stands new words, without an event.
+func (l *Log) Restate(kind Kind, about Subject, message string, nodes ...mad.GUID) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if a, stands := l.alarms[alarmKey{kind.ID, about.Key}]; stands {
+		a.Subject, a.Message, a.Nodes = about, message, slices.Clone(nodes)
+		l.stand(a)
+	}
+}
+
 // Clear ends an alarm, if it stands, and records the opposite of its kind.
 func (l *Log) Clear(raised Kind, key, message string) (stood bool) {
 	l.mu.Lock()

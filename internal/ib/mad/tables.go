@@ -80,3 +80,6 @@ func (b *GUIDBlock) layout(c codec) {
 		c.guid(&b[i], 64*i)
 	}
 }
+
+// ManagementVL carries only subnet management packets. Data that is mapped to it is dropped.
+const ManagementVL = 15

@@ -12,6 +12,7 @@ import (
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/text/spelling"
 )
 
 // Directory names the nodes of one graph.
@@ -205,4 +206,9 @@ func (d *Directory) Panels() []string {
 	}
 	slices.Sort(labels)
 	return slices.Compact(labels)
+}
+
+// Spell returns the two words by which a command names a port.
+func (d *Directory) Spell(e topology.End) string {
+	return fmt.Sprintf("%s %d", spelling.Quote(d.Handle(e.Node)), e.Port)
 }

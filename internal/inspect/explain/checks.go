@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/diag"
@@ -25,7 +26,7 @@ const (
 func (q *inquiry) checkAddresses(ends ...topology.End) bool {
 	for _, end := range ends {
 		if q.Graph.Port(end).LID == 0 {
-			q.find(portState, Fails, q.Remedies.StartManager(), "%s has no LID: no subnet manager has configured it", q.Port(end))
+			q.find(portState, health.NoLID, end, q.remedies.StartManager(), "%s has no LID: no subnet manager has configured it", q.Port(end))
 			return false
 		}
 	}
@@ -71,13 +72,13 @@ func (q *inquiry) checkMembership(from, to topology.End) {
 	q.keys, q.Explanation.PKey = [2]uint16{mad.KeyIn(near, wanted), mad.KeyIn(far, wanted)}, fmt.Sprintf("0x%04x", wanted|mad.FullMember)
 	switch name := q.Explanation.PKey; {
 	case q.keys == [2]uint16{}:
-		q.find(partition, Fails, q.Remedies.AddMember(wanted, from, to), "neither is a member of partition %s", name)
+		q.find(partition, health.NotMember, from, q.remedies.addMember(wanted, from, to), "neither is a member of partition %s", name)
 	case q.keys[0] == 0:
-		q.find(partition, Fails, q.Remedies.AddMember(wanted, from), "%s is no member of partition %s%s", q.host(from), name, others)
+		q.find(partition, health.NotMember, from, q.remedies.addMember(wanted, from), "%s is no member of partition %s%s", q.host(from), name, others)
 	case q.keys[1] == 0:
-		q.find(partition, Fails, q.Remedies.AddMember(wanted, to), "%s is no member of partition %s%s", q.host(to), name, others)
+		q.find(partition, health.NotMember, to, q.remedies.addMember(wanted, to), "%s is no member of partition %s%s", q.host(to), name, others)
 	case !mad.MayTalk(q.keys[0], q.keys[1]):
-		q.find(partition, Fails, q.Remedies.AddMember(wanted, to), "both are limited members of partition %s, and those cannot talk to each other", name)
+		q.find(partition, health.NotMember, to, q.remedies.addMember(wanted, to), "both are limited members of partition %s, and those cannot talk to each other", name)
 	case q.keys[0] == q.keys[1]:
 		q.pass(partition, "both are full members of %s", name)
 	default:
@@ -147,10 +148,10 @@ func (q *inquiry) checkMulticast(ends ...topology.End) {
 		switch own, ownSize := nominalMbps(port.Width, port.Speed), q.Subnet.Info(end).NeighborMTU.Bytes(); {
 		case !port.Linked():
 		case own < rate:
-			q.find(multicast, Fails, q.Remedies.LowerGroup(key, "rate", gbps(mad.RateUpTo(own).Mbps())),
+			q.find(multicast, health.CannotJoin, end, q.remedies.lowerGroup(key, "rate", gbps(mad.RateUpTo(own).Mbps())),
 				"%s cannot join the IPoIB group of %g Gb/s, since its link runs at %g Gb/s (%v %v)", q.host(end), gbps(rate), gbps(own), port.Width, port.Speed)
 		case ownSize < size:
-			q.find(multicast, Fails, q.Remedies.LowerGroup(key, "mtu", float64(ownSize)),
+			q.find(multicast, health.CannotJoin, end, q.remedies.lowerGroup(key, "mtu", float64(ownSize)),
 				"%s cannot join the IPoIB group with an MTU of %d, since its link has %d", q.host(end), size, ownSize)
 		}
 	}
@@ -175,7 +176,7 @@ func (q *inquiry) checkRates() {
 	}
 	switch ends := min(hops[0].mbps(), hops[max(len(q.Forward)-1, 0)].mbps()); {
 	case slowest.mbps() < ends:
-		q.find(bottleneck, Slow, "", "the link from %s carries %g Gb/s of data, and the hosts' own %g", q.Link(slowest.out), gbps(slowest.mbps()), gbps(ends))
+		q.find(bottleneck, health.Bottleneck, slowest.out, "", "the link from %s carries %g Gb/s of data, and the hosts' own %g", q.Link(slowest.out), gbps(slowest.mbps()), gbps(ends))
 	default:
 		q.pass(bottleneck, "it carries %g Gb/s of data, as the hosts' own links do", gbps(slowest.mbps()))
 	}
@@ -187,12 +188,12 @@ func (q *inquiry) checkTraining(hop Hop, peer topology.End) {
 	if width.Lanes()*speed.DataMbps() <= hop.mbps() {
 		return
 	}
-	remedy := q.Remedies.MendLink(hop.out, width, speed)
+	remedy := q.remedies.mendLink(hop.out, width, speed)
 	for _, end := range []topology.End{peer, hop.out} {
 		info := q.Subnet.Info(end)
 		if width != hop.Width && info.WidthEnabled&width == 0 || speed != hop.Speed && info.SpeedSupported&^info.SpeedEnabled > info.SpeedEnabled {
 			remedy = fmt.Sprintf("%s is set to run no faster; enable all its widths and speeds with ibportstate, and reset it", q.Port(end))
 		}
 	}
-	q.find(bottleneck, Slow, remedy, "the link from %s runs at %v %v, though both its ends can do %v %v", q.Link(hop.out), hop.Width, hop.Speed, width, speed)
+	q.find(bottleneck, health.LinkSlow, hop.out, remedy, "the link from %s runs at %v %v, though both its ends can do %v %v", q.Link(hop.out), hop.Width, hop.Speed, width, speed)
 }

@@ -8,7 +8,8 @@ import (
 	"fmt"
 	"slices"
 
-	"isrsh/internal/ib/mad"
+	"isrsh/internal/event"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
@@ -21,72 +22,30 @@ type Question struct {
 	SA       diag.SA
 	From, To topology.End
 	// SL is negative for that of the path record, and PKey 0 for one that both have.
-	SL   int
-	PKey uint16
-	// Remedies words the commands that mend a fault.
-	Remedies Remedies
-}
-
-// Remedies returns commands of the shell, or advice where no command helps.
-type Remedies interface {
-	StartManager() string
-	Reroute() string
-	// MendLink is for a link that is down or degraded, which should run at the given rate.
-	MendLink(at topology.End, width mad.Width, speed mad.Speed) string
-	AddMember(pkey uint16, ports ...topology.End) string
-	LowerGroup(pkey uint16, setting string, value float64) string
-	MapLevel(sl uint8) string
-	WeighLane(vl uint8) string
-}
-
-// Severity orders findings.
-type Severity int
-
-// The severities.
-const (
-	Fine Severity = iota
-	Slow
-	Fails
-)
-
-// MarshalText implements encoding.TextMarshaler.
-func (s Severity) MarshalText() ([]byte, error) {
-	return []byte([...]string{"ok", "slow", "fails"}[s]), nil
-}
-
-// Finding is the outcome of one check.
-type Finding struct {
-	Check    string   `json:"check"`
-	Severity Severity `json:"outcome"`
-	Cause    string   `json:"cause"`
-	Remedy   string   `json:"remedy,omitempty"`
+	SL     int
+	PKey   uint16
+	Switch Switch
 }
 
 // Explanation is a path both ways, what was checked, and the one verdict.
 type Explanation struct {
-	From     string    `json:"from"`
-	To       string    `json:"to"`
-	SL       uint8     `json:"sl"`
-	PKey     string    `json:"pkey"`
-	Forward  []Hop     `json:"forward"`
-	Back     []Hop     `json:"back"`
-	Findings []Finding `json:"findings"`
-	Verdict  Finding   `json:"verdict"`
+	From    string  `json:"from"`
+	To      string  `json:"to"`
+	SL      uint8   `json:"sl"`
+	PKey    string  `json:"pkey"`
+	Forward []Hop   `json:"forward"`
+	Back    []Hop   `json:"back"`
+	Checks  []Check `json:"findings"`
+	Verdict Check   `json:"verdict"`
 }
 
 type inquiry struct {
 	Question
 	*Explanation
-	ctx context.Context
+	ctx      context.Context
+	remedies remedies
 	// keys are those with which the two ends send.
 	keys [2]uint16
-}
-
-func (q *inquiry) find(check string, severity Severity, remedy, format string, args ...any) {
-	finding := Finding{check, severity, fmt.Sprintf(format, args...), remedy}
-	if !slices.Contains(q.Findings, finding) {
-		q.Findings = append(q.Findings, finding)
-	}
 }
 
 // host names a node, and the port too if it has several in the fabric.
@@ -94,14 +53,14 @@ func (q *inquiry) host(e topology.End) string { return Host(q.Directory, e) }
 
 // Host returns the name of an end port's node, with the port if the name alone leaves that open.
 func Host(names *naming.Directory, e topology.End) string {
-	if HasSibling(names.Graph, e) {
+	if hasSibling(names.Graph, e) {
 		return names.Port(e)
 	}
 	return names.Name(e.Node)
 }
 
-// HasSibling reports whether a port is one of several that an adapter has cabled.
-func HasSibling(g *topology.Graph, e topology.End) bool {
+// hasSibling reports whether a port is one of several that an adapter has cabled.
+func hasSibling(g *topology.Graph, e topology.End) bool {
 	for port := range g.Nodes[e.Node].Links() {
 		if port != e.Port {
 			return !g.Nodes[e.Node].IsSwitch()
@@ -110,17 +69,10 @@ func HasSibling(g *topology.Graph, e topology.End) bool {
 	return false
 }
 
-// pass records a check in which nothing was found.
-func (q *inquiry) pass(check, format string, args ...any) {
-	if !slices.ContainsFunc(q.Findings, func(f Finding) bool { return f.Check == check }) {
-		q.find(check, Fine, "", format, args...)
-	}
-}
-
 // Path examines a path. It fails only if ctx ends.
 func Path(ctx context.Context, question Question) (*Explanation, error) {
 	from, to := question.From, question.To
-	q := &inquiry{Question: question, ctx: ctx, Explanation: &Explanation{From: question.Port(from), To: question.Port(to)}}
+	q := &inquiry{Question: question, ctx: ctx, remedies: remedies{question.Switch, question.Directory}, Explanation: &Explanation{From: question.Port(from), To: question.Port(to)}}
 	addressed := q.checkAddresses(from, to)
 	q.checkMembership(from, to)
 	if q.Explanation.SL = q.serviceLevel(from, to); addressed {
@@ -135,33 +87,39 @@ func Path(ctx context.Context, question Question) (*Explanation, error) {
 		q.checkMulticast(from, to)
 		q.checkRates()
 	}
-	q.Verdict = slices.MaxFunc(q.Findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
-	if q.Verdict.Severity == Fine {
-		q.Verdict = Finding{Cause: "the path works both ways; " + q.Findings[len(q.Findings)-1].Cause}
+	q.Verdict = slices.MaxFunc(q.Checks, func(a, b Check) int { return cmp.Compare(a.outcome(), b.outcome()) })
+	if q.Verdict.Fault == nil {
+		q.Verdict = Check{Passed: "the path works both ways; " + q.Checks[len(q.Checks)-1].Passed}
 	}
 	return q.Explanation, ctx.Err()
 }
 
 // Absent is the explanation for a port that is not in the fabric at all.
-func Absent(cause, remedy string) *Explanation {
-	finding := Finding{portState, Fails, cause, remedy}
-	return &Explanation{Forward: []Hop{}, Back: []Hop{}, Findings: []Finding{finding}, Verdict: finding}
+func Absent(why health.Finding) *Explanation {
+	check := Check{Name: portState, Fault: &why}
+	return &Explanation{Forward: []Hop{}, Back: []Hop{}, Checks: []Check{check}, Verdict: check}
 }
 
-// UnicastFault returns the first finding that stops packets between the two ends.
-func (e *Explanation) UnicastFault() (Finding, bool) {
-	for _, f := range e.Findings {
-		if f.Severity == Fails && f.Check != multicast {
-			return f, true
+// UnicastFault returns the first finding that stops packets between the two ends, or nil.
+func (e *Explanation) UnicastFault() *health.Finding {
+	for _, check := range e.Checks {
+		if check.outcome() == fails && check.Name != multicast {
+			return check.Fault
 		}
 	}
-	return Finding{}, false
+	return nil
 }
 
 // Err is nil unless the path fails.
 func (e *Explanation) Err() error {
-	if e.Verdict.Severity == Fails {
-		return fmt.Errorf("the path fails: %s", e.Verdict.Cause)
+	if e.Verdict.outcome() == fails {
+		return fmt.Errorf("the path fails: %s", e.Verdict.Fault.Cause)
 	}
 	return nil
+}
+
+// LinkWentDown is why a node is absent, going by the last event about its link.
+func LinkWentDown(name string, last event.Event, when string) health.Finding {
+	return health.NodeAbsent.At(health.Place{Subject: last.Subject, Nodes: last.Nodes},
+		"%s is not in the fabric: its port is down; at %s %s", name, when, last.Message).MendedBy("check that the node is on, and reseat that cable")
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
@@ -37,7 +38,7 @@ func (q *inquiry) follow(from, to topology.End, key uint16) []Hop {
 			err = fmt.Errorf("the route to %s runs in a loop through %s", q.host(to), q.Port(out))
 		}
 		if err != nil {
-			q.find(route, Fails, q.Remedies.Reroute(), "%v", err)
+			q.find(route, health.Unreachable, in, q.remedies.reroute(), "%v", err)
 			break
 		}
 		info, usable := q.checkState(out)
@@ -52,7 +53,7 @@ func (q *inquiry) follow(from, to topology.End, key uint16) []Hop {
 		}
 		far := q.Subnet.Info(peer)
 		if far.NeighborMTU != info.NeighborMTU {
-			q.find(mtu, Fails, q.Remedies.Reroute(), "the ends of the link from %s disagree on its MTU: %d and %d", q.Link(out), hop.MTU, far.NeighborMTU.Bytes())
+			q.find(mtu, health.MTUMismatch, out, q.remedies.reroute(), "the ends of the link from %s disagree on its MTU: %d and %d", q.Link(out), hop.MTU, far.NeighborMTU.Bytes())
 		}
 		if info.EnforceOutbound && !mad.MayTalk(key, mad.KeyIn(q.pkeys(out), key)) {
 			q.refusedAt(out, key)
@@ -68,20 +69,20 @@ func (q *inquiry) follow(from, to topology.End, key uint16) []Hop {
 // refusedAt is news only if the hosts' own tables let them talk.
 func (q *inquiry) refusedAt(at topology.End, key uint16) {
 	if mad.MayTalk(q.keys[0], q.keys[1]) {
-		q.find(partition, Fails, q.Remedies.Reroute(), "%s enforces partitions, and its table lacks the P_Key 0x%04x", q.Port(at), key)
+		q.find(partition, health.PKeyTableWrong, at, q.remedies.reroute(), "%s enforces partitions, and its table lacks the P_Key 0x%04x", q.Port(at), key)
 	}
 }
 
 func (q *inquiry) checkState(out topology.End) (info mad.PortInfo, usable bool) {
 	switch err := q.SA.Client.Get(q.ctx, q.Subnet.Route(out), mad.AttrPortInfo, uint32(out.Port), &info); {
 	case err != nil:
-		q.find(portState, Fails, "", "%s: %v", q.Port(out), err)
+		q.find(portState, health.Unreachable, out, "", "%s: %v", q.Port(out), err)
 	case info.State == mad.Down:
-		q.find(portState, Fails, q.Remedies.Reroute(), "the route leaves by %s, which is Down (%v)", q.Port(out), info.Phys)
+		q.find(portState, health.LinkInactive, out, q.remedies.reroute(), "the route leaves by %s, which is Down (%v)", q.Port(out), info.Phys)
 	case !q.Graph.Port(out).Linked():
-		q.find(portState, Fails, "", "nothing answers behind %s", q.Port(out))
+		q.find(portState, health.Unreachable, out, "", "nothing answers behind %s", q.Port(out))
 	case info.State != mad.Active:
-		q.find(portState, Fails, q.Remedies.StartManager(), "the link from %s is in state %v: no subnet manager has activated it", q.Link(out), info.State)
+		q.find(portState, health.LinkInactive, out, q.remedies.StartManager(), "the link from %s is in state %v: no subnet manager has activated it", q.Link(out), info.State)
 	default:
 		return info, true
 	}
@@ -89,7 +90,6 @@ func (q *inquiry) checkState(out topology.End) (info mad.PortInfo, usable bool) 
 }
 
 func (q *inquiry) checkLane(in, out topology.End, info *mad.PortInfo) uint8 {
-	const managementVL = 15
 	var lanesOf mad.SLToVL
 	sl, operational, modifier, port := q.Explanation.SL, mad.DataVLs(info.OperationalVLs), uint32(0), uint32(0)
 	if q.Graph.Nodes[out.Node].IsSwitch() {
@@ -109,20 +109,16 @@ func (q *inquiry) checkLane(in, out topology.End, info *mad.PortInfo) uint8 {
 	}
 	switch {
 	case q.fails(lanes): // the first link says it for all
-	case vl == managementVL:
-		q.find(lanes, Fails, q.Remedies.MapLevel(sl), "%s maps SL %d to VL15, which drops data", q.Port(out), sl)
+	case vl == mad.ManagementVL:
+		q.find(lanes, health.LaneBlocked, out, q.remedies.mapLevel(sl), "%s maps SL %d to VL15, which drops data", q.Port(out), sl)
 	case operational == 1:
 		return 0
 	case int(vl) >= operational:
-		q.find(lanes, Fails, q.Remedies.MapLevel(sl), "%s maps SL %d to VL %d, but its link runs only %d lanes", q.Port(out), sl, vl, operational)
+		q.find(lanes, health.LaneBlocked, out, q.remedies.mapLevel(sl), "%s maps SL %d to VL %d, but its link runs only %d lanes", q.Port(out), sl, vl, operational)
 	case !mayHaveTurn(mad.LowArbitration, info.LowCap) && !mayHaveTurn(mad.HighArbitration, info.HighCap):
-		q.find(lanes, Fails, q.Remedies.WeighLane(vl), "%s maps SL %d to VL %d, which has no weight in its arbitration tables", q.Port(out), sl, vl)
+		q.find(lanes, health.LaneBlocked, out, q.remedies.weighLane(vl), "%s maps SL %d to VL %d, which has no weight in its arbitration tables", q.Port(out), sl, vl)
 	}
 	return vl
-}
-
-func (q *inquiry) fails(check string) bool {
-	return slices.ContainsFunc(q.Findings, func(f Finding) bool { return f.Check == check && f.Severity == Fails })
 }
 
 // physical are the counters that tell of a bad cable rather than of traffic that was refused or of a link that was pulled.
@@ -147,7 +143,7 @@ func (q *inquiry) checkErrors(ends ...topology.End) map[string]uint32 {
 			}
 		}
 		if bad != nil {
-			q.find(linkErrors, Slow, "reseat or replace that cable, then clear its error counters", "the link from %s has errors: %s", q.Link(end), strings.Join(bad, ", "))
+			q.find(linkErrors, health.PortErrors, end, "reseat or replace that cable, then clear its error counters", "the link from %s has errors: %s", q.Link(end), strings.Join(bad, ", "))
 		}
 	}
 	return found

@@ -15,13 +15,15 @@ func (e *Explanation) WriteText(w io.Writer) {
 		writeHops(w, "Forward", e.Forward)
 		writeHops(w, "Back", e.Back)
 		fmt.Fprintln(w, "Checks:")
-		for _, f := range e.Findings {
-			fmt.Fprintf(w, "  %-11s %-5s %s\n", f.Check, [...]string{"ok", "SLOW", "FAILS"}[f.Severity], f.Cause)
+		for _, check := range e.Checks {
+			cause, _ := check.words()
+			fmt.Fprintf(w, "  %-11s %-5s %s\n", check.Name, [...]string{"ok", "SLOW", "FAILS"}[check.outcome()], cause)
 		}
 	}
-	fmt.Fprintf(w, "Verdict: %s: %s\n", [...]string{"OK", "SLOW", "FAILS"}[e.Verdict.Severity], e.Verdict.Cause)
-	if e.Verdict.Remedy != "" {
-		fmt.Fprintf(w, "To mend it: %s\n", e.Verdict.Remedy)
+	cause, remedy := e.Verdict.words()
+	fmt.Fprintf(w, "Verdict: %s: %s\n", strings.ToUpper(e.Verdict.outcome().String()), cause)
+	if remedy != "" {
+		fmt.Fprintf(w, "To mend it: %s\n", remedy)
 	}
 }
 

@@ -16,7 +16,7 @@ func (c *comparison) compareCables() {
 		default:
 			c.MatchedCables++
 			if want, got := c.plan.Port(a), c.found.Port(c.image(a)); got.Width.Lanes() < want.Width.Lanes() || got.Speed < want.Speed {
-				c.Findings = append(c.Findings, Finding{DegradedCable, Side{Cables: []Cable{c.plannedCable(a)}}, Side{Cables: []Cable{c.foundCable(c.image(a))}}})
+				c.Differences = append(c.Differences, Difference{Kind: DegradedCable, Planned: Side{Cables: []Cable{c.plannedCable(a)}}, Found: Side{Cables: []Cable{c.foundCable(c.image(a))}}})
 			}
 		}
 	}
@@ -28,14 +28,14 @@ func (c *comparison) compareCables() {
 	}
 	for _, start := range starts {
 		if f := c.follow(start, absent, unplanned); f.Kind != "" {
-			c.Findings = append(c.Findings, f)
+			c.Differences = append(c.Differences, f)
 		}
 	}
 }
 
 // follow takes out the absent and unplanned cables that hang together by their
 // ports. A port has at most one of each, so they form a ring, which is a swap, or a chain.
-func (c *comparison) follow(start topology.End, absent, unplanned map[topology.End]topology.End) (f Finding) {
+func (c *comparison) follow(start topology.End, absent, unplanned map[topology.End]topology.End) (f Difference) {
 	ports := map[topology.End]bool{}
 	for queue := []topology.End{start}; len(queue) > 0; queue = queue[1:] {
 		at := queue[0]

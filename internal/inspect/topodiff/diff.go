@@ -1,5 +1,5 @@
 // Package topodiff compares the plan of a fabric with what was discovered, and
-// reports each thing that hands must put right as one finding. It does no I/O.
+// reports each thing to put right as one difference. It does no I/O.
 package topodiff
 
 import (
@@ -21,7 +21,7 @@ type Options struct {
 	Names map[mad.GUID]string
 }
 
-// Kind is a kind of finding.
+// Kind is a kind of difference.
 type Kind string
 
 // The kinds, in the order of a report.
@@ -38,14 +38,14 @@ const (
 
 var kinds = []Kind{MissingNode, ExtraNode, ReplacedNode, SwappedCables, MovedCable, MissingCable, ExtraCable, DegradedCable}
 
-// Finding is one difference, as the plan has it and as it was found.
-type Finding struct {
+// Difference is one thing that differs, as the plan has it and as it was found.
+type Difference struct {
 	Kind    Kind `json:"kind"`
 	Planned Side `json:"planned,omitzero"`
 	Found   Side `json:"found,omitzero"`
 }
 
-// Side is what a finding concerns in one of the two fabrics.
+// Side is what a difference concerns in one of the two fabrics.
 type Side struct {
 	// Nodes has one node, or the chips of one board or system.
 	Nodes []Node `json:"nodes,omitempty"`
@@ -85,11 +85,11 @@ type Pair struct {
 
 // Report is the outcome of a comparison.
 type Report struct {
-	Findings      []Finding `json:"findings"`
-	PlannedNodes  int       `json:"planned_nodes"`
-	MatchedNodes  int       `json:"matched_nodes"`
-	PlannedCables int       `json:"planned_cables"`
-	MatchedCables int       `json:"matched_cables"`
+	Differences   []Difference `json:"findings"`
+	PlannedNodes  int          `json:"planned_nodes"`
+	MatchedNodes  int          `json:"matched_nodes"`
+	PlannedCables int          `json:"planned_cables"`
+	MatchedCables int          `json:"matched_cables"`
 	// Pairs is filled in by ListPairs.
 	Pairs []Pair `json:"pairs,omitempty"`
 
@@ -116,19 +116,21 @@ func Compare(plan, found *topofile.Contents, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &comparison{matching: m, options: options, Report: &Report{Findings: []Finding{}},
+	c := &comparison{matching: m, options: options, Report: &Report{Differences: []Difference{}},
 		planned: side{naming.New(m.plan, none, options.Names), plan.Panels, m.toFound},
 		seen:    side{naming.New(m.found, none, options.Names), found.Panels, m.toPlan}}
 	c.of = c
 	for _, lost := range c.planned.unpaired(c.plannedCable) {
-		c.Findings = append(c.Findings, Finding{Kind: MissingNode, Planned: lost})
+		c.Differences = append(c.Differences, Difference{Kind: MissingNode, Planned: lost})
 	}
 	for _, added := range c.seen.unpaired(c.foundCable) {
-		c.Findings = append(c.Findings, Finding{Kind: ExtraNode, Found: added})
+		c.Differences = append(c.Differences, Difference{Kind: ExtraNode, Found: added})
 	}
 	c.compareNodes()
 	c.compareCables()
-	slices.SortStableFunc(c.Findings, func(a, b Finding) int { return cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind)) })
+	slices.SortStableFunc(c.Differences, func(a, b Difference) int {
+		return cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind))
+	})
 	return c.Report, nil
 }
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"isrsh/internal/emulator/hardware/hardwaretest"
+	"isrsh/internal/event/health"
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
@@ -151,7 +153,7 @@ func TestRandomFaultsAreFoundExactly(t *testing.T) {
 						}
 					}
 					report, got := compare(t, plan, shuffled(v.Graph, v.gone, v.random), Options{FromEdges: knows != "nothing" && seed%4 == 0}), map[Kind]int{}
-					for _, f := range report.Findings {
+					for _, f := range report.Differences {
 						got[f.Kind]++
 						for _, cable := range slices.Concat(f.Found.Cables, f.Planned.Cables) {
 							from, _ := v.Find(cable.From.GUID)
@@ -197,7 +199,7 @@ degraded cable: Line 1 Chip 1 port 21 (L1/P3) to node003 HCA-1 port 1 runs at 1x
 	if got := text(compare(t, nameless, found, Options{})); got != want {
 		t.Errorf("got\n%s", got)
 	}
-	if back := compare(t, found, nameless, Options{}).Findings[0]; back.Kind != ExtraNode || len(back.Found.Behind) != 24 {
+	if back := compare(t, found, nameless, Options{}).Differences[0]; back.Kind != ExtraNode || len(back.Found.Behind) != 24 {
 		t.Errorf("the other way round: %v", back)
 	}
 }
@@ -207,7 +209,7 @@ func TestSwitchesThatChangedPlacesAreNoCascade(t *testing.T) {
 	found := plan.Clone()
 	a, b := &found.Nodes[0], &found.Nodes[1]
 	a.GUID, b.GUID, a.Ports[0], b.Ports[0], a.Description, b.Description = b.GUID, a.GUID, b.Ports[0], a.Ports[0], b.Description, a.Description
-	if r := compare(t, plan, found, Options{}); len(r.Findings) != 2 || r.Findings[1].Kind != ReplacedNode {
+	if r := compare(t, plan, found, Options{}); len(r.Differences) != 2 || r.Differences[1].Kind != ReplacedNode {
 		t.Errorf("got\n%s", text(r))
 	}
 }
@@ -215,7 +217,7 @@ func TestSwitchesThatChangedPlacesAreNoCascade(t *testing.T) {
 func TestStartAndEdges(t *testing.T) {
 	found := fatTree(t, 8, 3)
 	plan, host := stripped(found, nobody), len(found.Nodes)-1
-	if r := compare(t, plan, found, Options{Start: &Start{host, host}}); len(r.Findings) != 0 {
+	if r := compare(t, plan, found, Options{Start: &Start{host, host}}); len(r.Differences) != 0 {
 		t.Errorf("from the right start:\n%s", text(r))
 	}
 	if r := compare(t, plan, found, Options{Start: &Start{host, host - 1}}); !strings.Contains(text(r), "found    planned-207 [node127 HCA-1] port 1 to planned-59 [pod08-leaf04] port 3") {
@@ -237,7 +239,7 @@ func TestGivenNamesMatchThePlan(t *testing.T) {
 	last := len(found.Nodes) - 1
 	a, b := found.Nodes[last].GUID, found.Nodes[last-1].GUID
 	given[a], given[b] = given[b], given[a]
-	if r := compare(t, plan, found, Options{Names: given}); len(r.Findings) != 1 || r.Findings[0].Kind != SwappedCables {
+	if r := compare(t, plan, found, Options{Names: given}); len(r.Differences) != 1 || r.Differences[0].Kind != SwappedCables {
 		t.Errorf("got\n%s", text(r))
 	}
 }
@@ -249,7 +251,7 @@ func TestAggregationNodesAreNoExtras(t *testing.T) {
 	found.Disconnect(socket)
 	plan.Disconnect(socket)
 	found.AddHost("Mellanox Technologies Aggregation Node", 99, socket, mad.HDR)
-	if r := compare(t, plan, found, Options{}); len(r.Findings) != 0 {
+	if r := compare(t, plan, found, Options{}); len(r.Differences) != 0 {
 		t.Errorf("got\n%s", text(r))
 	}
 }
@@ -261,7 +263,7 @@ func TestMissingChassisIsOneFinding(t *testing.T) {
 	if err != nil || foundErr != nil {
 		t.Fatal(err, foundErr)
 	}
-	if r := compare(t, plan, found, Options{}); len(r.Findings) != 1 || len(r.Findings[0].Planned.Nodes)+len(r.Findings[0].Planned.Behind) != 12 {
+	if r := compare(t, plan, found, Options{}); len(r.Differences) != 1 || len(r.Differences[0].Planned.Nodes)+len(r.Differences[0].Planned.Behind) != 12 {
 		t.Errorf("got\n%s", text(r))
 	}
 }
@@ -288,7 +290,7 @@ func oneSwap(g *topology.Graph) *topology.Graph {
 
 func TestSeleneByStructureAlone(t *testing.T) {
 	g := selene(t)
-	if r := compare(t, stripped(g, nobody), oneSwap(g), Options{}); len(r.Findings) != 1 || r.Findings[0].Kind != SwappedCables {
+	if r := compare(t, stripped(g, nobody), oneSwap(g), Options{}); len(r.Differences) != 1 || r.Differences[0].Kind != SwappedCables {
 		t.Errorf("got\n%.2000s", text(r))
 	}
 }
@@ -299,11 +301,19 @@ func BenchmarkCompare(b *testing.B) {
 		for knows, plan := range map[string]*topology.Graph{"GUIDs": g, "host names": stripped(g, (*topology.Node).IsHost), "nothing": stripped(g, nobody)} {
 			b.Run(name+", "+knows, func(b *testing.B) {
 				for b.Loop() {
-					if r := compare(b, plan, found, Options{}); len(r.Findings) != 1 {
+					if r := compare(b, plan, found, Options{}); len(r.Differences) != 1 {
 						b.Fatalf("%.2000s", text(r))
 					}
 				}
 			})
 		}
+	}
+}
+
+func TestADifferenceIsAFinding(t *testing.T) {
+	g := hardwaretest.FatTree(8, 2)
+	findings := compare(t, g, oneSwap(g), Options{}).Findings()
+	if len(findings) != 1 || findings[0].Code != health.LinkMisplaced || len(findings[0].Nodes) < 3 || !strings.HasPrefix(findings[0].Cause, "swapped cables:") {
+		t.Errorf("got %+v", findings)
 	}
 }

@@ -135,10 +135,10 @@ func (c *comparison) compareNodes() {
 		}
 		index, known := byUnit[c.planned.unit(p)]
 		if !known {
-			index, byUnit[c.planned.unit(p)] = len(c.Findings), len(c.Findings)
-			c.Findings = append(c.Findings, Finding{Kind: ReplacedNode})
+			index, byUnit[c.planned.unit(p)] = len(c.Differences), len(c.Differences)
+			c.Differences = append(c.Differences, Difference{Kind: ReplacedNode})
 		}
-		finding := &c.Findings[index]
+		finding := &c.Differences[index]
 		finding.Planned.Nodes, finding.Found.Nodes = append(finding.Planned.Nodes, c.planned.node(p)), append(finding.Found.Nodes, c.seen.node(f))
 		for port := range planned.Links() {
 			if !planned.IsSwitch() {

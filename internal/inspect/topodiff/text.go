@@ -58,7 +58,7 @@ func (s Side) where() string {
 }
 
 // String returns one line, and for cables that went astray one more for each.
-func (f Finding) String() string {
+func (f Difference) String() string {
 	switch f.Kind {
 	case MissingNode:
 		return fmt.Sprintf("%s: %s%s", f.Kind, names(f.Planned.Nodes), f.Planned.where())
@@ -90,11 +90,11 @@ func (r *Report) WriteText(w io.Writer) {
 	for _, pair := range r.Pairs {
 		fmt.Fprintf(w, "matched: %v is %v\n", pair.Planned, pair.Found)
 	}
-	for _, f := range r.Findings {
-		fmt.Fprintln(w, f)
+	for _, f := range r.Findings() {
+		fmt.Fprintln(w, f.Cause)
 	}
-	verdict := fmt.Sprintf("%d differences", len(r.Findings))
-	switch len(r.Findings) {
+	verdict := fmt.Sprintf("%d differences", len(r.Differences))
+	switch len(r.Differences) {
 	case 0:
 		verdict = "No differences"
 	case 1:

@@ -8,17 +8,25 @@ import (
 	"time"
 
 	"isrsh/internal/event"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 )
 
-// finding is a fault that is to stand as an alarm.
-type finding struct {
-	kind event.Kind
+// linkFault is a finding with what the choice of bad links needs to know of it.
+type linkFault struct {
+	health.Finding
 	// at is the port, or for a fault of the whole link its first end.
 	at, peer socket
-	link     string
-	// fault goes on from the link's name.
-	fault string
+	// predicate is the cause without the link's name.
+	predicate string
+}
+
+func newLinkFault(code health.Code, at, peer socket, link, predicate string) linkFault {
+	place := health.Place{Subject: event.Subject{Key: at.String(), Source: link}, Nodes: []mad.GUID{at.Node}}
+	if peer.Node != 0 {
+		place.Nodes = append(place.Nodes, peer.Node)
+	}
+	return linkFault{code.At(place, "the link from %s %s", link, predicate), at, peer, predicate}
 }
 
 // firstEnd picks the same end of a link from either side.
@@ -43,7 +51,7 @@ func (m *Manager) judge() {
 	m.announce(findings)
 }
 
-func (m *Manager) reachedThresholds(s *Snapshot) (findings []finding) {
+func (m *Manager) reachedThresholds(s *Snapshot) (findings []linkFault) {
 	rules, now := m.rules(), time.Now()
 	for key, t := range m.tallies {
 		threshold, inForce := rules[key.rule]
@@ -57,55 +65,47 @@ func (m *Manager) reachedThresholds(s *Snapshot) (findings []finding) {
 			}
 			continue
 		}
-		f := finding{event.Thresholds[key.Counter], key.socket, t.Peer, t.Link, ""}
+		code, at, peer := health.Threshold(key.Counter), key.socket, t.Peer
+		predicate := fmt.Sprintf("counted %d %v within %d s at its first end; the threshold is %d", sum, key.Counter, threshold.Seconds, threshold.Count)
 		if key.Flapping {
-			f.kind, f.fault = event.Flapping, fmt.Sprintf("is flapping: it went down %d times within %d s", sum, threshold.Seconds)
-			f.at, f.peer = firstEnd(f.at, f.peer)
-		} else {
-			f.fault = fmt.Sprintf("counted %d %v within %d s at its first end; the threshold is %d", sum, key.Counter, threshold.Seconds, threshold.Count)
+			code, predicate = health.LinkFlapping, fmt.Sprintf("is flapping: it went down %d times within %d s", sum, threshold.Seconds)
+			at, peer = firstEnd(at, peer)
 		}
 		if stopped {
-			f.fault += ", and the counter is saturated"
+			predicate += ", and the counter is saturated"
 		}
-		findings = append(findings, f)
+		findings = append(findings, newLinkFault(code, at, peer, t.Link, predicate))
 	}
-	slices.SortFunc(findings, func(a, b finding) int {
-		return cmp.Or(compareSockets(a.at, b.at), cmp.Compare(a.kind.ID, b.kind.ID), cmp.Compare(a.link, b.link))
+	slices.SortFunc(findings, func(a, b linkFault) int {
+		return cmp.Or(compareSockets(a.at, b.at), cmp.Compare(a.Code.Alarm.ID, b.Code.Alarm.ID), cmp.Compare(a.Source, b.Source))
 	})
 	return findings
 }
 
 // degradedLinks leaves those at 1X to the subnet manager's alarm.
-func degradedLinks(s *Snapshot) (findings []finding) {
+func degradedLinks(s *Snapshot) (findings []linkFault) {
 	g := s.Fabric.Graph
 	for a, b := range g.Cables() {
 		if shortfall := s.Fabric.Shortfall(a); shortfall != "" && g.Port(a).Width != mad.Width1X {
 			at, peer := firstEnd(socketOf(g, a), socketOf(g, b))
-			findings = append(findings, finding{event.DegradedLink, at, peer, s.Fabric.Link(a), shortfall})
+			findings = append(findings, newLinkFault(health.LinkSlow, at, peer, s.Fabric.Link(a), shortfall))
 		}
 	}
 	return findings
 }
 
-// announce raises the alarms of the findings, and clears all others of the manager's kinds.
-func (m *Manager) announce(findings []finding) {
-	type alarm struct {
-		kind int
-		key  string
+var alarms = health.Alarms{
+	Kinds: append(slices.Collect(maps.Values(event.Thresholds)), event.Flapping, event.DegradedLink, event.BadPort),
+	Cleared: func(a event.Alarm) string {
+		return fmt.Sprintf("%s no longer stands for the link from %s", a.Name, a.Source)
+	},
+}
+
+// announce raises the alarms of the faults, and clears all others of the manager's kinds.
+func (m *Manager) announce(faults []linkFault) {
+	findings := make([]health.Finding, len(faults))
+	for i := range faults {
+		findings[i] = faults[i].Finding
 	}
-	events, wanted := m.options.Events, map[alarm]bool{}
-	for _, f := range findings {
-		nodes := []mad.GUID{f.at.Node}
-		if f.peer.Node != 0 {
-			nodes = append(nodes, f.peer.Node)
-		}
-		wanted[alarm{f.kind.ID, f.at.String()}] = true
-		events.Raise(f.kind, event.Subject{Key: f.at.String(), Source: f.link}, "the link from "+f.link+" "+f.fault, nodes...)
-	}
-	own := append(slices.Collect(maps.Values(event.Thresholds)), event.Flapping, event.DegradedLink, event.BadPort)
-	for _, a := range events.Alarms() {
-		if slices.Contains(own, a.Kind) && !wanted[alarm{a.ID, a.Key}] {
-			events.Clear(a.Kind, a.Key, fmt.Sprintf("%s no longer stands for the link from %s", a.Name, a.Source))
-		}
-	}
+	alarms.Follow(m.options.Events, findings)
 }

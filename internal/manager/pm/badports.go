@@ -7,6 +7,7 @@ import (
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
@@ -49,12 +50,12 @@ func isSwitchPort(g *topology.Graph, s socket) bool {
 }
 
 // suspects returns one finding for each bad link between switches. Those routed round already come first, and so stay.
-func (m *Manager) suspects(s *Snapshot, findings []finding) []finding {
-	var old, fresh []finding
+func (m *Manager) suspects(s *Snapshot, findings []linkFault) []linkFault {
+	var old, fresh []linkFault
 	seen := map[socket]bool{}
 	for _, f := range findings {
 		f.at, f.peer = firstEnd(f.at, f.peer)
-		if seen[f.at] || !blamesTheCable(f.kind) || !isSwitchPort(s.Fabric.Graph, f.at) || !isSwitchPort(s.Fabric.Graph, f.peer) {
+		if seen[f.at] || !blamesTheCable(f.Code.Alarm) || !isSwitchPort(s.Fabric.Graph, f.at) || !isSwitchPort(s.Fabric.Graph, f.peer) {
 			continue
 		}
 		if seen[f.at] = true; m.bad[f.at].Action == routedRound {
@@ -67,7 +68,7 @@ func (m *Manager) suspects(s *Snapshot, findings []finding) []finding {
 }
 
 // settleBadLinks decides which links the routes avoid, logs what changes, and returns the alarms for it.
-func (m *Manager) settleBadLinks(s *Snapshot, findings []finding) (alarms []finding) {
+func (m *Manager) settleBadLinks(s *Snapshot, findings []linkFault) (faults []linkFault) {
 	now, bad, release := m.options.Config(), map[socket]badLink{}, "no fault of the link stands any longer"
 	if !settings.BadPorts.Get(now) || !m.Enabled() {
 		findings, release = nil, "bad-ports or the performance manager is disabled"
@@ -86,11 +87,11 @@ func (m *Manager) settleBadLinks(s *Snapshot, findings []finding) (alarms []find
 		default:
 			avoided = append(avoided, end)
 		}
-		if bad[f.at] = (badLink{f.link, action}); m.bad[f.at].Action != action {
-			m.badLog.add(BadPortEntry{m.options.Now(), f.link, action, "it " + f.fault})
-			m.options.Events.Clear(event.BadPort, f.at.String(), "the link from "+f.link+" is no longer "+m.bad[f.at].Action)
+		if bad[f.at] = (badLink{f.Source, action}); m.bad[f.at].Action != action {
+			m.badLog.add(BadPortEntry{m.options.Now(), f.Source, action, "it " + f.predicate})
+			m.options.Events.Clear(event.BadPort, f.at.String(), "the link from "+f.Source+" is no longer "+m.bad[f.at].Action)
 		}
-		alarms = append(alarms, finding{event.BadPort, f.at, f.peer, f.link, "is bad, and " + action})
+		faults = append(faults, newLinkFault(health.LinkBad, f.at, f.peer, f.Source, "is bad, and "+action))
 	}
 	for _, at := range slices.SortedFunc(maps.Keys(m.bad), compareSockets) {
 		if _, stays := bad[at]; !stays {
@@ -102,7 +103,7 @@ func (m *Manager) settleBadLinks(s *Snapshot, findings []finding) (alarms []find
 		m.options.Avoid(m.avoided())
 		_ = m.store() // so that a crash does not put the link back in use; Close reports a disk that stays full
 	}
-	return alarms
+	return faults
 }
 
 func (m *Manager) avoided() (ends []socket) {

@@ -1,4 +1,4 @@
-// Package spelling guesses what a mistyped word was meant to be.
+// Package spelling writes words for a command line, and guesses what a mistyped one was meant to be.
 package spelling
 
 import "strings"

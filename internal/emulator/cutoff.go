@@ -1,0 +1,50 @@
+package emulator
+
+import (
+	"fmt"
+
+	"isrsh/internal/event/health"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
+	"isrsh/internal/text/spelling"
+)
+
+// WhyCutOff says why a port of the emulator's directory is missing from a view.
+// No datagram could tell: it looks at the hardware, as someone would who walks to the rack.
+func (e *Emulator) WhyCutOff(f view.Fabric, names *naming.Directory, end topology.End) health.Finding {
+	cause, remedy := e.inspect(f, names, end)
+	return health.NodeAbsent.At(health.AtPort(names, end), "%s", cause).MendedBy(remedy)
+}
+
+func (e *Emulator) inspect(f view.Fabric, names *naming.Directory, end topology.End) (cause, remedy string) {
+	faults, name := e.Hardware().Faults(), names.Name(end.Node)
+	peer, cabled := names.Graph.Port(end).Peer()
+	for _, node := range faults.Off {
+		if node == end.Node || cabled && node == peer.Node {
+			if slot, pulled := e.EmptySlotOf(names, node); pulled {
+				return fmt.Sprintf("the port of %s is down: slot %s is empty", name, slot), "emulator module insert " + slot
+			}
+			return fmt.Sprintf("the port of %s is down: %s is switched off", name, names.Name(node)), "emulator node up " + spelling.Quote(names.Handle(node))
+		}
+	}
+	for _, node := range faults.Mute {
+		if node == end.Node || cabled && node == peer.Node {
+			return names.Name(node) + " answers no management datagrams", "emulator node up " + spelling.Quote(names.Handle(node))
+		}
+	}
+	for _, pulled := range faults.Unplugged {
+		if cabled && (pulled == end || pulled == peer) {
+			return fmt.Sprintf("the port of %s is down: the cable to %s is pulled", name, names.Port(peer)), "emulator link up " + names.Spell(peer)
+		}
+	}
+	if !cabled {
+		return name + " has no cable", "plug one in with emulator cable add"
+	}
+	if near, present := f.ResolveGUID(names.Graph.EndPort(peer).GUID); present && f.Subnet.Info(topology.End{Node: near.Node, Port: peer.Port}).Phys == mad.Disabled {
+		return fmt.Sprintf("the port of %s is down: %s is disabled", name, names.Port(peer)), "utilities port-manage -e " + names.Spell(peer)
+	}
+	return fmt.Sprintf("%s cannot be reached: its link to %s is down, or that node is cut off from this switch", name, names.Port(peer)),
+		"bring back the links that are down; events show lists them"
+}

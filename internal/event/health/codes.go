@@ -1,0 +1,86 @@
+package health
+
+import (
+	"isrsh/internal/event"
+	"isrsh/internal/ib/mad"
+)
+
+// Code is a kind of fault. Its name never changes.
+type Code struct {
+	Name     string
+	Severity event.Severity
+	// Alarm is the event that a manager raises for it, if any.
+	Alarm event.Kind
+	// sharesAlarm tells that other codes raise the same event, so that the alarm's key must hold the name.
+	sharesAlarm bool
+}
+
+func warning(name string) Code { return Code{Name: name, Severity: event.Warning} }
+
+func critical(name string) Code { return Code{Name: name, Severity: event.Critical} }
+
+func alarm(name string, kind event.Kind) Code { return Code{name, kind.Severity, kind, false} }
+
+func sharedAlarm(name string, kind event.Kind) Code { return Code{name, kind.Severity, kind, true} }
+
+// Faults of links and nodes.
+var (
+	LinkSlow       = alarm("link-slow", event.DegradedLink)
+	LinkNarrow     = alarm("link-1x", event.NarrowLink)
+	LinkFlapping   = alarm("link-flapping", event.Flapping)
+	LinkBad        = alarm("link-bad", event.BadPort)
+	LinkSilent     = alarm("no-answer", event.SilentNode)
+	LinkInactive   = critical("link-inactive")
+	PortErrors     = warning("port-errors")
+	CountersUnread = warning("counters-unread")
+	NodeAbsent     = critical("node-absent")
+	GUIDDuplicate  = alarm("guid-duplicate", event.DuplicateGUID)
+	DeviceUnknown  = alarm("device-unknown", event.UnknownDevice)
+)
+
+// Threshold returns the code for a counter that has passed its threshold.
+func Threshold(c mad.Counter) Code { return alarm(event.Thresholds[c].Name, event.Thresholds[c]) }
+
+// Faults that a subnet manager meets.
+var (
+	SweepFailed      = sharedAlarm("sweep-failed", event.SweepFailed)
+	NodeUnconfigured = sharedAlarm("node-unconfigured", event.SweepFailed)
+	LIDsUnsaved      = sharedAlarm("lids-unsaved", event.SweepFailed)
+	LIDsExhausted    = sharedAlarm("lids-exhausted", event.ConfigError)
+	EngineRefused    = sharedAlarm("engine-refused", event.ConfigError)
+	TopologyMismatch = sharedAlarm("topology-mismatch", event.ConfigError)
+	MKeyUnknown      = sharedAlarm("m-key-unknown", event.ConfigError)
+	ManagerUntrusted = sharedAlarm("manager-untrusted", event.ConfigError)
+	PKeyTableFull    = sharedAlarm("pkey-table-full", event.ConfigError)
+)
+
+// Faults of paths and tables.
+var (
+	NoLID          = critical("no-lid")
+	Unreachable    = critical("unreachable")
+	MTUMismatch    = critical("mtu-mismatch")
+	LaneBlocked    = critical("lane-blocked")
+	NotMember      = critical("not-member")
+	PKeyTableWrong = critical("pkey-table-wrong")
+	PKeysUnread    = warning("pkeys-unread")
+	CannotJoin     = critical("cannot-join")
+	Bottleneck     = warning("bottleneck")
+)
+
+// Differences from a cabling plan. A degraded cable is LinkSlow.
+var (
+	NodeUnplanned = warning("node-unplanned")
+	NodeReplaced  = warning("node-replaced")
+	LinkMisplaced = warning("link-misplaced")
+	LinkMissing   = warning("link-missing")
+	LinkUnplanned = warning("link-unplanned")
+)
+
+// Faults of a chassis.
+var (
+	ModuleFailed        = alarm("module-failed", event.ModuleFailed)
+	ModuleRemoved       = alarm("module-removed", event.ModuleRemoved)
+	TemperatureHigh     = alarm("temperature-high", event.TemperatureHigh)
+	TemperatureCritical = alarm("temperature-critical", event.TemperatureCritical)
+	PowerOverload       = alarm("power-overload", event.PowerOverload)
+)
