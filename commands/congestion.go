@@ -12,6 +12,7 @@ import (
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/congestion"
+	"isrsh/internal/text/spelling"
 	"isrsh/shell"
 )
 
@@ -208,7 +209,7 @@ func (r *congestionReport) WriteText(w io.Writer) {
 	}
 	fmt.Fprintf(w, "\nModelled Gb/s, over %d of %s:\n", r.RatedStages, count(r.PatternStages, "stage"))
 	table(r.Rates, "Adaptive routing\tModel\tWorst degree\tSlowest flow\tMean flow\tThroughput", "", func(rate congestionRate) []any {
-		return []any{yesOrNo(rate.Adaptive), rate.Model, rate.Worst, fmt.Sprintf("%.3f", rate.Least), fmt.Sprintf("%.3f", rate.Mean), fmt.Sprintf("%.3f", rate.Total)}
+		return []any{spelling.YesOrNo(rate.Adaptive), rate.Model, rate.Worst, fmt.Sprintf("%.3f", rate.Least), fmt.Sprintf("%.3f", rate.Mean), fmt.Sprintf("%.3f", rate.Total)}
 	}).WriteText(w)
 	switch {
 	case !r.compared:

@@ -25,7 +25,7 @@ func exportCounters(c call) (shell.Result, error) {
 		file := csv.NewWriter(w)
 		_ = file.Write(slices.Concat([]string{"Time", "Node", "GUID", "LID", "Port", "Panel", "State", "Link", "PeerNode", "PeerGUID", "PeerPort"},
 			mad.CounterNames(), []string{"XmitBytes", "RcvBytes", "Saturated"})) // Error reports it
-		for end, p := range portsIn(s) {
+		for end, p := range s.All() {
 			_ = file.Write(counterRecord(s, end, p))
 		}
 		file.Flush()

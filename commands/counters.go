@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"iter"
 	"math"
 	"slices"
 	"time"
@@ -45,21 +44,9 @@ func counterCommands() []*shell.Command {
 	), perfqueryCommands(), portCheckCommands(), portManageCommands())
 }
 
-// portsIn yields a snapshot's ports with their places in its fabric.
-func portsIn(s *pm.Snapshot) iter.Seq2[topology.End, *pm.Port] {
-	return func(yield func(topology.End, *pm.Port) bool) {
-		for i := range s.Ports {
-			node, _ := s.Fabric.Graph.Find(s.Ports[i].Node)
-			if !yield(topology.End{Node: node, Port: s.Ports[i].Number}, &s.Ports[i]) {
-				return
-			}
-		}
-	}
-}
-
 func (c call) warnOfSilence(s *pm.Snapshot) {
 	silent, first := 0, topology.End{}
-	for end, p := range portsIn(s) {
+	for end, p := range s.All() {
 		if p.Silent {
 			if silent++; silent == 1 {
 				first = end

@@ -196,7 +196,7 @@ func summarizeCounters(c call) (shell.Result, error) {
 		HostRate  float64                 `json:"bytes_per_second_from_hosts"`
 		Totals    [mad.CounterCount]total `json:"totals"`
 	}
-	for end, p := range portsIn(s) {
+	for end, p := range s.All() {
 		if summary.Ports++; s.Fabric.Subnet.Info(end).State > mad.Down {
 			summary.Up++
 		}

@@ -6,6 +6,7 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
 	"isrsh/internal/notify/syslog"
+	"isrsh/internal/text/spelling"
 	"isrsh/shell"
 )
 
@@ -61,7 +62,7 @@ func showEventFilter(c call) (shell.Result, error) {
 		rows = append(rows, row{entry, settings.Forwards(c.Device.Config.Config(), event.Event{Kind: entry.Kind})})
 	}
 	return table(rows, "ID\tEvent\tSeverity\tCategory\tSent", "", func(r row) []any {
-		return []any{r.ID, r.Name, r.Severity, r.CategoryWord(), yesOrNo(r.Sent)}
+		return []any{r.ID, r.Name, r.Severity, r.CategoryWord(), spelling.YesOrNo(r.Sent)}
 	}), nil
 }
 

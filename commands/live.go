@@ -11,6 +11,7 @@ import (
 	"isrsh/internal/format/capture"
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/inspect/diag"
+	"isrsh/internal/inspect/forecast"
 	"isrsh/shell"
 	"isrsh/sm"
 )
@@ -24,7 +25,7 @@ func takeoverCommands() []*shell.Command {
 
 // takeoverForecast is a forecast, and who is master now.
 type takeoverForecast struct {
-	forecast
+	forecast.Forecast
 	Managers diag.Managers `json:"managers"`
 }
 
@@ -33,7 +34,7 @@ func (t takeoverForecast) WriteText(w io.Writer) {
 	if len(t.Managers) > 0 {
 		fmt.Fprintln(w, "This manager stays standby unless it outranks the master and has its SM_Key. As master it would do this:")
 	}
-	t.forecast.WriteText(w)
+	t.Forecast.WriteText(w)
 }
 
 func (c call) takeoverForecast() (shell.Result, error) {
@@ -45,7 +46,7 @@ func (c call) takeoverForecast() (shell.Result, error) {
 	if t.Managers, err = diag.ListManagers(c.Context(), c.Device.Client, f); err != nil {
 		return nil, err
 	}
-	if t.forecast, err = c.forecast(f, c.Device.Config.Config()); err != nil {
+	if t.Forecast, err = c.forecast(f, c.Device.Config.Config()); err != nil {
 		return nil, err
 	}
 	return t, nil

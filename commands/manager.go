@@ -30,7 +30,7 @@ func showManager(c call) (shell.Result, error) {
 		case "mode":
 			fields[len(fields)-1].value = toggleText(d.SMEnabled()) // --sm may overrule what is stored
 		case "algorithm":
-			fields = append(fields, field{"active algorithm", "active_algorithm", engineText(snapshot.Routing.Plan)})
+			fields = append(fields, field{"active algorithm", "active_algorithm", snapshot.Routing.Plan.Origin()})
 		case "topology":
 			fields = append(fields, field{"active topology", "active_topology", topologyText(snapshot.Routing.Plan)})
 		}
@@ -43,17 +43,6 @@ func toggleText(on bool) string {
 		return "enable"
 	}
 	return "disable"
-}
-
-func engineText(plan *routing.Plan) string {
-	switch {
-	case plan == nil:
-		return "none"
-	case plan.Engine == "":
-		return "loaded tables"
-	default:
-		return string(plan.Engine)
-	}
 }
 
 func topologyText(plan *routing.Plan) string {

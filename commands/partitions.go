@@ -8,8 +8,11 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/view"
+	"isrsh/internal/inspect/isolation"
 	"isrsh/internal/manager/pkeys"
+	"isrsh/internal/text/spelling"
 	"isrsh/partition"
 	"isrsh/shell"
 )
@@ -84,7 +87,7 @@ func (c call) partitionIn(now config.Config) (partition.Partition, error) {
 			return p, nil
 		}
 	}
-	return partition.Partition{}, fmt.Errorf("no partition is called %.70q; there are %s", c.text("NAME"), abridged(partitionNames(now)))
+	return partition.Partition{}, fmt.Errorf("no partition is called %.70q; there are %s", c.text("NAME"), spelling.Abridged(partitionNames(now)))
 }
 
 // endPorts returns the fabric and its end ports, with the names of a configuration.
@@ -198,4 +201,17 @@ func exportPartitions(c call) (shell.Result, error) {
 		_, err := io.WriteString(w, settings.Policy(c.config()).Conf(pkeys.Plain(ports)))
 		return err
 	})
+}
+
+func verifyPartitions(c call) (shell.Result, error) {
+	f, err := c.scan()
+	if err != nil {
+		return nil, err
+	}
+	intent, manager := isolation.Intent{Policy: settings.Policy(c.Device.Config.Config()), Names: c.Device.Names()}, c.Device.Manager.Snapshot()
+	verdict, err := isolation.Verify(c.Context(), c.Device.Client, f, intent, manager.State == mad.SMMaster && !manager.LoadedKeys)
+	if err != nil {
+		return nil, err
+	}
+	return verdict, verdict.Err()
 }

@@ -9,6 +9,7 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/manager/pkeys"
+	"isrsh/internal/text/spelling"
 	"isrsh/partition"
 	"isrsh/shell"
 )
@@ -43,7 +44,7 @@ func rowOf(p *partition.Partition, ports []pkeys.Port) partitionRow {
 
 func partitionTable(rows ...partitionRow) shell.Result {
 	return table(rows, "Name\tP_Key\tMTU\tGb/s\tSL\tIPoIB\tFull ports\tLimited ports", "", func(r partitionRow) []any {
-		return []any{r.Name, r.PKey, r.MTU, r.Gbps, r.SL, yesOrNo(r.IPoIB), r.Full, r.Limited}
+		return []any{r.Name, r.PKey, r.MTU, r.Gbps, r.SL, spelling.YesOrNo(r.IPoIB), r.Full, r.Limited}
 	})
 }
 

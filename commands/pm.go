@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
-	"strings"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/inspect/links"
 	"isrsh/internal/manager/pm"
 	"isrsh/shell"
 	"isrsh/sm"
@@ -129,23 +127,10 @@ func pmLogCommands() []*shell.Command {
 		}),
 		query("cleared-log show", "Show what counters held before this switch cleared them", func(c call) (shell.Result, error) {
 			return table(c.Device.PM.ClearedLog(), "Time\tBy\tPort\tCounters", "No counter has been cleared.", func(e pm.ClearedEntry) []any {
-				return []any{c.when(e.Time), e.By, e.Port, countersText(e.Counters, nil)}
+				return []any{c.when(e.Time), e.By, e.Port, links.CountersText(e.Counters, nil)}
 			}), nil
 		}),
 	)
-}
-
-// countersText lists counters with their values, and marks those that are saturated.
-func countersText(values map[string]uint64, saturated []string) string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		part := fmt.Sprintf("%s=%d", name, values[name])
-		if slices.Contains(saturated, name) {
-			part += " (saturated)"
-		}
-		parts = append(parts, part)
-	}
-	return strings.Join(parts, ", ")
 }
 
 // poll reads all counters now.

@@ -8,12 +8,14 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/inspect/lanes"
 	"isrsh/qos"
 	"isrsh/shell"
 )
 
 // dropVL is the lane on which a port discards data.
-const dropVL = 15
+const dropVL = mad.ManagementVL
 
 const qosIsIdle = "QoS is disabled, so its tables have no effect until config qos enable"
 
@@ -110,7 +112,7 @@ func setArbitration(c call) (shell.Result, error) {
 		return nil, err
 	}
 	if subnet := c.Device.Manager.Snapshot().Subnet; subnet != nil {
-		for _, cut := range cutTables(portKinds(subnet, c.config()), settings.QoSPolicy(c.config())) {
+		for _, cut := range lanes.CutTables(subnet, c.config()) {
 			c.Warnf("%s", cut)
 		}
 	}
@@ -128,14 +130,8 @@ type classTables struct {
 
 func tablesOf(policy qos.Policy, class qos.Class) classTables {
 	widest := policy.Compile(qos.Port{Class: class, VLs: dropVL})
-	t := classTables{class, widest.SLToVL, policy[class].High, policy[class].Low, widest.HighLimit}
-	if t.High == nil {
-		t.High = policy[qos.All].High
-	}
-	if t.Low == nil {
-		t.Low = policy[qos.All].Low
-	}
-	return t
+	high, low := lanes.Configured(policy, class)
+	return classTables{class, widest.SLToVL, high, low, widest.HighLimit}
 }
 
 func (c call) classTables() (rows []classTables) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"isrsh/internal/text/spelling"
 	"isrsh/shell"
 )
 
@@ -72,24 +73,15 @@ func record(heading string, fields []field) shell.Result {
 	})
 }
 
-// count returns words such as "1 host" or "3 hosts".
-func count[T int | int64](n T, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "ch"):
-		noun += "es"
-	case strings.HasSuffix(noun, "ry"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	default:
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // preface returns the start of a result's text, to stand before a question.
 func preface(r shell.Result) string {
 	const maxLines = 20
 	var text strings.Builder
+	if warner, warns := r.(shell.Warner); warns {
+		for _, warning := range warner.Warnings() {
+			fmt.Fprintln(&text, "warning:", warning)
+		}
+	}
 	r.WriteText(&text)
 	lines := strings.Split(strings.TrimSpace(text.String()), "\n")
 	if len(lines) > maxLines {
@@ -98,9 +90,4 @@ func preface(r shell.Result) string {
 	return strings.Join(lines, "\n")
 }
 
-func yesOrNo(yes bool) string {
-	if yes {
-		return "yes"
-	}
-	return "no"
-}
+func count[T int | int64](n T, noun string) string { return spelling.Count(n, noun) }

@@ -34,7 +34,7 @@ func showRouting(c call) (shell.Result, error) {
 	snapshot := c.Device.Manager.Snapshot()
 	routes := snapshot.Routing
 	status := routingStatus{
-		State: snapshot.State, Requested: settings.Algorithm.Get(c.Device.Config.Config()), Active: engineText(routes.Plan),
+		State: snapshot.State, Requested: settings.Algorithm.Get(c.Device.Config.Config()), Active: routes.Plan.Origin(),
 		Reason: routes.Refusal, Topology: topologyText(routes.Plan), Roots: []string{}, Drained: []string{},
 		Entries: routes.Written.Entries, Blocks: routes.Written.Blocks, Seconds: routes.Written.Took.Seconds(),
 		Problems: slices.DeleteFunc(append([]string{}, snapshot.Problems...), func(p string) bool { return p == routes.Refusal }),

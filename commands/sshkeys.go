@@ -10,6 +10,7 @@ import (
 	"isrsh/internal/account"
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
+	"isrsh/internal/text/spelling"
 	"isrsh/internal/text/textfile"
 	"isrsh/shell"
 )
@@ -45,7 +46,7 @@ func showKeys(c call) (shell.Result, error) {
 		rows = append(rows, row{key.User, kind, fingerprint(key), role == settings.Privileged})
 	}
 	return table(rows, "User\tKind\tFingerprint\tPrivileged", "There are no SSH keys.", func(r row) []any {
-		return []any{r.User, r.Kind, r.Fingerprint, yesOrNo(r.Privileged)}
+		return []any{r.User, r.Kind, r.Fingerprint, spelling.YesOrNo(r.Privileged)}
 	}), nil
 }
 

@@ -30,6 +30,9 @@ type Batch struct {
 	WithText bool
 	// Progress, if set, is told how far a long transfer has come. Total is negative if unknown.
 	Progress func(label string, done, total int64)
+	// Warned and Failed, if set, get each warning and each command's error in place of Remarks.
+	Warned func(warning string)
+	Failed func(err error)
 }
 
 // ErrFailed tells that a command failed. The cause has been written to the user.
@@ -37,7 +40,7 @@ var ErrFailed = errors.New("a command failed")
 
 // Run carries out a batch. An error other than ErrFailed means that it could not be read.
 func (s *Session) Run(ctx context.Context, b Batch) error {
-	out := &output{results: b.Results, remarks: b.Remarks, json: b.JSON, checking: b.Check, withText: b.WithText, progress: b.Progress}
+	out := &output{results: b.Results, remarks: b.Remarks, json: b.JSON, checking: b.Check, withText: b.WithText, progress: b.Progress, warned: b.Warned}
 	defer s.StopNotices()
 	var failed error
 	number, idle := 0, 0
@@ -132,6 +135,8 @@ func takesQuestionMark(before string) bool {
 
 func (b *Batch) report(out *output, number int, command string, err error) {
 	switch {
+	case b.Failed != nil:
+		b.Failed(err)
 	case b.Input != nil:
 		out.warn(fmt.Sprintf("%s:%d: %% %v", b.Name, number, err))
 	case command != "" && len(splitCommands(b.Script)) > 1:

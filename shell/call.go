@@ -108,8 +108,15 @@ func (c *Call) conceal(line string) string {
 
 // Warnf tells the user of something that does not stop the command.
 func (c *Call) Warnf(format string, args ...any) {
-	c.out.warn("warning: " + fmt.Sprintf(format, args...))
+	if warning := fmt.Sprintf(format, args...); c.out.warned != nil {
+		c.out.warned(warning)
+	} else {
+		c.out.warn("warning: " + warning)
+	}
 }
+
+// Warner is a Result that carries warnings. The shell gives them before it shows the result.
+type Warner interface{ Warnings() []string }
 
 // Show writes a result while the command goes on: through its pipes, but past the pager.
 func (c *Call) Show(result Result) error {

@@ -22,6 +22,7 @@ type output struct {
 	json, checking bool
 	withText       bool
 	progress       func(label string, done, total int64)
+	warned         func(string)
 }
 
 func (o *output) warn(text string) { fmt.Fprintln(o.remarks, printable(text)) }
@@ -36,6 +37,11 @@ func (o *output) prose() io.Writer {
 
 // show writes a result through its pipes.
 func (o *output) show(c *Call, result Result, p pipes) error {
+	if warner, warns := result.(Warner); warns {
+		for _, warning := range warner.Warnings() {
+			c.Warnf("%s", warning)
+		}
+	}
 	var value any = result
 	switch {
 	case o.json && !p.json && (p.count || p.filters != nil):

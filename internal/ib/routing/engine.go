@@ -217,3 +217,15 @@ func (p *pattern) plan(request Request, rank ranking, rows [][]byte) *Plan {
 	}
 	return plan
 }
+
+// Origin says where the tables of a plan come from. The plan may be nil.
+func (p *Plan) Origin() string {
+	switch {
+	case p == nil:
+		return "none"
+	case p.Engine == "":
+		return "loaded tables"
+	default:
+		return string(p.Engine)
+	}
+}

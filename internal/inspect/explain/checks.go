@@ -15,7 +15,7 @@ import (
 const (
 	portState  = "port state"
 	route      = "route"
-	partition  = "partition"
+	membership = "partition"
 	lanes      = "lanes"
 	linkErrors = "errors"
 	mtu        = "MTU"
@@ -72,17 +72,17 @@ func (q *inquiry) checkMembership(from, to topology.End) {
 	q.keys, q.Explanation.PKey = [2]uint16{mad.KeyIn(near, wanted), mad.KeyIn(far, wanted)}, fmt.Sprintf("0x%04x", wanted|mad.FullMember)
 	switch name := q.Explanation.PKey; {
 	case q.keys == [2]uint16{}:
-		q.find(partition, health.NotMember, from, q.remedies.addMember(wanted, from, to), "neither is a member of partition %s", name)
+		q.find(membership, health.NotMember, from, q.remedies.addMember(wanted, from, to), "neither is a member of partition %s", name)
 	case q.keys[0] == 0:
-		q.find(partition, health.NotMember, from, q.remedies.addMember(wanted, from), "%s is no member of partition %s%s", q.host(from), name, others)
+		q.find(membership, health.NotMember, from, q.remedies.addMember(wanted, from), "%s is no member of partition %s%s", q.host(from), name, others)
 	case q.keys[1] == 0:
-		q.find(partition, health.NotMember, to, q.remedies.addMember(wanted, to), "%s is no member of partition %s%s", q.host(to), name, others)
+		q.find(membership, health.NotMember, to, q.remedies.addMember(wanted, to), "%s is no member of partition %s%s", q.host(to), name, others)
 	case !mad.MayTalk(q.keys[0], q.keys[1]):
-		q.find(partition, health.NotMember, to, q.remedies.addMember(wanted, to), "both are limited members of partition %s, and those cannot talk to each other", name)
+		q.find(membership, health.NotMember, to, q.remedies.addMember(wanted, to), "both are limited members of partition %s, and those cannot talk to each other", name)
 	case q.keys[0] == q.keys[1]:
-		q.pass(partition, "both are full members of %s", name)
+		q.pass(membership, "both are full members of %s", name)
 	default:
-		q.pass(partition, "a full and a limited member of %s", name)
+		q.pass(membership, "a full and a limited member of %s", name)
 	}
 }
 

@@ -69,7 +69,7 @@ func (q *inquiry) follow(from, to topology.End, key uint16) []Hop {
 // refusedAt is news only if the hosts' own tables let them talk.
 func (q *inquiry) refusedAt(at topology.End, key uint16) {
 	if mad.MayTalk(q.keys[0], q.keys[1]) {
-		q.find(partition, health.PKeyTableWrong, at, q.remedies.reroute(), "%s enforces partitions, and its table lacks the P_Key 0x%04x", q.Port(at), key)
+		q.find(membership, health.PKeyTableWrong, at, q.remedies.reroute(), "%s enforces partitions, and its table lacks the P_Key 0x%04x", q.Port(at), key)
 	}
 }
 

@@ -2,12 +2,14 @@ package pm
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/counters"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
 )
 
@@ -134,5 +136,17 @@ func (p *Port) restart(which mad.CounterSet) {
 	}
 	if p.Short &^= which; slices.Max(zeroed[:]) > 0 {
 		p.zeroed = &zeroed
+	}
+}
+
+// All yields the ports with their places in the fabric.
+func (s *Snapshot) All() iter.Seq2[topology.End, *Port] {
+	return func(yield func(topology.End, *Port) bool) {
+		for i := range s.Ports {
+			node, _ := s.Fabric.Graph.Find(s.Ports[i].Node)
+			if !yield(topology.End{Node: node, Port: s.Ports[i].Number}, &s.Ports[i]) {
+				return
+			}
+		}
 	}
 }

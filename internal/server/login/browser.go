@@ -121,10 +121,9 @@ func (b *Browser) Run(ctx context.Context, lines []string, withText bool) (Outco
 }
 
 func (b *Browser) run(ctx context.Context, who commands.Login, lines []string, withText bool) (Outcome, error) {
-	const source = "command"
-	var results, remarks bounded
+	var results, help bounded
 	run := func(who commands.Login, batch shell.Batch) error {
-		batch.Input, batch.Name = strings.NewReader(strings.Join(lines, "\n")), source
+		batch.Input, batch.Name = strings.NewReader(strings.Join(lines, "\n")), "command"
 		return commands.NewSession(who).Run(ctx, batch)
 	}
 	parses := func(who commands.Login) bool {
@@ -136,24 +135,28 @@ func (b *Browser) run(ctx context.Context, who commands.Login, lines []string, w
 	}
 	_ = who.Device.Ready() // routing show and the events tell of a failed sweep
 	var own *Progress
-	err := run(who, shell.Batch{JSON: true, WithText: withText, Results: &results, Remarks: &remarks, Progress: func(label string, done, total int64) {
-		own = &Progress{label, done, total}
-		b.progress.Store(own)
-	}})
+	outcome, warned := Outcome{Results: []json.RawMessage{}, Warnings: []string{}}, 0
+	warn := func(text string) {
+		if warned += len(text); text != "" && warned <= maxOutput {
+			outcome.Warnings = append(outcome.Warnings, strings.TrimSpace(shell.Printable(text)))
+		}
+	}
+	err := run(who, shell.Batch{
+		JSON: true, WithText: withText, Results: &results, Remarks: &help, Warned: warn,
+		Failed: func(err error) { outcome.Error = strings.TrimSpace(shell.Printable(err.Error())) },
+		Progress: func(label string, done, total int64) {
+			own = &Progress{label, done, total}
+			b.progress.Store(own)
+		},
+	})
 	b.progress.CompareAndSwap(own, nil)
-	outcome := Outcome{Results: []json.RawMessage{}, Warnings: []string{}}
+	warn(help.String())
 	for line := range bytes.Lines(results.Bytes()) {
 		if json.Valid(line) {
 			outcome.Results = append(outcome.Results, line)
 		}
 	}
-	warnings, failure, _ := strings.Cut("\n"+remarks.String(), "\n"+source+":")
-	for warning := range strings.SplitSeq(strings.TrimSuffix(warnings, "\n"), "\nwarning: ") {
-		if warning != "" {
-			outcome.Warnings = append(outcome.Warnings, strings.TrimSpace(warning))
-		}
-	}
-	if _, outcome.Error, _ = strings.Cut(strings.TrimSpace(failure), "% "); err != nil && outcome.Error == "" {
+	if err != nil && outcome.Error == "" {
 		outcome.Error = err.Error()
 	}
 	return outcome, nil

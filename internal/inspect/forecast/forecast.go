@@ -1,0 +1,104 @@
+// Package forecast works out what a configuration would do to a fabric. It only reads.
+package forecast
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/view"
+	"isrsh/internal/inspect/isolation"
+	"isrsh/internal/text/spelling"
+	"isrsh/sm"
+)
+
+// Forecast is what a configuration would do to the fabric.
+type Forecast struct {
+	// Idle says why the manager would write nothing.
+	Idle       string `json:"idle,omitempty"`
+	Engine     string `json:"engine,omitempty"`
+	Refusal    string `json:"refusal,omitempty"`
+	Entries    int    `json:"entries_changed"`
+	LIDs       int    `json:"lids_changed"`
+	Prefixes   int    `json:"prefixes_changed"`
+	Keys       int    `json:"m_keys_changed"`
+	Links      int    `json:"link_settings_changed"`
+	QoS        int    `json:"qos_tables_changed"`
+	Lost       int64  `json:"pairs_losing_their_path"`
+	CreditLoop bool   `json:"credit_loop"`
+	LoadNow    int64  `json:"max_load_now"`
+	LoadAfter  int64  `json:"max_load_after"`
+	isolation.Change
+}
+
+// Question is a configuration, and the manager that would bring a fabric in line with it.
+type Question struct {
+	Client  *mad.Client
+	Manager *sm.Manager
+	Fabric  view.Fabric
+	Wanted  config.Config
+	// Names are those that nodes would have under it.
+	Names map[mad.GUID]string
+}
+
+// Of reads the fabric's tables and compares them with those that the manager would write.
+func Of(ctx context.Context, q Question) (Forecast, error) {
+	f := q.Fabric
+	installed, err := f.Subnet.LinearTables(ctx, q.Client, f.Subnet.Switches())
+	if err != nil {
+		return Forecast{}, err
+	}
+	qosPorts, err := q.Manager.PreviewQoS(ctx, f.Subnet, q.Wanted)
+	if err != nil {
+		return Forecast{}, err
+	}
+	keys, err := q.keys(ctx)
+	if err != nil {
+		return Forecast{}, err
+	}
+	coming := q.Manager.Preview(f.Subnet, installed, q.Wanted)
+	before, after := routing.Verify(f.Graph, installed), coming.Routing.Report
+	if coming.Routing.Plan == nil {
+		after = routing.Verify(coming.Graph, installed)
+	}
+	return Forecast{
+		Change: keys, Engine: coming.Routing.Plan.Origin(), Refusal: coming.Routing.Refusal,
+		Entries: coming.Entries, LIDs: coming.LIDs, Prefixes: coming.Prefixes, Keys: coming.Keys, Links: coming.Links, QoS: qosPorts,
+		Lost: max(after.Unreachable-before.Unreachable, 0), CreditLoop: after.CreditLoop != nil, LoadNow: before.MaxLoad, LoadAfter: after.MaxLoad,
+	}, nil
+}
+
+// keys foresees no change to tables that were loaded, while no partition is configured.
+func (q Question) keys(ctx context.Context) (isolation.Change, error) {
+	if q.Manager.Snapshot().LoadedKeys && config.Same(config.Config{}, q.Wanted, settings.PartitionSettings...) {
+		return isolation.Change{}, nil
+	}
+	return isolation.Foresee(ctx, q.Client, q.Fabric, isolation.Intent{Policy: settings.Policy(q.Wanted), Names: q.Names})
+}
+
+// WriteText implements shell.Result.
+func (f Forecast) WriteText(w io.Writer) {
+	if f.Idle != "" {
+		fmt.Fprintf(w, "Nothing would be written: %s.\n", f.Idle)
+		return
+	}
+	line := func(label string, value any) { fmt.Fprintf(w, "%-30s%v\n", label+":", value) }
+	line("Routing engine", f.Engine)
+	if f.Refusal != "" {
+		line("Warning", f.Refusal)
+	}
+	line("Table entries changed", f.Entries)
+	line("Pairs that lose their path", f.Lost)
+	line("Credit loop", spelling.YesOrNo(f.CreditLoop))
+	line("Most pairs on one link", fmt.Sprintf("%d, now %d", f.LoadAfter, f.LoadNow))
+	line("Ports with another LID", f.LIDs)
+	line("Ports with another prefix", f.Prefixes)
+	line("Ports with another M_Key", f.Keys)
+	line("Ports with new link settings", f.Links)
+	f.Change.WriteText(w)
+	line("Ports with new QoS tables", f.QoS)
+}
