@@ -66,7 +66,7 @@ func TestUndoBringsNoFactoryPasswordToAnExposedSwitch(t *testing.T) {
 	d := b.who.Device
 	b.run("enable; config security; account delete guest; password update enable a; begin; password update admin b; " +
 		"account add bob; idle-timeout set 5; commit confirmed 2; ssh-key add bob " + someKey)
-	if err := d.ForbidFactoryPasswords(); err != nil {
+	if err := account.ForbidFactoryPasswords(d.Config); err != nil {
 		t.Fatal(err)
 	}
 	for d.Config.Current().Trial != nil {

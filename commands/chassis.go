@@ -24,7 +24,7 @@ func chassisViews() []*shell.Command {
 const onlyDatagrams = "This is what datagrams tell: they say nothing of management boards, power or fans."
 
 func showModules(c call) (shell.Result, error) {
-	v, err := c.Device.Inventory(c.Context())
+	v, err := c.Device.Chassis.Inventory(c.Context())
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func roleOf(m modules.Module) string {
 
 func showManagementBoards(c call) (shell.Result, error) {
 	fields := []field{{"smb state", "state", "active"}} // the board that answers is the active one
-	for _, m := range c.Device.Modules() {
+	for _, m := range c.Device.Chassis.Modules() {
 		if m.Kind == modules.ManagementBoard {
 			fields = append(fields, field{m.Name, strings.ToLower(m.Name), roleOf(m)})
 		}
@@ -78,7 +78,7 @@ func showManagementBoards(c call) (shell.Result, error) {
 // onSensors is no error where there are no sensors, so that one script serves every kind of fabric.
 func onSensors(render func(modules.Sensors) shell.Result) handler {
 	return func(c call) (shell.Result, error) {
-		sensors, modelled := c.Device.Sensors()
+		sensors, modelled := c.Device.Chassis.Sensors()
 		if !modelled {
 			return say(map[string]any{"modelled": false}, "There are no readings: no datagram tells them, and they are modelled only for an emulated ISR."), nil
 		}

@@ -84,7 +84,7 @@ func loadFabric(c call) (shell.Result, error) {
 
 func saveFabric(c call) (shell.Result, error) {
 	return nil, c.writeFile(func(w io.Writer) error {
-		return topofile.WriteNet(w, c.Device.Emulator.Hardware().Wiring(), topofile.NetOptions{})
+		return topofile.Net.Write(w, c.Device.Emulator.Hardware().Wiring(), nil)
 	})
 }
 

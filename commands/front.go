@@ -21,7 +21,7 @@ const (
 )
 
 func showFront(c call) (shell.Result, error) {
-	v, err := c.Device.Inventory(c.Context())
+	v, err := c.Device.Chassis.Inventory(c.Context())
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 // slotArg completes to the slots that are filled, or else to those that are empty.
 func slotArg(name, help string, filled bool) shell.Arg {
 	return shell.Arg{Name: name, Help: help, Values: func(s *shell.Session, _ string) (names []string) {
-		for _, m := range s.Data.(*login).Device.Modules() {
+		for _, m := range s.Data.(*login).Device.Chassis.Modules() {
 			if m.Present() == filled {
 				names = append(names, m.Name)
 			}
@@ -39,14 +39,14 @@ func slotCommands() []*shell.Command {
 	module := slotArg("MODULE", moduleForms, true)
 	stop := func(pull bool) handler {
 		return func(c call) (shell.Result, error) {
-			return nil, c.settle(sm.Rediscover, func() error { return c.Device.StopModule(c.Context(), c.text("MODULE"), pull) })
+			return nil, c.settle(sm.Rediscover, func() error { return c.Device.Chassis.StopModule(c.Context(), c.text("MODULE"), pull) })
 		}
 	}
 	return list(
 		action("module pull MODULE", "Pull a module out of this switch, without warning to it", stop(true), module),
 		action("module fail MODULE", "Make a module die in its slot", stop(false), module),
 		action("module insert SLOT [TYPE]", "Put a module into an empty slot", func(c call) (shell.Result, error) {
-			return nil, c.settle(sm.Light, func() error { return c.Device.InsertModule(c.Context(), c.text("SLOT"), c.text("TYPE")) })
+			return nil, c.settle(sm.Light, func() error { return c.Device.Chassis.InsertModule(c.Context(), c.text("SLOT"), c.text("TYPE")) })
 		}, slotArg("SLOT", "A slot, such as L3, PS1 or R3.1, or a port such as L3/P14 for an optical adapter", false),
 			shell.Arg{Name: "TYPE", Help: "The module's type; by default, what was there last", Values: func(*shell.Session, string) []string { return modules.Types }}),
 	)
@@ -65,7 +65,7 @@ func (c call) confirmOutage(bay modules.Bay, m modules.Module, what string) erro
 }
 
 func resetModule(c call) (shell.Result, error) {
-	bay, err := c.Device.Bay()
+	bay, err := c.Device.Chassis.Bay()
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func resetModule(c call) (shell.Result, error) {
 	if err := c.confirmOutage(bay, m, "reset"); err != nil {
 		return nil, err
 	}
-	if err := c.settle(sm.Light, func() error { return c.Device.ResetModule(c.Context(), m.Name) }); err != nil {
+	if err := c.settle(sm.Light, func() error { return c.Device.Chassis.ResetModule(c.Context(), m.Name) }); err != nil {
 		return nil, err
 	}
 	return say(map[string]any{"module": m.Name}, "%s was reset.", m.Name), nil
@@ -86,7 +86,7 @@ func replaceModule(c call) (shell.Result, error) {
 	if c.candidate != nil {
 		return nil, errors.New("a replacement makes a revision of its own: commit or abort the candidate first")
 	}
-	bay, err := c.Device.Bay()
+	bay, err := c.Device.Chassis.Bay()
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func replaceModule(c call) (shell.Result, error) {
 	if err := c.confirmOutage(bay, m, "replaced by a new one"); err != nil {
 		return nil, err
 	}
-	r, err := c.Device.ReplaceModule(c.Context(), c.text("MODULE"), c.User.String())
+	r, err := c.Device.Chassis.ReplaceModule(c.Context(), c.text("MODULE"), c.User.String())
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func replaceModule(c call) (shell.Result, error) {
 }
 
 func failOver(c call) (shell.Result, error) {
-	bay, err := c.Device.Bay()
+	bay, err := c.Device.Chassis.Bay()
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func failOver(c call) (shell.Result, error) {
 	if err := c.Confirm(fmt.Sprintf("Management restarts on %s. The configuration and the routes stay, and the fabric goes on forwarding.", standby.Name)); err != nil {
 		return nil, err
 	}
-	if err := c.Device.Failover(c.Context()); err != nil {
+	if err := c.Device.Chassis.Failover(c.Context()); err != nil {
 		return nil, err
 	}
 	return say(map[string]any{"active": standby.Name}, "%s is active.", standby.Name), nil

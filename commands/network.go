@@ -150,7 +150,7 @@ func (c call) routerModule() (string, error) {
 	if name := strings.ToUpper(c.text("MODULE")); routerSlot.MatchString(name) {
 		return name, nil
 	}
-	inventory, err := c.Device.Inventory(c.Context())
+	inventory, err := c.Device.Chassis.Inventory(c.Context())
 	if err != nil {
 		return "", err
 	}

@@ -208,7 +208,7 @@ func verifyPartitions(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	intent, manager := isolation.Intent{Policy: settings.Policy(c.Device.Config.Config()), Names: c.Device.Names()}, c.Device.Manager.Snapshot()
+	intent, manager := pkeys.Intent{Policy: settings.Policy(c.Device.Config.Config()), Names: c.Device.Names()}, c.Device.Manager.Snapshot()
 	verdict, err := isolation.Verify(c.Context(), c.Device.Client, f, intent, manager.State == mad.SMMaster && !manager.LoadedKeys)
 	if err != nil {
 		return nil, err

@@ -83,6 +83,7 @@ func guard(sc *shell.Call, run func() (shell.Result, error)) (shell.Result, erro
 	}
 	c.made = 0
 	result, err := run()
+	c.Device.Events.Flush() // its events are stored and told before the prompt returns
 	if c.made != 0 && c.lostPrivilege() {
 		c.Privileged = false // but it stays enabled, so that a script can replace its own key
 	}

@@ -11,7 +11,7 @@ import (
 	"isrsh/shell"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/commands.md")
+var rewrite = flag.Bool("update", false, "rewrite docs/commands.md")
 
 const referenceHead = `# Command reference
 
@@ -31,7 +31,7 @@ func TestReference(t *testing.T) {
 	m := newModes()
 	writeSection(&page, "In every mode", "", shell.Builtins())
 	writeMode(&page, m, m.exec, nil)
-	if *update {
+	if *rewrite {
 		if err := os.WriteFile(path, []byte(page.String()), 0o644); err != nil {
 			t.Fatal(err)
 		}

@@ -38,9 +38,10 @@ func checkResilience(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	now, routes := c.Device.WithBadLinks(c.Device.Config.Config()), c.Device.Manager.Snapshot().Routing
+	now, routes := c.Device.Config.Config(), c.Device.Manager.Snapshot().Routing
 	if routes.Plan == nil || routes.Plan.Engine == "" {
-		routes = sm.Reroute(f.Graph, now, sm.Routing{})
+		routes.Plan = nil
+		routes = sm.Reroute(f.Graph, now, routes)
 	}
 	if routes.Plan == nil || routes.Report.Pairs == 0 {
 		return nil, errors.New("there are no routes to go by: that takes two hosts with a LID, and an engine that serves the fabric")

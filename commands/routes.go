@@ -60,7 +60,7 @@ func exportRoutes(c call) (shell.Result, error) {
 		return nil, err
 	}
 	for name, fill := range map[string]func(io.Writer) error{
-		"subnet.lst": func(w io.Writer) error { return topofile.WriteLst(w, f.Graph, f.Description) },
+		"subnet.lst": func(w io.Writer) error { return topofile.Lst.Write(w, f.Graph, f.Description) },
 		"fdbs":       func(w io.Writer) error { return topofile.WriteFDBs(w, capture.RoutesOf(f.Graph, tables)) },
 		"mcfdbs": func(w io.Writer) error {
 			for _, node := range switches {

@@ -55,7 +55,12 @@ func showRouting(c call) (shell.Result, error) {
 		slices.Sort(status.Roots)
 		status.Pairs, status.MaxLoad = routes.Report.Pairs, routes.Report.MaxLoad
 		status.FreshLoad = routes.MuchBetterLoad()
-		for port := range settings.Drained.All(c.Device.WithBadLinks(c.Device.Config.Config())) {
+		drained := c.Device.BadLinks()
+		for port := range settings.Drained.All(c.Device.Config.Config()) {
+			drained = append(drained, port)
+		}
+		slices.SortFunc(drained, settings.Socket.Compare)
+		for _, port := range slices.Compact(drained) {
 			words := port.String()
 			if end, present := port.In(f.Graph); present {
 				words = f.Link(end)

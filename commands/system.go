@@ -11,6 +11,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
+	"isrsh/internal/update"
 	"isrsh/shell"
 )
 
@@ -41,14 +42,14 @@ func clockCommands() []*shell.Command {
 }
 
 func showVersion(c call) (shell.Result, error) {
-	model, software := c.Device.Identity().Model, c.Device.Software()
+	model, software := c.Device.Identity().Model, c.Device.Updater.Software()
 	family := "ISR"
 	if model.Number != 0 {
 		family = fmt.Sprintf("ISR %d", model.Number)
 	}
 	return show(struct {
 		Model string `json:"model"`
-		device.Software
+		update.Software
 	}{model.String(), software}, func(w io.Writer) {
 		fmt.Fprintf(w, "%s version: %s\n        date:    %s\n        build Id:%d\n\n", family, software.Version, software.Date, software.Build)
 	}), nil

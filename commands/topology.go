@@ -25,7 +25,7 @@ func saveTopology(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.writeFile(func(w io.Writer) error { return topofile.WriteNet(w, f.Graph, topofile.NetOptions{}) }); err != nil {
+	if err := c.writeFile(func(w io.Writer) error { return topofile.Net.Write(w, f.Graph, nil) }); err != nil {
 		return nil, err
 	}
 	census := f.Graph.Census()

@@ -18,7 +18,7 @@ import (
 func updateCommands() []*shell.Command {
 	path := shell.Arg{Name: "PATH", Help: "An image on the FTP server, or a folder there, whose newest fitting image is taken"}
 	board := shell.Arg{Name: "MODULE", Help: "One board, such as L3 or S1", Values: func(s *shell.Session, _ string) (names []string) {
-		for _, m := range s.Data.(*login).Device.Modules() {
+		for _, m := range s.Data.(*login).Device.Chassis.Modules() {
 			if m.IsBoard() {
 				names = append(names, m.Name)
 			}
@@ -36,11 +36,11 @@ func updateCommands() []*shell.Command {
 
 func fetchImage(kind image.Kind) handler {
 	return func(c call) (shell.Result, error) {
-		from, err := c.Device.Update(c.Context(), kind, c.text("MODULE"), image.Request{Path: c.text("PATH"), Watch: c.Progress})
+		from, err := c.Device.Updater.Update(c.Context(), kind, c.text("MODULE"), image.Request{Path: c.text("PATH"), Watch: c.Progress})
 		if err != nil {
 			return nil, err
 		}
-		shelf := c.Device.Images.Shelf(kind)
+		shelf := c.Device.Updater.Images.Shelf(kind)
 		row, outlook := bankRowOf(kind, shelf, shelf.Next), "Give reload to activate it."
 		switch {
 		case !shelf.Waits() && !shelf.Unfinished:
@@ -57,7 +57,7 @@ func fetchImage(kind image.Kind) handler {
 
 // boardsOf names the boards that some steps concern.
 func (c call) boardsOf(steps []image.Step) (names []string) {
-	for _, m := range c.Device.Modules() {
+	for _, m := range c.Device.Chassis.Modules() {
 		if slices.ContainsFunc(m.Chips, func(chip mad.GUID) bool {
 			return slices.ContainsFunc(steps, func(s image.Step) bool { return s.Chip == chip })
 		}) {
@@ -100,7 +100,7 @@ func bankRowOf(kind image.Kind, shelf image.Shelf, bank int) bankRow {
 func showImages(c call) (shell.Result, error) {
 	var rows []bankRow
 	for _, kind := range image.Kinds {
-		shelf := c.Device.Images.Shelf(kind)
+		shelf := c.Device.Updater.Images.Shelf(kind)
 		for bank := range shelf.Banks {
 			row := bankRowOf(kind, shelf, bank)
 			switch {
@@ -126,7 +126,7 @@ const boardResets = "Boards are reset one by one; the hosts on a line board are 
 func reload(c call) (shell.Result, error) {
 	consequence := "Management will restart. The fabric goes on forwarding."
 	for _, kind := range image.Kinds {
-		if shelf := c.Device.Images.Shelf(kind); shelf.Waits() || shelf.Unfinished {
+		if shelf := c.Device.Updater.Images.Shelf(kind); shelf.Waits() || shelf.Unfinished {
 			consequence += fmt.Sprintf("\nThe %s %s becomes active.", kind, shelf.Banks[shelf.Next].Version)
 			if kind == image.Firmware {
 				consequence += " " + boardResets
@@ -136,7 +136,7 @@ func reload(c call) (shell.Result, error) {
 	if err := c.Confirm(consequence); err != nil {
 		return nil, err
 	}
-	return c.recount(func() error { return c.Device.Reload(c.Context()) })
+	return c.recount(func() error { return c.Device.Updater.Reload(c.Context()) })
 }
 
 func rollBackImage(c call) (shell.Result, error) {
@@ -147,7 +147,7 @@ func rollBackImage(c call) (shell.Result, error) {
 	if err := c.Confirm("An update that waits is withdrawn. Otherwise the idle bank becomes active: for software, management restarts.\nFor firmware: " + boardResets); err != nil {
 		return nil, err
 	}
-	return c.recount(func() error { return c.Device.RollBack(c.Context(), kinds) })
+	return c.recount(func() error { return c.Device.Updater.RollBack(c.Context(), kinds) })
 }
 
 // recount does some work on the images, and tells the events that came of it.
@@ -176,7 +176,7 @@ func (c call) recount(work func() error) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return show(map[string]any{"software": c.Device.Software().Version, "steps": steps}, func(w io.Writer) {
+	return show(map[string]any{"software": c.Device.Updater.Software().Version, "steps": steps}, func(w io.Writer) {
 		for _, step := range steps {
 			fmt.Fprintf(w, "%s%s.\n", strings.ToUpper(step[:1]), step[1:])
 		}

@@ -6,6 +6,7 @@ import (
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/manager/lids"
 )
 
 // Forecast is what a sweep would do to a fabric.
@@ -24,9 +25,9 @@ type Forecast struct {
 func (m *Manager) Preview(subnet *discover.Subnet, installed routing.Tables, c config.Config) Forecast {
 	wanted := *subnet
 	wanted.Graph = subnet.Graph.Clone()
-	assignLIDs(&wanted, settings.LMC.Get(c), m.memory.recall())
+	lids.Assign(&wanted, settings.LMC.Get(c), m.memory.recall())
 	f := Forecast{Graph: wanted.Graph}
-	request, now := requestFor(wanted.Graph, c), m.Snapshot().Routing
+	request, now := requestFor(wanted.Graph, c, m.inbox.avoided()), m.Snapshot().Routing
 	switch {
 	case now.Plan == nil || !sameEngine(m.inbox.config(), c):
 		f.Routing = decide(request, c, nil)

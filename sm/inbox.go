@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 )
 
@@ -16,6 +17,8 @@ var errStopped = errors.New("the subnet manager has stopped")
 type orders struct {
 	config  config.Config
 	enabled bool
+	// avoided has one end of each link that is to carry no routes, beside those that the settings drain.
+	avoided []settings.Socket
 
 	depth Depth
 	// trapped has the LIDs of the ports that sent traps.
@@ -68,6 +71,12 @@ func (in *inbox) config() config.Config {
 	return in.pending.config
 }
 
+func (in *inbox) avoided() []settings.Socket {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.pending.avoided
+}
+
 // drainInto adds what is pending to the orders at hand.
 func (in *inbox) drainInto(o *orders) {
 	in.mu.Lock()
@@ -77,8 +86,8 @@ func (in *inbox) drainInto(o *orders) {
 	default:
 	}
 	p := in.pending
-	in.pending = orders{config: p.config, enabled: p.enabled}
-	o.config, o.enabled, o.depth = p.config, p.enabled, o.depth|p.depth
+	in.pending = orders{config: p.config, enabled: p.enabled, avoided: p.avoided}
+	o.config, o.enabled, o.avoided, o.depth = p.config, p.enabled, p.avoided, o.depth|p.depth
 	o.waiters = append(o.waiters, p.waiters...)
 	o.refused = append(o.refused, p.refused...)
 	if p.command != 0 {

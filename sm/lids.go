@@ -1,112 +1,19 @@
 package sm
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event/health"
-	"isrsh/internal/ib/discover"
-	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/topology"
+	"isrsh/internal/manager/lids"
 )
 
 // assignLIDs writes into the graph the LIDs that its ports are to have.
 func (s *sweep) assignLIDs(context.Context) error {
-	left := assignLIDs(s.subnet, settings.LMC.Get(s.config), s.memory.recall())
+	left := lids.Assign(s.subnet, settings.LMC.Get(s.config), s.memory.recall())
 	if len(left) > 0 {
 		s.complain(health.LIDsExhausted, s.atSeveral(left[0].Node), "the subnet has run out of LIDs: %d ports get none, such as %s; lower the LMC",
 			len(left), s.names().Port(left[0]))
 	}
 	return nil
-}
-
-// lidSpace tracks the LIDs given out so far.
-type lidSpace struct {
-	taken []bool
-	// reserved marks those that absent ports are remembered to have.
-	reserved []bool
-}
-
-// claim gives a port the LIDs from base on, if they are valid and free.
-func (space *lidSpace) claim(port *topology.Port, base int) bool {
-	end := base + port.LIDs()
-	if base == 0 || base%port.LIDs() != 0 || end > len(space.taken) || slices.Contains(space.taken[base:end], true) {
-		return false
-	}
-	for lid := base; lid < end; lid++ {
-		space.taken[lid] = true
-	}
-	port.LID = uint16(base)
-	return true
-}
-
-// assignLIDs keeps each valid LID that a port has or is remembered to have
-// had, and gives the lowest free ones to the rest. It returns the ports left without.
-func assignLIDs(subnet *discover.Subnet, lmc int, remembered map[mad.GUID]uint16) []topology.End {
-	g := subnet.Graph
-	limit := mad.MaxUnicastLID + 1
-	for _, node := range subnet.Switches() {
-		limit = min(limit, max(int(subnet.Nodes[node].Switch.LinearCap), 1))
-	}
-	space := lidSpace{make([]bool, limit), make([]bool, limit)}
-	var left []topology.End
-	for end, port := range g.EndPorts() {
-		if port.LID, port.LMC = 0, 0; !g.Nodes[end.Node].IsSwitch() {
-			port.LMC = uint8(lmc)
-		}
-		left = append(left, end)
-	}
-	give := func(base func(topology.End) uint16) {
-		left = slices.DeleteFunc(left, func(end topology.End) bool { return space.claim(g.Port(end), int(base(end))) })
-	}
-	// A port that has had its LID all along goes before a newcomer that brings the same.
-	give(func(end topology.End) uint16 {
-		if has := subnet.Info(end).LID; has == remembered[g.Port(end).GUID] {
-			return has
-		}
-		return 0
-	})
-	slices.SortFunc(left, func(a, b topology.End) int { return compareForLIDs(subnet, a, b) })
-	give(func(end topology.End) uint16 { return subnet.Info(end).LID })
-	give(func(end topology.End) uint16 { return remembered[g.Port(end).GUID] })
-	if len(left) == 0 {
-		return nil
-	}
-
-	for _, lid := range remembered {
-		if int(lid) < limit {
-			space.reserved[lid] = true
-		}
-	}
-	for _, spareReserved := range []bool{true, false} {
-		next := map[int]int{} // the lowest base not yet tried, by the number of LIDs wanted
-		give(func(end topology.End) uint16 {
-			size := g.Port(end).LIDs()
-			for next[size] += size; next[size]+size <= limit; next[size] += size {
-				base := next[size]
-				if !slices.Contains(space.taken[base:base+size], true) && (!spareReserved || !slices.Contains(space.reserved[base:base+size], true)) {
-					return uint16(base)
-				}
-			}
-			return 0
-		})
-	}
-	return left
-}
-
-// compareForLIDs puts the manager's own port first, then switches, then the rest, each by GUID.
-func compareForLIDs(subnet *discover.Subnet, a, b topology.End) int {
-	class := func(end topology.End) int {
-		switch {
-		case end == subnet.Self:
-			return 0
-		case subnet.Graph.Nodes[end.Node].IsSwitch():
-			return 1
-		default:
-			return 2
-		}
-	}
-	return cmp.Or(class(a)-class(b), cmp.Compare(subnet.Graph.Port(a).GUID, subnet.Graph.Port(b).GUID))
 }

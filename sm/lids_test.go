@@ -6,7 +6,6 @@ import (
 
 	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/emulator/hardware/hardwaretest"
-	"isrsh/internal/ib/discover"
 	"isrsh/internal/store/state"
 )
 
@@ -113,14 +112,6 @@ func TestRestartAdoptsItsOwnTables(t *testing.T) {
 			})
 		})
 	}
-}
-
-func TestRunningOutOfLIDs(t *testing.T) {
-	inLab(t, hardwaretest.FatTree(28, 2), func(l *lab) {
-		subnet, err := discover.Scan(l.Context(), l.prepare("leaf01").probe, discover.Options{})
-		l.must(err)
-		want(l, "of 392 hosts, those without 128 LIDs", len(assignLIDs(subnet, 7, nil)), 9)
-	})
 }
 
 func TestDamagedMemoryIsRefused(t *testing.T) {

@@ -8,6 +8,7 @@ package sm
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -95,6 +96,8 @@ type Routing struct {
 	}
 
 	freshLoad func() int64
+	// avoided are the links of Manager.Avoid that Request holds.
+	avoided []settings.Socket
 }
 
 // backlog is how many requests may wait for an answer before more are dropped.
@@ -143,6 +146,12 @@ func (m *Manager) Configure(c config.Config, enabled bool) {
 	m.client.SetWindow(settings.Pipeline.Get(c))
 	m.client.UseMKey(settings.MKey.Get(c))
 	m.inbox.post(func(o *orders) { o.config, o.enabled = c, enabled })
+}
+
+// Avoid names the links that routes go round as if they were drained, each by one of its ends.
+func (m *Manager) Avoid(links []settings.Socket) {
+	links = slices.SortedFunc(slices.Values(links), settings.Socket.Compare)
+	m.inbox.post(func(o *orders) { o.avoided = links })
 }
 
 // Depth says how much a sweep does anew.

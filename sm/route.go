@@ -12,14 +12,20 @@ import (
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/manager/lids"
 )
 
 // engineSettings are those whose change calls for routes computed from scratch.
 var engineSettings = []*config.Decl{settings.Algorithm.Decl, settings.Topology.Decl, settings.LMC.Decl}
 
-func requestFor(g *topology.Graph, c config.Config) routing.Request {
+func requestFor(g *topology.Graph, c config.Config, avoided []settings.Socket) routing.Request {
 	request := routing.Request{Graph: g, Engine: settings.Algorithm.Get(c), Stages: settings.Stages[settings.Topology.Get(c)]}
 	request.Avoid = settings.DrainedIn(g, c)
+	for _, link := range avoided {
+		if end, present := link.In(g); present && !slices.Contains(request.Avoid, end) {
+			request.Avoid = append(request.Avoid, end)
+		}
+	}
 	for _, guid := range settings.Spines.All(c) {
 		request.Spines = append(request.Spines, guid)
 	}
@@ -33,7 +39,7 @@ func sameEngine(a, b config.Config) bool {
 
 // route decides on the tables. It writes nothing.
 func (s *sweep) route(context.Context) error {
-	earlier, request := s.term.routes, requestFor(s.subnet.Graph, s.config)
+	earlier, request := s.term.routes, requestFor(s.subnet.Graph, s.config, s.orders.avoided)
 	switch {
 	case s.depth&KeepTables != 0:
 		request.Engine = ""
@@ -51,10 +57,11 @@ func (s *sweep) route(context.Context) error {
 	if s.routedFor = s.config; s.routes.Plan == nil && earlier.Plan != nil {
 		// The old tables stay, and so must the LIDs that they lead to.
 		s.routes.Plan, s.routes.Report, s.routedFor = earlier.Plan, earlier.Report, s.term.routedFor
-		assignLIDs(s.subnet, settings.LMC.Get(s.routedFor), s.memory.recall())
+		lids.Assign(s.subnet, settings.LMC.Get(s.routedFor), s.memory.recall())
 	}
 	s.memory.noteLIDs(s.subnet.Graph)
-	s.routes.Request, s.routes.Written = requestFor(s.subnet.Graph, s.config), earlier.Written
+	s.routes.avoided = s.orders.avoided
+	s.routes.Request, s.routes.Written = requestFor(s.subnet.Graph, s.config, s.orders.avoided), earlier.Written
 
 	switch plan := s.routes.Plan; {
 	case s.routes.Refusal != "":
@@ -134,7 +141,9 @@ func (r Routing) MuchBetterLoad() int64 {
 
 // Reroute returns the routes that a manager with earlier ones would give a fabric. It changes nothing.
 func Reroute(g *topology.Graph, c config.Config, earlier Routing) Routing {
-	return decide(requestFor(g, c), c, earlier.Plan)
+	routes := decide(requestFor(g, c, earlier.avoided), c, earlier.Plan)
+	routes.avoided = earlier.avoided
+	return routes
 }
 
 func check(plan *routing.Plan, err error) (Routing, error) {

@@ -93,7 +93,7 @@ func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet)
 		}
 	}
 	for round := 1; ; round++ {
-		if m.term.subnet != nil && depth <= Light && len(m.term.suspects) == 0 && len(config.Diff(m.term.config, m.orders.config)) == 0 {
+		if m.term.subnet != nil && depth <= Light && len(m.term.suspects) == 0 && m.followsOrders() {
 			// What traps named is mended first: the paths of this check may cross it.
 			if !checked {
 				depth |= m.checkOwnPort(ctx)
@@ -124,6 +124,11 @@ func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet)
 		checked = checked || depth > Light || found != nil
 		depth, found = 0, nil
 	}
+}
+
+// followsOrders reports whether the last sweep had the settings and the avoided links that are ordered now.
+func (m *Manager) followsOrders() bool {
+	return len(config.Diff(m.term.config, m.orders.config)) == 0 && slices.Equal(m.term.routes.avoided, m.orders.avoided)
 }
 
 func (t *term) suspect(guid mad.GUID) {

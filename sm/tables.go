@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"isrsh/internal/config"
 	"isrsh/internal/event"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
@@ -68,7 +67,7 @@ type span struct{ node, first, count int }
 func (s *sweep) writeDetours(ctx context.Context) error {
 	before := s.term.subnet
 	if before == nil || s.depth > Light || len(s.subnet.Nodes) != len(before.Nodes) || s.subnet.Graph.TopLID() != before.Graph.TopLID() ||
-		s.subnet.Graph.Census().Links >= before.Graph.Census().Links || len(config.Diff(s.term.config, s.config)) > 0 {
+		s.subnet.Graph.Census().Links >= before.Graph.Census().Links || !s.followsOrders() {
 		return nil
 	}
 	defer func() { s.detoured = true }()

@@ -164,52 +164,41 @@ func (c *ibcongest) readTables() (routing.Tables, error) {
 	}
 	warnOf(warnings)
 	c.tables = loaded.Routes
-	tables := make(routing.Tables, len(g.Nodes))
-	for node := range tables {
-		if table := c.tables[g.Nodes[node].GUID]; table != nil {
-			tables[node] = table.Ports
-		}
-	}
-	return tables, nil
+	return c.tables.For(g), nil
 }
-
-var congestEngines = map[string]routing.Engine{"osm": routing.Balanced, "ftree": routing.Rearrangeable, "pgft": routing.Rearrangeable}
 
 // route narrows the topology to the manager's subnet, and routes that.
 func (c *ibcongest) route(given map[mad.GUID]string) (routing.Tables, error) {
-	request, whole := routing.Request{Engine: congestEngines[c.engine]}, c.names.Graph
-	if request.Engine == "" {
-		return nil, fmt.Errorf("-r: %.40q is none of ftree, pgft and osm", c.engine)
+	engine, err := congestion.Engine(c.engine)
+	if err != nil {
+		return nil, fmt.Errorf("-r: %w", err)
 	}
 	manager, err := congestion.ManagerPort(c.names, c.smNode, c.smPort)
 	if err != nil {
 		return nil, fmt.Errorf("the manager's port (-n, -p): %w", err)
 	}
-	if request.Graph, err = congestion.Subnet(whole, manager); err != nil {
+	subnet, err := congestion.Subnet(c.names.Graph, manager)
+	if err != nil {
 		return nil, err
 	}
-	if rest := len(whole.Nodes) - len(request.Graph.Nodes); rest > 0 {
+	if rest := len(c.names.Graph.Nodes) - len(subnet.Nodes); rest > 0 {
 		remark("warning: nodes that are left out because %s does not reach them: %d; -n and -p choose the subnet", c.names.Port(manager), rest)
 	}
-	c.names = naming.New(request.Graph, 0, given)
+	c.names = naming.New(subnet, 0, given)
+	var roots []int
 	if c.roots != "" {
-		request.Engine = routing.UpDown
-		err := files.Local("").Read(c.roots, func(r io.Reader) error {
-			roots, err := congestion.ReadRoots(c.names, c.roots, r)
-			for _, node := range roots {
-				request.Spines = append(request.Spines, request.Graph.Nodes[node].GUID)
-			}
+		if err := files.Local("").Read(c.roots, func(r io.Reader) (err error) {
+			roots, err = congestion.ReadRoots(c.names, c.roots, r)
 			return err
-		})
-		if err != nil {
+		}); err != nil {
 			return nil, err
 		}
 	}
-	plan, err := routing.Compute(request)
+	tables, err := congestion.Route(subnet, engine, roots)
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot route this fabric: %w; -r osm without -z routes any", request.Engine, err)
+		return nil, fmt.Errorf("%w; -r osm without -z routes any", err)
 	}
-	return plan.Tables, nil
+	return tables, nil
 }
 
 func (c *ibcongest) pattern() (p congestion.Pattern, err error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"isrsh/internal/account"
 	"isrsh/internal/device"
 	"isrsh/internal/emulator"
 	"isrsh/internal/port/ibsim"
@@ -141,7 +142,7 @@ func (s *server) listenTCP(kind string, addresses []string, serve func(net.Liste
 	for _, text := range addresses {
 		address, err := resolveListener(text)
 		if err == nil && !address.IP.IsLoopback() && !s.allowFactoryPasswords {
-			err = s.device.ForbidFactoryPasswords()
+			err = account.ForbidFactoryPasswords(s.device.Config)
 		}
 		var listener net.Listener
 		if err == nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"isrsh/internal/device"
+	"isrsh/internal/account"
 	"isrsh/internal/server/snmpagent"
 	"isrsh/internal/snmp"
 	"isrsh/traps"
@@ -43,9 +43,9 @@ func (s *server) listenUDP(kind string, addresses []string, serve func(*net.UDPC
 			if s.allowFactoryPasswords {
 				return nil
 			}
-			return s.device.ForbidFactoryCommunity()
+			return account.ForbidFactoryCommunity(s.device.Config)
 		})
-		if errors.Is(err, device.ErrFactoryCommunity) {
+		if errors.Is(err, account.ErrFactoryCommunity) {
 			err = fmt.Errorf("%w, or give --allow-factory-passwords", err)
 		}
 		if err != nil {

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"isrsh/internal/account"
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
-	"isrsh/internal/device"
 	"isrsh/internal/snmp"
 	"isrsh/internal/store/state"
 	"isrsh/traps"
@@ -116,7 +116,7 @@ func (f *listenFlags) listen(ctx context.Context, switchFlags *switchFlags, addr
 	}
 	conn, err := bindUDP(address, func() error {
 		if f.community == "" && allowed.Community == settings.Community.Default {
-			return fmt.Errorf("%w, or give --community", device.ErrFactoryCommunity)
+			return fmt.Errorf("%w, or give --community", account.ErrFactoryCommunity)
 		}
 		return nil
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"isrsh/internal/store/state"
 )
@@ -142,5 +143,26 @@ func TestConcurrentCommitsLoseNothing(t *testing.T) {
 	authors.Wait()
 	if got := len(Diff(Config{}, s.Config())); got != 20 || s.Current().Number != 20 {
 		t.Errorf("revision %d has %d entries", s.Current().Number, got)
+	}
+}
+
+func TestGuardsAndWatchersRunUnderNoLock(t *testing.T) {
+	s, err := Open(nil, time.Now)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var checkedAgainst, heard []int
+	s.Guard(func(_, _ Config) error {
+		checkedAgainst = append(checkedAgainst, len(s.Revisions())-1)
+		if len(checkedAgainst) == 1 {
+			_, err := s.Commit(Proposal{Edits: edits("level=5")})
+			return err
+		}
+		return nil
+	})
+	s.Watch(func(Applied) { heard = append(heard, len(s.Revisions())-1) })
+	applied, err := s.Commit(Proposal{Edits: edits("title=a")})
+	if err != nil || applied.Revision.Number != 2 || !slices.Equal(checkedAgainst, []int{0, 0, 1}) || !slices.Equal(heard, []int{1, 2}) {
+		t.Errorf("%v: an overtaken change was checked against %v, and the watcher saw %v", err, checkedAgainst, heard)
 	}
 }

@@ -22,41 +22,41 @@ const undoRetry = 5 * time.Second
 // Resume takes up a trial that was stored when the last process ended, and
 // undoes it at once if it is overdue. Call it when the watchers are in place.
 func (s *Store) Resume() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if trial := s.Current().Trial; trial != nil && !time.Now().Before(trial.Deadline) {
-		return s.undoTrial()
+		return s.undo(trial)
 	}
+	s.files.Lock()
+	defer s.files.Unlock()
 	s.watchTrial()
 	return nil
 }
 
 // Confirm makes the revision on trial final, and returns its number.
-func (s *Store) Confirm() (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	trial := s.Current().Trial
-	if trial == nil {
-		return 0, errors.New("no revision awaits confirmation; if one ran out, revisions show has it")
-	}
-	return trial.Revision, s.endTrial()
+func (s *Store) Confirm() (number int, err error) {
+	err = s.retrying(func(current *Revision) error {
+		if current.Trial == nil {
+			return errors.New("no revision awaits confirmation; if one ran out, revisions show has it")
+		}
+		number = current.Trial.Revision
+		return s.endTrial(current)
+	})
+	return number, err
 }
 
-func (s *Store) endTrial() error {
-	if s.closed {
-		return errClosed
-	}
-	settled := *s.Current()
+func (s *Store) endTrial(current *Revision) error {
+	settled := *current
 	settled.Trial = nil
-	if err := writeRevision(s.folder, currentFile, &settled); err != nil {
-		return err
-	}
-	s.current.Store(&settled)
-	s.watchTrial()
-	return nil
+	return s.inTurn(current, func() error {
+		if err := writeRevision(s.folder, currentFile, &settled); err != nil {
+			return err
+		}
+		s.current.Store(&settled)
+		s.watchTrial()
+		return nil
+	})
 }
 
-// watchTrial sets the timer to match the current revision.
+// watchTrial sets the timer to match the current revision. It needs a writer's turn.
 func (s *Store) watchTrial() {
 	if s.timer != nil {
 		s.timer.Stop()
@@ -67,47 +67,60 @@ func (s *Store) watchTrial() {
 }
 
 func (s *Store) expire(trial *Trial) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.closed && s.Current().Trial == trial && s.undoTrial() != nil {
+	if s.undo(trial) == nil {
+		return
+	}
+	s.files.Lock()
+	defer s.files.Unlock()
+	if !s.closed && s.Current().Trial == trial {
 		s.timer.Reset(undoRetry)
 	}
 }
 
+// undo does nothing to a trial that has been confirmed meanwhile.
+func (s *Store) undo(trial *Trial) error {
+	return s.retrying(func(current *Revision) error {
+		if current.Trial != trial {
+			return nil
+		}
+		return s.undoTrial(current)
+	})
+}
+
 // undoTrial takes back what the trial changed, except what has been changed again
 // since, and what a guard forbids by now, such as a factory password on an exposed switch.
-func (s *Store) undoTrial() error {
-	number := s.Current().Trial.Revision
-	tried, err := s.revision(number)
+func (s *Store) undoTrial(current *Revision) error {
+	number := current.Trial.Revision
+	tried, err := s.Revision(number)
 	if err != nil {
 		return err
 	}
-	before, err := s.revision(number - 1)
+	before, err := s.Revision(number - 1)
 	if err != nil {
 		return err
 	}
 	undo := Proposal{Author: ItsOwn, Summary: fmt.Sprintf("undo revision %d, which was not confirmed in time", number)}
 	for _, change := range Diff(tried.Config, before.Config) {
-		if s.Config().values[change.Decl][change.Index] == change.Old {
+		if current.Config.values[change.Decl][change.Index] == change.Old {
 			undo.Edits = append(undo.Edits, change.Edit)
 		}
 	}
-	if refusal := s.check(s.Config().With(undo.Edits...)); refusal != nil {
-		undo.Edits = s.allowedOf(undo.Edits)
+	if refusal := s.check(current.Config, current.Config.With(undo.Edits...)); refusal != nil {
+		undo.Edits = s.allowedOf(current, undo.Edits)
 		undo.Summary += fmt.Sprintf(", but only in part: %v", refusal)
 	}
 	if len(undo.Edits) == 0 {
-		return s.endTrial()
+		return s.endTrial(current)
 	}
-	_, err = s.apply(undo, nil)
+	_, err = s.apply(current, current.Config.With(undo.Edits...), undo, nil)
 	return err
 }
 
 // allowedOf returns the edits of those settings and tables that the guards let change.
-func (s *Store) allowedOf(edits []Edit) (allowed []Edit) {
+func (s *Store) allowedOf(current *Revision, edits []Edit) (allowed []Edit) {
 	for _, d := range declared {
 		own := slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Decl != d })
-		if more := slices.Concat(allowed, own); len(own) > 0 && s.check(s.Config().With(more...)) == nil {
+		if more := slices.Concat(allowed, own); len(own) > 0 && s.check(current.Config, current.Config.With(more...)) == nil {
 			allowed = more
 		}
 	}

@@ -1,13 +1,13 @@
 package device
 
 import (
-	"fmt"
+	"context"
+	"errors"
 	"slices"
 	"sync"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
-	"isrsh/internal/ib/mad"
 )
 
 // control is what decides, beside the configuration, whether the manager runs.
@@ -18,13 +18,8 @@ type control struct {
 	resting bool
 	// observes holds the manager back on a real fabric, whatever its mode.
 	observes, mayTakeOver bool
-	// badLinks drain what the performance manager found bad.
-	badLinks []config.Edit
-	// inService drain the links of a board that is being reset.
-	inService []config.Edit
-
-	// servicing lets one piece of work on the chassis through at a time. It is taken before mu.
-	servicing sync.Mutex
+	// Routes go round the links that the performance manager found bad, and those of a board that is being reset.
+	badLinks, inService []settings.Socket
 }
 
 func (c *control) mode(settingsNow config.Config) bool {
@@ -45,7 +40,8 @@ func (d *Device) steerManager(change func(*control)) {
 	defer c.mu.Unlock()
 	change(c)
 	now := d.Config.Config()
-	d.Manager.Configure(now.With(c.badLinks...).With(c.inService...), c.mode(now) && !c.resting)
+	d.Manager.Avoid(slices.Concat(c.badLinks, c.inService))
+	d.Manager.Configure(now, c.mode(now) && !c.resting)
 }
 
 // SMEnabled reports whether the manager is meant to run.
@@ -63,22 +59,15 @@ func (d *Device) applyToManager(a config.Applied) {
 	})
 }
 
-// checkLIDSpace refuses an LMC for which the fabric has too many ports.
-func (d *Device) checkLIDSpace(before, after config.Config) error {
-	subnet, lmc := d.Manager.Snapshot().Subnet, settings.LMC.Get(after)
-	if subnet == nil || lmc <= settings.LMC.Get(before) {
-		return nil
+// whileResting lets the manager rest during change, which it would otherwise take for a great many faults to mend.
+func (d *Device) whileResting(ctx context.Context, change func() error) error {
+	d.swapping.Lock()
+	defer d.swapping.Unlock()
+	d.steerManager(func(c *control) { c.resting = true })
+	err := d.Manager.Sweep(ctx, 0)
+	if err == nil {
+		err = change()
 	}
-	needed, room := 1<<lmc, mad.MaxUnicastLID+1 // the LIDs round 0 are of no use to a host
-	for end := range subnet.Graph.EndPorts() {
-		if subnet.Graph.Nodes[end.Node].IsSwitch() {
-			needed, room = needed+1, min(room, int(subnet.Nodes[end.Node].Switch.LinearCap))
-		} else {
-			needed += 1 << lmc
-		}
-	}
-	if needed > room {
-		return fmt.Errorf("LMC %d needs %d LIDs, and this subnet has room for %d", lmc, needed, room)
-	}
-	return nil
+	d.steerManager(func(c *control) { c.resting = false })
+	return errors.Join(err, d.Manager.Sweep(ctx, 0))
 }

@@ -13,15 +13,17 @@ import (
 	"isrsh/internal/account"
 	"isrsh/internal/account/audit"
 	"isrsh/internal/config"
-	"isrsh/internal/config/settings"
+	"isrsh/internal/config/clock"
 	"isrsh/internal/emulator"
+	"isrsh/internal/emulator/service"
 	"isrsh/internal/event"
+	"isrsh/internal/event/journal"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/manager/pm"
 	"isrsh/internal/notify/syslog"
 	"isrsh/internal/port/dial"
 	"isrsh/internal/store/state"
-	"isrsh/internal/update/image"
+	"isrsh/internal/update"
 	"isrsh/sm"
 )
 
@@ -45,7 +47,7 @@ type Options struct {
 // Device is a running switch.
 type Device struct {
 	Folder  *state.Folder
-	Clock   *Clock
+	Clock   *clock.Clock
 	Config  *config.Store
 	Events  *event.Log
 	Audit   *audit.Log
@@ -54,7 +56,8 @@ type Device struct {
 	Client  *mad.Client
 	Manager *sm.Manager
 	PM      *pm.Manager
-	Images  *image.Store
+	Chassis *service.Chassis
+	Updater *update.Updater
 	// Emulator is nil unless the fabric is emulated by this process.
 	Emulator  *emulator.Emulator
 	Listeners Listeners
@@ -66,8 +69,7 @@ type Device struct {
 	firstDepth sm.Depth
 	swapping   sync.Mutex
 
-	booted      atomic.Pointer[boot]
-	maintaining sync.Mutex
+	booted atomic.Pointer[boot]
 
 	views   views
 	control control
@@ -80,7 +82,7 @@ type Device struct {
 func Open(ctx context.Context, options Options) (*Device, error) {
 	d := &Device{Folder: options.Folder}
 	d.views.mapped, d.control.override = options.NodeNames, options.SMMode
-	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.startSNMP, d.openImages, d.openPM, d.startManager, d.startPM, d.watchChassis} {
+	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.startSNMP, d.openChassis, d.openPM, d.startManager, d.startPM, d.watchChassis} {
 		if err := start(ctx, options); err != nil {
 			return nil, errors.Join(err, d.Close())
 		}
@@ -89,17 +91,23 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 }
 
 func (d *Device) openStores(context.Context, Options) (err error) {
-	if d.Clock, err = openClock(d.Folder); err != nil {
+	if d.Clock, err = clock.Open(d.Folder); err != nil {
 		return err
 	}
 	d.markBoot()
 	if d.Config, err = config.Open(d.Folder, d.Clock.Now); err != nil {
 		return err
 	}
-	d.Clock.followZone(d.Config)
-	if err := d.openEvents(); err != nil {
+	d.Clock.FollowZone(d.Config)
+	var closeEvents func() error
+	if d.Events, closeEvents, err = journal.Open(d.Folder, d.Clock.Now); err != nil {
 		return err
 	}
+	d.Syslog = syslog.Start(d.Events, d.Config.Config, d.Name)
+	d.closers = append(d.closers, closeEvents, func() error {
+		d.Syslog.Stop()
+		return nil
+	})
 	if d.Audit, err = audit.Open(d.Folder, d.Clock.Now, d.Events); err != nil {
 		return err
 	}
@@ -119,12 +127,7 @@ func (d *Device) startManager(ctx context.Context, _ Options) (err error) {
 	if d.Manager, err = sm.New(sm.Options{Client: d.Client, Events: d.Events, Folder: d.Folder, Names: d.Names}); err != nil {
 		return err
 	}
-	d.Config.Guard(d.checkLIDSpace)
-	d.Config.Guard(d.checkAdaptive)
-	d.Config.Guard(settings.CheckNodeNames)
-	d.Config.Guard(settings.CheckRacks)
-	d.Config.Guard(settings.CheckAddresses)
-	d.Config.Guard(d.checkPartitions)
+	d.guardConfig()
 	d.Config.Watch(d.endTakeover)
 	d.Config.Watch(d.applyToManager)
 	d.Events.Subscribe(d.forgetTablesOnceReplaced)
@@ -135,16 +138,23 @@ func (d *Device) startManager(ctx context.Context, _ Options) (err error) {
 	first := d.Manager.Order(d.firstDepth)
 	d.ready = sync.OnceValue(func() error { return <-first })
 
-	ctx, stop := context.WithCancel(ctx)
-	var running sync.WaitGroup
-	running.Go(func() { d.Manager.Run(ctx) })
+	d.runUntilClosed(ctx, d.Manager.Run)
 	d.closers = append(d.closers, func() error {
 		d.Config.Close()
+		return nil
+	})
+	return nil
+}
+
+func (d *Device) runUntilClosed(ctx context.Context, run func(context.Context)) {
+	ctx, stop := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { run(ctx) })
+	d.closers = append(d.closers, func() error {
 		stop()
 		running.Wait()
 		return nil
 	})
-	return nil
 }
 
 // Ready returns once the first sweep is over, or the manager knows that it has none to make.
@@ -153,6 +163,9 @@ func (d *Device) Ready() error { return d.ready() }
 // Close stops the switch.
 func (d *Device) Close() (err error) {
 	for _, closer := range slices.Backward(d.closers) {
+		if d.Events != nil {
+			d.Events.Flush() // a part that stops may be one that has yet to hear the last events
+		}
 		err = errors.Join(err, closer())
 	}
 	return err

@@ -56,10 +56,3 @@ func (d *Device) KeepProtection(edits []config.Edit) ([]config.Edit, bool) {
 	kept := slices.DeleteFunc(slices.Clone(edits), func(e config.Edit) bool { return d.IsLive() && e.Decl == settings.MKey.Decl && e.Value == "" })
 	return kept, len(kept) < len(edits)
 }
-
-func (d *Device) checkAdaptive(_, after config.Config) error {
-	if d.IsLive() && settings.AdaptiveMask.Get(after) != 0 {
-		return errors.New("adaptive routing cannot be set on a real fabric: the vendors' datagrams for it are not public")
-	}
-	return nil
-}

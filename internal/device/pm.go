@@ -2,7 +2,7 @@ package device
 
 import (
 	"context"
-	"sync"
+	"slices"
 	"time"
 
 	"isrsh/internal/config"
@@ -15,34 +15,13 @@ import (
 func (d *Device) openPM(context.Context, Options) (err error) {
 	d.PM, err = pm.New(pm.Options{
 		Client: d.Client, Events: d.Events, Folder: d.Folder, Now: d.Clock.Now, Config: d.Config.Config, View: d.View,
-		IsMaster: func() bool { return d.Manager.Snapshot().State == mad.SMMaster }, Avoid: d.avoid,
+		IsMaster: func() bool { return d.Manager.Snapshot().State == mad.SMMaster },
+		Avoid:    func(links []settings.Socket) { d.steerManager(func(c *control) { c.badLinks = links }) },
 	})
 	if err == nil {
-		d.closers = append(d.closers, d.PM.Close)
+		d.control.badLinks, d.closers = d.PM.BadLinks(), append(d.closers, d.PM.Close)
 	}
 	return err
-}
-
-// avoid has the subnet manager treat bad links as drained, without a revision of the configuration.
-func (d *Device) avoid(links []settings.Socket) {
-	var drains []config.Edit
-	for _, link := range links {
-		if edit, err := settings.Drained.Set(link, true); err == nil {
-			drains = append(drains, edit)
-		}
-	}
-	if d.Manager == nil {
-		d.control.badLinks = drains
-		return
-	}
-	d.steerManager(func(c *control) { c.badLinks = drains })
-}
-
-// WithBadLinks returns a configuration as the subnet manager would get it: with the bad links drained.
-func (d *Device) WithBadLinks(c config.Config) config.Config {
-	d.control.mu.Lock()
-	defer d.control.mu.Unlock()
-	return c.With(d.control.badLinks...)
 }
 
 func (d *Device) startPM(ctx context.Context, options Options) error {
@@ -52,9 +31,7 @@ func (d *Device) startPM(ctx context.Context, options Options) error {
 		delay = 0
 	}
 	d.Config.Watch(func(config.Applied) { d.PM.Reconfigure() })
-	ctx, stop := context.WithCancel(ctx)
-	var running sync.WaitGroup
-	running.Go(func() {
+	d.runUntilClosed(ctx, func(ctx context.Context) {
 		ready := make(chan error, 1)
 		go func() { ready <- d.Ready() }() // Close must not wait for a first sweep that it has yet to stop
 		select {
@@ -63,10 +40,12 @@ func (d *Device) startPM(ctx context.Context, options Options) error {
 		case <-ctx.Done():
 		}
 	})
-	d.closers = append(d.closers, func() error {
-		stop()
-		running.Wait()
-		return nil
-	})
 	return nil
+}
+
+// BadLinks returns one end of each link that routes go round for its faults. It never waits for a poll.
+func (d *Device) BadLinks() []settings.Socket {
+	d.control.mu.Lock()
+	defer d.control.mu.Unlock()
+	return slices.Clone(d.control.badLinks)
 }

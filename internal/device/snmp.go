@@ -2,7 +2,6 @@ package device
 
 import (
 	"context"
-	"errors"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
@@ -36,22 +35,5 @@ func (d *Device) startSNMP(context.Context, Options) (err error) {
 	d.Config.Watch(func(a config.Applied) { s.Sender.Configure(a.Revision.Config) })
 	d.Events.Subscribe(s.Sender.Send)
 	d.closers = append(d.closers, s.TrapLog.Close, s.Sender.Close)
-	return nil
-}
-
-// ErrFactoryCommunity refuses a listener that other hosts could reach with the community that everybody knows.
-var ErrFactoryCommunity = errors.New(`that is no loopback address, and the factory community still stands; change it with "config snmp community set"`)
-
-// ForbidFactoryCommunity is to SNMP what ForbidFactoryPasswords is to logins.
-func (d *Device) ForbidFactoryCommunity() error {
-	d.Config.Guard(func(_, after config.Config) error {
-		if settings.FactoryCommunity(after) {
-			return errors.New("that would bring back the factory community, while the switch listens for SNMP beyond loopback")
-		}
-		return nil
-	})
-	if settings.FactoryCommunity(d.Config.Config()) {
-		return ErrFactoryCommunity
-	}
 	return nil
 }

@@ -3,10 +3,12 @@ package device
 import (
 	"cmp"
 	"context"
+	"maps"
 	"sync"
 	"sync/atomic"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/view"
@@ -75,4 +77,19 @@ func (d *Device) viewOf(subnet *discover.Subnet) view.Fabric {
 		v.latest, v.latestOf = view.Of(subnet, names), revision
 	}
 	return v.latest
+}
+
+// NamesUnder returns the names that nodes would have under a configuration.
+func (d *Device) NamesUnder(c config.Config) map[mad.GUID]string {
+	names := map[mad.GUID]string{}
+	maps.Copy(names, d.views.mapped)
+	maps.Insert(names, settings.NodeNames.All(c))
+	return names
+}
+
+// knownSubnet returns the fabric as it was last seen by anyone, or nil.
+func (d *Device) knownSubnet() *discover.Subnet {
+	d.views.mu.Lock()
+	defer d.views.mu.Unlock()
+	return cmp.Or(d.Manager.Snapshot().Subnet, d.views.latest.Subnet)
 }

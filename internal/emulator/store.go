@@ -57,7 +57,7 @@ func (e *Emulator) store(now *instance) error {
 	r := record{Format: recordFormat, Label: now.label, Origin: now.origin, Wiring: now.wiringFile, Attach: g.Nodes[now.home].GUID, Chassis: now.fitting}
 	if r.Wiring == "" {
 		var text bytes.Buffer
-		if err := topofile.WriteNet(&text, g, topofile.NetOptions{}); err != nil {
+		if err := topofile.Net.Write(&text, g, nil); err != nil {
 			return err
 		}
 		r.Wiring = wiringName(text.Bytes())

@@ -42,7 +42,8 @@ func (l *Log) Raise(kind Kind, about Subject, message string, nodes ...mad.GUID)
 func (l *Log) Restate(kind Kind, about Subject, message string, nodes ...mad.GUID) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if a, stands := l.alarms[alarmKey{kind.ID, about.Key}]; stands {
+	if a, stands := l.alarms[alarmKey{kind.ID, about.Key}]; stands && a.Message != message {
+		l.restated++
 		a.Subject, a.Message, a.Nodes = about, message, slices.Clone(nodes)
 		l.stand(a)
 	}

@@ -32,12 +32,14 @@ type Event struct {
 type Log struct {
 	now func() time.Time
 
-	mu          sync.Mutex
-	events      []Event
-	last        uint64
-	alarms      map[alarmKey]Alarm
-	alarmKeys   map[uint64]alarmKey
-	subscribers []*func(Event)
+	mu     sync.Mutex
+	events []Event
+	last   uint64
+	// restated counts the alarms that were given new words.
+	restated  uint64
+	alarms    map[alarmKey]Alarm
+	alarmKeys map[uint64]alarmKey
+	delivery  delivery
 }
 
 // Checkpoint is the alarms as they stood after one event. They may be older than any event still in the log.
@@ -49,6 +51,7 @@ type Checkpoint struct {
 // NewLog returns a log that goes on from earlier events, with the alarms that they leave standing.
 func NewLog(now func() time.Time, earlier []Event) *Log {
 	l := &Log{now: now, events: earlier}
+	l.delivery.progress.L = &l.mu
 	l.Resume(Checkpoint{})
 	return l
 }
@@ -74,19 +77,6 @@ func (l *Log) Checkpoint() Checkpoint {
 	return Checkpoint{l.last, l.standing()}
 }
 
-// Subscribe adds a function that gets every later event, in order. It must be
-// quick, and must not use the log.
-func (l *Log) Subscribe(subscriber func(Event)) (cancel func()) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.subscribers = append(l.subscribers, &subscriber)
-	return func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.subscribers = slices.DeleteFunc(l.subscribers, func(s *func(Event)) bool { return s == &subscriber })
-	}
-}
-
 // Add records an event that raises no alarm.
 func (l *Log) Add(kind Kind, message string, nodes ...mad.GUID) {
 	l.AddAbout(kind, Subject{}, message, nodes...)
@@ -107,9 +97,14 @@ func (l *Log) add(e Event) {
 	}
 	l.events = append(l.events, e)
 	l.follow(e)
-	for _, subscriber := range l.subscribers {
-		(*subscriber)(e)
-	}
+	l.queue(e)
+}
+
+// Version is never 0, and rises whenever the events or the alarms change.
+func (l *Log) Version() uint64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return 1 + l.last + l.restated
 }
 
 // Events returns what the log holds, oldest first. The caller must not change it.

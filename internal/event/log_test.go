@@ -3,6 +3,7 @@ package event
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -48,11 +49,35 @@ func TestLogIsOrderedAndBounded(t *testing.T) {
 		})
 	}
 	writers.Wait()
+	log.Flush()
 	events := log.Events()
 	if len(events) < kept || len(events) > 2*kept || events[len(events)-1].Sequence != 3*kept+1 || last != 3*kept+1 {
 		t.Errorf("the log holds %d events, and the subscriber's last was %d", len(events), last)
 	}
 	if len(early) != 1 || early[0].Message != "first" {
 		t.Errorf("an earlier listing changed to %v", early)
+	}
+}
+
+func TestASlowSubscriberHoldsUpNobody(t *testing.T) {
+	log, release := NewLog(noon, nil), make(chan struct{})
+	var heard []int
+	cancel := log.Subscribe(func(Event) {
+		<-release
+		heard = append(heard, len(log.Alarms()))
+	})
+	log.Add(NodeUp, "first")
+	log.Raise(LinkDown, Subject{Key: "cable"}, "second")
+	late := 0
+	defer log.Subscribe(func(Event) { late++ })()
+	if len(log.Events()) != 2 {
+		t.Errorf("the log has %v", log.Events())
+	}
+	close(release)
+	cancel()
+	log.Add(NodeUp, "third")
+	log.Flush()
+	if !slices.Equal(heard, []int{1, 1}) || late != 1 {
+		t.Errorf("the first subscriber saw %v alarms, and the second heard %d events", heard, late)
 	}
 }

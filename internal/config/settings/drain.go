@@ -23,6 +23,14 @@ func (s Socket) In(g *topology.Graph) (topology.End, bool) {
 	return topology.End{Node: node, Port: s.Port}, found && int(s.Port) <= g.Nodes[node].PortCount()
 }
 
+// Compare orders sockets by GUID and port.
+func (s Socket) Compare(other Socket) int {
+	if s.Node != other.Node {
+		return cmp.Compare(s.Node, other.Node)
+	}
+	return cmp.Compare(s.Port, other.Port)
+}
+
 func (s Socket) String() string { return fmt.Sprintf("%v %d", s.Node, s.Port) }
 
 var socket = config.Kind[Socket]{Format: Socket.String, Parse: func(text string) (Socket, error) {

@@ -10,8 +10,11 @@ import (
 	"isrsh/internal/ib/topology"
 )
 
-// WriteLst writes every link from both ends, as OpenSM's subnet.lst does.
-func WriteLst(w io.Writer, g *topology.Graph, name func(node int) string) error {
+// writeLst writes every link from both ends, as OpenSM's subnet.lst does.
+func writeLst(w io.Writer, g *topology.Graph, name func(node int) string) error {
+	if name == nil {
+		name = func(node int) string { return g.Nodes[node].Description }
+	}
 	speeds := map[mad.Speed]string{}
 	for text, speed := range lstSpeeds {
 		speeds[speed] = strings.ToUpper(text)

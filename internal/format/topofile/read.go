@@ -1,5 +1,5 @@
-// Package topofile reads and writes the files that describe a fabric, a format
-// to a source file.
+// Package topofile reads and writes the files that describe a fabric. The table
+// in formats.go lists them, and each has a source file.
 package topofile
 
 import (
@@ -46,46 +46,34 @@ func read(name string, r io.Reader, library *ibnl.Library) (*Contents, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := newBuilder(name)
-	parse := detect(text, b)
-	if parse == nil && isTopo(text, library) {
-		return readTopo(b, text, library)
-	}
-	if parse == nil {
+	in := input{newBuilder(name), name, text, library}
+	format := detect(in)
+	if format == nil {
 		return nil, textfile.Note{File: name, Text: "holds no fabric: " + describeOther(text)}
 	}
-	for number, line := range textfile.Lines(text) {
-		if b.line = number; line == "" || line[0] == '#' || strings.HasPrefix(line, "DR path") {
+	return format.read(in)
+}
+
+// readLines reads a format that has one fact on each line.
+func (in input) readLines(parse func(line string) error) (*Contents, error) {
+	for number, line := range textfile.Lines(in.text) {
+		in.line = number
+		if line == "" || line[0] == '#' || strings.HasPrefix(line, "DR path") {
 			continue
 		}
 		if err := parse(line); err != nil {
-			b.warn(number, "%v; the line is left out", err)
+			in.warn(number, "%v; the line is left out", err)
 		}
-		if err := b.withinLimits(); err != nil {
-			return nil, textfile.Note{File: name, Line: number, Text: err.Error()}
-		}
-	}
-	graph, err := b.finish()
-	return &Contents{Graph: graph, Warnings: b.sortedWarnings()}, err
-}
-
-// detect returns the line parser for the first line that belongs to a format.
-func detect(text string, b *builder) func(line string) error {
-	for _, line := range textfile.Lines(text) {
-		switch {
-		case isNodeHeader(line):
-			return (&netParser{builder: b}).parse
-		case strings.HasPrefix(line, "{") && lstLine.MatchString(line):
-			return b.parseLst
-		case portsLine.MatchString(line):
-			return b.parsePorts
+		if err := in.withinLimits(); err != nil {
+			return nil, textfile.Note{File: in.name, Line: number, Text: err.Error()}
 		}
 	}
-	return nil
+	graph, err := in.finish()
+	return &Contents{Graph: graph, Warnings: in.sortedWarnings()}, err
 }
 
 func describeOther(text string) string {
-	const wanted = "give the output of ibnetdiscover (plain, -g or -p), an ibsim net file, a subnet.lst or an IBDM .topo file"
+	wanted := "give " + formatNames()
 	switch {
 	case strings.TrimSpace(text) == "":
 		return "it is empty"

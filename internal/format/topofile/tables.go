@@ -153,3 +153,14 @@ func WriteFDBs(w io.Writer, tables Tables) error {
 	}
 	return nil
 }
+
+// For returns the table of each node of a graph, or nil where there is none.
+func (t Tables) For(g *topology.Graph) [][]byte {
+	tables := make([][]byte, len(g.Nodes))
+	for node := range tables {
+		if table := t[g.Nodes[node].GUID]; table != nil {
+			tables[node] = table.Ports
+		}
+	}
+	return tables
+}

@@ -7,6 +7,7 @@ import (
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
 )
 
@@ -58,4 +59,26 @@ func Subnet(whole *topology.Graph, manager topology.End) (*topology.Graph, error
 		}
 	}
 	return g, nil
+}
+
+// Engine returns ours for the name of one of ibcongest's.
+func Engine(name string) (routing.Engine, error) {
+	engine := map[string]routing.Engine{"osm": routing.Balanced, "ftree": routing.Rearrangeable, "pgft": routing.Rearrangeable}[name]
+	if engine == "" {
+		return "", fmt.Errorf("%.40q is none of ftree, pgft and osm", name)
+	}
+	return engine, nil
+}
+
+// Route computes a subnet's tables. With roots it routes up toward those and then down, whatever the engine.
+func Route(subnet *topology.Graph, engine routing.Engine, roots []int) (routing.Tables, error) {
+	request := routing.Request{Graph: subnet, Engine: engine}
+	for _, node := range roots {
+		request.Engine, request.Spines = routing.UpDown, append(request.Spines, subnet.Nodes[node].GUID)
+	}
+	plan, err := routing.Compute(request)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot route this fabric: %w", request.Engine, err)
+	}
+	return plan.Tables, nil
 }

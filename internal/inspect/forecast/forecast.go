@@ -12,6 +12,7 @@ import (
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/isolation"
+	"isrsh/internal/manager/pkeys"
 	"isrsh/internal/text/spelling"
 	"isrsh/sm"
 )
@@ -77,7 +78,7 @@ func (q Question) keys(ctx context.Context) (isolation.Change, error) {
 	if q.Manager.Snapshot().LoadedKeys && config.Same(config.Config{}, q.Wanted, settings.PartitionSettings...) {
 		return isolation.Change{}, nil
 	}
-	return isolation.Foresee(ctx, q.Client, q.Fabric, isolation.Intent{Policy: settings.Policy(q.Wanted), Names: q.Names})
+	return isolation.Foresee(ctx, q.Client, q.Fabric, pkeys.Intent{Policy: settings.Policy(q.Wanted), Names: q.Names})
 }
 
 // WriteText implements shell.Result.

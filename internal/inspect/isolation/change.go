@@ -23,7 +23,7 @@ type Change struct {
 }
 
 // Foresee compares the tables in the fabric with those of an intent.
-func Foresee(ctx context.Context, client *mad.Client, f view.Fabric, intent Intent) (Change, error) {
+func Foresee(ctx context.Context, client *mad.Client, f view.Fabric, intent pkeys.Intent) (Change, error) {
 	ports, unread, err := read(ctx, client, f, intent.Names)
 	c := Change{unread: unread}
 	var classes pkeys.Classes

@@ -17,12 +17,6 @@ import (
 	"isrsh/partition"
 )
 
-// Intent is what the tables should hold. A policy may name members by Names.
-type Intent struct {
-	Policy partition.Policy
-	Names  map[mad.GUID]string
-}
-
 // read returns the end ports whose tables could be read, and a finding for each of the others.
 func read(ctx context.Context, client *mad.Client, f view.Fabric, names map[mad.GUID]string) (ports []pkeys.Port, unread []health.Finding, err error) {
 	ports, seen := pkeys.Ports(f.Subnet, names), map[topology.End]bool{}
@@ -47,7 +41,7 @@ type Verdict struct {
 
 // Verify reads the tables. It holds them against the intent only if that is binding:
 // tables that another manager wrote, or that were loaded, owe nothing to our settings.
-func Verify(ctx context.Context, client *mad.Client, f view.Fabric, intent Intent, binding bool) (*Verdict, error) {
+func Verify(ctx context.Context, client *mad.Client, f view.Fabric, intent pkeys.Intent, binding bool) (*Verdict, error) {
 	ports, unread, err := read(ctx, client, f, intent.Names)
 	if err != nil {
 		return nil, err

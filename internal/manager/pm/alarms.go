@@ -31,7 +31,7 @@ func newLinkFault(code health.Code, at, peer socket, link, predicate string) lin
 
 // firstEnd picks the same end of a link from either side.
 func firstEnd(a, b socket) (first, second socket) {
-	if b.Node != 0 && compareSockets(b, a) < 0 {
+	if b.Node != 0 && b.Compare(a) < 0 {
 		return b, a
 	}
 	return a, b
@@ -77,7 +77,7 @@ func (m *Manager) reachedThresholds(s *Snapshot) (findings []linkFault) {
 		findings = append(findings, newLinkFault(code, at, peer, t.Link, predicate))
 	}
 	slices.SortFunc(findings, func(a, b linkFault) int {
-		return cmp.Or(compareSockets(a.at, b.at), cmp.Compare(a.Code.Alarm.ID, b.Code.Alarm.ID), cmp.Compare(a.Source, b.Source))
+		return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.Code.Alarm.ID, b.Code.Alarm.ID), cmp.Compare(a.Source, b.Source))
 	})
 	return findings
 }

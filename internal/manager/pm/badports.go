@@ -93,7 +93,7 @@ func (m *Manager) settleBadLinks(s *Snapshot, findings []linkFault) (faults []li
 		}
 		faults = append(faults, newLinkFault(health.LinkBad, f.at, f.peer, f.Source, "is bad, and "+action))
 	}
-	for _, at := range slices.SortedFunc(maps.Keys(m.bad), compareSockets) {
+	for _, at := range slices.SortedFunc(maps.Keys(m.bad), socket.Compare) {
 		if _, stays := bad[at]; !stays {
 			m.badLog.add(BadPortEntry{m.options.Now(), m.bad[at].Link, backInUse, release})
 		}
@@ -104,6 +104,13 @@ func (m *Manager) settleBadLinks(s *Snapshot, findings []linkFault) (faults []li
 		_ = m.store() // so that a crash does not put the link back in use; Close reports a disk that stays full
 	}
 	return faults
+}
+
+// BadLinks returns one end of each link that routes go round.
+func (m *Manager) BadLinks() []settings.Socket {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.avoided()
 }
 
 func (m *Manager) avoided() (ends []socket) {

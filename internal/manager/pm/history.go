@@ -64,7 +64,7 @@ func (m *Manager) History(node mad.GUID, port uint8) (samples []Sample) {
 	for _, f := range m.history.frames {
 		sample := Sample{Time: f.time}
 		if i, found := slices.BinarySearchFunc(f.busy, socket{Node: node, Port: port}, func(b busyPort, s socket) int {
-			return compareSockets(socket{Node: b.node, Port: b.port}, s)
+			return socket.Compare(socket{Node: b.node, Port: b.port}, s)
 		}); found {
 			sample.XmitData, sample.RcvData, sample.Errors = float64(f.busy[i].xmitData), float64(f.busy[i].rcvData), float64(f.busy[i].errors)
 		}

@@ -89,7 +89,7 @@ func (m *Manager) absorb(r *round) {
 	r.Time, r.Ports = m.options.Now(), make([]Port, len(r.ends))
 	for i, end := range r.ends {
 		p, at := &r.Ports[i], socketOf(g, end)
-		for ; len(earlier) > 0 && compareSockets(earlier[0].socket(), at) < 0; earlier = earlier[1:] {
+		for ; len(earlier) > 0 && earlier[0].socket().Compare(at) < 0; earlier = earlier[1:] {
 			m.keep(&earlier[0])
 		}
 		if len(earlier) > 0 && earlier[0].socket() == at {

@@ -1,7 +1,6 @@
 package pm
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"time"
@@ -48,13 +47,6 @@ type Port struct {
 
 type socket = settings.Socket
 
-func compareSockets(a, b socket) int {
-	if a.Node != b.Node {
-		return cmp.Compare(a.Node, b.Node)
-	}
-	return cmp.Compare(a.Port, b.Port)
-}
-
 func (p *Port) socket() socket { return socket{Node: p.Node, Port: p.Number} }
 
 // Count is a total since the counter was last zeroed by Manager.Zero.
@@ -73,7 +65,7 @@ func (s *Snapshot) Port(node mad.GUID, port uint8) *Port {
 	low, high, wanted := 0, len(s.Ports), socket{Node: node, Port: port}
 	for low < high { // slices.BinarySearchFunc would copy a Port at each step
 		middle := (low + high) / 2
-		switch order := compareSockets(s.Ports[middle].socket(), wanted); {
+		switch order := s.Ports[middle].socket().Compare(wanted); {
 		case order == 0:
 			return &s.Ports[middle]
 		case order < 0:

@@ -87,8 +87,5 @@ func (m *Manager) restore() error {
 	for _, link := range all.Bad {
 		m.bad[link.At] = link.badLink
 	}
-	if len(m.bad) > 0 {
-		m.options.Avoid(m.avoided())
-	}
 	return nil
 }

@@ -3,6 +3,7 @@ package fabricmap
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"isrsh/internal/config"
@@ -70,8 +71,10 @@ type Link struct {
 type Sources struct {
 	Seen view.Fabric
 	// Known has all of Seen, and may have nodes and cables that are down.
-	Known    *naming.Directory
-	Config   config.Config
+	Known  *naming.Directory
+	Config config.Config
+	// BadLinks are shown as drained.
+	BadLinks []settings.Socket
 	Counters *pm.Snapshot
 	Alarms   []event.Alarm
 }
@@ -118,8 +121,9 @@ func (s Sources) link(ends [2]topology.End, troubled map[mad.GUID][]event.Alarm)
 	for i, end := range ends {
 		guid := s.Known.Graph.Nodes[end.Node].GUID
 		l.Ends[i] = End{Node: end.Node, Port: end.Port, Panel: s.Known.Panel(end)}
-		drained, _ := settings.Drained.Get(s.Config, settings.Socket{Node: guid, Port: end.Port})
-		l.Drained = l.Drained || drained
+		socket := settings.Socket{Node: guid, Port: end.Port}
+		drained, _ := settings.Drained.Get(s.Config, socket)
+		l.Drained = l.Drained || drained || slices.Contains(s.BadLinks, socket)
 		if counters := s.Counters.Port(guid, end.Port); counters != nil {
 			l.Ends[i].Sends = math.Round(4 * counters.Rates[mad.XmitData])
 			for counter := range mad.XmitData {

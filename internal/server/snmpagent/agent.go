@@ -6,7 +6,6 @@ import (
 	"math"
 	"net"
 	"slices"
-	"sync/atomic"
 
 	"github.com/gosnmp/gosnmp"
 
@@ -31,8 +30,8 @@ type agent struct {
 	ports    portCache
 	alarms   []event.Alarm
 	entities entityCache
-	// These are unset by each event.
-	alarmsKnown, entitiesKnown atomic.Bool
+	// The caches hold for these versions of the event log.
+	alarmsOf, entitiesOf uint64
 }
 
 // Serve answers requests until ctx ends, and closes conn.
@@ -42,10 +41,6 @@ func Serve(ctx context.Context, conn *net.UDPConn, d *device.Device, engine snmp
 
 func newGate(ctx context.Context, d *device.Device, engine snmp.Clock) *snmp.Gate {
 	a := &agent{device: d, engine: engine, tree: newTree(systemObjects(), engineObjects(), interfaceObjects(), managerObjects(), alarmObjects(), entityObjects())}
-	context.AfterFunc(ctx, d.Events.Subscribe(func(event.Event) {
-		a.alarmsKnown.Store(false)
-		a.entitiesKnown.Store(false)
-	}))
 	return &snmp.Gate{
 		Engine: engine, Credentials: d.SNMP.Credentials, Stats: &d.SNMP.AgentStats,
 		Takes:  []gosnmp.PDUType{gosnmp.GetRequest, gosnmp.GetNextRequest, gosnmp.GetBulkRequest, gosnmp.SetRequest},

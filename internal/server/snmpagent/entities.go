@@ -35,8 +35,8 @@ type entityCache struct {
 }
 
 var entities = &table[entity]{index: func(e *entity) uint32 { return e.index }, fetch: func(v *lookup) []entity {
-	if cache := &v.entities; !v.entitiesKnown.Swap(true) || time.Since(cache.made) > inventoryLife {
-		cache.rows, cache.made = listEntities(v), time.Now()
+	if cache, now := &v.entities, v.device.Events.Version(); v.entitiesOf != now || time.Since(cache.made) > inventoryLife {
+		cache.rows, cache.made, v.entitiesOf = listEntities(v), time.Now(), now
 	}
 	return v.entities.rows
 }}
@@ -52,7 +52,7 @@ func listEntities(v *lookup) []entity {
 	identity := v.device.Identity()
 	rows := []entity{{index: chassisIndex, class: classChassis, position: -1, name: v.device.Name(), description: fmt.Sprintf("Voltaire %v", identity.Model),
 		model: identity.Model.String(), serial: fmt.Sprintf("%016X", uint64(identity.GUID))}}
-	inventory, _ := v.device.Inventory(v.ctx) // a fabric that cannot be read leaves the chassis alone
+	inventory, _ := v.device.Chassis.Inventory(v.ctx) // a fabric that cannot be read leaves the chassis alone
 	indexes := map[string]uint32{"": chassisIndex}
 	for _, m := range inventory.Modules {
 		if !m.Present() {
@@ -77,7 +77,7 @@ func listEntities(v *lookup) []entity {
 				description: what + " (modelled)", senses: senses, value: value, units: units, failed: failed})
 		}
 	}
-	sensors, _ := v.device.Sensors()
+	sensors, _ := v.device.Chassis.Sensors()
 	for _, t := range sensors.Temperatures {
 		sensor(t.Module, "temperature", "degrees Celsius", sensesCelsius, t.Celsius, false)
 	}

@@ -18,7 +18,7 @@ func TestEntitiesFollowTheModules(t *testing.T) {
 		}
 	}
 	expect(map[string]any{class + ".1": classChassis, class + ".31002": classCPU, class + ".51000": classPowerSupply, reading + ".1001": 48, reading + ".52001": 24})
-	if err := r.device.StopModule(t.Context(), "PS1", true); err != nil {
+	if err := r.device.Chassis.StopModule(t.Context(), "PS1", true); err != nil {
 		t.Fatal(err)
 	}
 	expect(map[string]any{class + ".51000": nil, reading + ".51001": nil, reading + ".52001": 49})

@@ -39,8 +39,8 @@ func managerObjects() []object {
 
 var alarms = &table[event.Alarm]{
 	fetch: func(v *lookup) []event.Alarm {
-		if !v.alarmsKnown.Swap(true) {
-			v.alarms = v.device.Events.Alarms()
+		if now := v.device.Events.Version(); v.alarmsOf != now {
+			v.alarms, v.alarmsOf = v.device.Events.Alarms(), now
 		}
 		return v.alarms
 	},

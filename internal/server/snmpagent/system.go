@@ -17,7 +17,7 @@ func systemObjects() []object {
 	const dataLinkAndApplications = 1<<1 | 1<<6
 	return []object{
 		scalar(snmp.System.Sub(1), func(v *lookup) snmp.Value {
-			return snmp.Text(fmt.Sprintf("Voltaire %v InfiniBand switch, software %s (isrsh)", v.device.Identity().Model, v.device.Software().Version))
+			return snmp.Text(fmt.Sprintf("Voltaire %v InfiniBand switch, software %s (isrsh)", v.device.Identity().Model, v.device.Updater.Software().Version))
 		}),
 		scalar(snmp.System.Sub(2), fixed(snmp.Identifier(snmp.Product))),
 		scalar(snmp.System.Sub(3), func(v *lookup) snmp.Value { return snmp.Ticks(v.device.Uptime()) }),
@@ -26,7 +26,7 @@ func systemObjects() []object {
 		scalar(snmp.System.Sub(6), setting(settings.Location)),
 		scalar(snmp.System.Sub(7), fixed(snmp.Integer(dataLinkAndApplications))),
 
-		scalar(snmp.SoftwareVersion, func(v *lookup) snmp.Value { return snmp.Text(v.device.Software().Version) }),
+		scalar(snmp.SoftwareVersion, func(v *lookup) snmp.Value { return snmp.Text(v.device.Updater.Software().Version) }),
 		// No datagram tells a serial number, and the GUID is as unique.
 		instance(snmp.SerialNumber, 1, func(v *lookup) snmp.Value { return snmp.Text(fmt.Sprintf("%016X", uint64(v.device.Identity().GUID))) }),
 	}

@@ -132,7 +132,7 @@ func (s *server) fabric(w http.ResponseWriter, r *http.Request, _ *login.Browser
 	if err != nil {
 		return err
 	}
-	sources := fabricmap.Sources{Seen: seen, Known: seen.Directory, Config: d.WithBadLinks(d.Config.Config()), Counters: d.PM.Snapshot(), Alarms: d.Events.Alarms()}
+	sources := fabricmap.Sources{Seen: seen, Known: seen.Directory, Config: d.Config.Config(), BadLinks: d.BadLinks(), Counters: d.PM.Snapshot(), Alarms: d.Events.Alarms()}
 	if d.Emulator != nil {
 		sources.Known = d.Emulator.Directory(d.Names())
 	}

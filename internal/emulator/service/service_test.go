@@ -1,17 +1,18 @@
-package device
+package service_test
 
 import (
 	"errors"
 	"testing"
 
+	"isrsh/internal/device"
 	"isrsh/internal/emulator"
 	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/ib/chassis"
 )
 
-func open9096(t *testing.T) *Device {
+func open9096(t *testing.T) *device.Device {
 	t.Helper()
-	d, err := Open(t.Context(), Options{Source: emulator.FromModel(chassis.Model{Number: 9096})})
+	d, err := device.Open(t.Context(), device.Options{Source: emulator.FromModel(chassis.Model{Number: 9096})})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +27,7 @@ func TestMovingManagementAltersNoReadersDirectory(t *testing.T) {
 	d := open9096(t)
 	held := d.Emulator.Directory(d.Names())
 	home := held.Home
-	if err := d.StopModule(t.Context(), "S1", true); err != nil {
+	if err := d.Chassis.StopModule(t.Context(), "S1", true); err != nil {
 		t.Fatal(err)
 	}
 	if now := d.Emulator.Directory(nil).Home; held.Home != home || now == home {
@@ -41,7 +42,7 @@ func TestManagementMovesToNoBoardThatHangs(t *testing.T) {
 		t.Fatal(err)
 	}
 	d.Emulator.Hardware().Mute(hung.Node)
-	if err := d.StopModule(t.Context(), "S1", true); err != nil {
+	if err := d.Chassis.StopModule(t.Context(), "S1", true); err != nil {
 		t.Fatal(err)
 	}
 	if names := d.Emulator.Directory(nil); names.Name(names.Home) != "Spine 3 Chip 1" {
@@ -51,7 +52,7 @@ func TestManagementMovesToNoBoardThatHangs(t *testing.T) {
 
 func TestTheFabricStaysInViewWhileManagementsBoardIsReset(t *testing.T) {
 	d := open9096(t)
-	if err := d.ResetBoard(t.Context(), "S1", func() error {
+	if err := d.Chassis.ResetBoard(t.Context(), "S1", func() error {
 		f, err := d.View(t.Context())
 		if err == nil && f.Graph.Census().Switches != 12 {
 			t.Errorf("the view has %+v", f.Graph.Census())
@@ -77,7 +78,7 @@ func TestTrafficGoesRoundABoardThatIsReset(t *testing.T) {
 		return pairs
 	}
 	refused := errors.New("refused")
-	err := d.ResetBoard(t.Context(), "S1", func() error {
+	err := d.Chassis.ResetBoard(t.Context(), "S1", func() error {
 		if off, pairs := network.Faults().Off, lost(); len(off) != 1 || pairs != 0 {
 			t.Errorf("while down, chips %v are off and %d pairs are cut", off, pairs)
 		}

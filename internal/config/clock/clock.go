@@ -1,4 +1,5 @@
-package device
+// Package clock keeps the switch's own time.
+package clock
 
 import (
 	"sync"
@@ -28,7 +29,8 @@ type storedClock struct {
 	Offset int64 `toml:"offset-seconds"`
 }
 
-func openClock(folder *state.Folder) (*Clock, error) {
+// Open reads the stored offset.
+func Open(folder *state.Folder) (*Clock, error) {
 	var stored storedClock
 	_, err := folder.ReadTOML(clockFile, clockFormat, &stored)
 	c := &Clock{folder: folder}
@@ -37,7 +39,8 @@ func openClock(folder *state.Folder) (*Clock, error) {
 	return c, err
 }
 
-func (c *Clock) followZone(store *config.Store) {
+// FollowZone takes the zone from the settings from now on.
+func (c *Clock) FollowZone(store *config.Store) {
 	c.zone.Store(settings.TimeZone.Get(store.Config()))
 	store.Watch(func(a config.Applied) { c.zone.Store(settings.TimeZone.Get(a.Revision.Config)) })
 }

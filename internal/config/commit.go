@@ -1,0 +1,167 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Proposal is a set of edits to make as one revision.
+type Proposal struct {
+	Author, Summary string
+	Edits           []Edit
+	// Base, if set, is what the author saw. The proposal is refused if someone
+	// has since changed a setting that it changes too.
+	Base *Config
+	// ConfirmWithin, if set, makes the revision undo itself unless it is confirmed in time.
+	ConfirmWithin time.Duration
+}
+
+// errOvertaken tells that another change came between the check of one and its turn to be stored.
+var errOvertaken = errors.New("the configuration has changed")
+
+// retrying makes a change on the current revision, and again on a newer one for as long as it is overtaken.
+func (s *Store) retrying(change func(current *Revision) error) error {
+	for {
+		if err := change(s.Current()); !errors.Is(err, errOvertaken) {
+			return err
+		}
+	}
+}
+
+// Commit checks a proposal, stores it and tells the watchers; or it changes
+// nothing. One that makes no difference makes no revision.
+func (s *Store) Commit(p Proposal) (applied Applied, err error) {
+	err = s.retrying(func(current *Revision) error {
+		if err := s.findConflict(current.Config, p); err != nil {
+			return err
+		}
+		trial := current.Trial
+		if p.ConfirmWithin > 0 {
+			if trial != nil {
+				return fmt.Errorf("revision %d still awaits confirmation: give confirm first, or wait until it is undone", trial.Revision)
+			}
+			trial = &Trial{current.Number + 1, time.Now().Add(p.ConfirmWithin)}
+		}
+		after := current.Config.With(p.Edits...)
+		if err := s.check(current.Config, after); err != nil {
+			return err
+		}
+		applied, err = s.apply(current, after, p, trial)
+		return err
+	})
+	return applied, err
+}
+
+// Check runs the guards on a configuration without making it current.
+func (s *Store) Check(after Config) error { return s.check(s.Config(), after) }
+
+func (s *Store) check(before, after Config) error {
+	s.mu.Lock()
+	guards := s.guards
+	s.mu.Unlock()
+	for _, guard := range guards {
+		if err := guard(before, after); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) findConflict(current Config, p Proposal) error {
+	if p.Base == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, edit := range p.Edits {
+		seen, now := p.Base.values[edit.Decl][edit.Index], current.values[edit.Decl][edit.Index]
+		if by := s.changedIn[edit.Name()]; now != seen && now != edit.Value && by != nil {
+			return fmt.Errorf("%s was changed meanwhile by %s, in revision %d", edit.Name(), by.Author, by.Number)
+		}
+	}
+	return nil
+}
+
+// inTurn runs write in a writer's turn, if the revision that it was checked against is still the current one.
+func (s *Store) inTurn(checked *Revision, write func() error) error {
+	s.files.Lock()
+	defer s.files.Unlock()
+	switch {
+	case s.closed:
+		return errClosed
+	case s.Current() != checked:
+		return errOvertaken
+	default:
+		return write()
+	}
+}
+
+func (s *Store) apply(current *Revision, after Config, p Proposal, trial *Trial) (Applied, error) {
+	applied := Applied{Revision: current, Edits: p.Edits, Changes: Diff(current.Config, after)}
+	if len(applied.Changes) > 0 {
+		applied.Revision = &Revision{current.Number + 1, s.now().Truncate(time.Second), p.Author, p.Summary, after, trial}
+	}
+	var earlier chan struct{}
+	told := make(chan struct{})
+	defer close(told)
+	err := s.inTurn(current, func() error {
+		if len(applied.Changes) > 0 {
+			if err := s.store(&applied); err != nil {
+				return err
+			}
+		}
+		earlier, s.told = s.told, told
+		return nil
+	})
+	if err != nil {
+		return Applied{}, err
+	}
+	<-earlier // watchers get the changes in their order
+	s.mu.Lock()
+	watchers := s.watchers
+	s.mu.Unlock()
+	for _, watcher := range watchers {
+		watcher(applied)
+	}
+	return applied, nil
+}
+
+// store writes the history first: a revision beyond the current one is never
+// read, so a crash between the two files leaves the old state whole.
+func (s *Store) store(applied *Applied) error {
+	if found := s.unrecorded; found != nil {
+		if err := writeRevision(s.folder, revisionFile(found.Number), found); err != nil {
+			return err
+		}
+		s.unrecorded = nil
+	}
+	r := applied.Revision
+	for _, name := range []string{revisionFile(r.Number), currentFile} {
+		if err := writeRevision(s.folder, name, r); err != nil {
+			return err
+		}
+	}
+	// A trial needs its own revision and the one before to undo itself.
+	old := r.Number - keptRevisions
+	expires := old > 0 && (r.Trial == nil || old != r.Trial.Revision && old != r.Trial.Revision-1)
+	s.mu.Lock()
+	for _, change := range applied.Changes {
+		if last := s.changedIn[change.Name()]; last != nil && !slices.Contains(applied.Overwritten, last) {
+			applied.Overwritten = append(applied.Overwritten, last)
+		}
+		s.changedIn[change.Name()] = r
+	}
+	s.history[r.Number] = r
+	s.current.Store(r)
+	if expires {
+		delete(s.history, old)
+	}
+	s.mu.Unlock()
+	if expires {
+		s.folder.Discard(revisionFile(old))
+	}
+	s.watchTrial()
+	return nil
+}

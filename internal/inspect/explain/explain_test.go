@@ -1,0 +1,44 @@
+package explain_test
+
+import (
+	"testing"
+
+	"isrsh/internal/emulator/hardware/hardwaretest"
+	"isrsh/internal/event"
+	"isrsh/internal/event/health"
+	"isrsh/internal/inspect/diag"
+	"isrsh/internal/inspect/explain"
+	"isrsh/internal/testkit/switchtest"
+)
+
+func explainPath(t *testing.T, s switchtest.Switch) *explain.Explanation {
+	t.Helper()
+	f := s.Fabric()
+	e, err := explain.Path(t.Context(), explain.Question{
+		Fabric: f, SA: diag.SA{Client: s.Client, Key: 1}, From: s.End(f.Directory, "a"), To: s.End(f.Directory, "c"), SL: -1,
+		Switch: explain.Switch{Config: s.Config.Config(), Manages: true, Emulates: true},
+	})
+	s.Must(err)
+	return e
+}
+
+func TestEachFaultHasItsCodeAndARemedyThatWorks(t *testing.T) {
+	for script, want := range map[string]health.Code{
+		"config partition; member add Default all limited; add blue 0x10; member add blue a,b full": health.NotMember,
+		"config qos; sl2vl set 0 15; enable":                        health.LaneBlocked,
+		"config qos; vlarb high set 1:1; vlarb low set 1:1; enable": health.LaneBlocked,
+		"emulator link width A 1 1x":                                health.LinkSlow,
+	} {
+		s := switchtest.Start(t, hardwaretest.Sketch("A-B A-a A-b B-c"))
+		s.Run(script)
+		e := explainPath(t, s)
+		fault := e.Verdict.Fault
+		if fault == nil || fault.Code != want || len(fault.Nodes) != 2 || (e.Err() != nil) != (want.Severity == event.Critical) {
+			t.Fatalf("%s: the verdict is %+v, want %s", script, fault, want.Name)
+		}
+		s.Run(fault.Remedy + "; utilities zero-counters")
+		if left := explainPath(t, s).Verdict.Fault; left != nil {
+			t.Errorf("%s: after %q there is %+v", script, fault.Remedy, left)
+		}
+	}
+}

@@ -1,0 +1,66 @@
+// Package switchtest starts emulated switches for tests.
+package switchtest
+
+import (
+	"strings"
+	"testing"
+
+	"isrsh/commands"
+	"isrsh/internal/device"
+	"isrsh/internal/emulator"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
+	"isrsh/shell"
+)
+
+// Switch is a running switch that fails its test on any error.
+type Switch struct {
+	*device.Device
+	tb testing.TB
+}
+
+// Start emulates a graph, and returns once it is swept.
+func Start(tb testing.TB, g *topology.Graph) Switch {
+	tb.Helper()
+	d, err := device.Open(tb.Context(), device.Options{Source: &emulator.Source{Graph: g, Label: "emulated test fabric"}})
+	s := Switch{d, tb}
+	s.Must(err)
+	tb.Cleanup(func() { d.Close() })
+	s.Must(d.Ready())
+	return s
+}
+
+// Must ends the test on an error.
+func (s Switch) Must(err error) {
+	s.tb.Helper()
+	if err != nil {
+		s.tb.Fatal(err)
+	}
+}
+
+// Run gives privileged commands.
+func (s Switch) Run(script string) {
+	s.tb.Helper()
+	var output strings.Builder
+	session := commands.NewSession(commands.Login{Device: s.Device, Owner: true, Privileged: true})
+	if session.Run(s.tb.Context(), shell.Batch{Script: script, Results: &output, Remarks: &output}) != nil {
+		s.tb.Fatalf("%s:\n%s", script, &output)
+	}
+}
+
+// Fabric returns the fabric as it is now.
+func (s Switch) Fabric() view.Fabric {
+	s.tb.Helper()
+	f, err := s.Scan(s.tb.Context())
+	s.Must(err)
+	return f
+}
+
+// End returns the port that a name stands for.
+func (s Switch) End(names *naming.Directory, name string) topology.End {
+	s.tb.Helper()
+	end, err := names.Resolve(name)
+	s.Must(err)
+	return end
+}
