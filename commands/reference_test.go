@@ -11,7 +11,7 @@ import (
 	"isrsh/shell"
 )
 
-var rewrite = flag.Bool("update", false, "rewrite docs/commands.md")
+var rewrite = flag.Bool("update", false, "rewrite docs/reference/commands.md")
 
 const referenceHead = `# Command reference
 
@@ -25,7 +25,7 @@ unconfirmed. All others, and nearly all output, are our own or follow infiniband
 `
 
 func TestReference(t *testing.T) {
-	const path = "../docs/commands.md"
+	const path = "../docs/reference/commands.md"
 	var page strings.Builder
 	page.WriteString(referenceHead)
 	m := newModes()
@@ -37,7 +37,7 @@ func TestReference(t *testing.T) {
 		}
 	}
 	if stored, _ := os.ReadFile(path); string(stored) != page.String() {
-		t.Error("docs/commands.md is out of date: run make docs")
+		t.Error("docs/reference/commands.md is out of date: run make docs")
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 	"isrsh/internal/testkit"
 )
 
-// TestDocsExamplesRun runs the fenced blocks of each page in order, in one folder. docs/architecture.md has the convention.
+// TestDocsExamplesRun runs the fenced blocks of each page in order, in one folder. docs/develop/testing.md has the convention.
 func TestDocsExamplesRun(t *testing.T) {
 	t.Parallel()
 	cluster := isrsh(t, "--model", "9096", "-c", "enable; utilities ibnetdiscover")
@@ -26,7 +26,7 @@ func TestDocsExamplesRun(t *testing.T) {
 		if len(page.blocks) == 0 {
 			continue
 		}
-		t.Run(filepath.Base(page.path), func(t *testing.T) {
+		t.Run(must(filepath.Rel(testkit.Root(), page.path)), func(t *testing.T) {
 			t.Parallel()
 			r := newDocReader(t, page)
 			r.write("cluster.txt", cluster)

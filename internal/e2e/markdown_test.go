@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,7 +12,7 @@ import (
 	"isrsh/internal/testkit"
 )
 
-// docPage is README.md or a page of docs/.
+// docPage is README.md or a page under docs/.
 type docPage struct {
 	path string
 	// prose is all that lies outside the blocks.
@@ -41,9 +42,22 @@ func readPage(path string) docPage {
 	return page
 }
 
+// docFiles returns the paths of all files in docs/ and its subfolders.
+func docFiles() (paths []string) {
+	err := filepath.WalkDir(filepath.Join(testkit.Root(), "docs"), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	return must(paths, err)
+}
+
 func docPages() (pages []docPage) {
-	for _, path := range append(must(filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))), filepath.Join(testkit.Root(), "README.md")) {
-		pages = append(pages, readPage(path))
+	for _, path := range append(docFiles(), filepath.Join(testkit.Root(), "README.md")) {
+		if filepath.Ext(path) == ".md" {
+			pages = append(pages, readPage(path))
+		}
 	}
 	return pages
 }
@@ -72,11 +86,9 @@ func TestDocsLinksResolve(t *testing.T) {
 			}
 		}
 	}
-	for _, pattern := range []string{"*.md", "examples/*"} {
-		for _, path := range must(filepath.Glob(filepath.Join(testkit.Root(), "docs", pattern))) {
-			if !linked[path] {
-				t.Errorf("nothing links to %s", path)
-			}
+	for _, path := range docFiles() {
+		if !linked[path] {
+			t.Errorf("nothing links to %s", path)
 		}
 	}
 }
@@ -108,7 +120,7 @@ func (p docPage) commandSpans() (spans []string) {
 // declaredCommands has the words of each command behind those of its mode. A test of package commands keeps their source true.
 func declaredCommands() (commands [][]string) {
 	mode := ""
-	for line := range strings.Lines(readPage(filepath.Join(testkit.Root(), "docs", "commands.md")).prose) {
+	for line := range strings.Lines(readPage(filepath.Join(testkit.Root(), "docs", "reference", "commands.md")).prose) {
 		if title, ok := strings.CutPrefix(line, "## "); ok {
 			if mode = title; title != strings.ToLower(title) {
 				mode = ""

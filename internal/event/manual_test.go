@@ -8,10 +8,10 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the catalogue in docs/events.md")
+var update = flag.Bool("update", false, "rewrite the catalogue in docs/reference/events.md")
 
 func TestManualListsTheCatalogue(t *testing.T) {
-	const page, heading = "../../docs/events.md", "## Catalogue\n\n"
+	const page, heading = "../../docs/reference/events.md", "## Catalogue\n\n"
 	have, err := os.ReadFile(page)
 	if err != nil {
 		t.Fatal(err)
@@ -25,7 +25,7 @@ func TestManualListsTheCatalogue(t *testing.T) {
 	if *update {
 		err = os.WriteFile(page, []byte(want.String()), 0o600)
 	} else if string(have) != want.String() {
-		t.Error("docs/events.md is out of date: run make docs")
+		t.Error("docs/reference/events.md is out of date: run make docs")
 	}
 	if err != nil {
 		t.Error(err)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is committed in each way that docs/install.md describes, uses it outside the checkout, and removes it.
+# Installs what is committed in each way that docs/guides/setup.md describes, uses it outside the checkout, and removes it.
 # It is made for Debian, as root. Only this machine's architecture is packed, since each costs a whole compilation.
 set -euo pipefail
 source=$(cd "$(dirname "$0")/../.." && pwd)
@@ -45,7 +45,7 @@ use() {
 	says 'PASS$' db2ClusterPing --model 9024 -rdma_ping -adapter_list adapters
 	says 'rping' isrsh-rdma --help
 	cmp <(isrsh traps mib) "$1/share/snmp/mibs/ISRSH-MIB.txt"
-	[ -s "$1/share/doc/isrsh/docs/install.md" ] || fail "$1 has no docs"
+	[ -s "$1/share/doc/isrsh/docs/guides/setup.md" ] || fail "$1 has no docs"
 	says 'keep-going' man -M "$1/share/man" isrsh
 	says 'adapter_list' man -M "$1/share/man" db2ClusterPing
 	silent groff -man -ww -z "$1/share/man/man1/isrsh.1"

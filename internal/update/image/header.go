@@ -1,5 +1,6 @@
 // Package image is our own format for software and firmware images, and the
-// two banks in which a switch keeps each kind. docs/updates.md describes both.
+// two banks in which a switch keeps each kind. docs/reference/file-formats.md
+// describes the format, and docs/guides/maintenance.md the banks.
 package image
 
 import (
