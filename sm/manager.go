@@ -103,8 +103,14 @@ type Routing struct {
 // backlog is how many requests may wait for an answer before more are dropped.
 const backlog = 1024
 
-// New returns a manager that stays inactive until Configure enables it.
+// New returns a manager that stays inactive until Configure enables it. Other modules use NewOnPort.
 func New(options Options) (*Manager, error) {
+	if options.Client == nil {
+		return nil, errNoPort
+	}
+	if options.Events == nil {
+		options.Events = event.NewLog(time.Now, nil)
+	}
 	memory, err := loadMemory(options.Folder)
 	if err != nil {
 		return nil, err
