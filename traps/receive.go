@@ -62,7 +62,8 @@ func label(name, oid string) string {
 	return name
 }
 
-// Receiver takes notifications that carry the right community or key.
+// Receiver takes notifications that carry the right community or key. Only Deliver
+// need be set, but it takes none until it has Credentials, which Accept gives it.
 type Receiver struct {
 	Engine      snmp.Clock
 	Credentials func() snmp.Credentials
@@ -73,7 +74,11 @@ type Receiver struct {
 }
 
 // Serve receives until ctx ends, and closes conn.
-func (r Receiver) Serve(ctx context.Context, conn *net.UDPConn) { r.gate().Serve(ctx, conn) }
+func (r Receiver) Serve(ctx context.Context, conn *net.UDPConn) {
+	if conn != nil {
+		r.withDefaults().gate().Serve(ctx, conn)
+	}
+}
 
 func (r Receiver) gate() *snmp.Gate {
 	return &snmp.Gate{

@@ -15,7 +15,8 @@ import (
 	"isrsh/internal/snmp"
 )
 
-// Origin is the switch whose events are sent.
+// Origin is the switch whose events are sent. Any field may be nil: the name is then
+// "isrsh", the clock the host's, and the uptime that of the Sender.
 type Origin struct {
 	Name func() string
 	// Now is the switch's clock, and Uptime is sysUpTime.
@@ -38,7 +39,7 @@ type Sender struct {
 
 // NewSender returns a sender with no managers.
 func NewSender(origin Origin) *Sender {
-	return &Sender{origin: origin, managers: map[string]*manager{}}
+	return &Sender{origin: origin.withDefaults(), managers: map[string]*manager{}}
 }
 
 // Configure makes the managers, the filter and the heartbeat follow the settings.
@@ -127,11 +128,13 @@ func (s *Sender) Managers() (all []Status) {
 // Close sends what is queued, for two seconds at most.
 func (s *Sender) Close() error {
 	s.mu.Lock()
+	if !s.closed {
+		for _, m := range s.managers {
+			m.retire()
+		}
+	}
 	s.closed = true
 	s.scheduleHeartbeat()
-	for _, m := range s.managers {
-		m.retire()
-	}
 	s.mu.Unlock()
 	s.running.Wait()
 	return nil
