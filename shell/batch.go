@@ -2,6 +2,7 @@ package shell
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,7 @@ type Batch struct {
 	Input io.Reader
 	Name  string
 
-	// Results gets what commands show, and Remarks their warnings and errors.
+	// Results gets what commands show, and Remarks their warnings and errors. Nil discards them.
 	Results, Remarks io.Writer
 
 	// JSON shows each result as one line of JSON, Echo shows prompts and
@@ -40,7 +41,7 @@ var ErrFailed = errors.New("a command failed")
 
 // Run carries out a batch. An error other than ErrFailed means that it could not be read.
 func (s *Session) Run(ctx context.Context, b Batch) error {
-	out := &output{results: b.Results, remarks: b.Remarks, json: b.JSON, checking: b.Check, withText: b.WithText, progress: b.Progress, warned: b.Warned}
+	out := &output{results: cmp.Or(b.Results, io.Discard), remarks: cmp.Or(b.Remarks, io.Discard), json: b.JSON, checking: b.Check, withText: b.WithText, progress: b.Progress, warned: b.Warned}
 	defer s.StopNotices()
 	var failed error
 	number, idle := 0, 0

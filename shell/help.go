@@ -141,7 +141,7 @@ func (s *Session) completions(before string) (words []string) {
 	for _, c := range choices {
 		switch {
 		case c.arg != nil && c.arg.Values != nil:
-			for _, value := range c.arg.Values(s, prefix) {
+			for _, value := range s.values(c.arg, prefix) {
 				if hasPrefixFold(value, prefix) && value == oneLine(value) {
 					words = append(words, value)
 				}
@@ -212,4 +212,10 @@ json, no-more.
   Ctrl-C   cancel                 Ctrl-Z    leave configuration mode
   Ctrl-A E B F, Alt-B F  move     Ctrl-U K W Y  cut and paste
 `)
+}
+
+// values offers nothing if the application's function panics, which would otherwise end every session.
+func (s *Session) values(arg *Arg, prefix string) []string {
+	defer func() { _ = recover() }()
+	return arg.Values(s, prefix)
 }
