@@ -83,6 +83,9 @@ func (l *login) newSession() *shell.Session {
 // Banner greets a person at a terminal. It holds nothing that a script could take for a prompt.
 func Banner(who Login) string {
 	d := who.Device
+	if d == nil {
+		return ""
+	}
 	stored, size, snapshot := "Changes are stored.", "", d.Manager.Snapshot()
 	switch {
 	case d.Folder == nil:

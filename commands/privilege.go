@@ -47,6 +47,9 @@ func (l *login) lostPrivilege() bool {
 
 func enable(sc *shell.Call) error {
 	c := callOf(sc)
+	if c.Device == nil {
+		return errNoSwitch
+	}
 	err := c.mayEnable()
 	c.Privileged = c.Privileged && !c.lostPrivilege()
 	if !c.Owner && !c.Privileged {
@@ -76,6 +79,9 @@ func guard(sc *shell.Call, run func() (shell.Result, error)) (shell.Result, erro
 	}
 	if c.Checking() || slices.Contains(shell.Builtins(), c.Command) {
 		return run()
+	}
+	if c.Device == nil {
+		return nil, errNoSwitch
 	}
 	if err := c.permit(t); err != nil {
 		c.Device.Audit.Add(c.User, c.String(), "refused: "+err.Error())
