@@ -6,6 +6,7 @@ import (
 
 	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/emulator/hardware/hardwaretest"
+	"isrsh/internal/ib/mad"
 	"isrsh/internal/store/state"
 )
 
@@ -118,7 +119,7 @@ func TestDamagedMemoryIsRefused(t *testing.T) {
 	inSketch(t, "A-a", func(l *lab) {
 		l.useFolder()
 		l.must(l.folder.Write(memoryFile, []byte("format = 1\n[lids]\nnonsense = 4\n")))
-		if _, err := New(Options{Folder: l.folder}); err == nil || !matches(err.Error(), "sm.toml*3") {
+		if _, err := New(Options{Client: mad.NewClient(hardwaretest.Attach(l, l.hardware, "A")), Folder: l.folder}); err == nil || !matches(err.Error(), "sm.toml*3") {
 			l.Errorf("got %v, want the file and the line", err)
 		}
 	})
