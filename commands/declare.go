@@ -81,6 +81,12 @@ func (d declaration) flags(flags ...shell.Flag) declaration {
 	return d
 }
 
+// since gives a command that came after the first release its generation, so that released short forms keep their meaning.
+func (d declaration) since(generation int) declaration {
+	d.Generation = generation
+	return d
+}
+
 func (d declaration) hidden() declaration {
 	d.Hidden = true
 	return d

@@ -51,7 +51,7 @@ func (c call) question(f view.Fabric, from, to topology.End) explain.Question {
 	}
 	// Without the key a tenant's SL and groups stay hidden; another master may not share it.
 	if c.manages() {
-		question.SA.Key = settings.SMKey.Get(c.Device.Config.Config())
+		question.SA.Key = settings.TrustedKey(c.Device.Config.Config())
 	}
 	if c.Has("SL") {
 		question.SL = c.number("SL")

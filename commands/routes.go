@@ -40,7 +40,7 @@ func verifyRoutes(c call) (shell.Result, error) {
 	// Another master may not share the key, and then answers nothing.
 	var key uint64
 	if c.Device.Manager.Snapshot().Subnet != nil {
-		key = settings.SMKey.Get(c.Device.Config.Config())
+		key = settings.TrustedKey(c.Device.Config.Config())
 	}
 	verdict, err := diag.VerifyRoutes(c.Context(), c.Device.Client, f, key)
 	if err != nil {

@@ -33,7 +33,7 @@ func settingCommands(mode string) (commands []*shell.Command) {
 		if d.Default != "" && !d.Secret {
 			help += " (at first " + d.Default + ")"
 		}
-		commands = append(commands, setting(d.Noun+" set "+value, help, set, args...).from(settingOrigin(d)).Command)
+		commands = append(commands, setting(d.Noun+" set "+value, help, set, args...).from(settingOrigin(d)).since(d.Generation).Command)
 		if d.Alias != "" {
 			commands = append(commands, setting(d.Alias+" set "+value, help, set, args...).hidden().Command)
 		}
@@ -42,7 +42,7 @@ func settingCommands(mode string) (commands []*shell.Command) {
 }
 
 func settingOrigin(d *config.Decl) origin {
-	if d.Mode == "sm" || d.Noun == "system-name" {
+	if d.Mode == "sm" && d.Generation == 0 || d.Noun == "system-name" {
 		return recalled
 	}
 	return ours

@@ -41,6 +41,9 @@ type Command struct {
 	// Rehearsed commands run even in a batch that is only checked, since they
 	// change nothing but the session.
 	Rehearsed bool
+	// Generation counts the releases before the command was added. A keyword cut short
+	// keeps the one meaning that it had among the commands of an earlier generation.
+	Generation int
 	// Tag is for the application.
 	Tag any
 	// Run may return both a result and an error, as a check that found a fault does.

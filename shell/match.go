@@ -143,16 +143,35 @@ func advance(threads []thread, w word) ([]thread, *mismatch) {
 }
 
 // advanceKeyword reads w as a keyword, and lists those that it may stand for.
-// A hidden spelling never makes a visible one ambiguous, nor does "end": "en" is "enable" to every administrator.
 func advanceKeyword(options []option, w word) (next []thread, meanings []string) {
 	if w.quoted {
 		return nil, nil
 	}
+	newest := 0
+	for _, o := range options {
+		newest = max(newest, o.rule.Generation)
+	}
+	for generation := 0; generation <= newest && len(meanings) != 1; generation++ {
+		meanings = meaningsOf(options, w, generation)
+	}
+	for _, o := range options {
+		if containsFold(meanings, o.node.keyword) {
+			next = append(next, o.take(w, nil))
+		}
+	}
+	return next, meanings
+}
+
+// meaningsOf lists the keywords up to a generation that w may stand for. A keyword in full is of every generation.
+// A hidden spelling never makes a visible one ambiguous, nor does "end": "en" is "enable" to every administrator.
+func meaningsOf(options []option, w word, generation int) (meanings []string) {
 	for _, eligible := range []func(option) bool{
 		func(o option) bool { return len(o.node.keyword) == len(w.text) },
-		func(o option) bool { return !o.rule.Hidden && o.rule.Command != endCommand },
-		func(o option) bool { return !o.rule.Hidden },
-		func(o option) bool { return !o.atFirstWord() },
+		func(o option) bool {
+			return o.rule.Generation <= generation && !o.rule.Hidden && o.rule.Command != endCommand
+		},
+		func(o option) bool { return o.rule.Generation <= generation && !o.rule.Hidden },
+		func(o option) bool { return o.rule.Generation <= generation && !o.atFirstWord() },
 	} {
 		for _, o := range options {
 			keyword := o.node.keyword
@@ -164,12 +183,7 @@ func advanceKeyword(options []option, w word) (next []thread, meanings []string)
 			break
 		}
 	}
-	for _, o := range options {
-		if containsFold(meanings, o.node.keyword) {
-			next = append(next, o.take(w, nil))
-		}
-	}
-	return next, meanings
+	return meanings
 }
 
 func containsFold(words []string, word string) bool {

@@ -28,6 +28,8 @@ type Decl struct {
 	Default string
 	// Secret values are never shown.
 	Secret bool
+	// Generation counts the releases before the setting was added.
+	Generation int
 
 	// Value and Index are filled in from the kinds. Only a table has an Index.
 	Value Shape

@@ -57,6 +57,29 @@ func Int(placeholder string, least, most int) Kind[int] {
 		}}
 }
 
+// Unset is the value of an OptionalInt that has none.
+const Unset = -1
+
+// OptionalInt is a number that is not negative, or none, which the word "unset" brings back.
+func OptionalInt(placeholder string, most int) Kind[int] {
+	kind := Int(placeholder, 0, most)
+	parse := kind.Parse
+	kind.Range += ", or unset"
+	kind.Parse = func(text string) (int, error) {
+		if strings.EqualFold(text, "unset") {
+			return Unset, nil
+		}
+		return parse(text)
+	}
+	kind.Format = func(value int) string {
+		if value == Unset {
+			return "unset"
+		}
+		return strconv.Itoa(value)
+	}
+	return kind
+}
+
 // OneOf is one of a few words, in any letter case.
 func OneOf[T ~string](choices ...T) Kind[T] {
 	var words []string

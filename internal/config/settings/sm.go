@@ -2,6 +2,8 @@
 package settings
 
 import (
+	"cmp"
+
 	"isrsh/internal/config"
 	"isrsh/internal/ib/routing"
 )
@@ -20,6 +22,14 @@ func alias(d config.Decl, noun string) config.Decl {
 	d.Alias = noun
 	return d
 }
+
+func since(generation int, d config.Decl) config.Decl {
+	d.Generation = generation
+	return d
+}
+
+// TrustedKey is the key for which subnet administration tells all.
+func TrustedKey(c config.Config) uint64 { return cmp.Or(SAKey.Get(c), SMKey.Get(c)) }
 
 // MaxSpines is the length of the longest spine list.
 const MaxSpines = 9999
@@ -60,6 +70,17 @@ var (
 		config.Hex64("KEY"))
 
 	MKey = config.NewSetting(secret(smInfo("m-key", "M_Key", "0x0000000000000000", "The key that protects ports from other managers; 0 for none")),
+		config.Hex64("KEY"))
+
+	MKeyProtection = config.NewSetting(since(1, smInfo("m-key-protection", "M_Key protection level", "unset",
+		"What a port allows without the M_Key: 0 reading all, 1 all but the key, 2 and 3 nothing; unset leaves the ports' level alone")),
+		config.OptionalInt("LEVEL", 3))
+
+	MKeyLease = config.NewSetting(since(1, smInfo("m-key-lease", "M_Key lease (seconds)", "unset",
+		"How long after a violation a port that no manager visits drops to level 0; 0 for never; unset leaves the ports' lease alone")),
+		config.OptionalInt("SECONDS", 65535))
+
+	SAKey = config.NewSetting(since(1, secret(smInfo("sa-key", "SA_Key", "0x0000000000000000", "The key that earns a host the trust of subnet administration; 0 for the sm-key"))),
 		config.Hex64("KEY"))
 
 	HeadOfQueue = config.NewSetting(smInfo("hoq", "sm hoq", "16", "Head-of-queue lifetime on switch ports, 4.096 µs × 2^N; above 19 unlimited"),

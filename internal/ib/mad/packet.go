@@ -92,6 +92,11 @@ type Packet struct {
 	// SL and PKeyIndex are those that a request came with, which its answer must use too.
 	SL        uint8
 	PKeyIndex uint16
+	// GID is that of the far end if the datagram has a global route header, as those of SR-IOV functions do.
+	// An answer must keep it and the fields after it. LocalGID is the index of the port's own GID.
+	GID                              [16]byte
+	FlowLabel                        uint32
+	LocalGID, TrafficClass, HopLimit uint8
 	// Lost marks a request handed back to its sender because nothing answered.
 	Lost bool
 	MAD  [Size]byte
