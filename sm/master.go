@@ -33,8 +33,9 @@ type term struct {
 	suspects map[mad.GUID]bool
 	// lastSeen has, for each adapter port that is gone, where it was cabled.
 	lastSeen map[mad.GUID]socket
-	// findings are the faults that stand.
+	// findings are the faults that stand, in words that use names.
 	findings []health.Finding
+	names    map[mad.GUID]string
 	// up tells that the subnet has been reported up.
 	up bool
 }

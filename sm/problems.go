@@ -1,6 +1,7 @@
 package sm
 
 import (
+	"maps"
 	"slices"
 
 	"isrsh/internal/event"
@@ -72,8 +73,10 @@ func (s *sweep) findProblems() {
 
 // report publishes the findings that stand, and lets the alarms follow them.
 func (m *Manager) report(findings []health.Finding) {
-	sweepAlarms.Follow(m.events, findings)
-	m.term.findings = findings
+	alarms, names := sweepAlarms, m.names()
+	alarms.Renamed = m.term.findings != nil && !maps.Equal(names, m.term.names)
+	alarms.Follow(m.events, findings)
+	m.term.findings, m.term.names = findings, names
 	m.publish(func(s *Snapshot) { s.Problems = health.Causes(findings).Texts() })
 }
 

@@ -32,7 +32,10 @@ func (d *Device) startSNMP(context.Context, Options) (err error) {
 	}
 	s.Sender = traps.NewSender(traps.Origin{Name: d.Name, Now: d.Clock.Now, Uptime: d.Uptime, Engine: s.Engine})
 	s.Sender.Configure(d.Config.Config())
-	d.Config.Watch(func(a config.Applied) { s.Sender.Configure(a.Revision.Config) })
+	d.Config.Watch(func(a config.Applied) {
+		d.Events.Flush() // a manager that is removed is still told of that
+		s.Sender.Configure(a.Revision.Config)
+	})
 	d.Events.Subscribe(s.Sender.Send)
 	d.closers = append(d.closers, s.TrapLog.Close, s.Sender.Close)
 	return nil

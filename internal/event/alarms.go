@@ -38,14 +38,17 @@ func (l *Log) Raise(kind Kind, about Subject, message string, nodes ...mad.GUID)
 	}
 }
 
-// Restate gives an alarm that stands new words, without an event.
-func (l *Log) Restate(kind Kind, about Subject, message string, nodes ...mad.GUID) {
+// Restate records an event if an alarm stands with another message. The alarm keeps its id and takes the new words.
+// It must be acknowledged again, unless it has only been reworded.
+func (l *Log) Restate(kind Kind, about Subject, reworded bool, message string, nodes ...mad.GUID) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if a, stands := l.alarms[alarmKey{kind.ID, about.Key}]; stands && a.Message != message {
-		l.restated++
-		a.Subject, a.Message, a.Nodes = about, message, slices.Clone(nodes)
-		l.stand(a)
+		e := Event{Kind: kind, Subject: about, Message: message, Nodes: nodes, Restates: a.Sequence}
+		if reworded {
+			e.User = a.AcknowledgedBy
+		}
+		l.add(e)
 	}
 }
 
@@ -103,6 +106,11 @@ func (l *Log) follow(e Event) {
 	if key, stands := l.alarmKeys[e.Clears]; stands {
 		delete(l.alarms, key)
 		delete(l.alarmKeys, e.Clears)
+	}
+	if key, stands := l.alarmKeys[e.Restates]; stands {
+		a := l.alarms[key]
+		a.Source, a.Message, a.Nodes, a.AcknowledgedBy = e.Source, e.Message, e.Nodes, e.User
+		l.alarms[key] = a
 	}
 	if key, stands := l.alarmKeys[e.Acknowledges]; stands {
 		l.alarms[key] = Alarm{l.alarms[key].Event, e.User}

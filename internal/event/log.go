@@ -20,10 +20,11 @@ type Event struct {
 	Message string `json:"message"`
 	// Nodes are those that it concerns.
 	Nodes []mad.GUID `json:"nodes,omitempty"`
-	// Raises tells that it starts an alarm. Clears and Acknowledges hold the id of an earlier one.
+	// Raises tells that it starts an alarm. Clears, Restates and Acknowledges hold the id of an earlier one.
 	Raises       bool   `json:"raises,omitempty"`
 	Clears       uint64 `json:"clears,omitempty"`
 	Cleared      Kind   `json:"cleared,omitzero"`
+	Restates     uint64 `json:"restates,omitempty"`
 	Acknowledges uint64 `json:"acknowledges,omitempty"`
 	User         string `json:"user,omitempty"`
 }
@@ -32,11 +33,9 @@ type Event struct {
 type Log struct {
 	now func() time.Time
 
-	mu     sync.Mutex
-	events []Event
-	last   uint64
-	// restated counts the alarms that were given new words.
-	restated  uint64
+	mu        sync.Mutex
+	events    []Event
+	last      uint64
 	alarms    map[alarmKey]Alarm
 	alarmKeys map[uint64]alarmKey
 	delivery  delivery
@@ -104,7 +103,7 @@ func (l *Log) add(e Event) {
 func (l *Log) Version() uint64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return 1 + l.last + l.restated
+	return 1 + l.last
 }
 
 // Events returns what the log holds, oldest first. The caller must not change it.

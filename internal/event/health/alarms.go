@@ -13,6 +13,8 @@ type Alarms struct {
 	Cleared func(event.Alarm) string
 	// Restated alarms show the latest cause, and the others the one that raised them.
 	Restated bool
+	// Renamed tells that nodes have new names, so that new words are no news.
+	Renamed bool
 }
 
 // AlarmKey tells a finding's alarm from the others of its event.
@@ -44,7 +46,7 @@ func (own Alarms) Follow(log *event.Log, findings []Finding) {
 		wanted[alarmID{kind.ID, about.Key}] = true
 		log.Raise(kind, about, f.Cause, f.Nodes...)
 		if own.Restated {
-			log.Restate(kind, about, f.Cause, f.Nodes...)
+			log.Restate(kind, about, own.Renamed, f.Cause, f.Nodes...)
 		}
 	}
 	for _, a := range standing {

@@ -80,3 +80,18 @@ func TestCausesAreTextsInJSON(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAlarmThatChangesIsNewsUnlessNodesWereRenamed(t *testing.T) {
+	for renamed, want := range map[bool]string{false: "1 2 full", true: "1 2 full, says ann"} {
+		log := event.NewLog(time.Now, nil)
+		own := Alarms{Kinds: []event.Kind{event.ConfigError}, Restated: true, Renamed: renamed}
+		own.Follow(log, []Finding{PKeyTableFull.At(WholeSubnet, "1 full")})
+		if err := log.Acknowledge(1, ", says ann"); err != nil {
+			t.Fatal(err)
+		}
+		own.Follow(log, []Finding{PKeyTableFull.At(WholeSubnet, "2 full")})
+		if afterRestart := event.NewLog(time.Now, log.Events()); len(log.Events()) != 3 || !slices.Equal(standing(afterRestart), []string{want}) {
+			t.Errorf("renamed %v: got %q after %d events", renamed, standing(afterRestart), len(log.Events()))
+		}
+	}
+}
