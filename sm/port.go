@@ -15,6 +15,8 @@ type Datagram struct {
 	// SLID is 0 in what is sent from the port's own LID.
 	DLID, SLID    uint16
 	DestQP, SrcQP uint32
+	// QKey is 0 for that of queue pair 1. Only a request that was redirected has another.
+	QKey uint32
 	// SL and PKeyIndex are those that a request came with, which its answer must use too.
 	SL        uint8
 	PKeyIndex uint16

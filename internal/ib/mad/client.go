@@ -3,7 +3,6 @@ package mad
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 )
@@ -13,10 +12,12 @@ var ErrNoAnswer = errors.New("no answer")
 
 const (
 	defaultWindow = 16
-	// A try waits as long as OpenSM's. With one datagram in twenty lost, six
-	// tries fail once in a million.
+	// A try waits as long as OpenSM's, but a late answer to it counts for as long as the request lives.
+	// With a fifth of all datagrams lost each way, twelve tries fail once in 200,000.
 	tryTimeout = 200 * time.Millisecond
-	maxTries   = 6
+	maxTries   = 12
+	// tryBits of a transaction id number the tries of one request, since Linux refuses an id that is still pending.
+	tryBits = 6
 )
 
 // Client matches responses to requests on one Port, for any number of goroutines.
@@ -24,13 +25,15 @@ type Client struct {
 	port Port
 
 	mu      sync.Mutex
-	waiting map[uint32]*slot // by transaction id
-	// transfers has the queue of each GetTable under way, likewise.
+	waiting map[uint32]*slot // by transaction id, without its tryBits
+	// transfers has the queue of each GetTable under way, by transaction id.
 	transfers map[uint32]chan<- Packet
 	lastTID   uint32
 	window    int
-	keys      []uint64
-	serve     func(*Packet)
+	// keys is replaced, never changed.
+	keys  []uint64
+	serve func(*Packet)
+	nodes [nodeBuckets]nodeQueue
 }
 
 // NewClient takes over the receiving side of port.
@@ -50,23 +53,6 @@ func (c *Client) SetWindow(requests int) {
 	c.window = max(requests, 1)
 }
 
-// UseMKey sets the key that SMPs carry. The key before it stays in use for
-// retries, since a port still wants the old key while it is given the new.
-func (c *Client) UseMKey(key uint64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if previous := c.keys[0]; previous != key {
-		c.keys = []uint64{key, previous}
-	}
-}
-
-// HoldsMKey reports whether the client may manage a port that has this key.
-func (c *Client) HoldsMKey(key uint64) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return key == 0 || slices.Contains(c.keys, key)
-}
-
 // Serve names the function that gets whatever is no answer to a request of
 // this client. The rules of Port.Listen hold for it.
 func (c *Client) Serve(serve func(*Packet)) {
@@ -78,12 +64,10 @@ func (c *Client) Serve(serve func(*Packet)) {
 func (c *Client) receive(p *Packet) {
 	answers := p.IsResponse() || p.Lost
 	c.mu.Lock()
-	s, serve := c.waiting[uint32(p.TID())], c.serve
-	if answers && s != nil && s.request.Class() == p.Class() {
-		delete(c.waiting, s.tid)
-		s.reply = *p
+	s, serve := c.waiting[uint32(p.TID())>>tryBits], c.serve
+	if answers && s != nil && s.class == p.Class() {
+		c.take(s, p)
 		c.mu.Unlock()
-		s.answered <- s // has room for every slot
 		return
 	}
 	transfer := c.transfers[uint32(p.TID())]
@@ -99,6 +83,24 @@ func (c *Client) receive(p *Packet) {
 		serve(p)
 	}
 }
+
+// take gives a slot the answer to any of its tries. It needs the lock.
+func (c *Client) take(s *slot, p *Packet) {
+	try := tryOf(p)
+	if p.Lost {
+		// Only the loss of the latest try is news: the others have been repeated already.
+		if s.unanswered &^= 1 << try; try != s.tries-1 {
+			return
+		}
+	} else {
+		c.leave(s)
+	}
+	delete(c.waiting, s.id)
+	s.reply = *p
+	s.woken <- s // has room for every slot
+}
+
+func tryOf(p *Packet) int { return int(p.TID() & (1<<tryBits - 1)) }
 
 // Query sends one request and returns its response.
 func (c *Client) Query(ctx context.Context, request *Packet) (response *Packet, failure error) {

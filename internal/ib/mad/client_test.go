@@ -43,7 +43,7 @@ func scripted(agent func(*scriptedPort, int, Packet)) (*Client, *scriptedPort) {
 	return NewClient(port), port
 }
 
-func numbered(i int, p *Packet) { p.SMP(Route{LID: 1}, Get, AttrPortInfo, uint32(i)) }
+func numbered(i int, p *Packet) { p.SMP(Route{LID: uint16(1 + i)}, Get, AttrPortInfo, uint32(i)) }
 
 // runAll makes n requests, and checks that each gets its own answer once.
 func runAll(t *testing.T, c *Client, n int) {
@@ -70,6 +70,14 @@ func TestRetries(t *testing.T) {
 	}{
 		{"answered", func(s *scriptedPort, _ int, p Packet) { s.answer(p, 0) }, nil, 1, 0},
 		{"slow but in time", func(s *scriptedPort, _ int, p Packet) { s.answerAfter(tryTimeout, p) }, nil, 1, tryTimeout},
+		{"slow", func(s *scriptedPort, _ int, p Packet) { s.answerAfter(2900*time.Millisecond, p) }, nil, maxTries, 2900 * time.Millisecond},
+		{"slow, and its repeats are handed back", func(s *scriptedPort, n int, p Packet) {
+			if p.Lost = n > 1; p.Lost {
+				s.receive(&p)
+			} else {
+				s.answerAfter(400*time.Millisecond, p)
+			}
+		}, nil, maxTries, 400 * time.Millisecond},
 		{"refused", func(s *scriptedPort, _ int, p Packet) { s.answer(p, StatusBadValue) }, StatusBadValue, 1, 0},
 		{"silent", func(*scriptedPort, int, Packet) {}, ErrNoAnswer, maxTries, maxTries * try},
 		{"handed back", func(s *scriptedPort, _ int, p Packet) { p.Lost = true; s.receive(&p) }, ErrNoAnswer, maxTries, 0},
@@ -165,7 +173,7 @@ func TestRetryCarriesThePreviousMKey(t *testing.T) {
 	client.UseMKey(9)
 	client.UseMKey(9)
 	value := SMInfo{Priority: 15}
-	if err := client.Set(t.Context(), Route{}, AttrSMInfo, 0, &value); err != nil || !slices.Equal(keys, []uint64{9, 7}) || value.Priority != 3 {
+	if err := client.Set(t.Context(), Route{}, AttrSMInfo, 0, &value); err != nil || !slices.Equal(keys, []uint64{9, 9, 7}) || value.Priority != 3 {
 		t.Errorf("got %+v, %v with keys %v", value, err, keys)
 	}
 	if !client.HoldsMKey(0) || !client.HoldsMKey(7) || client.HoldsMKey(8) {

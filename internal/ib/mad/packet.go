@@ -61,6 +61,7 @@ type Status uint16
 // The statuses common to all classes.
 const (
 	StatusBusy         Status = 0x01
+	StatusRedirect     Status = 0x02
 	StatusBadVersion   Status = 0x04
 	StatusBadMethod    Status = 0x08
 	StatusBadAttribute Status = 0x0c
@@ -89,6 +90,8 @@ func (s Status) Error() string {
 type Packet struct {
 	DLID, SLID    uint16
 	DestQP, SrcQP uint32
+	// QKey is 0 for that of queue pair 1. Only a request that was redirected has another.
+	QKey uint32
 	// SL and PKeyIndex are those that a request came with, which its answer must use too.
 	SL        uint8
 	PKeyIndex uint16
@@ -137,6 +140,17 @@ func (p *Packet) Answer(status Status) {
 		status |= directionBit
 	}
 	wire.PutUint16(p.MAD[4:], uint16(status))
+}
+
+// redirect addresses the request p to where a reply's ClassPortInfo sends it (13.5.2), and reports whether that is elsewhere.
+func (p *Packet) redirect(reply *Packet) bool {
+	const slAt, lidAt, qpAt, qkeyAt = 25, 28, 32, 36
+	info, before := reply.Data(), *p
+	if p.Class().IsSMP() || wire.Uint16(info[lidAt:]) == 0 { // by GID alone it would take a path record
+		return false
+	}
+	p.DLID, p.DestQP, p.QKey, p.SL = wire.Uint16(info[lidAt:]), wire.Uint32(info[qpAt:])&0xffffff, wire.Uint32(info[qkeyAt:]), info[slAt]>>4
+	return *p != before
 }
 
 // BaseVersion is 1 in every datagram that this package understands.

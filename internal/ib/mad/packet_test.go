@@ -18,7 +18,7 @@ func TestSMPsMatchTheirBytes(t *testing.T) {
 		{Route{LID: 5}, "Lid 5", 5, 0, "01 01 01 02 0000 00 00" + rest, ""},
 		{Route{}, "DR path slid 65535; dlid 65535; 0", 0xffff, 0xffff, "01 81 01 02 0000 00 00" + rest + "ffff ffff", ""},
 		{Route{Path: Path{1, 24}}, "DR path slid 65535; dlid 65535; 0,1,24", 0xffff, 0xffff, "01 81 01 02 0000 00 02" + rest + "ffff ffff", "00 01 18"},
-		{Route{5, Path{9}, 2}, "Lid 5 DR path slid 2; dlid 65535; 0,9", 5, 2, "01 81 01 02 0000 00 01" + rest + "0002 ffff", "00 09"},
+		{Route{LID: 5, Path: Path{9}, ReturnLID: 2}, "Lid 5 DR path slid 2; dlid 65535; 0,9", 5, 2, "01 81 01 02 0000 00 01" + rest + "0002 ffff", "00 09"},
 	} {
 		p := Packet{Lost: true, DestQP: 1}
 		p.SMP(c.route, Set, AttrPortInfo, 3)

@@ -47,8 +47,7 @@ const violationPortAt = 50
 
 // Notice returns the trap that the node at lid sends of it.
 func (v PKeyViolation) Notice(producer NodeType, lid uint16) Notice {
-	const security = 2
-	n := Notice{Generic: true, Type: security, Producer: uint32(producer), Trap: TrapBadPKey, IssuerLID: lid}
+	n := Notice{Generic: true, Type: NoticeSecurity, Producer: uint32(producer), Trap: TrapBadPKey, IssuerLID: lid}
 	wire.PutUint16(n.Details[2:], v.SLID)
 	wire.PutUint16(n.Details[4:], v.DLID)
 	if producer != Switch {

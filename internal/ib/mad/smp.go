@@ -46,6 +46,8 @@ type Route struct {
 	Path Path
 	// ReturnLID is the sender's own LID, which only a mixed route needs.
 	ReturnLID uint16
+	// MKey is the key that the node is believed to have. A client tries that first, if it holds it.
+	MKey uint64
 }
 
 // String spells the route as infiniband-diags does.
@@ -64,10 +66,12 @@ func (r Route) String() string {
 func (p *Packet) SMP(route Route, method Method, attr Attr, modifier uint32) {
 	if route.LID != 0 && len(route.Path) == 0 {
 		p.Request(route.LID, ClassSubnet, method, attr, modifier)
+		p.SetMKey(route.MKey)
 		return
 	}
 	p.Request(PermissiveLID, ClassDirected, method, attr, modifier)
 	p.SLID = PermissiveLID
+	p.SetMKey(route.MKey)
 	wire.PutUint32(p.MAD[32:], PermissiveLID<<16|PermissiveLID)
 	if route.LID != 0 {
 		p.DLID, p.SLID = route.LID, route.ReturnLID
