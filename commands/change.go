@@ -35,6 +35,9 @@ func (c call) propose(p config.Proposal) error {
 		if c.Device.Observes() && !c.Has("takeover") && slices.Contains(applied.Edits, config.Edit{Decl: settings.SMMode.Decl}) {
 			c.Warnf("on a real fabric the manager stays off until sm-info takeover")
 		}
+		if c.manages() && c.Device.Emulator == nil && slices.ContainsFunc(applied.Changes, func(e config.Change) bool { return e.Decl == settings.MaxVLs.Decl }) {
+			c.Warnf("the links of hosts are reset where their lanes change")
+		}
 		for _, earlier := range applied.Overwritten {
 			if earlier.Number > c.seen && !c.own[earlier.Number] {
 				c.Warnf("this replaces what %s set since you logged in, in revision %d: %s", earlier.Author, earlier.Number, earlier.Summary)
@@ -53,6 +56,12 @@ func (c call) settle(depth sm.Depth, do func() error) error {
 	}
 	if err := c.Device.Manager.Sweep(c.Context(), depth); err != nil {
 		return err
+	}
+	// The hosts' joins make work for the manager in turn.
+	if emulator := c.Device.Emulator; emulator != nil && emulator.AwaitJoins(c.Context()) {
+		if err := c.Device.Manager.Sweep(c.Context(), 0); err != nil {
+			return err
+		}
 	}
 	for _, problem := range c.Device.Manager.Snapshot().Problems {
 		if !slices.Contains(known, problem) {

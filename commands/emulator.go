@@ -49,9 +49,9 @@ func emulatorMode() *shell.Mode {
 		action("node down NODES", "Switch nodes off", onNodes(func(f *hardware.Network, node int) { f.SetPower(node, false) }), nodes),
 		action("node up NODES", "Switch nodes on, or let them answer again", onNodes(func(f *hardware.Network, node int) { f.SetPower(node, true) }), nodes),
 		action("node mute NODES", "Hang nodes' agents, while their links stay up", onNodes((*hardware.Network).Mute), nodes),
-	), trafficCommands(), faultCommands(), slotCommands())
+	), trafficCommands(), faultCommands(), slotCommands(), agentCommands(), ipoibCommands())
 	mode.Words = map[string]string{"link": "The state and rate of a link", "cable": "Lay and remove cables", "node": "Power and hangs",
-		"traffic": "Flows between hosts", "pattern": "Flows among all hosts"}
+		"traffic": "Flows between hosts", "pattern": "Flows among all hosts", "agent": "Slow and faulty management agents", "ipoib": "Hosts that join multicast groups as Linux does"}
 	mode.Enter = func(c *shell.Call) error {
 		if d := callOf(c).Device; d.Emulator == nil {
 			return fmt.Errorf("this fabric (%s) is not emulated by this switch", d.FabricLabel())

@@ -19,37 +19,21 @@ import (
 func takeoverCommands() []*shell.Command {
 	return list(
 		action("sm-info takeover", "On a real fabric: show what the manager would change, and then let it run", takeOver),
+		action("sm-info takeover force", "The same, even if a port announces a manager that does not answer", takeOver).since(1),
 		query("sm-info takeover preview", "Only show what a takeover would change", func(c call) (shell.Result, error) { return c.takeoverForecast() }),
 	)
 }
 
-// takeoverForecast is a forecast, and who is master now.
-type takeoverForecast struct {
-	forecast.Forecast
-	Managers diag.Managers `json:"managers"`
-}
-
-func (t takeoverForecast) WriteText(w io.Writer) {
-	t.Managers.WriteText(w)
-	if len(t.Managers) > 0 {
-		fmt.Fprintln(w, "This manager stays standby unless it outranks the master and has its SM_Key. As master it would do this:")
-	}
-	t.Forecast.WriteText(w)
-}
-
-func (c call) takeoverForecast() (shell.Result, error) {
+func (c call) takeoverForecast() (*forecast.Takeover, error) {
 	f, err := c.scan()
 	if err != nil {
 		return nil, err
 	}
-	var t takeoverForecast
-	if t.Managers, err = diag.ListManagers(c.Context(), c.Device.Client, f); err != nil {
+	coming, err := forecast.OfTakeover(c.Context(), c.forecastQuestion(f, c.Device.Config.Config()))
+	if err != nil {
 		return nil, err
 	}
-	if t.Forecast, err = c.forecast(f, c.Device.Config.Config()); err != nil {
-		return nil, err
-	}
-	return t, nil
+	return &coming, nil
 }
 
 func takeOver(c call) (shell.Result, error) {
@@ -60,18 +44,24 @@ func takeOver(c call) (shell.Result, error) {
 		return nil, errors.New("a candidate is open: give commit or abort first")
 	}
 	coming, err := c.takeoverForecast()
-	if err == nil {
-		err = c.Confirm(preface(coming))
-	}
 	if err != nil {
 		return nil, err
+	}
+	if len(coming.Silent) > 0 && !c.Has("force") {
+		return coming, fmt.Errorf("%s; if that is a live master there would be two. Stop it, or give sm-info takeover force", coming.Silent[0].Cause)
+	}
+	if err := c.Confirm(preface(coming)); err != nil {
+		return nil, err
+	}
+	if c.Has("force") {
+		<-c.Device.Manager.Order(sm.IgnoreSilent)
 	}
 	enable, err := settings.SMMode.Edit("", "enable")
 	if err = cmp.Or(err, c.change(enable)); err == nil {
 		err = c.settle(sm.Light, c.Device.TakeOver)
 	}
 	if c.Interactive() {
-		coming = say(nil, "The subnet manager is %v.", c.Device.Manager.Snapshot().State)
+		return say(nil, "The subnet manager is %v.", c.Device.Manager.Snapshot().State), err
 	}
 	return coming, err
 }
@@ -81,9 +71,12 @@ func listManagers(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	managers, err := diag.ListManagers(c.Context(), c.Device.Client, f)
+	managers, silent, err := diag.ListManagers(c.Context(), c.Device.Client, f)
 	if err != nil {
 		return nil, err
+	}
+	for _, finding := range silent {
+		c.Warnf("%s", finding.Cause)
 	}
 	adaptive, err := c.adaptive()
 	return show(managers, func(w io.Writer) {

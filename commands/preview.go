@@ -35,14 +35,14 @@ func preview(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	coming, err := c.forecast(f, wanted)
+	coming, err := forecast.Of(c.Context(), c.forecastQuestion(f, wanted))
 	if err != nil {
 		return nil, err
 	}
 	return coming, nil
 }
 
-func (c call) forecast(f view.Fabric, wanted config.Config) (forecast.Forecast, error) {
+func (c call) forecastQuestion(f view.Fabric, wanted config.Config) forecast.Question {
 	d := c.Device
-	return forecast.Of(c.Context(), forecast.Question{Client: d.Client, Manager: d.Manager, Fabric: f, Wanted: wanted, Names: d.NamesUnder(wanted)})
+	return forecast.Question{Client: d.Client, Manager: d.Manager, Fabric: f, Wanted: wanted, Names: d.NamesUnder(wanted)}
 }

@@ -75,7 +75,7 @@ func record(heading string, fields []field) shell.Result {
 
 // preface returns the start of a result's text, to stand before a question.
 func preface(r shell.Result) string {
-	const maxLines = 20
+	const maxLines = 30
 	var text strings.Builder
 	if warner, warns := r.(shell.Warner); warns {
 		for _, warning := range warner.Warnings() {

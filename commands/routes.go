@@ -46,6 +46,7 @@ func verifyRoutes(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	verdict.ExpectBack(f, c.Device.Manager.Unjoined())
 	return verdict, verdict.Err()
 }
 

@@ -4,7 +4,8 @@ import "slices"
 
 // Table returns the P_Key table that a port should have in the place of its
 // current one, without empty entries at its end. Keys stay at their indexes,
-// since queue pairs refer to those; only Index0 moves one. If the port belongs
+// since queue pairs refer to those; only Index0 moves one, and the default key moves into an index 0 that falls empty.
+// If the port belongs
 // to more than room partitions, so many are left out, but never the default one.
 func (policy Policy) Table(port Port, current []uint16, room int) (table []uint16, leftOut int) {
 	wanted, first := make([]uint16, 0, 8), uint16(0)
@@ -45,6 +46,14 @@ func (policy Policy) Table(port Port, current []uint16, room int) (table []uint1
 	// OpenSM too puts a displaced key last.
 	for _, entry := range slices.Concat(fresh, displaced) {
 		table[freeIndex(table, current)] = entry
+	}
+	// IPoIB's parent interface goes by index 0, and loses its carrier while that is empty.
+	if len(wanted) > 0 && table[0] == 0 {
+		at := indexOf(table, uint16(DefaultKey))
+		if at < 0 {
+			at = indexOf(table, wanted[0])
+		}
+		table[0], table[at] = table[at], 0
 	}
 	for len(table) > 0 && table[len(table)-1] == 0 {
 		table = table[:len(table)-1]

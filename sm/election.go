@@ -10,6 +10,8 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 )
 
 // stateFunc is one state of the election (14.4.1). It returns the next.
@@ -39,6 +41,7 @@ func (m *Manager) inactive(ctx context.Context) stateFunc {
 			m.memory.forget()
 			keep = 0
 		}
+		m.ignoresSilent = m.ignoresSilent || m.orders.depth&IgnoreSilent != 0
 		m.orders.finish(nil)
 		m.orders.depth = keep
 		m.await(ctx, time.Time{})
@@ -54,7 +57,7 @@ func (m *Manager) discovering(reason string) stateFunc {
 		}
 		m.enter(mad.SMDiscovering, 0, reason)
 		m.orders.command = 0
-		subnet, rivals, err := m.survey(ctx)
+		subnet, rivals, silent, err := m.survey(ctx)
 		if err != nil {
 			if ctx.Err() == nil {
 				m.reportFailure("discovery failed: %v", err)
@@ -66,25 +69,42 @@ func (m *Manager) discovering(reason string) stateFunc {
 		if leader := m.leader(rivals); leader != nil {
 			return m.standby(subnet, *leader, fmt.Sprintf("%v with priority %d is %v", leader.GUID, leader.Priority, leader.State))
 		}
+		if port, found := m.silentMaster(subnet, silent); found {
+			guid := subnet.Graph.Port(port).GUID
+			return m.standby(subnet, discover.Manager{SMInfo: mad.SMInfo{GUID: guid}, Port: port},
+				fmt.Sprintf("%s is the ports' master, and does not answer", view.Of(subnet, m.names()).Port(port)))
+		}
 		return m.master(subnet, "no other manager is master or outranks it")
 	}
 }
 
-func (m *Manager) survey(ctx context.Context) (*discover.Subnet, []discover.Manager, error) {
+func (m *Manager) survey(ctx context.Context) (subnet *discover.Subnet, rivals []discover.Manager, silent []topology.End, err error) {
 	var own mad.NodeInfo
 	if err := m.client.Get(ctx, mad.Route{}, mad.AttrNodeInfo, 0, &own); err != nil {
-		return nil, nil, fmt.Errorf("the local port gives no NodeInfo: %w", err)
+		return nil, nil, nil, fmt.Errorf("the local port gives no NodeInfo: %w", err)
 	}
 	m.publish(func(s *Snapshot) { s.GUID = own.PortGUID })
 	if err := m.client.Port().SetIsSM(true); err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
-	subnet, err := discover.Scan(ctx, m.client, discover.Options{})
-	if err != nil {
-		return nil, nil, err
+	if subnet, err = discover.Scan(ctx, m.client, discover.Options{}); err != nil {
+		return nil, nil, nil, err
 	}
-	rivals, err := subnet.Managers(ctx, m.client, m.info())
-	return subnet, rivals, err
+	rivals, silent, err = subnet.AskManagers(ctx, m.client, m.info(), subnet.Claimants(own.PortGUID))
+	return subnet, rivals, silent, err
+}
+
+// silentMaster returns the silent manager that ports take for their master, unless it has had its polls. It may only be busy.
+func (m *Manager) silentMaster(subnet *discover.Subnet, silent []topology.End) (topology.End, bool) {
+	for _, port := range silent {
+		address := subnet.Graph.Port(port)
+		for end := range subnet.Graph.EndPorts() {
+			if address.LID != 0 && subnet.Info(end).SMLID == address.LID && !m.overdue[address.GUID] && !m.ignoresSilent {
+				return port, true
+			}
+		}
+	}
+	return topology.End{}, false
 }
 
 // leader returns the manager to stand by for: a master of any rank or key,
@@ -109,7 +129,10 @@ func (m *Manager) trusts(other mad.SMInfo) bool { return other.Key == m.info().K
 func (m *Manager) standby(subnet *discover.Subnet, leader discover.Manager, reason string) stateFunc {
 	return func(ctx context.Context) stateFunc {
 		m.enter(mad.SMStandby, leader.GUID, reason)
+		m.ignoresSilent = false
 		misses, lastPoll, reminders := 0, time.Now(), uint(0)
+		polls := m.startPolling(ctx)
+		defer polls.stop()
 		for ctx.Err() == nil {
 			m.orders.finish(nil)
 			// Each reminder costs the master a whole sweep, so one that will not hand over gets ever fewer.
@@ -128,33 +151,18 @@ func (m *Manager) standby(subnet *discover.Subnet, leader discover.Manager, reas
 			}
 			lastPoll = time.Now()
 			// The directed route may have broken since the election; a live master mends the one by LID.
-			if m.poll(ctx, subnet.Route(leader.Port), &leader, interval/3) || m.poll(ctx, mad.Route{LID: m.ownPort(ctx).SMLID}, &leader, interval/3) {
-				misses = 0
+			if polls.poll(subnet.Route(leader.Port), &leader, interval/3) || polls.poll(mad.Route{LID: m.ownPort(ctx).SMLID}, &leader, interval/3) {
+				misses, m.overdue = 0, nil
 			} else if misses++; misses >= settings.PollingRetries.Get(m.orders.config) {
-				m.overdue = map[mad.GUID]bool{leader.GUID: true}
+				if m.overdue == nil {
+					m.overdue = map[mad.GUID]bool{}
+				}
+				m.overdue[leader.GUID] = true
 				return m.discovering(fmt.Sprintf("%v did not answer as master to %d polls", leader.GUID, misses))
 			}
 		}
 		return nil
 	}
-}
-
-// poll reports whether the leader answers as master.
-func (m *Manager) poll(ctx context.Context, route mad.Route, leader *discover.Manager, timeout time.Duration) bool {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	var request mad.Packet
-	own := m.info()
-	request.SMP(route, mad.Get, mad.AttrSMInfo, 0)
-	request.Store(&own)
-	var answer mad.SMInfo
-	if reply, err := m.client.Query(ctx, &request); err == nil {
-		reply.Load(&answer)
-	}
-	if leader.State = mad.SMNotActive; answer.GUID == leader.GUID {
-		leader.SMInfo = answer
-	}
-	return leader.State == mad.SMMaster
 }
 
 // ownPort returns the PortInfo of the manager's port, or a zero one if that does not answer.

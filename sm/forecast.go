@@ -18,6 +18,8 @@ type Forecast struct {
 	// The numbers of end ports whose LIDs, prefix or M_Key would change, of
 	// ports whose link settings would, and of forwarding entries.
 	LIDs, Prefixes, Keys, Links, Entries int
+	// Resets counts the links in service that would be reset for new settings, and Kept those that keep settings other than ours.
+	Resets, Kept int
 }
 
 // Preview works out what a sweep under a configuration would do to a subnet
@@ -44,7 +46,9 @@ func (m *Manager) Preview(subnet *discover.Subnet, installed routing.Tables, c c
 			*counter++
 		}
 	}
-	rules := newPortRules(&wanted, c)
+	links := m.previewLinks(&wanted, c)
+	f.Resets, f.Kept = len(links.resets()), len(links.kept())
+	rules := newPortRules(links, c)
 	for end := range managedPorts(wanted.Graph) {
 		has, wants := subnet.Info(end), rules.wanted(end)
 		count(&f.LIDs, has.LID != wants.LID || has.LMC != wants.LMC)
@@ -53,4 +57,8 @@ func (m *Manager) Preview(subnet *discover.Subnet, installed routing.Tables, c c
 		count(&f.Links, has.OperationalVLs != wants.OperationalVLs || has.HeadOfQueueLife != wants.HeadOfQueueLife || has.NeighborMTU != wants.NeighborMTU)
 	}
 	return f
+}
+
+func (m *Manager) previewLinks(subnet *discover.Subnet, c config.Config) linkRules {
+	return newLinkRules(subnet, c, changeOfLanes(m.Snapshot().Subnet != nil, m.inbox.config(), c))
 }

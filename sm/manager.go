@@ -19,6 +19,7 @@ import (
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
+	"isrsh/internal/manager/mkeys"
 	"isrsh/internal/manager/sa"
 	"isrsh/internal/store/state"
 )
@@ -37,6 +38,7 @@ type Options struct {
 type Manager struct {
 	client *mad.Client
 	events *event.Log
+	ring   *mkeys.Ring
 	// adapted tells that adaptive routing has been on, in this term or an earlier one.
 	adapted bool
 	names   func() map[mad.GUID]string
@@ -56,6 +58,8 @@ type Manager struct {
 	term term
 	// overdue holds managers that were left to become master and did not.
 	overdue map[mad.GUID]bool
+	// ignoresSilent lets the next election pass over a master that does not answer.
+	ignoresSilent bool
 	// plannedQoS is false until the first sweep since the start.
 	plannedQoS bool
 }
@@ -122,6 +126,9 @@ func New(options Options) (*Manager, error) {
 	if m.names == nil {
 		m.names = func() map[mad.GUID]string { return nil }
 	}
+	if m.ring, err = mkeys.Open(options.Folder, m.client); err != nil {
+		return nil, err
+	}
 	m.snapshot.Store(&Snapshot{})
 	m.client.Serve(m.receive)
 	return m, nil
@@ -129,6 +136,7 @@ func New(options Options) (*Manager, error) {
 
 // Run works until ctx ends.
 func (m *Manager) Run(ctx context.Context) {
+	defer m.events.Subscribe(m.excuseOnDismissal)()
 	var responder sync.WaitGroup
 	responder.Go(func() { m.respond(ctx) })
 	for next := stateFunc(m.inactive); ctx.Err() == nil; {
@@ -151,6 +159,7 @@ func (m *Manager) Activity() uint32 { return m.activity.Load() }
 func (m *Manager) Configure(c config.Config, enabled bool) {
 	m.client.SetWindow(settings.Pipeline.Get(c))
 	m.client.UseMKey(settings.MKey.Get(c))
+	_ = m.ring.Store() // the sweep tries again, and reports it
 	m.inbox.post(func(o *orders) { o.config, o.enabled = c, enabled })
 }
 
@@ -175,6 +184,8 @@ const (
 	KeepTables
 	// NewFabric makes a disabled manager forget its LIDs: the port now leads to another fabric.
 	NewFabric
+	// IgnoreSilent makes a disabled manager, once enabled, not wait for a master that does not answer.
+	IgnoreSilent
 )
 
 // Sweep asks for a sweep and returns once it is over. A manager that is

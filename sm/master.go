@@ -29,6 +29,13 @@ type term struct {
 	keys          keyTables
 	qos           qosState
 	adaptive      adaptiveState
+	rejoins       rejoins
+	locks         locks
+	barred        barred
+	// plainLaneMaps has the switches that offer the optimized Set of SL-to-VL maps, but failed one.
+	plainLaneMaps map[mad.GUID]bool
+	// silentRivals has the ports that announce a manager which does not answer.
+	silentRivals map[mad.GUID]bool
 	// suspects are nodes to read again at the next sweep.
 	suspects map[mad.GUID]bool
 	// lastSeen has, for each adapter port that is gone, where it was cabled.
@@ -48,7 +55,7 @@ const rivalPause = 200 * time.Millisecond
 func (m *Manager) master(found *discover.Subnet, reason string) stateFunc {
 	return func(ctx context.Context) stateFunc {
 		m.enter(mad.SMMaster, 0, reason)
-		m.overdue = nil
+		m.overdue, m.ignoresSilent = nil, false
 		var lastLight time.Time
 		for ctx.Err() == nil {
 			if m.orders.depth != 0 {
@@ -59,10 +66,15 @@ func (m *Manager) master(found *discover.Subnet, reason string) stateFunc {
 				return next
 			}
 			found = nil
+			var chores time.Time
+			if again.IsZero() && m.term.subnet != nil {
+				chores = earliest(m.renewLeases(ctx), m.followRejoins())
+			}
 			if interval := settings.SweepInterval.Get(m.orders.config); again.IsZero() && interval > 0 {
 				again = lastLight.Add(time.Duration(interval) * time.Second)
 			}
-			if m.await(ctx, again) {
+			m.await(ctx, earliest(again, chores))
+			if !again.IsZero() && !time.Now().Before(again) {
 				m.orders.depth |= Light
 			}
 			if !m.orders.enabled {
@@ -118,6 +130,9 @@ func (m *Manager) rule(ctx context.Context, found *discover.Subnet) (next stateF
 
 func (m *Manager) command(ctx context.Context, to discover.Manager, command uint32) error {
 	own := m.info()
+	if command == mad.SMAcknowledge {
+		own.State = mad.SMStandby // the state in which the handover was received, and the only one that OpenSM expects
+	}
 	return m.client.Set(ctx, m.term.subnet.Route(to.Port), mad.AttrSMInfo, command, &own)
 }
 

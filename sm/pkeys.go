@@ -37,8 +37,8 @@ func (s *sweep) writeKeys(ctx context.Context) error {
 	keys.loaded = (s.depth&KeepTables != 0 || keys.loaded && s.depth&Reconfigure == 0) &&
 		config.Same(config.Config{}, s.config, settings.PartitionSettings...)
 	s.publish(func(snapshot *Snapshot) { snapshot.LoadedKeys = keys.loaded })
-	ports, mayWrite := s.recallKeys()
-	if keys.known, keys.overflowing = make(map[tableOwner][]uint16, 2*len(ports)), false; keys.loaded || !mayWrite {
+	ports := s.recallKeys()
+	if keys.known, keys.overflowing = make(map[tableOwner][]uint16, 2*len(ports)), false; keys.loaded {
 		return nil
 	}
 	if err := pkeys.Read(ctx, s.client, s.subnet, ports, s.failKeys); err != nil {
@@ -74,16 +74,12 @@ func (s *sweep) failKeys(e topology.End, err error) {
 	s.fail(e, "P_Key table", err)
 }
 
-// recallKeys returns the ports with what is known of their tables. A switch
-// under a foreign M_Key forbids all writing, which configurePorts reports.
-func (s *sweep) recallKeys() (ports []pkeys.Port, mayWrite bool) {
-	ports = make([]pkeys.Port, 0, len(s.endPorts))
+// recallKeys returns the ports with what is known of their tables.
+func (s *sweep) recallKeys() []pkeys.Port {
+	ports := make([]pkeys.Port, 0, len(s.endPorts))
 	for _, port := range s.endPorts {
 		end, isSwitch := port.Own.End, port.Kind == partition.Switches
-		switch locked := s.isLocked(end); {
-		case locked && (isSwitch || port.Self):
-			return nil, false
-		case locked || port.Own.Size == 0:
+		if s.isLocked(end) || port.Own.Size == 0 {
 			continue
 		}
 		// Behind a link that has just trained, either end may have been reset. Another master leaves its LID.
@@ -98,7 +94,7 @@ func (s *sweep) recallKeys() (ports []pkeys.Port, mayWrite bool) {
 		}
 		ports = append(ports, port)
 	}
-	return ports, true
+	return ports
 }
 
 // planKeys puts the wanted keys into the tables, and returns the blocks that this changes.

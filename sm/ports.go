@@ -1,7 +1,9 @@
 package sm
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 
@@ -40,35 +42,44 @@ func managedPorts(g *topology.Graph) iter.Seq[topology.End] {
 type portRules struct {
 	subnet *discover.Subnet
 	// keepsKeys leaves the enforcement of partitions as it is.
-	keepsKeys           bool
-	prefix, key         uint64
-	headOfQueue, maxVLs uint8
+	keepsKeys   bool
+	prefix, key uint64
+	// keepsMKey is set while the key cannot be stored. Protection and lease may be config.Unset.
+	keepsMKey         bool
+	protection, lease int
+	headOfQueue       uint8
+	links             linkRules
 	// qosTables lacks the ports that keep their high limit.
 	qosTables map[topology.End]*qos.Tables
 }
 
-func newPortRules(subnet *discover.Subnet, c config.Config) portRules {
+func newPortRules(links linkRules, c config.Config) portRules {
 	return portRules{
-		subnet: subnet, prefix: settings.SubnetPrefix.Get(c), key: settings.MKey.Get(c),
-		headOfQueue: uint8(settings.HeadOfQueue.Get(c)), maxVLs: settings.VLCodes[settings.MaxVLs.Get(c)],
+		subnet: links.subnet, links: links, prefix: settings.SubnetPrefix.Get(c), key: settings.MKey.Get(c),
+		headOfQueue: uint8(settings.HeadOfQueue.Get(c)), protection: settings.MKeyProtection.Get(c), lease: settings.MKeyLease.Get(c),
 	}
 }
 
-// wanted leaves the state, and the protection bits of the M_Key, as they are.
+func (s *sweep) portRules() portRules {
+	rules := newPortRules(s.links, s.config)
+	rules.keepsKeys, rules.keepsMKey = s.term.keys.loaded, s.keyUnsaved
+	return rules
+}
+
+// wanted leaves the state as it is.
 func (r portRules) wanted(e topology.End) mad.PortInfo {
 	g, info := r.subnet.Graph, *r.subnet.Info(e)
 	node, port := &g.Nodes[e.Node], g.Port(e)
 	if node.EndPort(e.Port) == e.Port {
 		info.LID, info.LMC, info.SMLID = port.LID, port.LMC, g.Port(r.subnet.Self).LID
-		info.Prefix, info.MKey, info.SubnetTimeout = r.prefix, r.key, subnetTimeout
+		info.Prefix, info.SubnetTimeout = r.prefix, subnetTimeout
+		r.protect(&info)
 	}
 	if tables := r.qosTables[e]; tables != nil && len(tables.High) > 0 {
 		info.HighLimit = tables.HighLimit
 	}
 	if peer, linked := port.Peer(); linked {
-		far := r.subnet.Info(peer)
-		info.NeighborMTU = min(info.MTUCap, far.MTUCap)
-		info.OperationalVLs = min(info.VLCap, far.VLCap, r.maxVLs)
+		info.OperationalVLs, info.NeighborMTU = r.links.wanted(e, peer)
 		info.LocalPhyErrors, info.OverrunErrors = errorThreshold, errorThreshold
 		if node.IsSwitch() {
 			info.HeadOfQueueLife, info.StallCount = r.headOfQueue, stallCount
@@ -80,8 +91,27 @@ func (r portRules) wanted(e topology.End) mad.PortInfo {
 	return info
 }
 
+func (r portRules) protect(info *mad.PortInfo) {
+	if !r.keepsMKey {
+		info.MKey = r.key
+	}
+	if r.protection != config.Unset {
+		info.ProtectBits = uint8(r.protection)
+	}
+	if r.lease != config.Unset {
+		info.MKeyLease = uint16(r.lease)
+	}
+}
+
+// changesKey covers the M_Key, its protection level and its lease.
 func (r portRules) changesKey(e topology.End) bool {
-	return r.subnet.Graph.Nodes[e.Node].EndPort(e.Port) == e.Port && r.subnet.Info(e).MKey != r.key
+	if r.subnet.Graph.Nodes[e.Node].EndPort(e.Port) != e.Port {
+		return false
+	}
+	has := r.subnet.Info(e)
+	wants := *has
+	r.protect(&wants)
+	return wants != *has
 }
 
 // differs compares only what matters: hardware may ignore the other fields, and would be written for ever.
@@ -95,22 +125,21 @@ func (r portRules) differs(e topology.End) bool {
 
 // configurePorts gives ports their addresses and link settings, and arms those that have just trained.
 func (s *sweep) configurePorts(ctx context.Context) error {
-	rules := newPortRules(s.subnet, s.config)
-	rules.keepsKeys = s.term.keys.loaded
-	rules.qosTables = s.qosTables
-	// Hosts that were up under another manager must register with this one.
-	reregisters := func(e topology.End) bool {
-		info := s.subnet.Info(e)
-		return s.term.subnet == nil && info.State == mad.Active && info.Capabilities&mad.CapClientReregister != 0
+	if err := s.ring.Store(); err != nil {
+		s.keyUnsaved = true
+		s.complain(health.MKeyUnsaved, health.WholeSubnet, "the ports keep their M_Keys until the new one can be stored: %v", err)
 	}
-	var ports, locked []topology.End
+	rules := s.portRules()
+	rules.qosTables = s.qosTables
+	var ports, rekeyed, locked []topology.End
 	for end := range managedPorts(s.subnet.Graph) {
 		switch {
-		case s.isLocked(end) && (end == s.subnet.Self || s.subnet.Graph.Nodes[end.Node].IsSwitch()):
-			return fmt.Errorf("%s is protected by an M_Key other than the m-key setting; nothing was written", s.names().Name(end.Node))
 		case s.isLocked(end):
 			locked = append(locked, end)
-		case rules.differs(end) || s.mayArm(end) || reregisters(end):
+		case !s.mayWrite(end) || !rules.differs(end) && !s.mayArm(end):
+		case end.Port == 0 && rules.changesKey(end):
+			rekeyed = append(rekeyed, end)
+		default:
 			ports = append(ports, end)
 		}
 	}
@@ -118,16 +147,25 @@ func (s *sweep) configurePorts(ctx context.Context) error {
 		s.complain(health.MKeyUnknown, s.atSeveral(locked[0].Node), "host ports left alone: %d, such as %s, whose M_Key is not the m-key setting",
 			len(locked), s.names().Port(locked[0]))
 	}
-	return s.setPorts(ctx, ports, func(e topology.End) mad.PortInfo {
-		info := rules.wanted(e).Unchanged()
-		if info.ClientReregister = reregisters(e); s.mayArm(e) {
-			info.State = mad.Armed
+	// A switch gets its key when nothing else is under way to it with the old one.
+	for _, step := range [][]topology.End{ports, rekeyed} {
+		if err := s.setPorts(ctx, step, func(e topology.End) mad.PortInfo {
+			info := rules.wanted(e).Unchanged()
+			if s.mayArm(e) {
+				info.State = mad.Armed
+			}
+			return info
+		}); err != nil {
+			return err
 		}
-		return info
-	})
+	}
+	return nil
 }
 
-func (s *sweep) isLocked(e topology.End) bool { return !s.client.HoldsMKey(s.subnet.EndInfo(e).MKey) }
+// mayWrite leaves alone a port whose PortInfo is not known for sure, since a Set writes all of it.
+func (s *sweep) mayWrite(e topology.End) bool {
+	return !s.isLocked(e) && !s.subnet.IsUnread(e, mad.AttrPortInfo)
+}
 
 // mayArm keeps a port in Init while it has no LID or the switches have no routes.
 func (s *sweep) mayArm(e topology.End) bool {
@@ -144,12 +182,11 @@ func (s *sweep) activatePorts(ctx context.Context) error {
 	var ports []topology.End
 	for end := range managedPorts(s.subnet.Graph) {
 		peer, linked := s.subnet.Graph.Port(end).Peer()
-		if s.subnet.Info(end).State == mad.Armed && !s.isLocked(end) && !s.keysFailed[end] && (!linked || s.subnet.Info(peer).State >= mad.Armed) {
+		if s.subnet.Info(end).State == mad.Armed && s.mayWrite(end) && !s.keysFailed[end] && (!linked || s.subnet.Info(peer).State >= mad.Armed) {
 			ports = append(ports, end)
 		}
 	}
-	rules := newPortRules(s.subnet, s.config)
-	rules.keepsKeys = s.term.keys.loaded
+	rules := s.portRules()
 	return s.setPorts(ctx, ports, func(e topology.End) mad.PortInfo {
 		info := rules.wanted(e).Unchanged()
 		info.State = mad.Active
@@ -159,17 +196,50 @@ func (s *sweep) activatePorts(ctx context.Context) error {
 
 func (s *sweep) setPorts(ctx context.Context, ports []topology.End, wanted func(topology.End) mad.PortInfo) error {
 	var info mad.PortInfo
-	return s.client.Run(ctx, len(ports), func(i int, request *mad.Packet) {
+	var refused []topology.End
+	fail := func(e topology.End, err error) { s.fail(e, fmt.Sprintf("PortInfo of port %d", e.Port), err) }
+	err := s.client.Run(ctx, len(ports), func(i int, request *mad.Packet) {
 		info = wanted(ports[i])
 		request.SMP(s.subnet.Route(ports[i]), mad.Set, mad.AttrPortInfo, s.subnet.PortModifier(ports[i]))
 		request.Store(&info)
 	}, func(i int, reply *mad.Packet, err error) {
-		if err != nil {
-			s.fail(ports[i], fmt.Sprintf("PortInfo of port %d", ports[i].Port), err)
+		switch {
+		case errors.Is(err, mad.StatusBadValue) && wanted(ports[i]).State > mad.Init:
+			refused = append(refused, ports[i])
+		case err != nil:
+			fail(ports[i], err)
+		default:
+			s.loadPort(ports[i], reply, wanted)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	// If the answer to a change of state is lost, the port refuses the repeat: it is in that state already.
+	return s.client.Run(ctx, len(refused), func(i int, request *mad.Packet) {
+		route := s.subnet.Route(refused[i])
+		route.MKey = cmp.Or(wanted(refused[i]).MKey, route.MKey)
+		request.SMP(route, mad.Get, mad.AttrPortInfo, s.subnet.PortModifier(refused[i]))
+	}, func(i int, reply *mad.Packet, err error) {
+		if err == nil {
+			reply.Load(&info)
+		}
+		if err != nil || info.State != wanted(refused[i]).State {
+			fail(refused[i], mad.StatusBadValue)
 			return
 		}
-		reply.Load(s.subnet.Info(ports[i]))
+		s.loadPort(refused[i], reply, wanted)
 	})
+}
+
+// loadPort takes a port's answer for its state. From protection level 1 on, the answer may hide the very key that was just set.
+func (s *sweep) loadPort(e topology.End, reply *mad.Packet, wanted func(topology.End) mad.PortInfo) {
+	var info mad.PortInfo
+	reply.Load(&info)
+	if info.MKey == 0 && info.ProtectBits > 0 {
+		info.MKey = wanted(e).MKey
+	}
+	*s.subnet.Info(e) = info
 }
 
 // configureSwitches sets each switch's lifetime and the tops of its tables.
@@ -187,7 +257,7 @@ func (s *sweep) configureSwitches(ctx context.Context) error {
 	}
 	var switches []int
 	for _, node := range s.subnet.Switches() {
-		if wanted(node) != s.subnet.Nodes[node].Switch {
+		if wanted(node) != s.subnet.Nodes[node].Switch && !s.subnet.IsUnread(topology.End{Node: node}, mad.AttrSwitchInfo) {
 			switches = append(switches, node)
 		}
 	}

@@ -1,6 +1,8 @@
 package sm
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -51,6 +53,8 @@ func (s *sweep) findProblems() {
 			s.complain(health.LinkSilent, s.atSeveral(silent[most].Node), "%d more links are up whose far end does not answer", len(silent)-most)
 		}
 	}
+	s.reportBarred()
+	s.reportUnread()
 	for _, d := range s.subnet.Duplicates {
 		s.complain(health.GUIDDuplicate, s.atPort(d.Second), "GUID %v answers both behind %s and behind %s; the second is left out",
 			d.GUID, s.names().Port(d.First), s.names().Port(d.Second))
@@ -84,4 +88,18 @@ func (m *Manager) report(findings []health.Finding) {
 func (m *Manager) reportFailure(format string, args ...any) {
 	failure := health.SweepFailed.At(health.WholeSubnet, format, args...)
 	m.report(append(slices.DeleteFunc(slices.Clone(m.term.findings), failure.Same), failure))
+}
+
+// reportUnread names one attribute of each node that kept some back.
+func (s *sweep) reportUnread() {
+	reported := map[int]bool{}
+	for _, unread := range s.subnet.Unread {
+		if reported[unread.Node] {
+			continue
+		}
+		reported[unread.Node] = true
+		what := map[mad.Attr]string{mad.AttrNodeDescription: "its description", mad.AttrSwitchInfo: "its SwitchInfo"}[unread.Attr]
+		what = cmp.Or(what, fmt.Sprintf("the PortInfo of port %d", unread.Port))
+		s.complain(health.AttributeUnread, s.atNode(unread.Node), "%s does not give %s, which is left as it is: %v", s.names().Name(unread.Node), what, unread.Err)
+	}
 }

@@ -45,7 +45,7 @@ func (s *sweep) planQoS(context.Context) error {
 		return nil
 	}
 	s.qosTables = map[topology.End]*qos.Tables{}
-	for end, tables := range wantedQoS(s.subnet, s.config) {
+	for end, tables := range wantedQoS(s.links, s.config) {
 		if s.depth&KeepTables == 0 && s.mayHaveLostQoS(end) {
 			delete(state.loaded, s.qosSocket(end))
 		}
@@ -76,16 +76,19 @@ func (s *sweep) writeQoS(ctx context.Context) error {
 	if s.term.qos.installed = nil; len(s.qosTables) == 0 {
 		return nil
 	}
+	if s.term.plainLaneMaps == nil {
+		s.term.plainLaneMaps = map[mad.GUID]bool{}
+	}
 	var blocks []qosBlock
 	for end := range managedPorts(s.subnet.Graph) {
 		wanted, has := s.qosTables[end], known[s.qosSocket(end)]
-		if wanted == nil || s.isLocked(end) {
+		if wanted == nil || !s.mayWrite(end) {
 			continue
 		}
 		if s.depth&Reconfigure != 0 || s.mayHaveLostQoS(end) {
 			has = nil
 		}
-		blocks = appendQoSBlocks(blocks, s.subnet, mad.Set, end, has, wanted)
+		blocks = appendQoSBlocks(blocks, s.subnet, !s.term.plainLaneMaps[s.guid(end.Node)], end, has, wanted)
 		installed[s.qosSocket(end)] = wanted
 	}
 	err := s.client.Run(ctx, len(blocks), func(i int, request *mad.Packet) {
@@ -94,6 +97,9 @@ func (s *sweep) writeQoS(ctx context.Context) error {
 		if end := blocks[i].end; err != nil {
 			s.fail(end, fmt.Sprintf("QoS tables of port %d", end.Port), err)
 			delete(installed, s.qosSocket(end))
+			if blocks[i].lanes != nil && blocks[i].modifier&allInputPorts != 0 {
+				s.term.plainLaneMaps[s.guid(end.Node)] = true
+			}
 		}
 	})
 	if err == nil {

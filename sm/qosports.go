@@ -15,8 +15,12 @@ import (
 
 // QoSPorts yields the ports that have QoS tables, with the lanes that they run under a configuration.
 func QoSPorts(subnet *discover.Subnet, c config.Config) iter.Seq2[topology.End, qos.Port] {
+	return qosPorts(newLinkRules(subnet, c, noLinks))
+}
+
+func qosPorts(links linkRules) iter.Seq2[topology.End, qos.Port] {
 	return func(yield func(topology.End, qos.Port) bool) {
-		maxVLs := settings.VLCodes[settings.MaxVLs.Get(c)]
+		subnet := links.subnet
 		for end := range managedPorts(subnet.Graph) {
 			node, info := &subnet.Graph.Nodes[end.Node], subnet.Info(end)
 			if end.Port == 0 && !node.EnhancedPort0 || mad.DataVLs(info.VLCap) <= 1 && subnet.EndInfo(end).Capabilities&mad.CapSLMapping == 0 {
@@ -24,7 +28,8 @@ func QoSPorts(subnet *discover.Subnet, c config.Config) iter.Seq2[topology.End, 
 			}
 			port := qos.Port{Class: qosClass(node, end.Port), VLs: mad.DataVLs(info.OperationalVLs)}
 			if peer, linked := subnet.Graph.Port(end).Peer(); linked {
-				port.VLs = mad.DataVLs(min(info.VLCap, subnet.Info(peer).VLCap, maxVLs))
+				lanes, _ := links.wanted(end, peer)
+				port.VLs = mad.DataVLs(lanes)
 			}
 			// A port with a single lane has nothing to arbitrate, and need not know the attribute.
 			if mad.DataVLs(info.VLCap) > 1 {
@@ -52,13 +57,13 @@ func qosClass(node *topology.Node, port uint8) qos.Class {
 
 // wantedQoS yields each port's tables, which ports of one kind share. While
 // QoS is disabled they are neutral: every SL takes VL 0, and no lane is favoured.
-func wantedQoS(subnet *discover.Subnet, c config.Config) iter.Seq2[topology.End, *qos.Tables] {
+func wantedQoS(links linkRules, c config.Config) iter.Seq2[topology.End, *qos.Tables] {
 	return func(yield func(topology.End, *qos.Tables) bool) {
 		policy, enabled, compiled := settings.QoSPolicy(c), settings.QoSMode.Get(c), map[qos.Port]*qos.Tables{}
 		if !enabled {
 			policy = nil
 		}
-		for end, port := range QoSPorts(subnet, c) {
+		for end, port := range qosPorts(links) {
 			if compiled[port] == nil {
 				if compiled[port] = new(policy.Compile(port)); !enabled {
 					clear(compiled[port].SLToVL[:])
@@ -79,9 +84,11 @@ type qosBlock struct {
 	weights  qos.Table
 }
 
+// allInputPorts makes one Set of an SL-to-VL map stand for those from every port of a switch.
+const allInputPorts = 1 << 17
+
 // appendQoSBlocks lists the blocks of wanted that differ from has, which is nil if it is unknown.
-func appendQoSBlocks(blocks []qosBlock, subnet *discover.Subnet, method mad.Method, end topology.End, has, wanted *qos.Tables) []qosBlock {
-	const allInputPorts = 1 << 17
+func appendQoSBlocks(blocks []qosBlock, subnet *discover.Subnet, mayOptimize bool, end topology.End, has, wanted *qos.Tables) []qosBlock {
 	node, out := &subnet.Nodes[end.Node], uint32(end.Port)
 	isSwitch := subnet.Graph.Nodes[end.Node].IsSwitch()
 	var had qos.Tables
@@ -109,7 +116,7 @@ func appendQoSBlocks(blocks []qosBlock, subnet *discover.Subnet, method mad.Meth
 		if subnet.Info(end).Capabilities&mad.CapSLMapping != 0 {
 			addLanes(0)
 		}
-	case method == mad.Set && node.Switch.OptimizedSLToVL&1 != 0:
+	case mayOptimize && node.Switch.OptimizedSLToVL&1 != 0:
 		addLanes(allInputPorts | out)
 	default:
 		for in := range uint32(len(node.Ports)) {
@@ -158,11 +165,11 @@ func (m *Manager) PreviewQoS(ctx context.Context, subnet *discover.Subnet, c con
 	}
 	var blocks []qosBlock
 	differs := map[topology.End]bool{}
-	for end, wanted := range wantedQoS(subnet, c) {
+	for end, wanted := range wantedQoS(m.previewLinks(subnet, c), c) {
 		if len(wanted.High) > 0 && subnet.Info(end).HighLimit != wanted.HighLimit {
 			differs[end] = true
 		} else {
-			blocks = appendQoSBlocks(blocks, subnet, mad.Get, end, nil, wanted)
+			blocks = appendQoSBlocks(blocks, subnet, false, end, nil, wanted)
 		}
 	}
 	err := m.client.Run(ctx, len(blocks), func(i int, request *mad.Packet) {

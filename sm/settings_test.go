@@ -121,7 +121,7 @@ func TestMKey(t *testing.T) {
 
 func TestHostWithAForeignMKeyHoldsUpNobodyElse(t *testing.T) {
 	// From protection 1 the key reads as zero, and from 2 nothing can be read.
-	for protection, complaint := range []string{"fabric-config-error*f port 1*M_Key", "sweep-failed: f could not be configured", "no-answer*L3 port 4"} {
+	for protection, complaint := range []string{"fabric-config-error*f port 1*M_Key", "fabric-config-error*f port 1*M_Key", "no-answer*L3 port 4"} {
 		inSketch(t, twoSpines, func(l *lab) {
 			l.must(mad.NewClient(hardwaretest.Attach(l, l.hardware, "f")).
 				Set(l.Context(), mad.Route{}, mad.AttrPortInfo, 0, &mad.PortInfo{MKey: 5, ProtectBits: uint8(protection)}))

@@ -40,7 +40,14 @@ type sweep struct {
 	// failed has the nodes that refused or missed a write, and why.
 	failed       map[mad.GUID]error
 	tablesFailed bool
-	detoured     bool
+	// tableFailures has the switches, by node, that are the cause of that.
+	tableFailures map[int]error
+	// revisit has the nodes that the next round must read although nothing failed.
+	revisit    []mad.GUID
+	links      linkRules
+	resets     []topology.End
+	keyUnsaved bool
+	detoured   bool
 	// policy and endPorts are set by writeKeys. A port in keysFailed must not become Active.
 	policy     partition.Policy
 	endPorts   []pkeys.Port
@@ -58,12 +65,15 @@ func (s *sweep) run(ctx context.Context) error {
 	for _, phase := range []func(context.Context) error{
 		s.discover,
 		s.meetRivals,
+		s.checkOwnKey,
 		s.assignLIDs,
 		s.readTables,
 		s.readMulticast,
 		s.route,
 		s.writeDetours,
+		s.noteReturns,
 		s.writeKeys,
+		s.planLinks,
 		s.planQoS,
 		s.configurePorts,
 		s.configureSwitches,
@@ -72,7 +82,9 @@ func (s *sweep) run(ctx context.Context) error {
 		s.writeMulticast,
 		s.writeQoS,
 		s.activatePorts,
+		s.resetLinks,
 		s.administer,
+		s.reregister,
 	} {
 		if err := phase(ctx); err != nil {
 			return err
@@ -87,13 +99,16 @@ func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet)
 	depth, checked := m.orders.depth, m.orders.depth == 0
 	m.suspectTrapped(&depth)
 	m.reportRefusedJoins()
+	if depth > 0 {
+		m.retryBarred(ctx)
+	}
 	if depth <= Light {
 		if err := m.followPartitions(ctx); err != nil {
 			return nil, err
 		}
 	}
 	for round := 1; ; round++ {
-		if m.term.subnet != nil && depth <= Light && len(m.term.suspects) == 0 && m.followsOrders() {
+		if m.term.subnet != nil && depth <= Light && len(m.term.suspects)+len(m.term.rejoins.owed) == 0 && m.followsOrders() {
 			// What traps named is mended first: the paths of this check may cross it.
 			if !checked {
 				depth |= m.checkOwnPort(ctx)
@@ -107,10 +122,13 @@ func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet)
 				}
 			}
 			if checked = true; len(m.term.suspects) == 0 {
-				return m.term.subnet.Managers(ctx, m.client, m.info())
+				rivals, err := m.askRivals(ctx, m.term.subnet, m.orders.depth)
+				if err != nil || len(m.term.suspects) == 0 {
+					return rivals, err
+				}
 			}
 		}
-		s := &sweep{Manager: m, config: m.orders.config, depth: depth, began: time.Now(), subnet: found, failed: map[mad.GUID]error{}}
+		s := &sweep{Manager: m, config: m.orders.config, depth: depth, began: time.Now(), subnet: found, failed: map[mad.GUID]error{}, tableFailures: map[int]error{}}
 		switch err := s.run(ctx); {
 		case errors.Is(err, errOutranked):
 			m.term.subnet = s.subnet
@@ -176,6 +194,14 @@ func (m *Manager) checkSwitches(ctx context.Context) error {
 	for _, end := range subnet.Silent {
 		m.term.suspect(nodes[end.Node].GUID)
 	}
+	for _, unread := range subnet.Unread {
+		m.term.suspect(nodes[unread.Node].GUID)
+	}
+	if len(m.term.silentRivals) > 0 {
+		for _, end := range subnet.Claimants(m.info().GUID) {
+			m.term.suspect(nodes[end.Node].GUID)
+		}
+	}
 	m.activity.Add(1)
 	if err := m.confirmTables(ctx); err != nil {
 		return err
@@ -195,29 +221,31 @@ func (m *Manager) checkSwitches(ctx context.Context) error {
 }
 
 func (s *sweep) discover(ctx context.Context) (err error) {
-	if s.subnet != nil {
-		return nil
-	}
-	options := discover.Options{Acknowledge: true, Changed: map[mad.GUID]bool{}}
+	options := discover.Options{Acknowledge: true, Changed: maps.Clone(s.term.suspects), Known: s.term.subnet}
 	if s.depth <= Light {
 		options.Previous = s.term.subnet
-		maps.Copy(options.Changed, s.term.suspects)
 	}
-	s.subnet, err = discover.Scan(ctx, s.client, options)
-	return err
+	for {
+		if s.subnet == nil {
+			options.Barred = s.term.barred.guids()
+			if s.subnet, err = discover.Scan(ctx, s.client, options); err != nil {
+				return err
+			}
+		}
+		// Behind an unknown key of our own node, no other is worth a test.
+		if !s.client.HoldsMKey(s.subnet.Info(s.subnet.Self).MKey) {
+			return nil
+		}
+		if err := s.testLocks(ctx); err != nil || s.isLocked(s.subnet.Self) || !s.barLocked() {
+			return err
+		}
+		s.subnet = nil
+	}
 }
 
-func (s *sweep) meetRivals(ctx context.Context) (err error) {
-	if s.rivals, err = s.subnet.Managers(ctx, s.client, s.info()); err != nil {
-		return err
-	}
-	for _, rival := range s.rivals {
-		switch {
-		case !s.trusts(rival.SMInfo):
-			s.complain(health.ManagerUntrusted, s.atPort(rival.Port), "the subnet manager at %s has another SM_Key and is ignored", s.names().Port(rival.Port))
-		case rival.State == mad.SMMaster && discover.Outranks(rival.SMInfo, s.info()):
-			return errOutranked
-		}
+func (s *sweep) checkOwnKey(context.Context) error {
+	if own := s.subnet.Self; s.isLocked(own) {
+		return fmt.Errorf("%s is protected by an M_Key other than the m-key setting; nothing was written", s.names().Name(own.Node))
 	}
 	return nil
 }
@@ -227,6 +255,11 @@ func (s *sweep) conclude(lastRound bool) {
 	before := s.term.subnet
 	s.term.subnet, s.term.config, s.term.routes, s.term.suspects = s.subnet, s.config, s.routes, nil
 	s.term.routedFor = s.routedFor
+	for _, guid := range s.revisit {
+		s.term.suspect(guid)
+	}
+	s.barUnwritable()
+	s.planLeases()
 	for node := range s.subnet.Graph.Nodes {
 		guid := s.subnet.Graph.Nodes[node].GUID
 		if err := s.failed[guid]; err != nil {

@@ -19,20 +19,27 @@ import (
 func (s *sweep) readTables(ctx context.Context) error {
 	known := s.term.installed
 	s.term.installed = map[mad.GUID][]byte{}
+	var unknown []int
 	for _, node := range s.subnet.Switches() {
-		top, table := int(s.subnet.Nodes[node].Switch.LinearTop), known[s.guid(node)]
-		if top == 0 {
-			continue
+		switch top, table := int(s.subnet.Nodes[node].Switch.LinearTop), known[s.guid(node)]; {
+		case top == 0:
+		case len(table) != top+1 || s.depth&(Reconfigure|KeepTables) != 0 || s.mayHaveRebooted(node):
+			unknown = append(unknown, node)
+		default:
+			s.term.installed[s.guid(node)] = table
 		}
-		if len(table) != top+1 || s.depth&(Reconfigure|KeepTables) != 0 || s.mayHaveRebooted(node) {
-			var err error
-			if table, err = discover.LinearTable(ctx, s.client, s.subnet.NodeRoute(node), top); err != nil {
-				table = nil // it is written whole
-			}
-		}
-		s.term.installed[s.guid(node)] = table
 	}
-	return ctx.Err()
+	if len(unknown) == 0 {
+		return nil
+	}
+	tables, err := s.subnet.SomeLinearTables(ctx, s.client, unknown, func(int, error) {}) // such a one is written whole
+	if err != nil {
+		return err
+	}
+	for _, node := range unknown {
+		s.term.installed[s.guid(node)] = tables[node]
+	}
+	return nil
 }
 
 // mayHaveRebooted goes by a link that has just trained. The top of the table
@@ -147,37 +154,23 @@ func (s *sweep) blocksOfStep(before routing.Tables, steps [][]uint8, step uint8)
 	return spans
 }
 
-// writeBlocks takes the switches in turn, a block of each at a time, so that
-// the window is not spent waiting on one switch's processor.
 func (s *sweep) writeBlocks(ctx context.Context, spans []span, fill func(node, firstLID int, block []byte)) (int, error) {
-	const switchesAtOnce = 8
-	total := 0
-	for group := range slices.Chunk(spans, switchesAtOnce*max(1, len(spans)/64)) {
-		var writes []span
-		for offset, more := 0, true; more; offset++ {
-			more = false
-			for _, run := range group {
-				if offset < run.count {
-					writes, more = append(writes, span{run.node, run.first + offset, 1}), true
-				}
-			}
-		}
-		total += len(writes)
-		err := s.client.Run(ctx, len(writes), func(i int, request *mad.Packet) {
-			request.SMP(s.subnet.NodeRoute(writes[i].node), mad.Set, mad.AttrLinearTable, uint32(writes[i].first))
-			copy(request.Data(), unroutedBlock)
-			fill(writes[i].node, writes[i].first*mad.LinearBlockSize, request.Data())
-		}, func(i int, _ *mad.Packet, err error) {
-			if err != nil {
-				s.fail(topology.End{Node: writes[i].node}, "forwarding table", err)
-				s.tablesFailed = true
-			}
-		})
-		if err != nil || s.tablesFailed {
-			return total, err
-		}
+	var blocks discover.Blocks
+	for _, run := range spans {
+		blocks.Add(run.node, run.first, run.count)
 	}
-	return total, nil
+	return blocks.Len(), s.client.Run(ctx, blocks.Len(), func(i int, request *mad.Packet) {
+		node, block := blocks.At(i)
+		request.SMP(s.subnet.NodeRoute(node), mad.Set, mad.AttrLinearTable, uint32(block))
+		copy(request.Data(), unroutedBlock)
+		fill(node, block*mad.LinearBlockSize, request.Data())
+	}, func(i int, _ *mad.Packet, err error) {
+		if err != nil {
+			node, _ := blocks.At(i)
+			s.fail(topology.End{Node: node}, "forwarding table", err)
+			s.tableFailures[node], s.tablesFailed = err, true
+		}
+	})
 }
 
 var unroutedBlock = slices.Repeat([]byte{mad.NoRoute}, mad.LinearBlockSize)

@@ -136,7 +136,13 @@ func (d *Device) startManager(ctx context.Context, _ Options) (err error) {
 	}
 	d.steerManager(func(*control) {})
 	first := d.Manager.Order(d.firstDepth)
-	d.ready = sync.OnceValue(func() error { return <-first })
+	d.ready = sync.OnceValue(func() error {
+		err := <-first
+		if err == nil && d.Emulator != nil && d.Emulator.AwaitJoins(ctx) {
+			err = d.Manager.Sweep(ctx, 0)
+		}
+		return err
+	})
 
 	d.runUntilClosed(ctx, d.Manager.Run)
 	d.closers = append(d.closers, func() error {

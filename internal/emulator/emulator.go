@@ -4,12 +4,14 @@
 package emulator
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/emulator/modules"
@@ -205,4 +207,14 @@ func (e *Emulator) Close() error {
 	defer e.mu.Unlock()
 	e.Hardware().Close()
 	return e.storeActivity()
+}
+
+// AwaitJoins gives the emulated hosts a moment to have their joins answered. It reports whether any runs IPoIB.
+func (e *Emulator) AwaitJoins(ctx context.Context) bool {
+	const longest, pause = 5 * time.Second, time.Millisecond
+	for start := time.Now(); ; time.Sleep(pause) {
+		if joining, all := e.Hardware().Joining(); joining == 0 || time.Since(start) > longest || ctx.Err() != nil {
+			return all > 0
+		}
+	}
 }

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/emulator/modules"
@@ -33,12 +35,50 @@ type record struct {
 	Off       []mad.GUID      `toml:"off,omitempty"`
 	Mute      []mad.GUID      `toml:"mute,omitempty"`
 	Unplugged []socket        `toml:"unplugged,omitempty"`
+	IPoIB     []mad.GUID      `toml:"ipoib,omitempty"`
+	Loss      int             `toml:"loss-percent,omitzero"`
+	Agents    []agent         `toml:"agents,omitempty"`
 	Chassis   modules.Fitting `toml:"chassis,omitempty"`
 }
 
 type socket struct {
 	Node mad.GUID `toml:"node" json:"node"`
 	Port uint8    `toml:"port" json:"port"`
+}
+
+type agent struct {
+	Node    mad.GUID  `toml:"node"`
+	DelayMS int64     `toml:"delay-ms,omitzero"`
+	Buffer  int       `toml:"buffer,omitzero"`
+	Refused []refusal `toml:"refused,omitempty"`
+}
+
+type refusal struct {
+	Attr mad.Attr `toml:"attribute"`
+	Port int      `toml:"port"`
+}
+
+func (r *record) noteAgents(g *topology.Graph, network *hardware.Network, faults hardware.Faults) {
+	r.Loss = faults.LossPercent
+	for _, node := range slices.Sorted(maps.Keys(faults.Agents)) {
+		fault := faults.Agents[node]
+		stored := agent{Node: g.Nodes[node].GUID, DelayMS: fault.Delay.Milliseconds(), Buffer: fault.Buffer}
+		for _, refused := range fault.Refused {
+			stored.Refused = append(stored.Refused, refusal(refused))
+		}
+		r.Agents = append(r.Agents, stored)
+	}
+	for _, each := range network.Interfaces() {
+		r.IPoIB = append(r.IPoIB, g.Nodes[each.Node].GUID)
+	}
+	r.IPoIB = slices.Compact(r.IPoIB)
+}
+
+func (a agent) restore(fault *hardware.AgentFault) {
+	fault.Delay, fault.Buffer = time.Duration(a.DelayMS)*time.Millisecond, a.Buffer
+	for _, refused := range a.Refused {
+		fault.Refused = append(fault.Refused, hardware.Refusal(refused))
+	}
 }
 
 // IsStored reports whether a folder holds an emulated fabric.
@@ -76,6 +116,7 @@ func (e *Emulator) store(now *instance) error {
 	for _, node := range faults.Mute {
 		r.Mute = append(r.Mute, g.Nodes[node].GUID)
 	}
+	r.noteAgents(g, now.hardware, faults)
 	if err := e.folder.WriteTOML(recordFile, "The emulated fabric: where its cabling is, and what has been done to it.", r); err != nil {
 		return err
 	}
@@ -131,6 +172,13 @@ func restore(folder *state.Folder, cold bool) (*instance, error) {
 	for _, guid := range r.Mute {
 		find("mute", guid, now.hardware.Mute)
 	}
+	for _, guid := range r.IPoIB {
+		find("ipoib", guid, func(node int) { now.hardware.SetIPoIB(node, true) })
+	}
+	for _, a := range r.Agents {
+		find("agents", a.Node, func(node int) { now.hardware.ChangeAgent(node, a.restore) })
+	}
+	now.hardware.SetLoss(r.Loss, 1)
 	for _, s := range r.Unplugged {
 		find("unplugged", s.Node, func(node int) {
 			if int(s.Port) >= len(g.Nodes[node].Ports) || now.hardware.SetPlugged(topology.End{Node: node, Port: s.Port}, false) != nil {

@@ -29,17 +29,25 @@ var (
 	DegradedLink = alarm(1005, "link-degraded", Warning, fabricTopology, "A link runs below the width or speed that both ends support", Resolved)
 	BadPort      = alarm(1006, "bad-port", Critical, fabricTopology, "A bad link between switches is routed round, or would be but for the hosts behind it", Resolved)
 
+	LinkIntegrityTrap = notice(129, "link-integrity-trap", Warning, fabricTopology, "A port reported too many physical errors in a row")
+	BufferOverrunTrap = notice(130, "buffer-overrun-trap", Warning, fabricTopology, "A port reported too many overruns of its buffers")
+	FlowControlTrap   = notice(131, "flow-control-trap", Warning, fabricTopology, "A port reported that flow control updates have stopped")
+
 	ManagerState = notice(1101, "sm-state", Info, subnetManager, "The subnet manager became master, standby or inactive")
 	SubnetUp     = notice(1102, "subnet-up", Info, subnetManager, "The manager has routed the subnet for the first time as master")
 	Rerouted     = notice(1103, "rerouted", Info, subnetManager, "Forwarding tables changed")
 	SweepFailed  = alarm(1104, "sweep-failed", Critical, subnetManager, "A sweep could not finish its work", Resolved)
 	JoinRefused  = notice(1105, "join-refused", Warning, subnetManager, "A port may not join a multicast group")
 
+	NotRejoined = alarm(1107, "not-rejoined", Critical, subnetManager, "Hosts that left the fabric and returned have not joined their multicast groups again", Resolved)
+
 	ConfigError   = alarm(1201, "fabric-config-error", Critical, fabricConfig, "The fabric does not fit the settings", Resolved)
 	DuplicateGUID = alarm(1202, "duplicate-guid", Critical, fabricConfig, "Two nodes have one GUID", Resolved)
 	UnknownDevice = alarm(1203, "unknown-device", Warning, fabricConfig, "A Voltaire switch has an unknown device id", Resolved)
 
 	PKeyViolation = notice(257, "pkey-violation", Warning, security, "A port refused packets for their P_Key")
+	MKeyViolation = notice(256, "mkey-violation", Warning, security, "A port refused a management datagram for its M_Key")
+	QKeyViolation = notice(258, "qkey-violation", Warning, security, "A port refused packets for their Q_Key")
 	Login         = notice(1401, "login", Info, security, "Someone logged in")
 	LoginFailed   = notice(1402, "login-failed", Warning, security, "A login or an enable password was refused")
 

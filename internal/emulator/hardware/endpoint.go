@@ -6,6 +6,7 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -56,7 +57,7 @@ func (f *Network) attach(at topology.End) (*Endpoint, error) {
 	if len(f.endpoints) >= maxEndpoints {
 		return nil, fmt.Errorf("the limit of %d attached programs is reached", maxEndpoints)
 	}
-	for f.lastID++; f.lastID == 0 || f.endpoints[f.lastID] != nil; {
+	for f.lastID++; f.lastID == 0 || f.lastID == ipoibID || f.endpoints[f.lastID] != nil; {
 		f.lastID++
 	}
 	e := &Endpoint{fabric: f, id: f.lastID, port: f.port(at)}
@@ -74,8 +75,8 @@ func (e *Endpoint) deliver(packet *mad.Packet) {
 	packets.Put(packet)
 }
 
-// Send implements mad.Port. A request that cannot be answered comes back at
-// once marked Lost, as a driver returns it after its timeout.
+// Send implements mad.Port. A request that cannot be answered comes back marked Lost, as from a
+// driver: at once if no retry could fare better, and after a timeout if it was lost by chance.
 func (e *Endpoint) Send(p *mad.Packet) error {
 	f, packet := e.fabric, newPacket()
 	*packet = *p
@@ -91,47 +92,58 @@ func (e *Endpoint) Send(p *mad.Packet) error {
 			return nil
 		}
 		packet.SetTID(packet.TID()&(1<<endpointShift-1) | uint64(e.id)<<endpointShift)
-		to := e.request(packet)
+		to, delay := e.request(packet)
 		if to == nil {
 			*packet, to = *p, e
 			packet.Lost = true
 		}
-		f.outbox = append(f.outbox, delivery{to, packet})
+		f.post(to, packet, delay)
 		return nil
 	})
 }
 
 // request carries a request to an agent and its answer back, or to a manager.
-// It returns who gets the packet in the end, or nil if it is lost.
-func (e *Endpoint) request(packet *mad.Packet) *Endpoint {
+// It returns who gets the packet in the end, or nil if it is lost, and when.
+func (e *Endpoint) request(packet *mad.Packet) (to *Endpoint, delay time.Duration) {
 	f := e.fabric
 	if e.port.node.off {
-		return nil
+		return nil, 0
 	}
 	at := f.travel(e.port, packet)
 	if at == nil || at.node.mute || packet.BaseVersion() != 1 {
-		return nil
+		return nil, 0
+	}
+	if f.loses(e.port, at) {
+		return nil, driverTimeout
 	}
 	if packet.Class() == mad.ClassAdministration {
 		const informInfo = 0x0003
 		if packet.Method() == mad.Report {
-			return f.stillOpen(at.endPort().subscriber)
+			return f.stillOpen(at.endPort().subscriber), 0
 		}
 		if packet.Attr() == informInfo {
 			e.port.subscriber = e
 		}
 	}
 	if isForManager(packet) && at.endPort().manager != nil {
-		return at.endPort().manager
+		return at.endPort().manager, 0
+	}
+	delay, held := at.node.hold(at, packet)
+	if !held {
+		return nil, driverTimeout
 	}
 	// The way back is judged first, since the request may be one that cuts it.
 	back := *packet
 	back.DLID, back.SLID = packet.SLID, packet.DLID
 	returns := f.returns(at.endPort(), e.port, &back)
-	if !f.answer(at, packet) || !returns {
-		return nil
+	switch {
+	case !f.answer(e.port, at, packet) || !returns:
+		return nil, 0
+	case f.loses(at, e.port):
+		return nil, driverTimeout
+	default:
+		return e, delay
 	}
-	return e
 }
 
 func (f *Network) stillOpen(e *Endpoint) *Endpoint {
@@ -148,25 +160,37 @@ func isForManager(packet *mad.Packet) bool {
 	return packet.Class() == mad.ClassAdministration
 }
 
-// respond carries a program's response to the endpoint that asked.
+// respond carries a program's response to the endpoint or the IPoIB interface that asked.
 func (e *Endpoint) respond(packet *mad.Packet) {
-	f := e.fabric
-	asker := f.endpoints[uint16(packet.TID()>>endpointShift)]
-	if asker != nil && !e.port.node.off && !e.port.node.mute && f.returns(e.port, asker.port, packet) {
-		f.outbox = append(f.outbox, delivery{asker, packet})
+	f, id := e.fabric, uint16(packet.TID()>>endpointShift)
+	switch asker := f.endpoints[id]; {
+	case e.port.node.off || e.port.node.mute:
+	case id == ipoibID:
+		f.answerJoin(e.port, packet)
+	case asker == nil || !f.returns(e.port, asker.port, packet):
+	case !f.loses(e.port, asker.port):
+		f.post(asker, packet, e.port.node.fault.Delay)
+	case !packet.RMPP().Active || packet.Class() != mad.ClassAdministration:
+		// Stock tools keep no timers, and wait for the driver's word.
+		packet.Lost = true
+		f.post(asker, packet, driverTimeout)
 	}
 }
 
 // answer lets the agents of the node entered at a port turn a request into its
 // response. It reports false if they stay silent.
-func (f *Network) answer(at *port, packet *mad.Packet) bool {
+func (f *Network) answer(from, at *port, packet *mad.Packet) bool {
 	var status mad.Status
 	switch class := packet.Class(); {
 	case packet.Method() != mad.Get && packet.Method() != mad.Set:
 		return false
 	case class.IsSMP():
-		if !at.endPort().admits(packet) {
+		if !f.admits(from, at.endPort(), packet) {
 			return false
+		}
+		if at.node.refuses(at, packet) {
+			status = mad.StatusBadValue
+			break
 		}
 		if packet.Method() == mad.Set {
 			f.disturbFlows()

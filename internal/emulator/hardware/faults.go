@@ -28,13 +28,16 @@ type Faults struct {
 	// Unplugged has one end of each pulled cable.
 	Unplugged []topology.End
 	Off, Mute []int
+	// Agents has the nodes whose agents fall short.
+	Agents      map[int]AgentFault
+	LossPercent int
 }
 
 // Faults returns the faults that stand.
 func (f *Network) Faults() Faults {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	var faults Faults
+	faults := Faults{Agents: map[int]AgentFault{}, LossPercent: f.lossPercent}
 	for end := range f.wiring.Cables() {
 		if f.port(end).unplugged {
 			faults.Unplugged = append(faults.Unplugged, end)
@@ -43,6 +46,9 @@ func (f *Network) Faults() Faults {
 	for _, n := range f.nodes {
 		if n.off {
 			faults.Off = append(faults.Off, n.index)
+		}
+		if !n.fault.IsZero() {
+			faults.Agents[n.index] = n.fault
 		}
 		if n.mute {
 			faults.Mute = append(faults.Mute, n.index)

@@ -70,6 +70,7 @@ func (f *Network) drop(p *port) {
 	}
 	p.accrueNow()
 	p.info.State = mad.Down
+	f.rejoin(p)
 	p.count(mad.LinkDowned, 1)
 	if p.info.Phys != mad.Disabled {
 		p.info.Phys = mad.Polling
@@ -103,7 +104,7 @@ func (f *Network) trap(from *port, notice mad.Notice) {
 	packet.Request(from.info.SMLID, mad.ClassSubnet, mad.Trap, mad.AttrNotice, 0)
 	packet.SLID = from.info.LID
 	packet.Store(&notice)
-	if at := f.forward(from, packet); at != nil && at.endPort().manager != nil {
+	if at := f.forward(from, packet); at != nil && at.endPort().manager != nil && !f.loses(from, at) {
 		f.outbox = append(f.outbox, delivery{at.endPort().manager, packet})
 	}
 }

@@ -5,6 +5,7 @@
 package hardware
 
 import (
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,11 +23,17 @@ type Network struct {
 	endpoints map[uint16]*Endpoint
 	lastID    uint16
 	// changed lists the switches that owe a trap for the operation under way.
-	changed []*node
-	outbox  []delivery
-	flows   flows
-	edits   atomic.Uint64
-	flashed map[mad.GUID]mad.Flash
+	changed     []*node
+	outbox      []delivery
+	flows       flows
+	edits       atomic.Uint64
+	flashed     map[mad.GUID]mad.Flash
+	lossPercent int
+	dice        *rand.Rand
+	// Of so many IPoIB interfaces, so many are joining: they wait for an answer.
+	interfaces, joining int
+	lastJoin            uint32
+	closed              bool
 }
 
 type node struct {
@@ -37,6 +44,9 @@ type node struct {
 	mute     bool
 	bootedAt time.Time
 	owesTrap bool
+	fault    AgentFault
+	// heldUntil has the time at which each SMP in a small buffer is answered.
+	heldUntil []time.Time
 
 	// Switches only.
 	switchInfo mad.SwitchInfo
@@ -61,6 +71,9 @@ type port struct {
 	strands int32
 	// manager gets the traps and requests for a subnet manager, and subscriber the reports from one.
 	manager, subscriber *Endpoint
+	// leaseEnds is set from an M_Key violation until the right key is seen.
+	leaseEnds time.Time
+	ipoib     *ipoib // nil while the host's IPoIB is off
 }
 
 // New powers on the hardware that wiring describes, and takes the graph over.
@@ -119,4 +132,5 @@ func (f *Network) Close() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	clear(f.endpoints)
+	f.closed = true
 }

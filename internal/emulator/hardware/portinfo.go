@@ -12,7 +12,7 @@ func (f *Network) portInfo(at *port, packet *mad.Packet) mad.Status {
 		return mad.StatusBadValue
 	}
 	var status mad.Status
-	knowsKey := packet.MKey() == p.info.MKey
+	knowsKey := packet.MKey() == p.endPort().info.MKey
 	if packet.Method() == mad.Set {
 		var wanted mad.PortInfo
 		packet.Load(&wanted)
@@ -62,6 +62,9 @@ func (p *port) accepts(wanted *mad.PortInfo) bool {
 
 func (f *Network) setPortInfo(p *port, wanted *mad.PortInfo) {
 	info := &p.info
+	if p.ipoib != nil && (wanted.ClientReregister || wanted.LID != info.LID || wanted.State == mad.Active && info.State != mad.Active) {
+		defer f.rejoin(p)
+	}
 	if p == p.endPort() {
 		info.MKey, info.MKeyLease, info.ProtectBits = wanted.MKey, wanted.MKeyLease, wanted.ProtectBits
 		info.Prefix, info.LID, info.LMC = wanted.Prefix, wanted.LID, wanted.LMC

@@ -74,7 +74,7 @@ func (p *port) pkeyCap() int {
 
 func (p *port) reset(cable *topology.Port) {
 	widths := mad.Width1X | mad.Width4X | cable.Width
-	p.tables, p.counters = nil, nil
+	p.tables, p.counters, p.leaseEnds = nil, nil, time.Time{}
 	p.info = mad.PortInfo{
 		State: mad.Down, Phys: mad.Polling, DownDefault: mad.Polling,
 		WidthSupported: widths, WidthEnabled: widths, WidthActive: mad.Width4X,

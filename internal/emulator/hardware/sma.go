@@ -2,19 +2,33 @@ package hardware
 
 import (
 	"math"
+	"time"
 
 	"isrsh/internal/ib/mad"
 )
 
-// admits checks an SMP's M_Key against the end port's (14.2.4).
-func (p *port) admits(packet *mad.Packet) bool {
+// admits checks an SMP's M_Key against the end port's (14.2.4). After a violation the
+// right key must come within the lease, or the port lets anyone read it, and so take over.
+func (f *Network) admits(from, p *port, packet *mad.Packet) bool {
 	const lockedForReading = 2
-	if p.info.MKey == 0 || p.info.MKey == packet.MKey() || packet.Method() == mad.Get && p.info.ProtectBits < lockedForReading {
+	info := &p.info
+	if !p.leaseEnds.IsZero() && !time.Now().Before(p.leaseEnds) {
+		info.ProtectBits, p.leaseEnds = 0, time.Time{}
+	}
+	switch {
+	case info.MKey == 0 || info.MKey == packet.MKey():
+		p.leaseEnds = time.Time{}
+		return true
+	case packet.Method() == mad.Get && info.ProtectBits < lockedForReading:
 		return true
 	}
-	if p.info.MKeyViolations < math.MaxUint16 {
-		p.info.MKeyViolations++
+	if info.MKeyViolations < math.MaxUint16 {
+		info.MKeyViolations++
 	}
+	if info.MKeyLease > 0 && p.leaseEnds.IsZero() {
+		p.leaseEnds = time.Now().Add(time.Duration(info.MKeyLease) * time.Second)
+	}
+	f.trap(p, mad.BadMKey(p.node.kind, info.LID, from.info.LID, packet))
 	return false
 }
 
@@ -32,6 +46,7 @@ func (f *Network) manage(at *port, packet *mad.Packet) mad.Status {
 	case mad.AttrMellanoxPort:
 		return mellanoxPort(at, packet)
 	case mad.AttrPKeyTable:
+		defer f.notePKeys(at.endPort())
 		return pkeyTable(at, packet)
 	case mad.AttrSLToVL:
 		return slToVLTable(at, packet)

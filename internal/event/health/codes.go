@@ -51,6 +51,12 @@ var (
 	TopologyMismatch = sharedAlarm("topology-mismatch", event.ConfigError)
 	MKeyUnknown      = sharedAlarm("m-key-unknown", event.ConfigError)
 	ManagerUntrusted = sharedAlarm("manager-untrusted", event.ConfigError)
+	ManagerSilent    = sharedAlarm("manager-silent", event.ConfigError)
+	LanesKept        = sharedAlarm("lanes-kept", event.ConfigError)
+	MKeyUnsaved      = sharedAlarm("m-key-unsaved", event.SweepFailed)
+	AttributeUnread  = sharedAlarm("attribute-unread", event.SweepFailed)
+	SwitchLeftOut    = sharedAlarm("switch-left-out", event.SweepFailed)
+	NotRejoined      = alarm("not-rejoined", event.NotRejoined)
 	PKeyTableFull    = sharedAlarm("pkey-table-full", event.ConfigError)
 )
 

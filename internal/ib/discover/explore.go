@@ -2,6 +2,7 @@ package discover
 
 import (
 	"context"
+	"slices"
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -12,6 +13,7 @@ type probe struct {
 	from                 topology.End
 	found                mad.NodeInfo
 	answered, fromMemory bool
+	admitted             uint64
 }
 
 // explore looks through the open ports of one level and returns the next.
@@ -23,19 +25,7 @@ func (p *pass) explore(ctx context.Context, level []arrival) ([]arrival, error) 
 			unknown = append(unknown, &probes[i])
 		}
 	}
-	var path mad.Path
-	err := p.client.Run(ctx, len(unknown), func(i int, request *mad.Packet) {
-		from := unknown[i].from
-		path = append(append(path[:0], p.subnet.Route(from).Path...), from.Port)
-		request.SMP(mad.Route{Path: path}, mad.Get, mad.AttrNodeInfo, 0)
-	}, func(i int, reply *mad.Packet, err error) {
-		if err == nil {
-			found := &unknown[i].found
-			reply.Load(found)
-			unknown[i].answered = isSane(found) && found.LocalPort > 0 && p.strikes[found.GUID] < strikesToIgnore
-		}
-	})
-	if err != nil {
+	if err := p.look(ctx, unknown); err != nil {
 		return nil, err
 	}
 	if err := p.recheck(ctx, unknown); err != nil {
@@ -51,16 +41,36 @@ func (p *pass) explore(ctx context.Context, level []arrival) ([]arrival, error) 
 	return next, nil
 }
 
-// recheck reads again each port behind which nothing answered: a link that has
-// gone down since it was read is no silent node.
-func (p *pass) recheck(ctx context.Context, probes []*probe) error {
-	var questions []question
-	for _, pr := range probes {
-		if !pr.answered {
-			questions = append(questions, question{pr.from, mad.AttrPortInfo})
+func (p *pass) look(ctx context.Context, probes []*probe) error {
+	var path mad.Path
+	return p.client.Run(ctx, len(probes), func(i int, request *mad.Packet) {
+		from := probes[i].from
+		route := p.subnet.Route(from) // a neighbour's key is the likeliest
+		path = append(append(path[:0], route.Path...), from.Port)
+		request.SMP(mad.Route{Path: path, MKey: route.MKey}, mad.Get, mad.AttrNodeInfo, 0)
+	}, func(i int, reply *mad.Packet, err error) {
+		if pr := probes[i]; err == nil {
+			reply.Load(&pr.found)
+			pr.answered, pr.admitted = isSane(&pr.found) && pr.found.LocalPort > 0 && p.strikes[pr.found.GUID] < strikesToIgnore, reply.MKey()
 		}
+	})
+}
+
+// recheck reads again each port behind which nothing answered: a link that has gone down since
+// it was read is no silent node. Where a node used to answer, it gets a second chance.
+func (p *pass) recheck(ctx context.Context, probes []*probe) error {
+	probes = slices.DeleteFunc(probes, func(pr *probe) bool { return pr.answered || p.isUnreadPort(pr.from) })
+	questions := make([]question, len(probes))
+	for i, pr := range probes {
+		questions[i] = question{pr.from, mad.AttrPortInfo}
 	}
-	return p.ask(ctx, questions)
+	if err := p.ask(ctx, questions); err != nil || len(p.faltered) > 0 {
+		return err
+	}
+	return p.look(ctx, slices.DeleteFunc(probes, func(pr *probe) bool {
+		was, known := p.inKnown(pr.from)
+		return !known || !p.Known.Graph.Port(was).Linked() || p.subnet.Info(pr.from).State <= mad.Down
+	}))
 }
 
 func (p *pass) openPorts(level []arrival) []probe {
@@ -74,7 +84,8 @@ func (p *pass) openPorts(level []arrival) []probe {
 		for number := 1; number < len(node.Ports); number++ {
 			from := topology.End{Node: a.Node, Port: uint8(number)}
 			switch {
-			case !node.IsSwitch() && from != s.Self, node.Ports[number].Linked(), s.Info(from).State <= mad.Down:
+			case !node.IsSwitch() && from != s.Self, node.Ports[number].Linked(), p.shunned[socket{node.GUID, from.Port}]:
+			case s.Info(from).State <= mad.Down && !p.isUnreadPort(from):
 			case len(s.Route(from).Path) == mad.MaxHops:
 				s.Silent = append(s.Silent, from)
 			default:
@@ -102,7 +113,7 @@ func (p *pass) remember(pr *probe) bool {
 		return false
 	}
 	node := &p.Previous.Graph.Nodes[peer.Node]
-	pr.answered, pr.fromMemory = true, true
+	pr.answered, pr.fromMemory, pr.admitted = true, true, p.Previous.Nodes[peer.Node].admitted
 	pr.found = mad.NodeInfo{
 		Type: node.Type, Ports: uint8(node.PortCount()), LocalPort: peer.Port,
 		GUID: node.GUID, SystemGUID: node.SystemGUID, PortGUID: p.Previous.Graph.EndPort(peer).GUID,
@@ -116,10 +127,12 @@ func (p *pass) remember(pr *probe) bool {
 func (p *pass) link(pr *probe) (a arrival, isNew bool) {
 	s := p.subnet
 	switch state := s.Info(pr.from).State; {
-	case !pr.answered && state == mad.Down:
+	case !pr.answered && state <= mad.Down, pr.answered && p.shunned[socket{pr.found.GUID, pr.found.LocalPort}]:
 		return arrival{}, false
 	case !pr.answered:
 		s.Silent = append(s.Silent, pr.from)
+		return arrival{}, false
+	case p.bars(pr):
 		return arrival{}, false
 	case p.contested[pr.found.GUID] && state != mad.Active:
 		p.impostors = append(p.impostors, Duplicate{GUID: pr.found.GUID, Second: pr.from})
@@ -133,6 +146,7 @@ func (p *pass) link(pr *probe) (a arrival, isNew bool) {
 	if !known || pr.found.Type != mad.Switch {
 		a, isNew = p.arrive(&pr.found, s.Route(pr.from).Path.Then(pr.from.Port), pr.fromMemory)
 		index, _ = s.Graph.Find(pr.found.GUID)
+		s.Nodes[index].admitted = pr.admitted
 	}
 	s.Graph.Connect(pr.from, topology.End{Node: index, Port: pr.found.LocalPort}, 0, 0)
 	// A link that has just trained means news at its far end too, whose trap may be lost.

@@ -21,17 +21,26 @@ func Outranks(a, b mad.SMInfo) bool {
 	return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.GUID, b.GUID)) < 0
 }
 
-// Managers asks every port that announces a subnet manager, and returns those
-// that answer, highest rank first.
-func (s *Subnet) Managers(ctx context.Context, client *mad.Client, asker mad.SMInfo) ([]Manager, error) {
-	var ports []topology.End
-	for end := range s.Graph.EndPorts() {
-		if s.Info(end).Capabilities&mad.CapIsSM != 0 && s.Graph.Port(end).GUID != asker.GUID {
+// Claimants returns the ports that announce a subnet manager, but for the one with a GUID.
+func (s *Subnet) Claimants(except mad.GUID) (ports []topology.End) {
+	for end, port := range s.Graph.EndPorts() {
+		if s.Info(end).Capabilities&mad.CapIsSM != 0 && port.GUID != except {
 			ports = append(ports, end)
 		}
 	}
-	var managers []Manager
-	err := client.Run(ctx, len(ports), func(i int, request *mad.Packet) {
+	return ports
+}
+
+// Managers asks every port that announces a subnet manager, and returns those that answer, highest rank first.
+func (s *Subnet) Managers(ctx context.Context, client *mad.Client, asker mad.SMInfo) ([]Manager, error) {
+	managers, _, err := s.AskManagers(ctx, client, asker, s.Claimants(asker.GUID))
+	return managers, err
+}
+
+// AskManagers is Managers for some ports. It also returns those that go on announcing a manager but do not answer as one.
+func (s *Subnet) AskManagers(ctx context.Context, client *mad.Client, asker mad.SMInfo, ports []topology.End) (managers []Manager, silent []topology.End, err error) {
+	var failed []topology.End
+	err = client.Run(ctx, len(ports), func(i int, request *mad.Packet) {
 		request.SMP(s.Route(ports[i]), mad.Get, mad.AttrSMInfo, 0)
 		request.Store(&asker)
 	}, func(i int, reply *mad.Packet, err error) {
@@ -39,6 +48,8 @@ func (s *Subnet) Managers(ctx context.Context, client *mad.Client, asker mad.SMI
 			manager := Manager{Port: ports[i]}
 			reply.Load(&manager.SMInfo)
 			managers = append(managers, manager)
+		} else {
+			failed = append(failed, ports[i])
 		}
 	})
 	slices.SortFunc(managers, func(a, b Manager) int {
@@ -47,5 +58,21 @@ func (s *Subnet) Managers(ctx context.Context, client *mad.Client, asker mad.SMI
 		}
 		return 1
 	})
-	return managers, err
+	if err != nil {
+		return managers, nil, err
+	}
+	// The manager may have ended since the scan.
+	var info mad.PortInfo
+	err = client.Run(ctx, len(failed), func(i int, request *mad.Packet) {
+		request.SMP(s.Route(failed[i]), mad.Get, mad.AttrPortInfo, uint32(failed[i].Port))
+	}, func(i int, reply *mad.Packet, err error) {
+		if err == nil {
+			reply.Load(&info)
+		}
+		if err != nil || info.Capabilities&mad.CapIsSM != 0 {
+			silent = append(silent, failed[i])
+		}
+	})
+	slices.SortFunc(silent, func(a, b topology.End) int { return cmp.Compare(s.Graph.Port(a).GUID, s.Graph.Port(b).GUID) })
+	return managers, silent, err
 }

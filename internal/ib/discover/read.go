@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -25,7 +26,7 @@ func (p *pass) read(ctx context.Context, level []arrival) error {
 		if a.firstOfNode {
 			nodes = append(nodes, question{a.End, mad.AttrNodeDescription})
 		}
-		ports = append(ports, question{a.End, mad.AttrPortInfo})
+		nodes = append(nodes, question{a.End, mad.AttrPortInfo})
 		if node := &p.subnet.Graph.Nodes[a.Node]; node.IsSwitch() {
 			nodes = append(nodes, question{a.End, mad.AttrSwitchInfo})
 			for number := 1; number < len(node.Ports); number++ {
@@ -34,6 +35,9 @@ func (p *pass) read(ctx context.Context, level []arrival) error {
 		}
 	}
 	if err := p.ask(ctx, nodes); err != nil {
+		return err
+	}
+	if err := p.revealKeys(ctx, nodes); err != nil {
 		return err
 	}
 	if err := p.acknowledge(ctx, nodes); err != nil {
@@ -62,10 +66,28 @@ func (p *pass) recall(a arrival, questions []question) []question {
 	return questions
 }
 
+// ask puts the answers into the subnet. A question that fails costs only its own answer, unless the whole node has gone.
 func (p *pass) ask(ctx context.Context, questions []question) error {
+	failed, err := p.askOnce(ctx, questions)
+	if err != nil || len(failed) == 0 {
+		return err
+	}
+	if failed, err = p.repeat(ctx, failed); err != nil {
+		return err
+	}
+	slices.SortFunc(failed, func(a, b Unread) int {
+		return cmp.Or(a.Node-b.Node, cmp.Compare(a.Port, b.Port), cmp.Compare(a.Attr, b.Attr))
+	})
+	for _, unread := range failed {
+		p.doWithout(unread)
+	}
+	return nil
+}
+
+func (p *pass) askOnce(ctx context.Context, questions []question) (failed []Unread, err error) {
 	s := p.subnet
 	var description mad.NodeDescription
-	return p.client.Run(ctx, len(questions), func(i int, request *mad.Packet) {
+	err = p.client.Run(ctx, len(questions), func(i int, request *mad.Packet) {
 		q, modifier := questions[i], uint32(0)
 		if q.attr == mad.AttrPortInfo || q.attr == mad.AttrMellanoxPort {
 			modifier = uint32(q.Port)
@@ -78,17 +100,18 @@ func (p *pass) ask(ctx context.Context, questions []question) error {
 		case q.attr == mad.AttrMellanoxPort:
 			p.noteFDR10(q.End, reply, err)
 		case err != nil:
-			p.faltered = append(p.faltered, described.GUID)
+			failed = append(failed, Unread{q.End, q.attr, err})
 		case q.attr == mad.AttrNodeDescription:
 			reply.Load(&description)
 			described.Description = string(description)
 		case q.attr == mad.AttrSwitchInfo:
 			reply.Load(&s.Nodes[q.Node].Switch)
 			described.EnhancedPort0 = s.Nodes[q.Node].Switch.EnhancedPort0
-		default:
+		case q.attr == mad.AttrPortInfo:
 			reply.Load(s.Info(q.End))
 		}
 	})
+	return failed, err
 }
 
 // acknowledge clears PortStateChange on the switches among those just asked
@@ -96,7 +119,8 @@ func (p *pass) ask(ctx context.Context, questions []question) error {
 func (p *pass) acknowledge(ctx context.Context, asked []question) error {
 	s := p.subnet
 	flagged := slices.DeleteFunc(asked, func(q question) bool {
-		return !p.Acknowledge || q.attr != mad.AttrSwitchInfo || !s.Nodes[q.Node].Switch.PortStateChange
+		return !p.Acknowledge || q.attr != mad.AttrSwitchInfo || !s.Nodes[q.Node].Switch.PortStateChange ||
+			!p.client.HoldsMKey(s.Info(q.End).MKey) || s.IsUnread(q.End, q.attr)
 	})
 	return p.client.Run(ctx, len(flagged), func(i int, request *mad.Packet) {
 		request.SMP(s.Route(flagged[i].End), mad.Set, mad.AttrSwitchInfo, 0)

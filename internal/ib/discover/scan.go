@@ -17,6 +17,11 @@ type Options struct {
 	// Acknowledge clears PortStateChange on each switch before its ports are
 	// read. Only the master may: the flag is how it learns of changes.
 	Acknowledge bool
+	// Known is the last scan, trusted or not. It fills in for what a node refuses to tell, and has the M_Key to try first.
+	Known *Subnet
+	// Barred switches are left out, with all that lies only behind them. With
+	// Acknowledge, so are those that show an M_Key which the client does not hold.
+	Barred map[mad.GUID]bool
 }
 
 // maxPasses bounds the fresh starts on a fabric that changes under the scan.
@@ -27,11 +32,22 @@ func Scan(ctx context.Context, client *mad.Client, options Options) (*Subnet, er
 	changed := map[mad.GUID]bool{}
 	maps.Copy(changed, options.Changed)
 	options.Changed = changed
-	strikes, contested, sawDuplicate := map[mad.GUID]int{}, map[mad.GUID]bool{}, false
+	if options.Previous != nil {
+		// What could not be read is asked for again.
+		for _, unread := range options.Previous.Unread {
+			changed[options.Previous.Graph.Nodes[unread.Node].GUID] = true
+		}
+	}
+	learnt := lessons{strikes: map[mad.GUID]int{}, contested: map[mad.GUID]bool{}, locked: map[mad.GUID]string{}, shunned: map[socket]bool{}}
+	sawDuplicate := false
 	for passes := 1; ; passes++ {
-		p := &pass{Options: options, client: client, strikes: strikes, contested: contested, subnet: newSubnet(options.Previous)}
+		p := &pass{Options: options, client: client, lessons: learnt, subnet: newSubnet(options.Previous)}
 		if err := p.run(ctx); err != nil {
 			return nil, err
+		}
+		if p.exclude() {
+			passes-- // this ends, since each such pass excludes more
+			continue
 		}
 		// A cable moved during the scan looks just like a duplicate, but only once.
 		unsureOfDuplicate := len(p.subnet.Duplicates) > 0 && (!sawDuplicate || options.Previous != nil)
@@ -72,15 +88,30 @@ func newSubnet(earlier *Subnet) *Subnet {
 // silent, before it counts as silent from the start.
 const strikesToIgnore = 2
 
+// lessons are what one pass leaves to the next.
+type lessons struct {
+	strikes map[mad.GUID]int
+	// contested has the duplicate GUIDs of nodes in service. Only Active links
+	// lead to those, so that a newcomer nearer by cannot displace one.
+	contested map[mad.GUID]bool
+	// locked has the descriptions of the switches with an unknown M_Key.
+	locked map[mad.GUID]string
+	// shunned has the unread ports whose links are left out.
+	shunned map[socket]bool
+}
+
+type socket struct {
+	node mad.GUID
+	port uint8
+}
+
 // pass is one walk over the fabric.
 type pass struct {
 	Options
-	client  *mad.Client
-	subnet  *Subnet
-	strikes map[mad.GUID]int
-	// contested has the duplicate GUIDs of nodes in service. Only Active links
-	// lead to those, so that a newcomer nearer by cannot displace one; impostors lists the other links.
-	contested map[mad.GUID]bool
+	lessons
+	client *mad.Client
+	subnet *Subnet
+	// impostors lists the links that lead to a contested GUID and are not Active.
 	impostors []Duplicate
 
 	// earlier has each node's index in Previous if that is trusted for it, else -1.
@@ -137,23 +168,31 @@ type arrival struct {
 
 func (p *pass) run(ctx context.Context) error {
 	var info mad.NodeInfo
-	if err := p.client.Get(ctx, mad.Route{}, mad.AttrNodeInfo, 0, &info); err != nil {
+	var request mad.Packet
+	var local mad.Route
+	if p.Known != nil {
+		local = p.Known.Route(p.Known.Self)
+	}
+	request.SMP(local, mad.Get, mad.AttrNodeInfo, 0)
+	reply, err := p.client.Query(ctx, &request)
+	if err != nil {
 		return fmt.Errorf("the local port gives no NodeInfo: %w", err)
 	}
+	reply.Load(&info)
 	if !isSane(&info) {
 		return fmt.Errorf("the local port gives a NodeInfo that makes no sense: %+v", info)
 	}
 	root, _ := p.arrive(&info, mad.Path{}, false)
-	p.subnet.Self = root.End
+	p.subnet.Self, p.subnet.Nodes[root.Node].admitted = root.End, reply.MKey()
 	for level := []arrival{root}; len(level) > 0; {
 		if err := p.read(ctx, level); err != nil {
 			return err
 		}
-		var err error
 		if level, err = p.explore(ctx, level); err != nil {
 			return err
 		}
 	}
+	p.fillUnreadPorts()
 	return p.settleRates(ctx)
 }
 

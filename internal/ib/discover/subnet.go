@@ -3,6 +3,9 @@
 package discover
 
 import (
+	"cmp"
+	"slices"
+
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 )
@@ -17,6 +20,33 @@ type Subnet struct {
 	Silent []topology.End
 	// Duplicates lists second appearances of a GUID, which are left out of the graph.
 	Duplicates []Duplicate
+	// Unread lists what nodes in the graph refused to tell, or left unanswered.
+	Unread []Unread
+	// Barred lists the links to switches that a manager's scan left out.
+	Barred []Barred
+}
+
+// Unread is an attribute that a node did not give. What the subnet holds in its place is from
+// the scan before, or for a switch's port from the far end of its link. It must not be written back.
+type Unread struct {
+	topology.End
+	Attr mad.Attr
+	Err  error
+}
+
+// Barred is a link to a switch that the manager cannot manage.
+type Barred struct {
+	GUID        mad.GUID
+	Description string
+	// From is the port whose cable leads to it.
+	From topology.End
+	// Locked tells that its M_Key is unknown. Otherwise Options.Barred names it.
+	Locked bool
+}
+
+// IsUnread reports whether an attribute of a port could not be read.
+func (s *Subnet) IsUnread(e topology.End, attr mad.Attr) bool {
+	return slices.ContainsFunc(s.Unread, func(u Unread) bool { return u.End == e && u.Attr == attr })
 }
 
 // Node is what a node said beyond what the graph holds.
@@ -27,6 +57,8 @@ type Node struct {
 	Ports []mad.PortInfo
 	// paths is indexed by end port.
 	paths []mad.Path
+	// admitted is the M_Key with which the node last answered.
+	admitted uint64
 }
 
 // Duplicate is a GUID that answered at two places.
@@ -46,7 +78,14 @@ func (s *Subnet) EndInfo(e topology.End) *mad.PortInfo {
 
 // Route returns the directed route by which a port is managed.
 func (s *Subnet) Route(e topology.End) mad.Route {
-	return mad.Route{Path: s.Nodes[e.Node].paths[s.Graph.Nodes[e.Node].EndPort(e.Port)]}
+	node, own := &s.Nodes[e.Node], s.Graph.Nodes[e.Node].EndPort(e.Port)
+	return mad.Route{Path: node.paths[own], MKey: cmp.Or(node.Ports[own].MKey, node.admitted)}
+}
+
+// HidesMKey reports whether a port may have an M_Key that it did not show, as one of protection level 1 does to a stranger.
+func (s *Subnet) HidesMKey(e topology.End) bool {
+	info := s.EndInfo(e)
+	return info.MKey == 0 && info.ProtectBits == 1
 }
 
 // NodeRoute returns a directed route to a node.

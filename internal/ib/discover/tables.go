@@ -1,8 +1,10 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"isrsh/internal/ib/mad"
 )
@@ -10,15 +12,65 @@ import (
 // LinearTables reads the forwarding tables of the given switches, each up to
 // its own top. The result is indexed by node, then by LID.
 func (s *Subnet) LinearTables(ctx context.Context, client *mad.Client, switches []int) ([][]byte, error) {
-	tables := make([][]byte, len(s.Nodes))
-	for _, node := range switches {
-		table, err := LinearTable(ctx, client, s.NodeRoute(node), int(s.Nodes[node].Switch.LinearTop))
-		if err != nil {
-			return nil, fmt.Errorf("switch %q: %w", s.Graph.Nodes[node].Description, err)
-		}
-		tables[node] = table
+	var failure error
+	tables, err := s.SomeLinearTables(ctx, client, switches, func(node int, err error) {
+		failure = cmp.Or(failure, fmt.Errorf("switch %q: %w", s.Graph.Nodes[node].Description, err))
+	})
+	if err = cmp.Or(err, failure); err != nil {
+		return nil, err
 	}
 	return tables, nil
+}
+
+// SomeLinearTables is LinearTables that goes on without a table that cannot be read.
+func (s *Subnet) SomeLinearTables(ctx context.Context, client *mad.Client, switches []int, failed func(node int, err error)) ([][]byte, error) {
+	tables := make([][]byte, len(s.Nodes))
+	var blocks Blocks
+	for _, node := range switches {
+		tables[node] = make([]byte, min(int(s.Nodes[node].Switch.LinearTop), mad.MaxUnicastLID)+1)
+		blocks.Add(node, 0, (len(tables[node])-1)/mad.LinearBlockSize+1)
+	}
+	err := client.Run(ctx, blocks.Len(), func(i int, request *mad.Packet) {
+		node, block := blocks.At(i)
+		request.SMP(s.NodeRoute(node), mad.Get, mad.AttrLinearTable, uint32(block))
+	}, func(i int, reply *mad.Packet, err error) {
+		switch node, block := blocks.At(i); {
+		case tables[node] == nil:
+		case err != nil:
+			tables[node] = nil
+			failed(node, fmt.Errorf("forwarding table block %d: %w", block, err))
+		default:
+			copy(tables[node][block*mad.LinearBlockSize:], reply.Data())
+		}
+	})
+	return tables, err
+}
+
+// Blocks numbers the blocks of many switches' tables through, for one Run. A full subnet has millions.
+type Blocks struct {
+	// ends has the number after each run's last.
+	ends []int
+	runs []struct{ node, offset int }
+}
+
+// Add appends a run of one switch's blocks.
+func (b *Blocks) Add(node, first, count int) {
+	b.runs = append(b.runs, struct{ node, offset int }{node, first - b.Len()})
+	b.ends = append(b.ends, b.Len()+count)
+}
+
+// Len counts the blocks.
+func (b *Blocks) Len() int {
+	if len(b.ends) == 0 {
+		return 0
+	}
+	return b.ends[len(b.ends)-1]
+}
+
+// At returns the i-th.
+func (b *Blocks) At(i int) (node, block int) {
+	run, _ := slices.BinarySearch(b.ends, i+1)
+	return b.runs[run].node, i + b.runs[run].offset
 }
 
 // LinearTable reads one switch's forwarding table for the LIDs from 0 to top.

@@ -48,7 +48,7 @@ func (f Fabric) Status(e topology.End) PortStatus {
 // Sockets lists a node's ports that take a cable and lie in the subnet.
 func (f Fabric) Sockets(ends []topology.End, node int) []topology.End {
 	for number := 1; number <= f.Graph.Nodes[node].PortCount(); number++ {
-		if end := (topology.End{Node: node, Port: uint8(number)}); f.Subnet.Info(end).State != 0 {
+		if end := (topology.End{Node: node, Port: uint8(number)}); f.Subnet.Info(end).State != 0 || f.Subnet.IsUnread(end, mad.AttrPortInfo) {
 			ends = append(ends, end)
 		}
 	}

@@ -205,7 +205,7 @@ func TestWithoutAManager(t *testing.T) {
 	checkError(t, (&diag.Trace{Fabric: b.Fabric, To: b.end("h2", 1)}).Follow(t.Context(), b.client, 0), "h2 has no LID")
 	_, err = diag.SA{Client: b.client}.Paths(t.Context(), 1, 2)
 	checkError(t, err, "no subnet manager has configured this port")
-	managers, err := diag.ListManagers(t.Context(), b.client, b.Fabric)
+	managers, _, err := diag.ListManagers(t.Context(), b.client, b.Fabric)
 	b.must(err)
 	b.checkText(managers, "No subnet manager answers.")
 }

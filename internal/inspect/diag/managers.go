@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/view"
 )
@@ -25,16 +26,19 @@ type Manager struct {
 // Managers is the result of sm-list show: the master, and then the others by rank.
 type Managers []Manager
 
-// ListManagers asks every port that announces a manager.
-func ListManagers(ctx context.Context, client *mad.Client, f view.Fabric) (Managers, error) {
-	found, err := f.Subnet.Managers(ctx, client, mad.SMInfo{})
-	managers := Managers{}
+// ListManagers asks every port that announces a manager. Those that stay silent are findings.
+func ListManagers(ctx context.Context, client *mad.Client, f view.Fabric) (managers Managers, silent []health.Finding, err error) {
+	found, unanswered, err := f.Subnet.AskManagers(ctx, client, mad.SMInfo{}, f.Subnet.Claimants(0))
+	for _, end := range unanswered {
+		silent = append(silent, health.ManagerSilent.At(health.AtPort(f.Directory, end), "%s announces a subnet manager that does not answer", f.Port(end)))
+	}
+	managers = Managers{}
 	for _, m := range found {
 		node := &f.Graph.Nodes[m.Port.Node]
 		managers = append(managers, Manager{m.State, m.Port.Port, f.Graph.Port(m.Port).LID, m.GUID, node.DeviceID, m.Priority, node.Type, f.Description(m.Port.Node)})
 	}
 	slices.SortStableFunc(managers, func(a, b Manager) int { return int(b.State) - int(a.State) })
-	return managers, err
+	return managers, silent, err
 }
 
 // WriteText prints the lines of ibdiagnet's list.

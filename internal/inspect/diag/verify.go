@@ -36,6 +36,8 @@ type Verdict struct {
 	BrokenMulticastLIDs int `json:"broken_multicast_lids"`
 	// MembersKnown tells that the members came from the master, and not from the tables alone.
 	MembersKnown bool `json:"multicast_members_known"`
+	// Unjoined counts the ports that have returned to the fabric, but not to the groups that they were in.
+	Unjoined int `json:"hosts_not_rejoined"`
 	// Faults has the first few of each kind, in words.
 	Faults []string `json:"faults"`
 	OK     bool     `json:"ok"`
@@ -106,7 +108,7 @@ func describeBroken(f view.Fabric, b routing.Broken) string {
 // checkPorts finds what keeps traffic from a sound table: a port without a LID
 // of its own, a link that is not Active, and a part that could not be read.
 func (v *Verdict) checkPorts(f view.Fabric) error {
-	var unaddressed, inactive, silent []string
+	var unaddressed, inactive, silent, unread []string
 	for end, port := range f.Graph.EndPorts() {
 		if owner, found := f.LIDs.Owner(int(port.LID)); !found || owner != end {
 			unaddressed = append(unaddressed, f.Port(end)+" has no LID of its own")
@@ -120,17 +122,40 @@ func (v *Verdict) checkPorts(f view.Fabric) error {
 	for _, end := range f.Subnet.Silent {
 		silent = append(silent, "nothing answers behind "+f.Port(end))
 	}
+	for _, kept := range f.Subnet.Unread {
+		if kept.Attr == mad.AttrPortInfo {
+			unread = append(unread, fmt.Sprintf("the state of %s cannot be read: %v", f.Port(kept.End), kept.Err))
+		}
+	}
 	var failure error
 	for _, kind := range []struct {
 		faults  []string
 		summary string
-	}{{unaddressed, "ports without a LID of their own"}, {inactive, "links that are not Active"}, {silent, "links whose far end does not answer"}} {
+	}{{unaddressed, "ports without a LID of their own"}, {inactive, "links that are not Active"}, {silent, "links whose far end does not answer"},
+		{unread, "ports that could not be checked"}} {
 		if len(kind.faults) > 0 {
 			v.Faults = append(v.Faults, kind.faults[:min(len(kind.faults), maxFaults)]...)
 			failure = cmp.Or(failure, fmt.Errorf("%s: %d", kind.summary, len(kind.faults)))
 		}
 	}
 	return failure
+}
+
+// ExpectBack fails the check for ports that the master awaits in their multicast groups. No table can tell of those.
+func (v *Verdict) ExpectBack(f view.Fabric, ports []uint64) {
+	for _, guid := range ports {
+		end, present := f.ResolveGUID(mad.GUID(guid))
+		if !present {
+			continue
+		}
+		v.Unjoined++
+		if v.Unjoined <= maxFaults {
+			v.Faults = append(v.Faults, f.Port(end)+" has returned to the fabric, but has not rejoined its multicast groups")
+		}
+	}
+	if v.Unjoined > 0 {
+		v.OK, v.failure = false, cmp.Or(v.failure, fmt.Errorf("hosts that have not rejoined their multicast groups: %d", v.Unjoined))
+	}
 }
 
 // Err says why the fabric fails the check, or is nil.
@@ -181,7 +206,11 @@ func (v *Verdict) WriteText(w io.Writer) {
 	if len(v.ManagementLoop) > 0 {
 		line("Management", "routes from or to switches close a cycle of %d links; they carry too little to block it", len(v.ManagementLoop))
 	}
-	line("Multicast", "%s", v.multicastSummary())
+	if v.Unjoined > 0 && v.BrokenMulticastLIDs == 0 {
+		line("Multicast", "hosts that have returned and not rejoined: %d", v.Unjoined)
+	} else {
+		line("Multicast", "%s", v.multicastSummary())
+	}
 	for _, fault := range v.Faults {
 		line("Fault", "%s", fault)
 	}

@@ -20,19 +20,22 @@ import (
 // Forecast is what a configuration would do to the fabric.
 type Forecast struct {
 	// Idle says why the manager would write nothing.
-	Idle       string `json:"idle,omitempty"`
-	Engine     string `json:"engine,omitempty"`
-	Refusal    string `json:"refusal,omitempty"`
-	Entries    int    `json:"entries_changed"`
-	LIDs       int    `json:"lids_changed"`
-	Prefixes   int    `json:"prefixes_changed"`
-	Keys       int    `json:"m_keys_changed"`
-	Links      int    `json:"link_settings_changed"`
-	QoS        int    `json:"qos_tables_changed"`
-	Lost       int64  `json:"pairs_losing_their_path"`
-	CreditLoop bool   `json:"credit_loop"`
-	LoadNow    int64  `json:"max_load_now"`
-	LoadAfter  int64  `json:"max_load_after"`
+	Idle     string `json:"idle,omitempty"`
+	Engine   string `json:"engine,omitempty"`
+	Refusal  string `json:"refusal,omitempty"`
+	Entries  int    `json:"entries_changed"`
+	LIDs     int    `json:"lids_changed"`
+	Prefixes int    `json:"prefixes_changed"`
+	Keys     int    `json:"m_keys_changed"`
+	Links    int    `json:"link_settings_changed"`
+	Resets   int    `json:"links_reset"`
+	// Kept counts the links in service that keep other lanes or another MTU than they would come up with.
+	Kept       int   `json:"links_keeping_settings"`
+	QoS        int   `json:"qos_tables_changed"`
+	Lost       int64 `json:"pairs_losing_their_path"`
+	CreditLoop bool  `json:"credit_loop"`
+	LoadNow    int64 `json:"max_load_now"`
+	LoadAfter  int64 `json:"max_load_after"`
 	isolation.Change
 }
 
@@ -68,7 +71,7 @@ func Of(ctx context.Context, q Question) (Forecast, error) {
 	}
 	return Forecast{
 		Change: keys, Engine: coming.Routing.Plan.Origin(), Refusal: coming.Routing.Refusal,
-		Entries: coming.Entries, LIDs: coming.LIDs, Prefixes: coming.Prefixes, Keys: coming.Keys, Links: coming.Links, QoS: qosPorts,
+		Entries: coming.Entries, LIDs: coming.LIDs, Prefixes: coming.Prefixes, Keys: coming.Keys, Links: coming.Links, Resets: coming.Resets, Kept: coming.Kept, QoS: qosPorts,
 		Lost: max(after.Unreachable-before.Unreachable, 0), CreditLoop: after.CreditLoop != nil, LoadNow: before.MaxLoad, LoadAfter: after.MaxLoad,
 	}, nil
 }
@@ -100,6 +103,12 @@ func (f Forecast) WriteText(w io.Writer) {
 	line("Ports with another prefix", f.Prefixes)
 	line("Ports with another M_Key", f.Keys)
 	line("Ports with new link settings", f.Links)
+	if f.Resets > 0 {
+		line("Host links that are reset", fmt.Sprintf("%d, for other lanes or another MTU; their traffic stops meanwhile", f.Resets))
+	}
+	if f.Kept > 0 {
+		line("Links that keep lanes and MTU", fmt.Sprintf("%d, until they next come up", f.Kept))
+	}
 	f.Change.WriteText(w)
 	line("Ports with new QoS tables", f.QoS)
 }

@@ -75,7 +75,9 @@ func linkFaults(f view.Fabric, end topology.End, p *pm.Port) (faults []health.Fi
 	add := func(code health.Code, cause string) {
 		faults = append(faults, code.At(health.AtLink(f.Directory, end), "%s", cause))
 	}
-	if state := f.Subnet.Info(end).State; slices.Contains(f.Subnet.Silent, end) {
+	if state := f.Subnet.Info(end).State; f.Subnet.IsUnread(end, mad.AttrPortInfo) {
+		add(health.AttributeUnread, "its state cannot be read")
+	} else if slices.Contains(f.Subnet.Silent, end) {
 		add(health.LinkSilent, "the far end does not answer")
 	} else if state != mad.Down && state != mad.Active {
 		add(health.LinkInactive, "is in the state "+state.String())

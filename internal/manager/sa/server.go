@@ -60,9 +60,11 @@ type Server struct {
 	hardwareTurn chan struct{}
 
 	// mu guards the rest, and is never held while waiting for the fabric.
-	mu          sync.Mutex
-	view        *view
-	groups      groups
+	mu     sync.Mutex
+	view   *view
+	groups groups
+	// departed has the ports that are expected to join their groups again.
+	departed    map[mad.GUID]bool
 	services    map[mad.GUID][]service
 	serviceSum  int
 	subscribers map[mad.GUID]*subscriber
@@ -75,6 +77,7 @@ func Start(ctx context.Context, options Options, fabric SweepResult) *Server {
 		Options: options, cancel: cancel, incoming: make(chan mad.Packet, backlog), hardwareTurn: make(chan struct{}, 1),
 		transfers: newTransfers(), groups: newGroups(), services: map[mad.GUID][]service{}, subscribers: map[mad.GUID]*subscriber{},
 	}
+	s.departed = map[mad.GUID]bool{}
 	s.spawn = func(job func(context.Context)) { s.jobs.Go(func() { job(ctx) }) }
 	s.Update(fabric)
 	s.spawn(s.serve)
@@ -96,6 +99,7 @@ func (s *Server) Update(fabric SweepResult) {
 	s.view = now
 	s.dropOrphanedServices()
 	s.reportPorts(before)
+	s.noteDepartures()
 	s.reviseGroups()
 }
 

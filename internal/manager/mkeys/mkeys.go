@@ -1,0 +1,60 @@
+// Package mkeys keeps in the state folder the M_Keys that ports may still hold, so that
+// neither a node that missed a change of key nor a kill during one locks the manager out.
+package mkeys
+
+import (
+	"slices"
+	"sync"
+
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/store/state"
+)
+
+const file, format = "m-keys.toml", 1
+
+type stored struct {
+	Format int `toml:"format"`
+	// Keys are spelt like GUIDs, since TOML has no unsigned integers.
+	Keys []mad.GUID `toml:"keys"`
+}
+
+// Ring is the keys of one client.
+type Ring struct {
+	folder *state.Folder
+	client *mad.Client
+
+	mu     sync.Mutex
+	stored []mad.GUID
+}
+
+// Open gives a client the stored keys.
+func Open(folder *state.Folder, client *mad.Client) (*Ring, error) {
+	var content stored
+	if _, err := folder.ReadTOML(file, format, &content); err != nil {
+		return nil, err
+	}
+	for _, key := range content.Keys {
+		client.AddEarlierMKey(uint64(key))
+	}
+	return &Ring{folder: folder, client: client, stored: content.Keys}, nil
+}
+
+// Store writes the client's keys, if they have changed. No port may be given a key before that has worked.
+func (r *Ring) Store() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var keys []mad.GUID
+	for _, key := range r.client.MKeys() {
+		if key != 0 {
+			keys = append(keys, mad.GUID(key))
+		}
+	}
+	if slices.Equal(keys, r.stored) {
+		return nil
+	}
+	if err := r.folder.WriteTOML(file, "The M_Keys that ports may hold, the latest first. They are secrets.", stored{format, keys}); err != nil {
+		return err
+	}
+	r.stored = keys
+	return nil
+}

@@ -1,0 +1,58 @@
+package sa
+
+import (
+	"maps"
+	"slices"
+
+	"isrsh/internal/ib/mad"
+)
+
+// maxDeparted bounds what is remembered of ports that never come back.
+const maxDeparted = 1 << 16
+
+// noteDepartures remembers the members of the partitions' own groups that a new view lacks. It comes before they are dropped.
+func (s *Server) noteDepartures() {
+	for _, g := range s.groups.byMGID {
+		if !g.permanent {
+			continue
+		}
+		for port := range g.members {
+			if _, present := s.view.byGUID[port]; !present && len(s.departed) < maxDeparted {
+				s.departed[port] = true
+			}
+		}
+	}
+}
+
+// Unjoined returns the ports that were dropped from their partitions' groups when they left, are back, and have joined none since.
+func (s *Server) Unjoined() (ports []mad.GUID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.departed) == 0 {
+		return nil
+	}
+	permanent := slices.DeleteFunc(slices.Collect(maps.Values(s.groups.byMGID)), func(g *group) bool { return !g.permanent })
+	for port := range s.departed {
+		if _, present := s.view.byGUID[port]; !present {
+			continue
+		}
+		joined := slices.ContainsFunc(permanent, func(g *group) bool { return g.members[port].state != 0 })
+		if joined || !slices.ContainsFunc(permanent, func(g *group) bool { return s.view.partitionOf(port, g.PKey) != nil }) {
+			delete(s.departed, port)
+		} else {
+			ports = append(ports, port)
+		}
+	}
+	slices.Sort(ports)
+	return ports
+}
+
+// Excuse stops expecting those of Unjoined back, as for hosts that no longer run IPoIB.
+func (s *Server) Excuse() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.departed, func(port mad.GUID, _ bool) bool {
+		_, present := s.view.byGUID[port]
+		return present
+	})
+}
