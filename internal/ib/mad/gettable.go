@@ -7,8 +7,13 @@ import (
 	"time"
 )
 
-// tableTimeout is the wait for each segment. The first may take a while to compute.
-const tableTimeout = time.Second
+const (
+	// tableTimeout is the wait for each segment. The first may take a while to compute.
+	tableTimeout = time.Second
+	tableTries   = 6
+	// lostPause is the wait for the next try once all earlier ones have come back as lost.
+	lostPause = 200 * time.Millisecond
+)
 
 // Table is the reply to a GetTable.
 type Table struct {
@@ -31,27 +36,26 @@ func (t Table) Load(i int, into Record) {
 // GetTable sends a request to subnet administration and collects the segments
 // of its reply, which may hold up to limit bytes. A refusal is returned as its Status.
 func (c *Client) GetTable(ctx context.Context, request *Packet, limit int) (Table, error) {
-	t := tableTransfer{port: c.port, request: *request, arrived: make(chan Packet, 2*receiveWindow), reassembly: reassembly{limit: limit}}
-	c.mu.Lock()
-	c.lastTID++
-	tid := c.lastTID
-	c.transfers[tid] = t.arrived
-	c.mu.Unlock()
+	t := tableTransfer{client: c, request: *request, arrived: make(chan Packet, 2*receiveWindow), reassembly: reassembly{limit: limit}}
 	defer func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		delete(c.transfers, tid)
+		for _, tid := range t.tids {
+			delete(c.transfers, tid)
+		}
 	}()
-	// All tries share the id, by which the sender knows a repeated request from a new one.
-	t.request.SetTID(uint64(tid))
 	return t.run(ctx)
 }
 
 type tableTransfer struct {
 	reassembly
-	port    Port
+	client *Client
+	// request has the transaction id of the latest try, or once a reply has begun, of the try that it answers.
 	request Packet
 	arrived chan Packet
+	// tids has the id of each try, and lost counts those that came back.
+	tids []uint32
+	lost int
 	// tries counts the prompts since the last progress.
 	tries int
 	// silence is the error to give if they all go unanswered.
@@ -74,6 +78,8 @@ func (t *tableTransfer) run(ctx context.Context) (table Table, err error) {
 			if err = t.take(&p, &table); t.have > had {
 				t.tries, t.silence = 0, ErrNoAnswer
 				timer.Reset(tableTimeout)
+			} else if p.Lost && t.have == 0 && t.lost == len(t.tids) {
+				timer.Reset(lostPause)
 			}
 		}
 	}
@@ -89,20 +95,42 @@ func (t *tableTransfer) run(ctx context.Context) (table Table, err error) {
 // prompt sends the request, or once the reply has begun, the latest ACK.
 func (t *tableTransfer) prompt() error {
 	switch t.tries++; {
-	case t.tries > maxTries:
+	case t.tries > tableTries:
 		return t.giveUp(RMPP{Type: RMPPAbort, Status: RMPPTooLong}, t.silence)
 	case t.have == 0:
-		return t.port.Send(&t.request)
+		return t.try()
 	default:
 		return t.tell(t.ack())
 	}
 }
 
+// try sends the request under a new transaction id, since Linux refuses one that it still awaits an answer to.
+func (t *tableTransfer) try() error {
+	c := t.client
+	c.mu.Lock()
+	c.lastTID++
+	tid := c.lastTID
+	c.transfers[tid] = t.arrived
+	c.mu.Unlock()
+	t.tids = append(t.tids, tid)
+	t.request.SetTID(uint64(tid))
+	return c.port.Send(&t.request)
+}
+
+// take follows the first reply that begins, to whichever try.
 func (t *tableTransfer) take(p *Packet, table *Table) error {
+	tid := uint64(uint32(p.TID())) // the upper half is the kernel's
+	if t.have == 0 && !p.Lost {
+		t.request.SetTID(tid)
+	}
 	switch h := p.RMPP(); {
-	case p.Lost && t.have == 0:
-		return t.prompt()
 	case p.Lost:
+		t.lost++
+		return nil
+	case tid != t.request.TID():
+		if h.Active && h.Version != 0 && h.Type == RMPPData {
+			_ = t.tellTry(tid, RMPP{Type: RMPPStop, Status: RMPPNoResources}) // a sender that misses it times out
+		}
 		return nil
 	case p.Status()&StatusBusy != 0:
 		t.silence = StatusBusy
@@ -146,11 +174,14 @@ func (t *tableTransfer) takeUnsegmented(p *Packet, table *Table) {
 	t.complete, table.recordSize, table.Partial = true, size, len(rest) < size
 }
 
-func (t *tableTransfer) tell(h RMPP) error {
+func (t *tableTransfer) tell(h RMPP) error { return t.tellTry(t.request.TID(), h) }
+
+func (t *tableTransfer) tellTry(tid uint64, h RMPP) error {
 	p := t.request
+	p.SetTID(tid)
 	clear(p.Data())
 	p.SetRMPP(h)
-	return t.port.Send(&p)
+	return t.client.port.Send(&p)
 }
 
 func (t *tableTransfer) giveUp(h RMPP, cause error) error {
