@@ -21,7 +21,11 @@ func showManager(c call) (shell.Result, error) {
 	d := c.Device
 	snapshot := d.Manager.Snapshot()
 	fields := []field{{"smName", "name", d.Name()}, {"port guid", "port_guid", d.Identity().PortGUID}, {"sm state", "state", snapshot.State}}
-	if snapshot.State == mad.SMStandby {
+	if err := d.PortError(); err != nil {
+		// A master may need a moment to step down.
+		fields[len(fields)-1].value = mad.SMNotActive
+		fields = append(fields, field{"port error", "port_error", err.Error()})
+	} else if snapshot.State == mad.SMStandby {
 		fields = append(fields, field{"master guid", "master_guid", snapshot.Master})
 	}
 	fields = append(fields, field{"sm activity", "activity", d.Manager.Activity()})
@@ -60,6 +64,9 @@ func topologyText(plan *routing.Plan) string {
 
 // master returns what the manager knows, which is of use only while it is master.
 func (c call) master() (*sm.Snapshot, error) {
+	if err := c.Device.PortError(); err != nil {
+		return nil, err
+	}
 	snapshot := c.Device.Manager.Snapshot()
 	if snapshot.State != mad.SMMaster || snapshot.Subnet == nil {
 		return nil, fmt.Errorf("this switch's subnet manager is %v, and only the master can do that", snapshot.State)

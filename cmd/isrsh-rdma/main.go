@@ -13,11 +13,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"isrsh/internal/port/umad"
 	"isrsh/internal/rdma/rping"
 )
 
 func main() {
-	if len(os.Args) == 4 && os.Args[1] == "umad" {
+	if len(os.Args) >= 4 && os.Args[1] == "umad" {
+		if len(os.Args) != 5 || os.Args[4] != umad.Version {
+			_ = umad.OutcomeOf(errors.New("isrsh and its helper isrsh-rdma are of different releases; install both from one, and restart isrsh")).Write(os.Stdout)
+			os.Exit(2)
+		}
 		if port, err := strconv.Atoi(os.Args[3]); err == nil {
 			relay(os.Args[2], port)
 			return

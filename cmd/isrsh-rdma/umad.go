@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"syscall"
 	"time"
@@ -19,6 +20,7 @@ type adapter struct {
 	device       *byte // nil for libibumad's choice
 	number, port int32
 	header       int
+	guid         mad.GUID
 	// clients has the agent that sends each class.
 	clients map[mad.Class]int32
 	// servers take requests while a manager is announced, which holding issm open does.
@@ -29,10 +31,19 @@ type adapter struct {
 // relay carries frames between standard input and output and a port, until the input ends.
 func relay(device string, port int) {
 	a, err := openAdapter(device, port)
-	if umad.OutcomeOf(err).Write(os.Stdout) != nil || err != nil {
+	first := umad.OutcomeOf(err)
+	if err == nil {
+		first.Packet.GID = mad.NewGID(0, a.guid)
+	}
+	if first.Write(os.Stdout) != nil || err != nil {
 		return
 	}
-	go a.receiveAll()
+	go func() {
+		last := umad.OutcomeOf(a.receiveAll(os.Stdout))
+		last.Kind = umad.Failure
+		_ = last.Write(os.Stdout)
+		a.exit(1) // a driver cannot be unloaded while its devices are open
+	}()
 	buffer := make([]byte, a.header+mad.Size)
 	for input, frame := bufio.NewReader(os.Stdin), (&umad.Frame{}); frame.Read(input) == nil; {
 		// If a write fails, isrsh is gone and the input ends.
@@ -41,6 +52,8 @@ func relay(device string, port int) {
 			_ = umad.OutcomeOf(a.announce()).Write(os.Stdout)
 		case umad.Withdraw:
 			a.withdraw()
+			_ = umad.OutcomeOf(nil).Write(os.Stdout)
+		case umad.Probe:
 			_ = umad.OutcomeOf(nil).Write(os.Stdout)
 		default:
 			if !a.transmit(buffer, &frame.Packet) && !frame.Packet.IsResponse() {
@@ -73,6 +86,9 @@ func openAdapter(device string, port int) (*adapter, error) {
 		return nil, fmt.Errorf("cannot open %s (%w); it takes an InfiniBand adapter, the module ib_umad, and the right to open /dev/infiniband/umad*",
 			cmp.Or(device, "a local port"), syscall.Errno(-a.port))
 	}
+	if a.guid, err = l.portGUID(a.device, a.number); err != nil {
+		return nil, err
+	}
 	a.header = int(l.headerSize())
 	for _, class := range []mad.Class{mad.ClassSubnet, mad.ClassDirected, mad.ClassAdministration, mad.ClassPerformance, mad.ClassMellanox} {
 		// With no RMPP version the kernel passes segments as they are, and isrsh puts them together.
@@ -84,8 +100,8 @@ func openAdapter(device string, port int) (*adapter, error) {
 }
 
 func (a *adapter) transmit(buffer []byte, p *mad.Packet) bool {
-	// The kernel passes an answer up only while it waits for one.
-	const answerTimeoutMs, rmppFlagsAt = 1000, 26
+	// The kernel passes an answer up only while it waits for one, so it must wait longer than mad.Client does.
+	const answerTimeoutMs, rmppFlagsAt = 4000, 26
 	timeout := int32(answerTimeoutMs)
 	if acknowledges := p.Class() == mad.ClassAdministration && p.MAD[rmppFlagsAt]&1 != 0; p.IsResponse() || p.Method() == mad.Trap || acknowledges {
 		timeout = 0
@@ -95,20 +111,34 @@ func (a *adapter) transmit(buffer []byte, p *mad.Packet) bool {
 	return registered && a.send(a.port, agent, &buffer[0], mad.Size, timeout, 0) >= 0
 }
 
-func (a *adapter) receiveAll() {
+// receiveAll passes datagrams on until the port fails for good.
+//
+// An adapter that is gone gives EIO, but so does libibumad when a signal ends its wait.
+// So only failures that come at once, and again and again, count.
+func (a *adapter) receiveAll(output io.Writer) error {
+	const maxFailures, pause, atOnce = 20, 10 * time.Millisecond, 200 * time.Millisecond
 	buffer := make([]byte, a.header+mad.Size)
-	for frame := (&umad.Frame{}); ; {
+	var frame umad.Frame
+	var lastFailure time.Time
+	for failures := 0; ; {
 		length := int32(mad.Size)
 		clear(buffer)
-		switch agent := a.receive(a.port, &buffer[0], &length, -1); {
-		case agent >= 0:
+		agent := a.receive(a.port, &buffer[0], &length, -1)
+		if agent >= 0 {
+			failures = 0
 			readBuffer(buffer, a.header, &frame.Packet)
-			_ = frame.Write(os.Stdout) // as above
-		case syscall.Errno(-agent) == syscall.ENODEV:
-			a.exit(1)
-		default:
-			time.Sleep(10 * time.Millisecond) // a signal, or a fault that must not make this spin
+			_ = frame.Write(output) // if that fails, isrsh is gone and the input ends
+			continue
 		}
+		if time.Since(lastFailure) > atOnce {
+			failures = 0
+		}
+		failures++
+		if errno := syscall.Errno(-agent); errno == syscall.ENODEV || failures == maxFailures {
+			return fmt.Errorf("the adapter is gone, or its driver was reloaded (%w)", errno)
+		}
+		time.Sleep(pause)
+		lastFailure = time.Now()
 	}
 }
 

@@ -16,6 +16,8 @@ type control struct {
 	override *bool
 	// resting is set while the fabric or its tables are being swapped.
 	resting bool
+	// portLost is set while the port to an external fabric waits to be opened again.
+	portLost bool
 	// observes holds the manager back on a real fabric, whatever its mode.
 	observes, mayTakeOver bool
 	// Routes go round the links that the performance manager found bad, and those of a board that is being reset.
@@ -41,7 +43,7 @@ func (d *Device) steerManager(change func(*control)) {
 	change(c)
 	now := d.Config.Config()
 	d.Manager.Avoid(slices.Concat(c.badLinks, c.inService))
-	d.Manager.Configure(now, c.mode(now) && !c.resting)
+	d.Manager.Configure(now, c.mode(now) && !c.resting && !c.portLost)
 }
 
 // SMEnabled reports whether the manager is meant to run.

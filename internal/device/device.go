@@ -65,6 +65,8 @@ type Device struct {
 	SNMP      SNMP
 
 	external dial.Spec
+	// port is nil if the fabric is emulated.
+	port *dial.Port
 	// firstDepth is that of the first sweep; swapping lets one swap of fabric or tables through at a time.
 	firstDepth sm.Depth
 	swapping   sync.Mutex
@@ -82,7 +84,7 @@ type Device struct {
 func Open(ctx context.Context, options Options) (*Device, error) {
 	d := &Device{Folder: options.Folder}
 	d.views.mapped, d.control.override = options.NodeNames, options.SMMode
-	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.startSNMP, d.openChassis, d.openPM, d.startManager, d.startPM, d.watchChassis} {
+	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.startSNMP, d.openChassis, d.openPM, d.startManager, d.watchPort, d.startPM, d.watchChassis} {
 		if err := start(ctx, options); err != nil {
 			return nil, errors.Join(err, d.Close())
 		}

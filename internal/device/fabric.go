@@ -57,7 +57,7 @@ func (d *Device) openExternal(ctx context.Context, options Options, record dial.
 	if err != nil {
 		return err
 	}
-	d.Client, d.closers = mad.NewClient(port), append(d.closers, port.Close)
+	d.port, d.Client, d.closers = port, mad.NewClient(port), append(d.closers, port.Close)
 	d.Client.UseMKey(key)
 	// A port that wants another M_Key says nothing. The switch starts all the same, so that the key can be set.
 	own := mad.NodeInfo{Type: mad.Switch}

@@ -43,6 +43,7 @@ func Threshold(c mad.Counter) Code { return alarm(event.Thresholds[c].Name, even
 
 // Faults that a subnet manager meets.
 var (
+	PortLost         = alarm("port-lost", event.PortLost)
 	SweepFailed      = sharedAlarm("sweep-failed", event.SweepFailed)
 	NodeUnconfigured = sharedAlarm("node-unconfigured", event.SweepFailed)
 	LIDsUnsaved      = sharedAlarm("lids-unsaved", event.SweepFailed)

@@ -52,10 +52,14 @@ type Attachment struct {
 }
 
 // Open attaches to the fabric. That changes nothing in it.
-func (s Spec) Open(ctx context.Context, at Attachment) (mad.Port, error) {
+func (s Spec) Open(ctx context.Context, at Attachment) (*Port, error) {
 	_, rest, _ := strings.Cut(string(s), ":")
 	if !s.IsLive() {
-		return attachToSimulator(ctx, rest, at)
+		port, err := attachToSimulator(ctx, rest, at)
+		if err != nil {
+			return nil, err
+		}
+		return newPort(port, (*ibsim.Port).Reopen), nil
 	}
 	if at.Node != "" {
 		return nil, errors.New("--attach does not go with umad: on a real fabric, management sits on the local port")
@@ -68,7 +72,7 @@ func (s Spec) Open(ctx context.Context, at Attachment) (mad.Port, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", s, err)
 	}
-	return port, nil
+	return newPort(port, (*umad.Port).Reopen), nil
 }
 
 const recordFile, recordFormat = "external.toml", 1

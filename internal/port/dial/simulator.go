@@ -15,7 +15,7 @@ import (
 
 // attachToSimulator goes by way of the simulator's default node, since a
 // simulator knows nodes only by the ids and descriptions in its file.
-func attachToSimulator(ctx context.Context, simulator string, at Attachment) (mad.Port, error) {
+func attachToSimulator(ctx context.Context, simulator string, at Attachment) (*ibsim.Port, error) {
 	first, err := ibsim.Dial(simulator, "")
 	if err != nil {
 		return nil, err

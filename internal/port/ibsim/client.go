@@ -16,19 +16,23 @@ import (
 	"isrsh/internal/ib/mad"
 )
 
-// Port is a place on a simulator's fabric.
+// Port is a place on a simulator's fabric. A simulator that is restarted needs a new one.
 type Port struct {
 	simulator, node string
 	receive         atomic.Pointer[func(*mad.Packet)]
-	link            atomic.Pointer[link]
+	link            *link
 
 	// mu guards the control socket and the rest.
-	mu           sync.Mutex
-	isSM, closed bool
+	mu   sync.Mutex
+	isSM bool
+	// failed is the error of the first Check that failed.
+	failed error
 }
 
-// link is one attachment. A simulator that is restarted needs a new one.
+// link is the sockets of one attachment.
 type link struct {
+	// guid is that of the port.
+	guid          mad.GUID
 	control, data *socket
 	slot          uint32
 	// stock marks ibsim itself.
@@ -44,27 +48,36 @@ func Dial(simulator, node string) (*Port, error) {
 	if err := CheckName(simulator); err != nil {
 		return nil, err
 	}
-	p := &Port{simulator: simulator, node: node}
-	if err := p.attach(); err != nil {
+	p := &Port{simulator: simulator, node: node, link: &link{}}
+	if err := p.link.open(simulator, node); err != nil {
+		p.link.close()
 		return nil, err
 	}
+	go p.read(p.link)
 	return p, nil
 }
 
-func (p *Port) attach() error {
-	l := &link{}
-	if err := l.open(p.simulator, p.node, p.isSM); err != nil {
-		l.close()
-		return err
+// Reopen attaches anew at the same port, and at no other.
+func (p *Port) Reopen() (*Port, error) {
+	next, err := Dial(p.simulator, p.node)
+	if err == nil && next.link.guid != p.link.guid {
+		next.Close()
+		return nil, fmt.Errorf("the simulator %q now offers the port %v in place of %v", p.simulator, next.link.guid, p.link.guid)
 	}
-	if old := p.link.Swap(l); old != nil {
-		old.close()
-	}
-	go p.read(l)
-	return nil
+	return next, err
 }
 
-func (l *link) open(simulator, node string, isSM bool) (err error) {
+// Check fails if the simulator has ended, even if another has its name by now, or does not answer.
+func (p *Port) Check() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.failed == nil && p.link.ask(&control{Kind: getVendor, Length: signatureAt}) != nil {
+		p.failed = fmt.Errorf("the simulator %q has ended or does not answer", p.simulator)
+	}
+	return p.failed
+}
+
+func (l *link) open(simulator, node string) (err error) {
 	// The shim takes its process id, which is never this large. ibsim reads it as signed.
 	id := 1<<30 + rand.Uint32N(1<<30)
 	if l.control, err = bind(address(simulator, "ctl", id)); err != nil {
@@ -83,14 +96,16 @@ func (l *link) open(simulator, node string, isSM bool) (err error) {
 	err = cmp.Or(err, l.control.do(func(d int) error { return unix.SetsockoptTimeval(d, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout) }))
 	hello := control{Kind: connect, Length: nameAt + nameSize}
 	host.PutUint32(hello.Data[:], id)
-	host.PutUint32(hello.Data[8:], flag(isSM))
 	copy(hello.Data[nameAt:][:nameSize-1], node)
 	if err = cmp.Or(err, l.ask(&hello)); err != nil {
 		return fmt.Errorf("the simulator %q has no such node, no free place, or belongs to another user: %w", simulator, err)
 	}
 	l.slot = host.Uint32(hello.Data[:])
-	vendor := control{Kind: getVendor, Length: signatureAt}
-	err = cmp.Or(l.data.connect(address(simulator, "out", l.slot)), l.ask(&vendor))
+	vendor, own := control{Kind: getVendor, Length: signatureAt}, control{Kind: getNodeInfo, Length: uint32(len(hello.Data))}
+	err = cmp.Or(l.data.connect(address(simulator, "out", l.slot)), l.ask(&vendor), l.ask(&own))
+	var info mad.NodeInfo
+	mad.Decode(own.Data[:], &info)
+	l.guid = info.PortGUID
 	l.stock = !bytes.HasPrefix(vendor.Data[signatureAt:], []byte(signature))
 	return err
 }
@@ -148,9 +163,9 @@ func (p *Port) deliver(packet *mad.Packet) {
 // Listen implements mad.Port.
 func (p *Port) Listen(receive func(*mad.Packet)) { p.receive.Store(&receive) }
 
-// Send implements mad.Port. If the simulator has been restarted, it attaches again for the next.
+// Send implements mad.Port.
 func (p *Port) Send(packet *mad.Packet) error {
-	l, class := p.link.Load(), packet.Class()
+	l, class := p.link, packet.Class()
 	// ibsim has no agents for other classes, and passes them on to an OpenSM, which dies of them.
 	if l.stock && !class.IsSMP() && class != mad.ClassAdministration && class != mad.ClassPerformance {
 		lost := *packet
@@ -167,21 +182,15 @@ func (p *Port) Send(packet *mad.Packet) error {
 	}
 	var wire [packetSize]byte
 	encodePacket(&wire, packet)
-	err := l.data.send(wire[:], true)
-	if err == nil {
+	switch err := l.data.send(wire[:], true); {
+	case err == nil:
 		return nil
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	switch {
-	case p.closed:
+	case l.closed.Load():
 		return net.ErrClosed
 	case errors.Is(err, unix.EAGAIN):
 		return fmt.Errorf("the simulator %q has stopped reading", p.simulator)
-	case p.link.Load() == l:
-		return p.attach()
 	default:
-		return nil
+		return fmt.Errorf("the simulator %q has ended", p.simulator)
 	}
 }
 
@@ -198,7 +207,7 @@ func (p *Port) setIsSM(present bool) error {
 	}
 	message := control{Kind: setIsSM, Length: 4}
 	host.PutUint32(message.Data[:], flag(present))
-	err := p.link.Load().ask(&message)
+	err := p.link.ask(&message)
 	if errors.Is(err, ErrRefused) {
 		return errors.New("another subnet manager runs on this port; start with --attach at another node")
 	}
@@ -210,12 +219,17 @@ func (p *Port) setIsSM(present bool) error {
 func (p *Port) Close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if l := p.link.Load(); !p.closed {
+	switch l := p.link; {
+	case l.closed.Load():
+		return nil
+	case p.failed != nil:
+		// One that only hangs frees the place when it goes on.
+		_ = l.control.send((&control{Kind: disconnect, Slot: l.slot}).encode(), false)
+	default:
 		// A simulator that is gone needs no goodbye.
 		_ = p.setIsSM(false)
 		_ = l.ask(&control{Kind: disconnect})
-		l.close()
 	}
-	p.closed = true
+	p.link.close()
 	return nil
 }

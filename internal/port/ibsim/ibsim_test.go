@@ -74,7 +74,7 @@ func wantFabric(tb testing.TB, client *mad.Client) {
 func TestBadClientsHarmNoOther(t *testing.T) {
 	startServer(t)
 	stalled := &link{}
-	if err := stalled.open(nameOf(t), "", false); err != nil {
+	if err := stalled.open(nameOf(t), ""); err != nil {
 		t.Fatal(err)
 	}
 	defer stalled.close()
@@ -90,7 +90,7 @@ func TestBadClientsHarmNoOther(t *testing.T) {
 	good := dial(t, "leaf02")
 	// It also reads no replies to its control messages, and tries to end another's slot.
 	for i := range 1000 {
-		message := (&control{Slot: good.link.Load().slot, Kind: uint32(i%12 + disconnect)}).encode()
+		message := (&control{Slot: good.link.slot, Kind: uint32(i%12 + disconnect)}).encode()
 		if err := stalled.control.send(message[:len(message)-i%5/4], true); err != nil {
 			t.Fatal(err)
 		}
@@ -105,7 +105,7 @@ func TestKilledManagerFreesItsPort(t *testing.T) {
 	if err := first.SetIsSM(true); err != nil || second.SetIsSM(true) == nil {
 		t.Fatalf("the first got %v, or the second the port too", err)
 	}
-	first.link.Load().close()
+	first.link.close()
 	// The socket goes once its reader has noticed.
 	for tries := 0; second.SetIsSM(true) != nil; tries++ {
 		if time.Sleep(50 * time.Millisecond); tries == 25 {
@@ -114,15 +114,30 @@ func TestKilledManagerFreesItsPort(t *testing.T) {
 	}
 }
 
-func TestClientFollowsARestart(t *testing.T) {
+func TestARestartIsNoticed(t *testing.T) {
 	stop := startServer(t)
-	client := mad.NewClient(dial(t, ""))
+	port := dial(t, "")
+	if err := port.Check(); err != nil {
+		t.Fatal(err)
+	}
 	stop()
-	if err := client.Get(t.Context(), mad.Route{}, mad.AttrNodeInfo, 0, &mad.NodeInfo{}); err == nil {
-		t.Fatal("a simulator that is gone answered")
+	if _, err := port.Reopen(); err == nil {
+		t.Fatal("a simulator that is gone was opened")
 	}
 	startServer(t)
-	wantFabric(t, client)
+	if port.Check() == nil {
+		t.Fatal("the new simulator passes for the old one")
+	}
+	next, err := port.Reopen()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer next.Close()
+	wantFabric(t, mad.NewClient(next))
+	port.node = "leaf02"
+	if _, err := port.Reopen(); err == nil {
+		t.Error("another port was taken for the same")
+	}
 }
 
 func TestOtherUsersAreRefused(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/Mellanox/rdmamap"
+
+	"isrsh/internal/ib/mad"
 )
 
 // Place is a local adapter's port. What is left zero is for libibumad to choose.
@@ -68,4 +70,18 @@ func choose(wanted Place) (Place, error) {
 		return wanted, fmt.Errorf("this host has no such InfiniBand port; its RDMA ports are %s", strings.Join(names, ", "))
 	}
 	return fitting[max(slices.IndexFunc(fitting, func(p Place) bool { return strings.HasSuffix(p.attribute("phys_state"), "LinkUp") }), 0)], nil
+}
+
+// find returns the port that has a GUID, whatever its device is called now. As for choose, a host that shows no device gets the fallback.
+func find(guid mad.GUID, fallback Place) (Place, error) {
+	all := localPorts()
+	if len(all) == 0 {
+		return fallback, nil
+	}
+	for _, p := range all {
+		if p.attribute("link_layer") != "Ethernet" && guidAtEnd(p.attribute("gids/0")) == guid {
+			return p, nil
+		}
+	}
+	return Place{}, fmt.Errorf("this host has no InfiniBand port with the GUID %v", guid)
 }

@@ -45,6 +45,8 @@ func TestChoose(t *testing.T) {
 
 func TestFrame(t *testing.T) {
 	sent := Frame{Announce, mad.Packet{DLID: 1, SLID: 2, DestQP: 3, SrcQP: 4, SL: 5, PKeyIndex: 6, Lost: true, MAD: [mad.Size]byte{0: 7, 255: 8}}}
+	sent.Packet.GID, sent.Packet.FlowLabel = [16]byte{0: 9, 15: 10}, 0xabcde
+	sent.Packet.LocalGID, sent.Packet.TrafficClass, sent.Packet.HopLimit = 11, 12, 13
 	var pipe bytes.Buffer
 	var got Frame
 	if sent.Write(&pipe) != nil || got.Read(&pipe) != nil || got != sent {
