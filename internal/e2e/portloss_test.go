@@ -79,3 +79,16 @@ func TestARestartedIbsimIsConfiguredAgain(t *testing.T) {
 	s.shows("routing show", "Active engine:    balanced-routing")
 	wantAll(t, s.run("utilities route verify"), "all 552 host pairs are reachable")
 }
+
+func TestTheHelperRefusesAnotherRelease(t *testing.T) {
+	t.Parallel()
+	helper := filepath.Join(filepath.Dir(watchedPath()), "isrsh-rdma")
+	for _, args := range [][]string{{"umad", "", "0"}, {"umad", "", "0", "99"}} {
+		// Every release reads an outcome's text from here.
+		const outcomeKind, textAt = 3, 18
+		o := finish(t, exec.Command(helper, args...))
+		if len(o.stdout) < textAt+256 || o.stdout[0] != outcomeKind || !strings.HasPrefix(o.stdout[textAt:], "isrsh and its helper isrsh-rdma are of different releases") {
+			t.Errorf("%q: %+v", args, o)
+		}
+	}
+}

@@ -40,6 +40,9 @@ type link struct {
 	closed atomic.Bool
 }
 
+// firstOwnID starts the ids of our clients. The shim takes its process id, which is never this large. ibsim reads it as signed.
+const firstOwnID = 1 << 30
+
 // ErrRefused reports a simulator that turned a request down. It gives no reason.
 var ErrRefused = errors.New("refused")
 
@@ -71,15 +74,14 @@ func (p *Port) Reopen() (*Port, error) {
 func (p *Port) Check() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.failed == nil && p.link.ask(&control{Kind: getVendor, Length: signatureAt}) != nil {
+	if p.failed == nil && p.link.probe() != nil {
 		p.failed = fmt.Errorf("the simulator %q has ended or does not answer", p.simulator)
 	}
 	return p.failed
 }
 
 func (l *link) open(simulator, node string) (err error) {
-	// The shim takes its process id, which is never this large. ibsim reads it as signed.
-	id := 1<<30 + rand.Uint32N(1<<30)
+	id := firstOwnID + rand.Uint32N(firstOwnID)
 	if l.control, err = bind(address(simulator, "ctl", id)); err != nil {
 		return err
 	}
@@ -115,6 +117,15 @@ func flag(set bool) uint32 {
 		return 1
 	}
 	return 0
+}
+
+// probe fails once the socket that the link was made to is gone.
+func (l *link) probe() error {
+	if l.stock {
+		return l.ask(&control{Kind: getVendor, Length: signatureAt})
+	}
+	// Our server rations its replies while any client leaves one unread. It ignores this.
+	return l.control.send(nil, true)
 }
 
 // ask replaces a control message by its reply.
