@@ -135,6 +135,7 @@ func perfquery(c call) (shell.Result, error) {
 			all := readings[i].Clearing(mad.ErrorCounters | mad.TrafficCounters)
 			if clearings[i].Reading = all.Reading; q.Extended {
 				clearings[i].SelectExtended = cmp.Or(uint16(c.number("MASK")), all.SelectExtended)
+				clearings[i].SelectAdditional = all.SelectAdditional // whatever the mask, as the stock tool does
 			} else {
 				clearings[i].Select = cmp.Or(mad.CounterSet(c.number("MASK")), all.Select)
 			}

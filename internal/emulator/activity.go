@@ -34,9 +34,10 @@ type storedFlow struct {
 
 type storedPort struct {
 	socket
-	Basic    [mad.CounterCount]uint32  `json:"basic,omitzero"`
-	Extended [8]uint64                 `json:"extended,omitzero"`
-	Errors   [mad.CounterCount]float64 `json:"errors_per_second,omitzero"`
+	Basic      [mad.CounterCount]uint32  `json:"basic,omitzero"`
+	Extended   [8]uint64                 `json:"extended,omitzero"`
+	Additional *[14]uint64               `json:"additional,omitzero"`
+	Errors     [mad.CounterCount]float64 `json:"errors_per_second,omitzero"`
 }
 
 func (e *Emulator) storeActivity() error {
@@ -55,7 +56,7 @@ func (e *Emulator) storeActivity() error {
 		stored.Flows = append(stored.Flows, storedFlow{at(f.From), at(f.To), f.SL, f.PKey, uint8(f.MTU), f.Mbps})
 	}
 	for _, p := range ports {
-		stored.Ports = append(stored.Ports, storedPort{at(p.End), p.Basic, p.Extended, p.Errors})
+		stored.Ports = append(stored.Ports, storedPort{at(p.End), p.Basic, p.Extended, p.Additional, p.Errors})
 	}
 	return e.folder.WriteJSON(activityFile, stored)
 }
@@ -77,7 +78,7 @@ func (now *instance) restoreActivity(folder *state.Folder) error {
 		flows = append(flows, hardware.Flow{From: find(f.From), To: find(f.To), SL: f.SL % 16, PKey: f.PKey, MTU: mad.MTU(f.MTU), Mbps: f.Mbps})
 	}
 	for _, p := range stored.Ports {
-		ports = append(ports, hardware.PortActivity{End: find(p.socket), Basic: p.Basic, Extended: p.Extended, Errors: p.Errors})
+		ports = append(ports, hardware.PortActivity{End: find(p.socket), Basic: p.Basic, Extended: p.Extended, Additional: p.Additional, Errors: p.Errors})
 	}
 	if !whole {
 		return fmt.Errorf("%s names a port that the fabric lacks; delete it to start without traffic and counters", folder.Path(activityFile))

@@ -13,7 +13,21 @@ type PortActivity struct {
 	End      topology.End
 	Basic    [mad.CounterCount]uint32
 	Extended [8]uint64
-	Errors   [mad.CounterCount]float64
+	// Additional is nil for a port without 64-bit error counters. If the port has them, they then start from Basic.
+	Additional *[14]uint64
+	Errors     [mad.CounterCount]float64
+}
+
+func (a *PortActivity) additional() (values [14]uint64) {
+	if a.Additional != nil {
+		return *a.Additional
+	}
+	for c := range mad.Counter(mad.CounterCount) {
+		if mad.AdditionalSet.Has(c) {
+			values[c.AdditionalIndex()] = uint64(a.Basic[c])
+		}
+	}
+	return values
 }
 
 // Activity returns the flows, and the ports that have counted anything.
@@ -29,6 +43,9 @@ func (f *Network) Activity() (flows []Flow, ports []PortActivity) {
 			p, activity := &n.ports[i], PortActivity{}
 			if p.accrue(now); p.counters != nil {
 				activity.Basic, activity.Extended = p.counters.basic, p.counters.extended
+				if n.hasAdditionalCounters() {
+					activity.Additional = new(p.counters.additional)
+				}
 			}
 			if p.meter != nil {
 				activity.Errors = p.meter.errors
@@ -52,7 +69,8 @@ func (f *Network) Resume(flows []Flow, ports []PortActivity) error {
 	}
 	for _, activity := range ports {
 		p := f.port(activity.End)
-		if p.counters = (&counters{activity.Basic, activity.Extended}); activity.Errors != [mad.CounterCount]float64{} {
+		p.counters = &counters{activity.Basic, activity.Extended, activity.additional()}
+		if activity.Errors != [mad.CounterCount]float64{} {
 			p.metered(time.Now()).errors = activity.Errors
 		}
 	}

@@ -6,7 +6,12 @@ import "isrsh/internal/ib/mad"
 type counters struct {
 	basic    [mad.CounterCount]uint32
 	extended [8]uint64
+	// additional moves only where the node has it.
+	additional [14]uint64
 }
+
+// hasAdditionalCounters reports whether the chip keeps its errors and PortXmitWait in 64 bits too.
+func (n *node) hasAdditionalCounters() bool { return n.ports[0].best >= mad.EDR }
 
 // count adds to a counter, which stops at its maximum. Management datagrams are not counted.
 func (p *port) count(c mad.Counter, amount uint64) {
@@ -16,6 +21,9 @@ func (p *port) count(c mad.Counter, amount uint64) {
 	p.counters.basic[c] = saturatingSum(c, p.counters.basic[c], amount)
 	if c >= mad.XmitData && c <= mad.RcvPackets {
 		p.counters.extended[c-mad.XmitData] += amount
+	}
+	if mad.AdditionalSet.Has(c) && p.node.hasAdditionalCounters() {
+		p.counters.additional[c.AdditionalIndex()] += amount
 	}
 	if c == mad.XmitPackets || c == mad.RcvPackets {
 		p.counters.extended[c-mad.XmitData+2] += amount // all are unicast
@@ -36,7 +44,12 @@ func performanceAgent(at *port, packet *mad.Packet) mad.Status {
 		if at.node.kind == mad.Switch {
 			capabilities |= mad.CapAllPortSelect
 		}
-		return classPortInfo(packet, capabilities)
+		status := classPortInfo(packet, capabilities)
+		if at.node.hasAdditionalCounters() {
+			// CapabilityMask2 ends above the five bits of the response time.
+			packet.Data()[7] |= mad.Cap2AdditionalCounters << 5
+		}
+		return status
 	case attr != mad.AttrPortCounters && attr != mad.AttrPortCountersExtended:
 		return mad.StatusBadAttribute
 	}
@@ -54,9 +67,12 @@ func performanceAgent(at *port, packet *mad.Packet) mad.Status {
 	for i := range ports {
 		ports[i].accrueNow()
 	}
-	if packet.Attr() == mad.AttrPortCounters {
+	switch {
+	case packet.Attr() == mad.AttrPortCounters:
 		answerBasic(ports, packet)
-	} else {
+	case at.node.hasAdditionalCounters():
+		answerAdditional(ports, packet)
+	default:
 		answerExtended(ports, packet)
 	}
 	return 0
@@ -94,4 +110,22 @@ func answerExtended(ports []port, packet *mad.Packet) {
 	}
 	clear(packet.Data())
 	packet.Store(&sum)
+}
+
+// answerAdditional answers with the whole of PortCountersExtended.
+func answerAdditional(ports []port, packet *mad.Packet) {
+	var sum mad.AdditionalCounters
+	packet.Load(&sum)
+	clear(sum.Values[:])
+	for i := range ports {
+		for c := 0; ports[i].counters != nil && c < len(sum.Values); c++ {
+			value := &ports[i].counters.additional[c]
+			if packet.Method() == mad.Set && sum.Select&(1<<c) != 0 {
+				*value = 0
+			}
+			sum.Values[c] += *value
+		}
+	}
+	answerExtended(ports, packet)
+	mad.Encode(packet.Data(), &sum)
 }

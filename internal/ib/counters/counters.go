@@ -17,6 +17,7 @@ const (
 	attrClassPortInfo mad.Attr = 0x01
 	// capExtendedNoIETF announces PortCountersExtended without its unicast and multicast counters.
 	capExtendedNoIETF = 1 << 10
+	dataCounters      = mad.TrafficCounters &^ (1 << mad.XmitWait)
 )
 
 var errNoLID = errors.New("it has no LID")
@@ -31,6 +32,7 @@ type Reading struct {
 	QP1Dropped    uint16
 	Basic         [mad.CounterCount]uint32
 	Extended      [8]uint64
+	Additional    [14]uint64
 	At            time.Time
 	Err           error
 }
@@ -47,20 +49,33 @@ func (r *Reading) ExtendedCount() int {
 	}
 }
 
+// HasAdditional reports whether the port keeps its errors and PortXmitWait in 64 bits.
+func (r *Reading) HasAdditional() bool {
+	return r.Capabilities2&mad.Cap2AdditionalCounters != 0 && r.ExtendedCount() > 0
+}
+
 // Wide returns the counters that the port keeps in 64 bits.
 func (r *Reading) Wide() mad.CounterSet {
-	if r.ExtendedCount() == 0 {
+	switch {
+	case r.HasAdditional():
+		return dataCounters | mad.AdditionalSet
+	case r.ExtendedCount() > 0:
+		return dataCounters
+	default:
 		return 0
 	}
-	return mad.TrafficCounters &^ (1 << mad.XmitWait)
 }
 
 // Value returns a counter in the most bits that the port has for it.
 func (r *Reading) Value(c mad.Counter) uint64 {
-	if r.Wide().Has(c) {
+	switch {
+	case !r.Wide().Has(c):
+		return uint64(r.Basic[c])
+	case dataCounters.Has(c):
 		return r.Extended[c-mad.XmitData]
+	default:
+		return r.Additional[c.AdditionalIndex()]
 	}
-	return uint64(r.Basic[c])
 }
 
 // Of addresses ports for Read.
@@ -115,6 +130,7 @@ func Read(ctx context.Context, client *mad.Client, readings []Reading) error {
 	const portSelectAt, qp1DroppedAt = 1, 20
 	var basic mad.PortCounters
 	var extended mad.ExtendedCounters
+	var additional mad.AdditionalCounters
 	return client.Run(ctx, len(jobs), func(i int, request *mad.Packet) {
 		r := &readings[jobs[i].reading]
 		request.Request(r.LID, mad.ClassPerformance, mad.Get, jobs[i].attr, 0)
@@ -132,6 +148,10 @@ func Read(ctx context.Context, client *mad.Client, readings []Reading) error {
 		default:
 			reply.Load(&extended)
 			r.Extended = extended.Values
+			if r.HasAdditional() {
+				reply.Load(&additional)
+				r.Additional = additional.Values
+			}
 		}
 	})
 }
@@ -139,9 +159,23 @@ func Read(ctx context.Context, client *mad.Client, readings []Reading) error {
 // Clearing is a wish to zero counters of a port that has been read. A failure ends up in its Err.
 type Clearing struct {
 	*Reading
-	// Select and SelectExtended are the masks of the two attributes.
-	Select         mad.CounterSet
-	SelectExtended uint16
+	// Select is the mask of PortCounters, and the others are the two of PortCountersExtended.
+	Select           mad.CounterSet
+	SelectExtended   uint16
+	SelectAdditional uint32
+}
+
+// Cleared returns what a counter held, in the most bits that are to be cleared, or 0 if it is to stay.
+func (c Clearing) Cleared(counter mad.Counter) uint64 {
+	switch {
+	case dataCounters.Has(counter) && c.SelectExtended&(1<<(counter-mad.XmitData)) != 0,
+		mad.AdditionalSet.Has(counter) && c.SelectAdditional&(1<<counter.AdditionalIndex()) != 0:
+		return c.Value(counter)
+	case c.Select.Has(counter):
+		return uint64(c.Basic[counter])
+	default:
+		return 0
+	}
 }
 
 // Clearing returns the wish to zero counters in both attributes.
@@ -150,8 +184,13 @@ func (r *Reading) Clearing(which mad.CounterSet) Clearing {
 	if r.Capabilities&mad.CapXmitWait == 0 {
 		c.Select &^= 1 << mad.XmitWait
 	}
-	if which&r.Wide() != 0 {
+	if which&dataCounters != 0 {
 		c.SelectExtended = 1<<r.ExtendedCount() - 1
+	}
+	for counter := range mad.Counter(mad.CounterCount) {
+		if (c.Select & r.Wide() & mad.AdditionalSet).Has(counter) {
+			c.SelectAdditional |= 1 << counter.AdditionalIndex()
+		}
 	}
 	return c
 }
@@ -161,10 +200,11 @@ func Clear(ctx context.Context, client *mad.Client, clearings []Clearing) error 
 	var jobs []Clearing // each for one attribute
 	for _, c := range clearings {
 		if c.Err == nil && c.Select != 0 {
-			jobs = append(jobs, Clearing{c.Reading, c.Select, 0})
+			jobs = append(jobs, Clearing{Reading: c.Reading, Select: c.Select})
 		}
-		if c.Err == nil && c.SelectExtended != 0 {
-			jobs = append(jobs, Clearing{c.Reading, 0, c.SelectExtended})
+		if c.Err == nil && (c.SelectExtended != 0 || c.SelectAdditional != 0) {
+			c.Select = 0
+			jobs = append(jobs, c)
 		}
 	}
 	return client.Run(ctx, len(jobs), func(i int, request *mad.Packet) {
@@ -174,6 +214,7 @@ func Clear(ctx context.Context, client *mad.Client, clearings []Clearing) error 
 		} else {
 			request.Request(c.LID, mad.ClassPerformance, mad.Set, mad.AttrPortCountersExtended, 0)
 			request.Store(&mad.ExtendedCounters{Port: c.Port, Select: c.SelectExtended})
+			request.Store(&mad.AdditionalCounters{Select: c.SelectAdditional})
 		}
 	}, func(i int, _ *mad.Packet, err error) { jobs[i].Err = cmp.Or(jobs[i].Err, err) })
 }

@@ -16,6 +16,9 @@ const (
 	CapXmitWait         = 1 << 12
 )
 
+// Cap2AdditionalCounters announces AdditionalCounters in the CapabilityMask2 of ClassPortInfo.
+const Cap2AdditionalCounters = 1 << 1
+
 // Counter is a field of PortCounters, numbered as its bit in the select mask.
 type Counter int
 
@@ -108,5 +111,25 @@ func (e *ExtendedCounters) layout(c codec) {
 	c.u16(&e.Select, 16)
 	for i := range e.Values {
 		c.u64(&e.Values[i], 64*(i+1))
+	}
+}
+
+// AdditionalCounters is the rest of PortCountersExtended, on ports that have it. Values are, as
+// their bits in Select: the error counters in the order of PortCounters, PortXmitWait and QP1Dropped.
+type AdditionalCounters struct {
+	Select uint32
+	Values [14]uint64
+}
+
+// AdditionalSet holds the counters that AdditionalCounters has in 64 bits.
+const AdditionalSet = ErrorCounters | 1<<XmitWait
+
+// AdditionalIndex returns the place in AdditionalCounters of a counter in AdditionalSet.
+func (c Counter) AdditionalIndex() int { return int(min(c, VL15Dropped+1)) }
+
+func (a *AdditionalCounters) layout(c codec) {
+	c.u32(&a.Select, 32)
+	for i := range a.Values {
+		c.u64(&a.Values[i], 576+64*i)
 	}
 }

@@ -87,6 +87,9 @@ func sumOf(readings []counters.Reading) counters.Reading {
 		for i, value := range r.Extended {
 			sum.Extended[i] += value
 		}
+		for i, value := range r.Additional {
+			sum.Additional[i] += value
+		}
 		sum.QP1Dropped += min(r.QP1Dropped, ^sum.QP1Dropped)
 	}
 	return sum
@@ -124,6 +127,9 @@ func counterFields(r *counters.Reading, extended bool) Fields {
 		for i := range r.ExtendedCount() {
 			f.List = append(f.List, Field{extendedNames[i], r.Extended[i]})
 		}
+		if r.HasAdditional() {
+			f.List = append(f.List, additionalFields(r)...)
+		}
 		return f
 	}
 	f.Heading = fmt.Sprintf("# Port counters: Lid %d port %d (CapMask: 0x%02X)", r.LID, r.Port, r.Capabilities)
@@ -137,6 +143,16 @@ func counterFields(r *counters.Reading, extended bool) Fields {
 		f.List = append(f.List, Field{c.String(), r.Basic[c]})
 	}
 	return f
+}
+
+func additionalFields(r *counters.Reading) []Field {
+	fields := []Field{{"CounterSelect2", hex(8, 0)}}
+	for c := range mad.Counter(mad.CounterCount) {
+		if mad.AdditionalSet.Has(c) {
+			fields = append(fields, Field{c.String(), r.Value(c)})
+		}
+	}
+	return append(fields, Field{"QP1Dropped", r.Additional[len(r.Additional)-1]})
 }
 
 // VendorInfo is the result of vendstat -N.

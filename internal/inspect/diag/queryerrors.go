@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"isrsh/internal/ib/counters"
@@ -55,11 +56,11 @@ func (q *ErrorQuery) beyond(r *counters.Reading) (fields []Field) {
 		most[limit.Counter] = limit.Most
 	}
 	for _, c := range q.Suppressed {
-		most[c] = uint64(c.Max())
+		most[c] = math.MaxUint64
 	}
 	for c := range mad.Counter(mad.CounterCount) {
-		if (c.IsError() || c == mad.XmitWait) && uint64(r.Basic[c]) > most[c] && r.Err == nil && !q.OnlyData {
-			fields = append(fields, Field{c.String(), r.Basic[c]})
+		if mad.AdditionalSet.Has(c) && r.Value(c) > most[c] && r.Err == nil && !q.OnlyData {
+			fields = append(fields, Field{c.String(), r.Value(c)})
 		}
 	}
 	return fields
@@ -81,7 +82,7 @@ func (q *ErrorQuery) Failures() (count int) {
 	return count
 }
 
-// scaled prints a traffic counter in the stock tool's units, which go by 1024.
+// scaled prints a counter in the stock tool's units, which go by 1024.
 func scaled(value uint64, isData bool) string {
 	amount, units, unit := float32(value), " KMGTPE", 0
 	for whole := value / 1024; whole > 0; whole /= 1024 {
@@ -113,7 +114,11 @@ func trafficText(r *counters.Reading, withZeros bool) string {
 func (q *ErrorQuery) errorText(r *counters.Reading) string {
 	var text strings.Builder
 	for _, f := range q.beyond(r) {
-		fmt.Fprintf(&text, " [%s == %d]", f.Name, f.Value)
+		if value, _ := f.Value.(uint64); r.HasAdditional() {
+			fmt.Fprintf(&text, " [%s == %d (%s)]", f.Name, value, scaled(value, false))
+		} else {
+			fmt.Fprintf(&text, " [%s == %d]", f.Name, value)
+		}
 	}
 	if text.Len() > 0 && q.Data {
 		text.WriteString(trafficText(r, false))

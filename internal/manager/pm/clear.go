@@ -27,8 +27,7 @@ func (m *Manager) Clear(ctx context.Context, by string, clearings []counters.Cle
 	for i, c := range clearings {
 		values, faulty := map[string]uint64{}, false
 		for counter := range mad.Counter(mad.CounterCount) {
-			selected := c.Select.Has(counter) || c.Wide().Has(counter) && c.SelectExtended&(1<<(counter-mad.XmitData)) != 0
-			if value := c.Value(counter); selected && value != 0 {
+			if value := c.Cleared(counter); value != 0 {
 				values[counter.String()], faulty = value, faulty || counter.IsError()
 			}
 		}

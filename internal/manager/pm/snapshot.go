@@ -39,6 +39,8 @@ type Port struct {
 	// held is what the hardware held at readAt.
 	held   [mad.CounterCount]uint64
 	readAt time.Time
+	// additional tells that held has the errors and PortXmitWait in 64 bits.
+	additional bool
 	// zeroed has the totals at the time of Zero, if there was one.
 	zeroed *[mad.CounterCount]uint64
 	// peer is the far end of the link when that was last up.
@@ -87,25 +89,53 @@ func (p *Port) advance(r *counters.Reading) (counted [mad.CounterCount]uint64, t
 		took = max(r.At.Sub(p.readAt), time.Microsecond)
 	}
 	p.readAt, p.Saturated = r.At, 0
+	if took > 0 && p.additional != r.HasAdditional() {
+		p.changeWidth(r, &counted)
+	}
+	p.additional = r.HasAdditional()
 	wide := r.Wide()
 	for c := range mad.Counter(mad.CounterCount) {
 		value := r.Value(c)
 		if value == uint64(c.Max()) && !wide.Has(c) {
 			p.Saturated |= 1 << c
 		}
-		if value == p.held[c] {
+		if value == p.held[c] && counted[c] == 0 {
 			continue
 		}
-		// Counters stop rather than wrap, so one that fell was reset, and has counted its value since.
-		if counted[c] = value; value > p.held[c] {
-			counted[c] -= p.held[c]
-		}
-		if p.Totals[c], p.held[c] = p.Totals[c]+counted[c], value; took > 0 {
+		counted[c] += increase(p.held[c], value)
+		p.Totals[c] += counted[c]
+		p.held[c] = value
+		if took > 0 {
 			p.Rates[c] = float64(counted[c]) / took.Seconds()
 		}
 	}
 	p.Short |= p.Saturated
 	return counted, took
+}
+
+// increase takes a counter that fell for one that was reset, since counters stop rather than wrap.
+func increase(before, now uint64) uint64 {
+	if now < before {
+		return now
+	}
+	return now - before
+}
+
+// changeWidth moves held between the narrow and the 64-bit counters, which are cleared apart and so cannot be compared.
+// That happens to totals stored from PortCounters alone, and after a change of firmware.
+func (p *Port) changeWidth(r *counters.Reading, counted *[mad.CounterCount]uint64) {
+	for c := range mad.Counter(mad.CounterCount) {
+		if !mad.AdditionalSet.Has(c) {
+			continue
+		}
+		if r.HasAdditional() {
+			counted[c] = increase(p.held[c], uint64(r.Basic[c]))
+			if r.Basic[c] == c.Max() {
+				p.Short |= 1 << c
+			}
+		}
+		p.held[c] = r.Value(c)
+	}
 }
 
 // noteCleared tells a port that its hardware counters were set to zero.

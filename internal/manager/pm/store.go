@@ -28,6 +28,8 @@ type storedPort struct {
 	Held   [mad.CounterCount]uint64  `json:"held"`
 	Zeroed *[mad.CounterCount]uint64 `json:"zeroed,omitzero"`
 	Short  mad.CounterSet            `json:"short,omitzero"`
+	// Additional tells that Held has the errors and PortXmitWait in 64 bits.
+	Additional bool `json:"additional,omitzero"`
 }
 
 type storedTally struct {
@@ -49,7 +51,7 @@ func (m *Manager) store() error {
 	all := stored{Format: storeFormat}
 	add := func(p *Port) {
 		if p.Totals != [mad.CounterCount]uint64{} {
-			all.Ports = append(all.Ports, storedPort{p.socket(), p.peer, p.readAt, p.Totals, p.held, p.zeroed, p.Short})
+			all.Ports = append(all.Ports, storedPort{p.socket(), p.peer, p.readAt, p.Totals, p.held, p.zeroed, p.Short, p.additional})
 		}
 	}
 	for i := range ports {
@@ -76,7 +78,10 @@ func (m *Manager) restore() error {
 		return err
 	}
 	for _, p := range all.Ports {
-		m.absent[p.At] = Port{Node: p.At.Node, Number: p.At.Port, Short: p.Short, Totals: p.Totals, held: p.Held, readAt: p.ReadAt, zeroed: p.Zeroed, peer: p.Peer}
+		m.absent[p.At] = Port{
+			Node: p.At.Node, Number: p.At.Port, Short: p.Short, Totals: p.Totals,
+			held: p.Held, readAt: p.ReadAt, additional: p.Additional, zeroed: p.Zeroed, peer: p.Peer,
+		}
 	}
 	for _, t := range all.Tallies {
 		if t.Counter < 0 || t.Counter >= mad.CounterCount {

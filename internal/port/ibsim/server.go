@@ -159,7 +159,7 @@ func (s *Server) admit(message *control, sender string) bool {
 	if isSM || len(s.slots) >= maxClients {
 		s.reap()
 	}
-	client := &slot{sender: sender, inbox: inbox, node: message.name()}
+	client := &slot{sender: sender, inbox: inbox, node: message.name(), shim: host.Uint32(message.Data[:]) < firstOwnID}
 	if !s.bindSlot(client) {
 		return false
 	}

@@ -21,6 +21,8 @@ type slot struct {
 	// probe is a second port at the same place, for answering control messages.
 	probe  *mad.Client
 	closed atomic.Bool
+	// shim marks a program under ibsim's preload library.
+	shim bool
 
 	mu sync.Mutex
 	// backlog waits for a client that is slow to read. While there is any, a goroutine sends it.
@@ -77,6 +79,9 @@ func (c *slot) forward() {
 }
 
 func (c *slot) deliver(p *mad.Packet) {
+	if c.shim && p.Class() == mad.ClassPerformance && p.Attr() == attrClassPortInfo && p.IsResponse() {
+		p = withoutAdditionalCounters(*p)
+	}
 	var wire [packetSize]byte
 	encodePacket(&wire, p)
 	c.mu.Lock()
@@ -87,6 +92,15 @@ func (c *slot) deliver(p *mad.Packet) {
 	if c.backlog = append(c.backlog, wire); len(c.backlog) == 1 {
 		go c.sendBacklog()
 	}
+}
+
+const attrClassPortInfo mad.Attr = 0x01
+
+// withoutAdditionalCounters keeps a client to the narrow error counters. The last of the 64-bit ones lie
+// beyond shimKeeps, where a stock tool would take what its buffer happened to hold for errors.
+func withoutAdditionalCounters(classPortInfo mad.Packet) *mad.Packet {
+	classPortInfo.Data()[7] &^= mad.Cap2AdditionalCounters << 5
+	return &classPortInfo
 }
 
 func (c *slot) sendBacklog() {
