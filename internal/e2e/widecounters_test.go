@@ -12,12 +12,8 @@ import (
 	"isrsh/internal/testkit"
 )
 
-// edrFile returns the topology of a small fat tree whose links run at EDR.
-func edrFile(tb testing.TB) string {
-	tb.Helper()
-	text := isrsh(tb, "--fabric", "fattree:4:2", "--sm", "disable", "-c", "enable; emulator save /dev/stdout")
-	return writeFile(tb, "edr.net", regexp.MustCompile(`4x[A-Z]DR`).ReplaceAllString(text, "4xEDR"))
-}
+// modernFabric has chips with 64-bit error counters.
+const modernFabric = "fattree:4:2"
 
 // wholeDatagrams goes round the shim, which drops the last 32 bytes of a datagram. For a tool that asks one thing
 // at a time it puts back those of performance management, and the capability that the server hides for that reason.
@@ -58,7 +54,7 @@ func (s simulator) wholeTools(tb testing.TB) func(line string) outcome {
 
 func TestWideCountersAsStockToolsSeeThem(t *testing.T) {
 	t.Parallel()
-	s := serveSim(t, "--fabric", edrFile(t))
+	s := serveSim(t, "--fabric", modernFabric)
 	const faults = "emulator; counter add 2 1 SymbolErrorCounter 5000000000; counter add 2 3 VL15Dropped 4; counter add 2 3 PortXmitWait 70000; counter add 2 1 PortXmitData 9000"
 	s.server.run(faults)
 	wantAll(t, finish(t, s.command(t, "ibqueryerrors")).stdout, "port 1: [SymbolErrorCounter == 65535]\n", "port 3: [VL15Dropped == 4] [PortXmitWait == 70000]\n", " 2 ports have errors")
@@ -96,7 +92,7 @@ func TestWideCountersAsStockToolsSeeThem(t *testing.T) {
 
 func TestTotalsGoOnFromNarrowCounters(t *testing.T) {
 	t.Parallel()
-	s := serve(t, t.TempDir(), "--fabric", edrFile(t))
+	s := serve(t, t.TempDir(), "--fabric", modernFabric)
 	total := func(s server, add, want string) {
 		t.Helper()
 		wantAll(t, s.run("emulator counter add 2 1 SymbolErrorCounter "+add+"; counters show 2 1 | include SymbolError"), " "+want+" ")

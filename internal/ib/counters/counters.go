@@ -26,15 +26,18 @@ var errNoLID = errors.New("it has no LID")
 type Reading struct {
 	LID  uint16
 	Port uint8
+	// WideOnly leaves Basic and QP1Dropped unread if the port has all counters in 64 bits, which saves a datagram.
+	WideOnly bool
 
 	Capabilities  uint16
 	Capabilities2 uint32
 	QP1Dropped    uint16
 	Basic         [mad.CounterCount]uint32
 	Extended      [8]uint64
-	Additional    [14]uint64
-	At            time.Time
-	Err           error
+	// Additional is nil unless the port has it and has answered.
+	Additional *[14]uint64
+	At         time.Time
+	Err        error
 }
 
 // ExtendedCount is how many counters of PortCountersExtended the port has.
@@ -66,17 +69,23 @@ func (r *Reading) Wide() mad.CounterSet {
 	}
 }
 
-// Value returns a counter in the most bits that the port has for it.
-func (r *Reading) Value(c mad.Counter) uint64 {
-	switch {
-	case !r.Wide().Has(c):
-		return uint64(r.Basic[c])
-	case dataCounters.Has(c):
-		return r.Extended[c-mad.XmitData]
-	default:
-		return r.Additional[c.AdditionalIndex()]
+// Values returns each counter in the most bits that the port has for it.
+func (r *Reading) Values() (values [mad.CounterCount]uint64) {
+	for c, value := range &r.Basic {
+		values[c] = uint64(value)
 	}
+	if r.ExtendedCount() > 0 {
+		copy(values[mad.XmitData:mad.XmitWait], r.Extended[:])
+	}
+	if r.Additional != nil {
+		copy(values[:mad.XmitData], r.Additional[:])
+		values[mad.XmitWait] = r.Additional[mad.XmitWait.AdditionalIndex()]
+	}
+	return values
 }
+
+// Value returns one of Values.
+func (r *Reading) Value(c mad.Counter) uint64 { return r.Values()[c] }
 
 // Of addresses ports for Read.
 func Of(f view.Fabric, ends []topology.End) []Reading {
@@ -121,10 +130,12 @@ func Read(ctx context.Context, client *mad.Client, readings []Reading) error {
 	}
 	jobs := make([]job, 0, 2*len(readings))
 	for i := range readings {
-		if r := &readings[i]; r.Err == nil {
-			if jobs = append(jobs, job{int32(i), mad.AttrPortCounters}); r.ExtendedCount() > 0 {
-				jobs = append(jobs, job{int32(i), mad.AttrPortCountersExtended})
-			}
+		r := &readings[i]
+		if r.Err == nil && (!r.WideOnly || !r.HasAdditional()) {
+			jobs = append(jobs, job{int32(i), mad.AttrPortCounters})
+		}
+		if r.Err == nil && r.ExtendedCount() > 0 {
+			jobs = append(jobs, job{int32(i), mad.AttrPortCountersExtended})
 		}
 	}
 	const portSelectAt, qp1DroppedAt = 1, 20
@@ -150,7 +161,7 @@ func Read(ctx context.Context, client *mad.Client, readings []Reading) error {
 			r.Extended = extended.Values
 			if r.HasAdditional() {
 				reply.Load(&additional)
-				r.Additional = additional.Values
+				r.Additional, r.At = new(additional.Values), time.Now()
 			}
 		}
 	})

@@ -87,10 +87,15 @@ func sumOf(readings []counters.Reading) counters.Reading {
 		for i, value := range r.Extended {
 			sum.Extended[i] += value
 		}
-		for i, value := range r.Additional {
-			sum.Additional[i] += value
-		}
 		sum.QP1Dropped += min(r.QP1Dropped, ^sum.QP1Dropped)
+	}
+	if sum.HasAdditional() {
+		sum.Additional = &[14]uint64{}
+		for _, r := range readings {
+			for i := 0; r.Additional != nil && i < len(r.Additional); i++ {
+				sum.Additional[i] += r.Additional[i]
+			}
+		}
 	}
 	return sum
 }

@@ -58,9 +58,10 @@ func (q *ErrorQuery) beyond(r *counters.Reading) (fields []Field) {
 	for _, c := range q.Suppressed {
 		most[c] = math.MaxUint64
 	}
+	values := r.Values()
 	for c := range mad.Counter(mad.CounterCount) {
-		if mad.AdditionalSet.Has(c) && r.Value(c) > most[c] && r.Err == nil && !q.OnlyData {
-			fields = append(fields, Field{c.String(), r.Value(c)})
+		if mad.AdditionalSet.Has(c) && values[c] > most[c] && r.Err == nil && !q.OnlyData {
+			fields = append(fields, Field{c.String(), values[c]})
 		}
 	}
 	return fields

@@ -50,6 +50,7 @@ func (m *Manager) poll(ctx context.Context, amend func(*round) error) (*Snapshot
 	}
 	r := &round{Snapshot: &Snapshot{Fabric: f}, ends: socketsInOrder(f)}
 	r.readings = counters.Of(f, r.ends)
+	r.markWide(m.Snapshot())
 	if err := counters.Read(ctx, m.options.Client, r.readings); err != nil {
 		return nil, err
 	}
@@ -62,6 +63,18 @@ func (m *Manager) poll(ctx context.Context, amend func(*round) error) (*Snapshot
 	m.snapshot.Store(r.Snapshot)
 	m.judge()
 	return r.Snapshot, err
+}
+
+// markWide spares the narrow counters of the ports whose totals already follow the 64-bit ones.
+func (r *round) markWide(before *Snapshot) {
+	earlier := before.Ports
+	for i, end := range r.ends {
+		at := socketOf(r.Fabric.Graph, end)
+		for len(earlier) > 0 && earlier[0].socket().Compare(at) < 0 {
+			earlier = earlier[1:]
+		}
+		r.readings[i].WideOnly = len(earlier) > 0 && earlier[0].additional && earlier[0].socket() == at
+	}
 }
 
 func socketsInOrder(f view.Fabric) []topology.End {

@@ -93,9 +93,9 @@ func (p *Port) advance(r *counters.Reading) (counted [mad.CounterCount]uint64, t
 		p.changeWidth(r, &counted)
 	}
 	p.additional = r.HasAdditional()
-	wide := r.Wide()
+	wide, values := r.Wide(), r.Values()
 	for c := range mad.Counter(mad.CounterCount) {
-		value := r.Value(c)
+		value := values[c]
 		if value == uint64(c.Max()) && !wide.Has(c) {
 			p.Saturated |= 1 << c
 		}
