@@ -212,7 +212,7 @@ func TestWithoutAManager(t *testing.T) {
 
 func TestWithAManager(t *testing.T) {
 	b := managed(t)
-	managers, err := diag.ListManagers(t.Context(), b.client, b.Fabric)
+	managers, _, err := diag.ListManagers(t.Context(), b.client, b.Fabric)
 	b.must(err)
 	b.checkText(managers, fmt.Sprintf("Master SM: Port=0 LID=%d GUID=A ", b.lid("A")), "Priority:3 Node_Type=SW Node_Description=A\n")
 	sa := diag.SA{Client: b.client}
