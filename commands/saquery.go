@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
@@ -90,6 +91,7 @@ func saquery(c call) (shell.Result, error) {
 	case c.Has("-g"):
 		return sa.Groups(c.Context())
 	case c.Has("-m"):
+		sa.Key = c.trustedKey()
 		if mlid := r.part(0, 0, 16, 0); r.err == nil {
 			return sa.Members(c.Context(), mlid)
 		}
@@ -103,7 +105,18 @@ func saquery(c call) (shell.Result, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
+	if _, isPKeys := like.(*mad.PKeyRecord); isPKeys {
+		sa.Key = c.trustedKey()
+	}
 	return sa.Records(c.Context(), like, r.named)
+}
+
+// trustedKey is for what only the trusted may see, and holds no key: the one given, or else this master's own.
+func (c call) trustedKey() uint64 {
+	if c.Has("--smkey") || !c.manages() {
+		return shell.Value[uint64](c.Call, "--smkey")
+	}
+	return settings.TrustedKey(c.Device.Config.Config())
 }
 
 // saRequest turns saquery's words and flags into the components of a record. It keeps the first error.

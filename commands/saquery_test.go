@@ -20,6 +20,8 @@ func TestSaquery(t *testing.T) {
 		"-g | json":                           `"MGID":"ff12:401b:ffff::ffff:ffff"`,
 		"MCMR --mlid 0xc000 -M 0x84":          "qkey....................0xb1b\n",
 		"PKTR 13 --smkey 1":                   "\t\t0xffff 0x0000",
+		"PKTR 13":                             "\t\t0xffff 0x0000",
+		"SMIR":                                "SM_Key................0x0000000000000000",
 		"SMIR --smkey 1":                      "SM_Key................0x0000000000000001",
 		"SL2VL 2//3 | include InPort | count": "25\n",
 		"LFTRecord 1/0 | json":                `"Block":0`,
@@ -29,13 +31,13 @@ func TestSaquery(t *testing.T) {
 		}
 	}
 	for line, want := range map[string]string{
-		"PKTR 13":        "the request is denied (status 0x0700)",
-		"PIR 1/256":      `"256" is not a number from 0 to 0xff`,
-		"NR ghost":       `no node is called "ghost"`,
-		"XR 1":           "is no kind of record",
-		"-L":             "give the name",
-		"-p --sgid 1":    "is no GID",
-		"--src-to-dst 1": "takes a source and a destination",
+		"PKTR 13 --smkey 0": "the request is denied (status 0x0700)",
+		"PIR 1/256":         `"256" is not a number from 0 to 0xff`,
+		"NR ghost":          `no node is called "ghost"`,
+		"XR 1":              "is no kind of record",
+		"-L":                "give the name",
+		"-p --sgid 1":       "is no GID",
+		"--src-to-dst 1":    "takes a source and a destination",
 	} {
 		if got, err := b.try(NewSession(b.who), "enable; utilities saquery "+line); err == nil || !strings.Contains(got, want) {
 			t.Errorf("%s: want a failure with %q, got\n%.500s", line, want, got)

@@ -18,7 +18,7 @@ func saqueryFlags() []shell.Flag {
 	word := func(long, name, help string) shell.Flag {
 		return shell.Flag{Long: long, Help: help, Value: &shell.Arg{Name: name, Help: help}}
 	}
-	key := number("", "--smkey", "The SM_Key, which reveals members, P_Key tables and keys", 64)
+	key := number("", "--smkey", "The sa-key, which reveals members, P_Key tables and keys", 64)
 	key.Value.Secret = true
 	return []shell.Flag{
 		{Short: "-D", Long: "--list", Help: "The LID and name of each adapter"},

@@ -4,16 +4,18 @@ import (
 	"context"
 	"fmt"
 
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
 	"isrsh/internal/manager/sa"
 )
 
 // administer hands the swept subnet to subnet administration, which the first sweep of a term starts.
 func (s *sweep) administer(ctx context.Context) error {
-	fabric := sa.SweepResult{Subnet: s.subnet, Tables: make(routing.Tables, len(s.subnet.Nodes)), Partitions: s.partitions()}
+	fabric := sa.SweepResult{Subnet: s.subnet, Tables: make(routing.Tables, len(s.subnet.Nodes)), Partitions: s.partitions(), DroppedSLs: s.droppedSLs()}
 	if s.routes.Plan != nil {
 		fabric.Tables = s.routes.Plan.TablesFor(s.subnet.Graph)
 	}
@@ -22,8 +24,45 @@ func (s *sweep) administer(ctx context.Context) error {
 		return nil
 	}
 	m := s.Manager
-	m.admin.Store(sa.Start(ctx, sa.Options{Client: m.client, Manager: m.info, Regrouped: m.inbox.nudge, Refused: m.noteRefusedJoin}, fabric))
+	m.admin.Store(sa.Start(ctx, sa.Options{
+		Client: m.client, Manager: m.info, Regrouped: m.inbox.nudge, Refused: m.noteRefusedJoin,
+		TrustedKey: func() uint64 { return settings.TrustedKey(m.inbox.config()) }, WrongKey: m.reportWrongSAKey,
+	}, fabric))
 	return nil
+}
+
+// droppedSLs goes by the QoS tables that this manager writes. It reads no others.
+func (s *sweep) droppedSLs() map[topology.End]uint16 {
+	dropped := map[topology.End]uint16{}
+	for end, tables := range s.qosTables {
+		for sl, vl := range tables.SLToVL {
+			if vl == mad.ManagementVL {
+				dropped[end] |= 1 << sl
+			}
+		}
+	}
+	return dropped
+}
+
+// forwardTrap passes a trap on to the hosts that have subscribed to it.
+func (m *Manager) forwardTrap(trap *mad.Packet) {
+	if admin := m.admin.Load(); admin != nil && trap.Attr() == mad.AttrNotice {
+		var notice mad.Notice
+		trap.Load(&notice)
+		admin.Forward(notice)
+	}
+}
+
+func (m *Manager) reportWrongSAKey(port mad.GUID) {
+	subnet := m.Snapshot().Subnet
+	if subnet == nil {
+		return
+	}
+	names := naming.New(subnet.Graph, subnet.Self.Node, m.names())
+	if end, found := names.ResolveGUID(port); found {
+		source := names.Port(end)
+		m.events.AddAbout(event.SAKeyViolation, event.Subject{Source: source}, source+" asked subnet administration with a wrong key", subnet.Graph.Nodes[end.Node].GUID)
+	}
 }
 
 // stopAdministering forgets all that hosts have registered. They register again with the next master.

@@ -38,7 +38,7 @@ func multicastEntries(subnet *discover.Subnet, node int) (entries int, hasTop bo
 	if subnet.Info(topology.End{Node: node}).Capabilities&capMulticastTop == 0 {
 		return entries, false
 	}
-	return min(entries, sa.MaxGroups), entries > 0
+	return min(entries, sa.MaxMLIDs), entries > 0
 }
 
 // readMulticast learns the entries that another master, or an earlier life of a switch, left behind.

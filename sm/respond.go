@@ -61,6 +61,7 @@ func (m *Manager) answer(p *mad.Packet) {
 		return
 	case p.Method() == mad.Trap:
 		m.reportViolation(p)
+		m.forwardTrap(p)
 		p.Answer(0)
 		p.SetMKey(settings.MKey.Get(m.inbox.config()))
 	case p.Attr() != mad.AttrSMInfo:

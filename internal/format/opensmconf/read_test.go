@@ -22,6 +22,14 @@ func TestRealFile(t *testing.T) {
 	}
 }
 
+func TestKeys(t *testing.T) {
+	found, err := Read("f", "sm_key 0x2\nsa_key 0x3\nm_key_protection_level 2\nm_key_lease_period 60\n")
+	c := config.Config{}.With(found.Edits...)
+	if err != nil || settings.TrustedKey(c) != 3 || settings.MKeyProtection.Get(c) != 2 || settings.MKeyLease.Get(c) != 60 {
+		t.Errorf("error %v, took %v", err, found.Taken)
+	}
+}
+
 func TestBrokenFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"lmc 1\nlmc 8": `f:2: lmc: "8" is not a number from 0 to 7`, "qos maybe": "neither TRUE nor FALSE", "max_op_vls 6": "1 to 5",

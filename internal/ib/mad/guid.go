@@ -38,6 +38,9 @@ func (g *GUID) UnmarshalText(text []byte) (err error) {
 // DefaultPrefix is the link-local subnet prefix that ports have at power-on.
 const DefaultPrefix = 0xfe80 << 48
 
+// AdministrationGUID stands for subnet administration in a global route header, wherever it runs.
+const AdministrationGUID GUID = 0x0200000000000002
+
 // GID is a subnet prefix followed by a port GUID, or a multicast address (4.1.1).
 type GID [16]byte
 

@@ -17,6 +17,7 @@ const (
 	SACapCapabilityMatch = 1 << 13
 
 	SACap2MulticastTop   = 1 << 3
+	SACap2AliasGUIDs     = 1 << 5
 	SACap2FullPortInfo   = 1 << 6
 	SACap2ExtendedSpeeds = 1 << 7
 	SACap2SendOnlyFull   = 1 << 12

@@ -26,6 +26,9 @@ const (
 	ArbitrationByBlock Components = 1 << 2
 )
 
+// GUIDsByEntry is the component of the i-th GUID of a GUIDInfoRecord.
+func GUIDsByEntry(i int) Components { return 1 << (4 + i) }
+
 // SLToVLRecord is the record of 15.2.5.4.
 type SLToVLRecord struct {
 	LID             uint16

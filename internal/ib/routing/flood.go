@@ -22,7 +22,7 @@ type MulticastFault struct {
 func VerifyMulticast(g *topology.Graph, tables map[uint16][]topology.End, groups []Group) []MulticastFault {
 	members := map[uint16][]Member{}
 	for _, group := range groups {
-		members[group.MLID] = group.Members
+		members[group.MLID] = append(members[group.MLID], group.Members...)
 	}
 	for mlid, ports := range tables {
 		all := slices.Clone(members[mlid])

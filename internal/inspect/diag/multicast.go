@@ -54,9 +54,20 @@ func (sa SA) memberships(ctx context.Context, f view.Fabric) (groups []routing.G
 	for end, port := range f.Graph.EndPorts() {
 		ports[port.GUID] = end
 	}
+	asked := map[mad.GUID]bool{}
 	for _, r := range records {
-		end, present := ports[r.PortGID.GUID()]
-		if !present || r.JoinState == 0 {
+		if r.JoinState == 0 {
+			continue
+		}
+		guid := r.PortGID.GUID()
+		if _, isPort := ports[guid]; !isPort && !asked[guid] {
+			asked[guid] = true
+			if end, found := f.LIDs.Owner(int(sa.lidOf(ctx, r.PortGID))); found {
+				ports[guid] = end
+			}
+		}
+		end, present := ports[guid]
+		if !present {
 			continue
 		}
 		if len(groups) == 0 || groups[len(groups)-1].MLID != r.MLID {
@@ -66,6 +77,16 @@ func (sa SA) memberships(ctx context.Context, f view.Fabric) (groups []routing.G
 		group.Members = append(group.Members, routing.Member{Port: end, SendOnly: r.JoinState&(mad.JoinFull|mad.JoinNonMember) == 0})
 	}
 	return groups, err == nil
+}
+
+// lidOf returns the LID of the port that has an alias, or 0.
+func (sa SA) lidOf(ctx context.Context, alias mad.GID) uint16 {
+	like := mad.PathRecord{SGID: alias, DGID: alias, Paths: 1}
+	paths, _ := recordsLike(ctx, sa, &like, mad.PathBySGID|mad.PathByDGID|mad.PathByPaths) // a member that is gone has none
+	if len(paths) == 0 {
+		return 0
+	}
+	return paths[0].SLID
 }
 
 // multicastTables returns the switch ports that are set for each multicast LID.

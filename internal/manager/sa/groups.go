@@ -1,22 +1,24 @@
 package sa
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/routing"
-	"isrsh/internal/ib/topology"
 )
 
 // groups are the multicast groups of the subnet.
 type groups struct {
 	byMGID map[mad.GID]*group
-	// byMLID starts at the first multicast LID and ends at the last in use. It has nil for a free one.
-	byMLID      []*group
+	// trees starts at the first multicast LID and ends at the last in use. It has nil for a free one.
+	trees []*tree
+	// shared has the multicast LIDs of the solicited-node groups.
+	shared      map[solicitedNodes]uint16
 	memberships int
-	// version counts the changes of members.
+	// version counts the changes of the trees.
 	version uint64
 	// refused has the ports of which Refused has been told.
 	refused map[mad.GUID]bool
@@ -26,12 +28,15 @@ type group struct {
 	mad.MemberRecord
 	// permanent marks a group of a partition, which needs no member.
 	permanent bool
-	members   map[mad.GUID]membership
+	// members are ports and aliases.
+	members map[mad.GUID]membership
 }
 
 type membership struct {
 	state mad.JoinState
 	proxy bool
+	// port is the member itself, or the port whose alias it is.
+	port mad.GUID
 }
 
 const (
@@ -39,70 +44,41 @@ const (
 	receiving = mad.JoinFull | mad.JoinNonMember
 )
 
-func newGroups() groups { return groups{byMGID: map[mad.GID]*group{}, refused: map[mad.GUID]bool{}} }
-
-// GroupsVersion changes whenever the result of Groups does.
-func (s *Server) GroupsVersion() uint64 {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.groups.version
+func newGroups() groups {
+	return groups{byMGID: map[mad.GID]*group{}, shared: map[solicitedNodes]uint16{}, refused: map[mad.GUID]bool{}}
 }
 
-// Groups returns the groups with those members that a graph has, which may be newer than the server's.
-func (s *Server) Groups(g *topology.Graph) (list []routing.Group) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, group := range s.groups.byMLID {
-		if group == nil || len(group.members) == 0 {
-			continue
-		}
-		members := make([]routing.Member, 0, len(group.members))
-		for guid, m := range group.members {
-			was := s.view.byGUID[guid]
-			node, found := g.Find(s.view.graph.Nodes[was.Node].GUID)
-			if found && int(was.Port) < len(g.Nodes[node].Ports) {
-				members = append(members, routing.Member{Port: topology.End{Node: node, Port: was.Port}, SendOnly: m.state&receiving == 0})
-			}
-		}
-		list = append(list, routing.Group{MLID: group.MLID, Members: members})
-	}
-	return list
-}
-
-// freeMLID returns the lowest, or 0 if the switches have room for no more.
-func (s *Server) freeMLID() uint16 {
-	index := slices.Index(s.groups.byMLID, nil)
-	if index < 0 {
-		index = len(s.groups.byMLID)
-	}
-	if index >= s.view.groupRoom {
-		return 0
-	}
-	return uint16(mad.FirstMulticastLID + index)
-}
-
-// addGroup takes a record with the MLID that freeMLID gave.
+// addGroup takes a record with the MLID that mlidFor gave.
 func (s *Server) addGroup(record mad.MemberRecord) *group {
-	g, index := &group{MemberRecord: record, members: map[mad.GUID]membership{}}, int(record.MLID-mad.FirstMulticastLID)
-	if index == len(s.groups.byMLID) {
-		s.groups.byMLID = append(s.groups.byMLID, nil)
-	}
-	s.groups.byMLID[index], s.groups.byMGID[g.MGID] = g, g
+	g := &group{MemberRecord: record, members: map[mad.GUID]membership{}}
+	s.groups.byMGID[g.MGID] = g
+	s.groups.takeMLID(g)
 	s.reportGroup(mad.TrapGroupCreated, g)
 	return g
 }
 
 // setMembership removes the member if the state is empty.
 func (s *Server) setMembership(g *group, port mad.GUID, m membership) {
-	changed := g.members[port].state != m.state
+	before, known := g.members[port]
+	if m.port = before.port; !known {
+		m.port = s.view.portOf(port)
+	}
 	s.groups.memberships -= len(g.members)
 	if g.members[port] = m; m.state == 0 {
 		delete(g.members, port)
 	}
-	if s.groups.memberships += len(g.members); changed {
+	s.groups.memberships += len(g.members)
+	if s.groups.treeOf(g).change(m.port, before.state, m.state) {
 		s.groups.version++
 		s.Regrouped()
 	}
+}
+
+// sorted orders the groups by MLID, and then by MGID.
+func (gs *groups) sorted() []*group {
+	return slices.SortedFunc(maps.Values(gs.byMGID), func(a, b *group) int {
+		return cmp.Or(cmp.Compare(a.MLID, b.MLID), bytes.Compare(a.MGID[:], b.MGID[:]))
+	})
 }
 
 // dropIfAbandoned deletes a group that has lost its last full member.
@@ -119,10 +95,7 @@ func (s *Server) dropIfAbandoned(g *group) {
 		s.setMembership(g, port, membership{})
 	}
 	delete(s.groups.byMGID, g.MGID)
-	s.groups.byMLID[g.MLID-mad.FirstMulticastLID] = nil
-	for n := len(s.groups.byMLID); n > 0 && s.groups.byMLID[n-1] == nil; n-- {
-		s.groups.byMLID = s.groups.byMLID[:n-1]
-	}
+	s.groups.releaseMLID(g)
 	s.reportGroup(mad.TrapGroupDeleted, g)
 }
 
@@ -136,8 +109,8 @@ func (s *Server) reviseGroups() {
 	maps.DeleteFunc(s.groups.refused, func(port mad.GUID, _ bool) bool { return gone(port) })
 	for _, g := range s.groups.byMGID {
 		g.permanent = false
-		for port := range g.members {
-			if gone(port) || v.partitionOf(port, g.PKey) == nil {
+		for port, m := range g.members {
+			if gone(m.port) || v.partitionOf(m.port, g.PKey) == nil {
 				s.setMembership(g, port, membership{})
 			}
 		}
@@ -147,10 +120,8 @@ func (s *Server) reviseGroups() {
 			s.keepPermanent(record)
 		}
 	}
-	for _, g := range slices.Clone(s.groups.byMLID) {
-		if g != nil {
-			s.dropIfAbandoned(g)
-		}
+	for _, g := range s.groups.byMGID {
+		s.dropIfAbandoned(g)
 	}
 }
 
@@ -159,7 +130,7 @@ func (s *Server) keepPermanent(record mad.MemberRecord) {
 	if g := s.groups.byMGID[record.MGID]; g != nil {
 		record.MLID = g.MLID
 		g.MemberRecord, g.permanent = record, true
-	} else if record.MLID = s.freeMLID(); record.MLID != 0 {
+	} else if record.MLID = s.mlidFor(record.MGID, record.PKey); record.MLID != 0 {
 		s.addGroup(record).permanent = true
 	}
 }
@@ -176,21 +147,20 @@ func (s *Server) listMembers(_ context.Context, q *query) mad.Status {
 	var asked mad.MemberRecord
 	q.Load(&asked)
 	wanted, byPort, byPKey := groupDemands(q.request, &asked), q.settle(mad.MemberByPortGID), q.settle(mad.MemberByPKey)
-	port, status := q.actsFor(asked.PortGID)
-	if byPort && status != 0 {
+	if _, status := q.actsFor(asked.PortGID); byPort && status != 0 {
 		return 0
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	candidates := s.groups.byMLID
-	if q.named.Has(mad.MemberByMGID) {
-		candidates = []*group{s.groups.byMGID[asked.MGID]}
+	candidates := []*group{s.groups.byMGID[asked.MGID]}
+	if !q.named.Has(mad.MemberByMGID) {
+		candidates = s.groups.sorted()
 	}
 	for _, g := range candidates {
 		switch {
 		case g == nil || !q.seesPartition(g.PKey) || !wanted.metBy(&g.MemberRecord) || byPKey && asked.PKey|mad.FullMember != g.PKey:
 		case byPort:
-			if record := g.recordOf(q.gid(port)); record.JoinState != 0 {
+			if record := g.recordOf(mad.NewGID(q.own().Prefix, asked.PortGID.GUID())); record.JoinState != 0 {
 				q.offer(record)
 			}
 		case !q.trusted || len(g.members) == 0:

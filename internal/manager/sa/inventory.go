@@ -21,7 +21,7 @@ func (*Server) listClassInfo(_ context.Context, q *query) mad.Status {
 	q.offer(&mad.SAInfo{
 		BaseVersion: 1, ClassVersion: mad.SAVersion, ResponseTime: responseTime,
 		Capabilities:  mad.SACapMulticast | mad.SACapCapabilityMatch,
-		Capabilities2: mad.SACap2MulticastTop | mad.SACap2FullPortInfo | mad.SACap2ExtendedSpeeds | mad.SACap2SendOnlyFull,
+		Capabilities2: mad.SACap2MulticastTop | mad.SACap2AliasGUIDs | mad.SACap2FullPortInfo | mad.SACap2ExtendedSpeeds | mad.SACap2SendOnlyFull,
 		Redirect:      mad.AgentAddress{QP: generalQP, QKey: generalQKey}, Trap: mad.AgentAddress{QKey: generalQKey},
 	})
 	return 0

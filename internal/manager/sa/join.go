@@ -13,6 +13,15 @@ const (
 	createComponents = mad.MemberByQKey | mad.MemberByPKey | mad.MemberBySL | mad.MemberByFlowLabel | mad.MemberByTClass
 )
 
+func memberGIDs(r *request) (gids [2]mad.GID) {
+	if r.named.Has(mad.MemberByPortGID) {
+		var asked mad.MemberRecord
+		r.Load(&asked)
+		gids[0] = asked.PortGID
+	}
+	return gids
+}
+
 // member reads a join or a leave.
 func (r *request) member() (asked mad.MemberRecord, port topology.End, status mad.Status) {
 	if r.Load(&asked); !r.named.Has(mad.MemberByMGID) {
@@ -35,19 +44,19 @@ func (s *Server) join(r *request) (mad.Record, mad.Status) {
 	if status != 0 {
 		return nil, status
 	}
-	g, guid, wanted := s.groups.byMGID[asked.MGID], r.guid(port), groupDemands(r, &asked)
+	g, guid, wanted := s.groups.byMGID[asked.MGID], asked.PortGID.GUID(), groupDemands(r, &asked)
 	switch {
 	case s.groups.memberships >= maxMemberships && (g == nil || g.members[guid].state == 0):
 		status = mad.StatusNoResources
 	case g == nil:
 		g, status = s.create(r, &asked, port, wanted)
-	case r.partitionOf(guid, g.PKey) == nil || !wanted.metBy(&g.MemberRecord) || !r.agrees(&asked, g) || !s.carries(r, port, g):
+	case r.partitionOf(r.guid(port), g.PKey) == nil || !wanted.metBy(&g.MemberRecord) || !r.agrees(&asked, g) || !s.carries(r, port, g):
 		status = mad.StatusInvalidRequest
 	}
 	if status != 0 {
 		return nil, status
 	}
-	s.setMembership(g, guid, membership{g.members[guid].state | asked.JoinState, port != r.from})
+	s.setMembership(g, guid, membership{state: g.members[guid].state | asked.JoinState, proxy: port != r.from})
 	return g.recordOf(asked.PortGID), 0
 }
 
@@ -80,7 +89,7 @@ func (s *Server) carries(r *request, port topology.End, g *group) bool {
 }
 
 func (s *Server) create(r *request, asked *mad.MemberRecord, port topology.End, wanted demands) (*group, mad.Status) {
-	partition, mlid := r.partitionOf(r.guid(port), asked.PKey), s.freeMLID()
+	partition, mlid := r.partitionOf(r.guid(port), asked.PKey), s.mlidFor(asked.MGID, asked.PKey|mad.FullMember)
 	switch {
 	case asked.JoinState&founding == 0:
 		return nil, mad.StatusInvalidRequest
@@ -125,19 +134,19 @@ func (s *Server) newMGID(partition *Partition, mlid uint16) mad.GID {
 
 // leave answers with the ways in which the port still belongs.
 func (s *Server) leave(r *request) (mad.Record, mad.Status) {
-	asked, port, status := r.member()
-	g := s.groups.byMGID[asked.MGID]
+	asked, _, status := r.member()
+	g, guid := s.groups.byMGID[asked.MGID], asked.PortGID.GUID()
 	switch {
 	case status != 0:
 		return nil, status
 	case !r.named.Has(mad.MemberByMGID):
 		return nil, mad.StatusTooFewComponents
-	case g == nil || g.members[r.guid(port)].state&asked.JoinState == 0:
+	case g == nil || g.members[guid].state&asked.JoinState == 0:
 		return nil, mad.StatusInvalidRequest
 	}
-	m := g.members[r.guid(port)]
+	m := g.members[guid]
 	m.state &^= asked.JoinState
-	s.setMembership(g, r.guid(port), m)
+	s.setMembership(g, guid, m)
 	record := g.recordOf(asked.PortGID)
 	s.dropIfAbandoned(g)
 	return record, 0

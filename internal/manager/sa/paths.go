@@ -2,7 +2,6 @@ package sa
 
 import (
 	"context"
-	"slices"
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -22,6 +21,20 @@ type pathQuery struct {
 type pathEnd struct {
 	topology.End
 	first, count int
+	// guid is the port's own, or the alias by which the query names it.
+	guid mad.GUID
+}
+
+func pathGIDs(r *request) (gids [2]mad.GID) {
+	var asked mad.PathRecord
+	r.Load(&asked)
+	if r.named.Has(mad.PathBySGID) {
+		gids[0] = asked.SGID
+	}
+	if r.named.Has(mad.PathByDGID) {
+		gids[1] = asked.DGID
+	}
+	return gids
 }
 
 func (s *Server) listPaths(ctx context.Context, q *query) mad.Status {
@@ -89,23 +102,40 @@ func (p *pathQuery) ends(byGID mad.Components, gid mad.GID, byLID mad.Components
 	}
 	for _, end := range ports {
 		port := p.graph.Port(end)
+		guid := port.GUID
+		if p.given.Has(byGID) {
+			guid = gid.GUID()
+		}
 		switch first := int(port.LID); {
 		case !p.given.Has(byLID):
-			ends = append(ends, pathEnd{end, first, port.LIDs()})
+			ends = append(ends, pathEnd{end, first, port.LIDs(), guid})
 		case int(lid) >= first && int(lid) < first+port.LIDs():
-			ends = append(ends, pathEnd{end, int(lid), 1})
+			ends = append(ends, pathEnd{end, int(lid), 1, guid})
 		}
 	}
 	return ends, 0
 }
 
+// partitionFor returns the first partition that can carry the path, or nil. One with the SL asked for is preferred.
+func (p *pathQuery) partitionFor(from, to mad.GUID) (first *Partition) {
+	for i := range p.Partitions {
+		partition := &p.Partitions[i]
+		switch {
+		case p.given.Has(mad.PathByPKey) && !partition.hasKey(p.asked.PKey) || !partition.connects(from, to):
+		case !p.trusted && p.requester() != from && partition.Membership(p.requester()) == Outsider:
+		case !p.given.Has(mad.PathBySL) || partition.SL == p.asked.SL:
+			return partition
+		case first == nil:
+			first = partition
+		}
+	}
+	return first
+}
+
 // offerPair gives first the paths that share no LID, which are the most likely to share no link.
 func (p *pathQuery) offerPair(from, to pathEnd) {
-	chosen := slices.IndexFunc(p.Partitions, func(partition Partition) bool {
-		return (!p.given.Has(mad.PathByPKey) || partition.hasKey(p.asked.PKey)) && (!p.given.Has(mad.PathBySL) || partition.SL == p.asked.SL) &&
-			partition.connects(p.guid(from.End), p.guid(to.End)) && (p.trusted || partition.Membership(p.requester()) != Outsider)
-	})
-	if chosen < 0 {
+	partition := p.partitionFor(p.guid(from.End), p.guid(to.End))
+	if partition == nil {
 		return
 	}
 	start, longer := len(p.records), max(from.count, to.count)
@@ -115,7 +145,7 @@ func (p *pathQuery) offerPair(from, to pathEnd) {
 			if from.count < longer {
 				source, destination = (i+shift)%from.count, i
 			}
-			p.offerPath(from.End, to.End, uint16(from.first+source), uint16(to.first+destination), &p.Partitions[chosen], uint8(shift))
+			p.offerPath(from, to, uint16(from.first+source), uint16(to.first+destination), partition, uint8(shift))
 			if p.perPair > 0 && len(p.records)-start >= p.perPair*p.kind.Size {
 				return
 			}
@@ -123,9 +153,13 @@ func (p *pathQuery) offerPair(from, to pathEnd) {
 	}
 }
 
-func (p *pathQuery) offerPath(from, to topology.End, slid, dlid uint16, partition *Partition, preference uint8) {
-	narrowest, arrives := p.follow(from, to, dlid)
-	back, returns := p.follow(to, from, slid)
+func (p *pathQuery) offerPath(from, to pathEnd, slid, dlid uint16, partition *Partition, preference uint8) {
+	sl := partition.SL
+	if p.given.Has(mad.PathBySL) {
+		sl = p.asked.SL
+	}
+	narrowest, arrives := p.follow(from.End, to.End, dlid, sl)
+	back, returns := p.follow(to.End, from.End, slid, sl)
 	if !arrives || !returns && p.given.Has(mad.PathByReversible) && p.asked.Reversible {
 		return
 	}
@@ -133,7 +167,7 @@ func (p *pathQuery) offerPath(from, to topology.End, slid, dlid uint16, partitio
 		narrowest = narrowest.within(back)
 	}
 	life := p.packetLife()
-	if from == to {
+	if from.End == to.End {
 		life = 0
 		if p.graph.Nodes[from.Node].IsSwitch() {
 			narrowest.mbps = mad.Rate10.Mbps()
@@ -141,8 +175,8 @@ func (p *pathQuery) offerPath(from, to topology.End, slid, dlid uint16, partitio
 	}
 	if t, met := p.within(narrowest, life); met {
 		record := p.echo(from, slid)
-		record.DGID, record.DLID, record.Reversible, record.Preference = p.gid(to), dlid, returns, preference
-		record.PKey, record.SL, record.MTU, record.Rate, record.Life = partition.PKey, partition.SL, t.mtu, t.rate, t.life
+		record.DGID, record.DLID, record.Reversible, record.Preference = mad.NewGID(p.own().Prefix, to.guid), dlid, returns, preference
+		record.PKey, record.SL, record.MTU, record.Rate, record.Life = partition.PKey, sl, t.mtu, t.rate, t.life
 		if p.given.Has(mad.PathByPKey) {
 			record.PKey = p.asked.PKey
 		}
@@ -151,7 +185,7 @@ func (p *pathQuery) offerPath(from, to topology.End, slid, dlid uint16, partitio
 }
 
 // echo starts a record with its source, and with the fields that are the requester's to choose.
-func (p *pathQuery) echo(from topology.End, slid uint16) (record mad.PathRecord) {
+func (p *pathQuery) echo(from pathEnd, slid uint16) (record mad.PathRecord) {
 	const chosen = mad.PathByServiceID | mad.PathByFlowLabel | mad.PathByHopLimit | mad.PathByTClass | mad.PathByQoSClass
 	if p.given&chosen != 0 {
 		kept := p.kind.Bits(p.given & chosen)
@@ -160,7 +194,7 @@ func (p *pathQuery) echo(from topology.End, slid uint16) (record mad.PathRecord)
 		}
 		mad.Decode(kept, &record)
 	}
-	record.SGID, record.SLID = p.gid(from), slid
+	record.SGID, record.SLID = mad.NewGID(p.own().Prefix, from.guid), slid
 	return record
 }
 
@@ -180,7 +214,7 @@ func (s *Server) listPathsToGroup(p *pathQuery, sources []pathEnd) mad.Status {
 	}
 	for _, from := range sources {
 		if p.partitionOf(p.guid(from.End), group.PKey) != nil {
-			record := p.echo(from.End, uint16(from.first))
+			record := p.echo(from, uint16(from.first))
 			record.DGID, record.DLID, record.PKey, record.SL = group.MGID, group.MLID, group.PKey, group.SL
 			record.FlowLabel, record.HopLimit, record.TClass = group.FlowLabel, group.HopLimit, group.TClass
 			record.MTU, record.Rate, record.Life = group.MTU, group.Rate, group.Life

@@ -56,7 +56,7 @@ func TestKeysAreForTheTrusted(t *testing.T) {
 		want(r, "a right guess", len(table(a, &b, mad.ByLID|byMKey)), 0)
 		want(r, "hidden SM_Key", table(a, &mad.SMInfoRecord{}, 0)[0].Info.Key, 0)
 		want(r, "hidden P_Keys", a.ask(mad.Get, &mad.PKeyRecord{LID: b.LID}, 3), mad.StatusDenied)
-		a = a.withKey(smKey)
+		a = a.withKey(saKey)
 		want(r, "M_Key", table(a, &b, mad.ByLID|byMKey)[0].Info.MKey, mKey)
 		want(r, "SM_Key", table(a, &mad.SMInfoRecord{}, 0)[0].Info.Key, smKey)
 		want(r, "P_Keys", table(a, &mad.PKeyRecord{LID: b.LID}, 3)[0].Keys[0], mad.DefaultPKey)
@@ -140,7 +140,7 @@ func TestPartitions(t *testing.T) {
 		want(r, "groups that it sees", len(table(d, &mad.MemberRecord{}, 0)), 0)
 		want(r, "its join", d.join("d", tenant.Groups[0].MGID, mad.JoinFull), mad.StatusInvalidRequest)
 		want(r, "a member's join", b.join("b", tenant.Groups[0].MGID, mad.JoinFull), 0)
-		want(r, "groups left", len(table(b.withKey(smKey), &mad.MemberRecord{}, 0)), 1)
+		want(r, "groups left", len(table(b.withKey(saKey), &mad.MemberRecord{}, 0)), 1)
 	})
 }
 

@@ -36,7 +36,7 @@ func TestBroadcastGroup(t *testing.T) {
 		want(r, "join", a.ask(mad.Set, &g, joining), 0)
 		want(r, "group", fmt.Sprintf("%v %x %x %x %x %x", g.MGID, g.MLID, g.QKey, g.MTU.Byte(), g.Rate.Byte(), g.Life.Byte()), "ff12:401b:ffff::ffff:ffff c000 b1b 84 83 92")
 		want(r, "member shown to any host", table(c, &mad.MemberRecord{}, 0)[0].PortGID, mad.GID{})
-		want(r, "member shown for the key", table(c.withKey(smKey), &mad.MemberRecord{}, 0)[0].PortGID, r.gid("a"))
+		want(r, "member shown for the key", table(c.withKey(saKey), &mad.MemberRecord{}, 0)[0].PortGID, r.gid("a"))
 		want(r, "path to it", table(a, &mad.PathRecord{SGID: r.gid("a"), DGID: g.MGID}, mad.PathBySGID|mad.PathByDGID)[0].DLID, g.MLID)
 
 		g.QKey++

@@ -21,6 +21,7 @@ import (
 
 const (
 	smKey = 0x5ec2e7
+	saKey = 0x5a
 	mKey  = 0x77
 )
 
@@ -48,6 +49,9 @@ type rig struct {
 	hardware *hardware.Network
 	fabric   sa.SweepResult
 	refusals []string
+	// wrongKeys has the ports that were reported for their key.
+	wrongKeys chan mad.GUID
+	client    *mad.Client
 }
 
 func inRig(t *testing.T, g *topology.Graph, test func(*rig), edits ...config.Edit) {
@@ -66,7 +70,7 @@ func setting(tb testing.TB, decl *config.Decl, value string) config.Edit {
 
 func newRig(tb testing.TB, g *topology.Graph, edits ...config.Edit) *rig {
 	tb.Helper()
-	r := &rig{TB: tb, hardware: hardware.New(g)}
+	r := &rig{TB: tb, hardware: hardware.New(g), wrongKeys: make(chan mad.GUID, 1000)}
 	client := mad.NewClient(hardwaretest.Attach(tb, r.hardware, g.Nodes[0].Description))
 	manager, err := sm.New(sm.Options{Client: client, Events: event.NewLog(time.Now, nil)})
 	r.must(err)
@@ -81,13 +85,21 @@ func newRig(tb testing.TB, g *topology.Graph, edits ...config.Edit) *rig {
 
 	swept := manager.Snapshot()
 	r.fabric = sa.SweepResult{Subnet: swept.Subnet, Tables: swept.Routing.Plan.Tables, Partitions: defaultPartitions()}
-	r.Server = sa.Start(tb.Context(), sa.Options{
-		Client: client, Manager: func() mad.SMInfo { return mad.SMInfo{GUID: swept.GUID, Key: smKey, State: mad.SMMaster} },
+	r.client = client
+	r.start()
+	return r
+}
+
+// start begins a new term on the fabric as it is.
+func (r *rig) start() {
+	own := r.fabric.Subnet.Graph.Port(r.fabric.Subnet.Self).GUID
+	r.Server = sa.Start(r.Context(), sa.Options{
+		Client: r.client, Manager: func() mad.SMInfo { return mad.SMInfo{GUID: own, Key: smKey, State: mad.SMMaster} },
+		TrustedKey: func() uint64 { return saKey }, WrongKey: func(port mad.GUID) { r.wrongKeys <- port },
 		Regrouped: func() {}, Refused: func(_ mad.GUID, reason string) { r.refusals = append(r.refusals, reason) },
 	}, r.fabric)
-	client.Serve(r.Receive)
-	tb.Cleanup(r.Stop)
-	return r
+	r.client.Serve(r.Receive)
+	r.Cleanup(r.Stop)
 }
 
 func (r *rig) must(err error) {

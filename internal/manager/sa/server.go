@@ -9,21 +9,24 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"isrsh/internal/ib/mad"
 )
 
 // The limits on what hosts can make the server hold.
 const (
-	// MaxGroups is the most multicast groups, if all switches have room for as many.
-	MaxGroups = 4096
+	// MaxMLIDs is the most multicast LIDs in use, if all switches have room for as many.
+	MaxMLIDs = 4096
 	// MaxReply is the most bytes in a table.
 	MaxReply = 32 << 20
 
+	maxGroups             = 1 << 18
 	maxMemberships        = 1 << 20
 	maxServices           = 1 << 16
 	maxServicesOfPort     = 256
 	maxSubscriptionsOfOne = 16
+	maxSubscribersOfPort  = 8
 	maxPendingReports     = 1024
 
 	maxTransfers       = 1024
@@ -31,13 +34,20 @@ const (
 	maxReplyMemory     = 128 << 20
 	// backlog is how many requests may wait for an answer before more are dropped.
 	backlog = 4096
+	// maxHeld is how many requests may be held until their ports are known, and holdTime for how long.
+	maxHeld  = 4096
+	holdTime = 5 * time.Second
 )
 
 // Options are what a server works with.
 type Options struct {
 	Client *mad.Client
-	// Manager returns the master's own SMInfo. Its key is the one that earns trust.
+	// Manager returns the master's own SMInfo.
 	Manager func() mad.SMInfo
+	// TrustedKey returns the key that earns a requester trust.
+	TrustedKey func() uint64
+	// WrongKey is told of a port that gave another key, at most once a minute. It may wait.
+	WrongKey func(port mad.GUID)
 	// Regrouped is called when the result of Groups has changed. It must not wait.
 	Regrouped func()
 	// Refused is told, once, why a port cannot join a group. It must not wait.
@@ -52,6 +62,11 @@ type Server struct {
 	spawn    func(job func(context.Context))
 	jobs     sync.WaitGroup
 	incoming chan mad.Packet
+	// learnt signals that more ports or aliases are known.
+	learnt chan struct{}
+	// held and wrongKeys belong to the goroutine of serve.
+	held      []heldRequest
+	wrongKeys wrongKeys
 
 	transfers transfers
 	// replyMemory counts the bytes of all tables being built or sent.
@@ -60,14 +75,16 @@ type Server struct {
 	hardwareTurn chan struct{}
 
 	// mu guards the rest, and is never held while waiting for the fabric.
-	mu     sync.Mutex
-	view   *view
-	groups groups
+	mu      sync.Mutex
+	stopped bool
+	view    *view
+	aliases aliases
+	groups  groups
 	// departed has the ports that are expected to join their groups again.
 	departed    map[mad.GUID]bool
 	services    map[mad.GUID][]service
 	serviceSum  int
-	subscribers map[mad.GUID]*subscriber
+	subscribers map[mad.GUID][]*subscriber
 }
 
 // Start serves a fabric until Stop is called or ctx ends.
@@ -75,7 +92,8 @@ func Start(ctx context.Context, options Options, fabric SweepResult) *Server {
 	ctx, cancel := context.WithCancel(ctx)
 	s := &Server{
 		Options: options, cancel: cancel, incoming: make(chan mad.Packet, backlog), hardwareTurn: make(chan struct{}, 1),
-		transfers: newTransfers(), groups: newGroups(), services: map[mad.GUID][]service{}, subscribers: map[mad.GUID]*subscriber{},
+		transfers: newTransfers(), groups: newGroups(), services: map[mad.GUID][]service{}, subscribers: map[mad.GUID][]*subscriber{},
+		learnt: make(chan struct{}, 1), aliases: aliases{blocks: map[aliasBlock]mad.GUIDBlock{}, read: map[mad.GUID]bool{}},
 	}
 	s.departed = map[mad.GUID]bool{}
 	s.spawn = func(job func(context.Context)) { s.jobs.Go(func() { job(ctx) }) }
@@ -87,20 +105,25 @@ func Start(ctx context.Context, options Options, fabric SweepResult) *Server {
 // Stop returns once nothing more is sent. It must not run beside Update.
 func (s *Server) Stop() {
 	s.cancel()
+	s.mu.Lock()
+	s.stopped = true
+	s.mu.Unlock()
 	s.jobs.Wait()
 }
 
 // Update replaces the fabric, drops what belonged to ports that are gone, and tells the subscribers.
 func (s *Server) Update(fabric SweepResult) {
-	now := newView(fabric)
+	now := newView(fabric, &s.aliases.owners)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	before := s.view
 	s.view = now
+	s.reviseAliases(before)
 	s.dropOrphanedServices()
 	s.reportPorts(before)
 	s.noteDepartures()
 	s.reviseGroups()
+	s.releaseHeld()
 }
 
 // Receive takes a datagram of the class without waiting.
@@ -121,7 +144,11 @@ func (s *Server) serve(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case p := <-s.incoming:
-			s.handle(ctx, &request{Packet: p, named: p.Components()})
+			if !s.handle(ctx, &p) {
+				s.hold(&p)
+			}
+		case <-s.learnt:
+			s.retryHeld(ctx)
 		}
 	}
 }

@@ -38,9 +38,18 @@ func anyService(*service) bool { return true }
 
 func (s *Server) dropOrphanedServices() {
 	for port := range s.services {
-		_, present := s.view.byGUID[port]
-		s.keepServices(port, func(v *service) bool { return present && s.view.partitionOf(port, v.PKey) != nil })
+		end, present := s.view.find(port)
+		s.keepServices(port, func(v *service) bool { return present && s.view.partitionOf(s.view.guid(end), v.PKey) != nil })
 	}
+}
+
+func serviceGIDs(r *request) (gids [2]mad.GID) {
+	if r.named.Has(mad.ServiceByGID) {
+		var asked mad.ServiceRecord
+		r.Load(&asked)
+		gids[0] = asked.GID
+	}
+	return gids
 }
 
 // findService reads a Set or a Delete, and returns the registration that it means, if that exists.
@@ -80,7 +89,7 @@ func (s *Server) register(r *request) (mad.Record, mad.Status) {
 	switch port := asked.GID.GUID(); {
 	case status != 0:
 		return nil, status
-	case r.partitionOf(port, asked.PKey) == nil:
+	case r.partitionOf(r.portOf(port), asked.PKey) == nil:
 		return nil, mad.StatusInvalidRequest
 	case existing != nil:
 		*existing = service{asked, time.Now()}

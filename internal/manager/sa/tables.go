@@ -98,7 +98,7 @@ func (s *Server) inTurn(ctx context.Context, ask func() error) mad.Status {
 // listMulticastTables stops at the last block that has a group, unless one is named.
 func (s *Server) listMulticastTables(ctx context.Context, q *query) mad.Status {
 	s.mu.Lock()
-	inUse := len(s.groups.byMLID)
+	inUse := len(s.groups.trees)
 	s.mu.Unlock()
 	return s.read(ctx, q, mad.AttrMulticastTable, q.addressedSwitches(), func(r *reading, end topology.End) {
 		entries := int(q.Subnet.Nodes[end.Node].Switch.MulticastCap)

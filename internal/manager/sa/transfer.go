@@ -17,10 +17,14 @@ const (
 	ackBacklog   = 16
 )
 
+// transferID has the GID because the functions of one port share its LID, and choose their ids apart.
 type transferID struct {
 	lid uint16
+	gid mad.GID
 	tid uint64
 }
+
+func transferOf(p *mad.Packet) transferID { return transferID{p.SLID, p.GID, p.TID()} }
 
 // transfers are the replies under way, each with the queue of its receiver's ACKs.
 type transfers struct {
@@ -34,25 +38,22 @@ func newTransfers() transfers {
 }
 
 // begin returns nil for a request that repeats one under way, or that is one too many.
-func (t *transfers) begin(r *request) (acks chan mad.RMPP, full bool) {
+func (t *transfers) begin(r *request) chan mad.RMPP {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	id := transferID{r.SLID, r.TID()}
-	if t.open[id] != nil {
-		return nil, false
-	}
-	if len(t.open) >= maxTransfers || t.ofPort[r.requester()] >= maxTransfersOfPort {
-		return nil, true
+	id := transferOf(&r.Packet)
+	if t.open[id] != nil || len(t.open) >= maxTransfers || t.ofPort[r.requester()] >= maxTransfersOfPort {
+		return nil
 	}
 	t.open[id] = make(chan mad.RMPP, ackBacklog)
 	t.ofPort[r.requester()]++
-	return t.open[id], false
+	return t.open[id]
 }
 
 func (t *transfers) end(r *request) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	delete(t.open, transferID{r.SLID, r.TID()})
+	delete(t.open, transferOf(&r.Packet))
 	if t.ofPort[r.requester()]--; t.ofPort[r.requester()] == 0 {
 		delete(t.ofPort, r.requester())
 	}
@@ -62,17 +63,14 @@ func (t *transfers) deliver(p *mad.Packet) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	select {
-	case t.open[transferID{p.SLID, p.TID()}] <- p.RMPP():
+	case t.open[transferOf(p)] <- p.RMPP():
 	default: // the transfer is over, or will time out and ask again
 	}
 }
 
-// startTransfer answers on a goroutine of its own.
-func (s *Server) startTransfer(r *request, subject subject) {
-	acks, full := s.transfers.begin(r)
-	if full {
-		s.refuse(r, mad.StatusBusy)
-	}
+// inBackground answers on a goroutine of its own. Beyond the limits it stays silent, and the requester asks again.
+func (s *Server) inBackground(r *request, answer func(ctx context.Context, acks <-chan mad.RMPP)) {
+	acks := s.transfers.begin(r)
 	if acks == nil {
 		return
 	}
@@ -80,6 +78,12 @@ func (s *Server) startTransfer(r *request, subject subject) {
 		defer s.transfers.end(r)
 		ctx, cancel := context.WithTimeout(ctx, transferLife)
 		defer cancel()
+		answer(ctx, acks)
+	})
+}
+
+func (s *Server) startTransfer(r *request, subject subject) {
+	s.inBackground(r, func(ctx context.Context, acks <-chan mad.RMPP) {
 		if r.Method() == mad.Get {
 			s.get(ctx, r, subject)
 			return

@@ -100,9 +100,9 @@ func TestStalledRequesterIsBoundedAndDelaysNobody(t *testing.T) {
 		}
 		synctest.Wait()
 		want(r, "another host's table", len(table(r.host("b"), &mad.NodeRecord{}, 0)), 7)
-		want(r, "refused, and given up so far", counts(), [2]int{72, 0})
+		want(r, "refused, and given up so far", counts(), [2]int{0, 0})
 		pass(time.Minute)
-		want(r, "refused, and given up in the end", counts(), [2]int{72, 128})
+		want(r, "refused, and given up in the end", counts(), [2]int{0, 128})
 		want(r, "its own table afterwards", len(table(r.host("a"), &mad.NodeRecord{}, 0)), 7)
 	})
 }

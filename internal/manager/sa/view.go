@@ -1,6 +1,8 @@
 package sa
 
 import (
+	"sync"
+
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
@@ -14,9 +16,11 @@ type SweepResult struct {
 	Tables routing.Tables
 	// Partitions are in the order in which a path prefers them.
 	Partitions []Partition
+	// DroppedSLs has a bit for each SL that a port maps to VL15 on its way out. Ports without any are left out.
+	DroppedSLs map[topology.End]uint16
 }
 
-// view is a Fabric with indexes.
+// view is a SweepResult with indexes.
 type view struct {
 	SweepResult
 	graph *topology.Graph
@@ -24,19 +28,21 @@ type view struct {
 	ports  []topology.End
 	byLID  topology.LIDIndex
 	byGUID map[mad.GUID]topology.End
-	// groupRoom is how many multicast LIDs every switch can forward.
-	groupRoom int
+	// aliases is the server's index of them, which goes on changing.
+	aliases *sync.Map
+	// mlidRoom is how many multicast LIDs every switch can forward.
+	mlidRoom int
 }
 
-func newView(fabric SweepResult) *view {
+func newView(fabric SweepResult, aliases *sync.Map) *view {
 	g := fabric.Subnet.Graph
-	v := &view{SweepResult: fabric, graph: g, byLID: g.IndexLIDs(), byGUID: make(map[mad.GUID]topology.End, len(g.Nodes)), groupRoom: MaxGroups}
+	v := &view{SweepResult: fabric, graph: g, byLID: g.IndexLIDs(), byGUID: make(map[mad.GUID]topology.End, len(g.Nodes)), aliases: aliases, mlidRoom: MaxMLIDs}
 	for end, port := range g.EndPorts() {
 		if port.LID != 0 {
 			v.ports, v.byGUID[port.GUID] = append(v.ports, end), end
 		}
 		if room := int(fabric.Subnet.Nodes[end.Node].Switch.MulticastCap); room > 0 {
-			v.groupRoom = min(v.groupRoom, room)
+			v.mlidRoom = min(v.mlidRoom, room)
 		}
 	}
 	return v
@@ -50,9 +56,34 @@ func (v *view) own() *mad.PortInfo { return v.Subnet.Info(v.Subnet.Self) }
 
 func (v *view) gid(e topology.End) mad.GID { return mad.NewGID(v.own().Prefix, v.guid(e)) }
 
+// find returns the port that has a GUID as its own or as an alias.
+func (v *view) find(guid mad.GUID) (topology.End, bool) {
+	if end, found := v.byGUID[guid]; found {
+		return end, true
+	}
+	owner := v.aliasOwner(guid).port
+	end, found := v.byGUID[owner]
+	return end, found && owner != 0
+}
+
+// aliasOwner returns the zero value for a GUID that is no alias.
+func (v *view) aliasOwner(guid mad.GUID) aliasBlock {
+	stored, _ := v.aliases.Load(guid)
+	owner, _ := stored.(aliasBlock)
+	return owner
+}
+
+// portOf returns the GUID of the port that an alias belongs to, and any other GUID as it is.
+func (v *view) portOf(guid mad.GUID) mad.GUID {
+	if end, found := v.find(guid); found {
+		return v.guid(end)
+	}
+	return guid
+}
+
 // owner finds the port of a GID, which may have the subnet's prefix or the link-local one.
 func (v *view) owner(gid mad.GID) (topology.End, bool) {
-	end, found := v.byGUID[gid.GUID()]
+	end, found := v.find(gid.GUID())
 	return end, found && (gid.Prefix() == v.own().Prefix || gid.Prefix() == mad.DefaultPrefix)
 }
 
@@ -77,11 +108,15 @@ func (v *view) capacityOf(e topology.End) capacity {
 	if !linked {
 		return capacity{mtu, beyondAnyLink}
 	}
+	// An earlier manager may have set the link to less than its ends can do.
+	if set := v.Subnet.Info(e).NeighborMTU; set != 0 {
+		mtu = min(mtu, set)
+	}
 	return capacity{min(mtu, v.Subnet.Info(peer).MTUCap), port.Width.Lanes() * port.Speed.NominalMbps()}
 }
 
-// follow takes the tables from an end port to a LID of another, and reports whether they lead there.
-func (v *view) follow(from, to topology.End, lid uint16) (capacity, bool) {
+// follow takes the tables from an end port to a LID of another, and reports whether packets of an SL get there.
+func (v *view) follow(from, to topology.End, lid uint16, sl uint8) (capacity, bool) {
 	narrowest := v.capacityOf(from).within(v.capacityOf(to))
 	if from == to {
 		return narrowest, true
@@ -94,7 +129,7 @@ func (v *view) follow(from, to topology.End, lid uint16) (capacity, bool) {
 			}
 		}
 		peer, linked := v.graph.Port(at).Peer()
-		if !linked || v.Subnet.Info(at).State != mad.Active {
+		if !linked || v.Subnet.Info(at).State != mad.Active || v.DroppedSLs[at]>>sl&1 != 0 {
 			break
 		}
 		if narrowest, at = narrowest.within(v.capacityOf(at)), peer; !v.graph.Nodes[at.Node].IsSwitch() {
