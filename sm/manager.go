@@ -137,6 +137,7 @@ func New(options Options) (*Manager, error) {
 // Run works until ctx ends.
 func (m *Manager) Run(ctx context.Context) {
 	defer m.events.Subscribe(m.excuseOnDismissal)()
+	ctx = mad.Urgent(ctx)
 	var responder sync.WaitGroup
 	responder.Go(func() { m.respond(ctx) })
 	for next := stateFunc(m.inactive); ctx.Err() == nil; {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"syscall"
@@ -74,7 +75,7 @@ func fillBuffer(buffer []byte, header int, p *mad.Packet) {
 	binary.BigEndian.PutUint32(buffer[qpAt:], p.DestQP)
 	binary.BigEndian.PutUint16(buffer[lidAt:], p.DLID)
 	if buffer[slAt] = p.SL; p.DestQP != 0 {
-		binary.BigEndian.PutUint32(buffer[qkeyAt:], managementQKey)
+		binary.BigEndian.PutUint32(buffer[qkeyAt:], cmp.Or(p.QKey, managementQKey))
 	}
 	if p.GID != [16]byte{} {
 		buffer[hasGRHAt], buffer[gidIndexAt], buffer[hopLimitAt], buffer[trafficClassAt] = 1, p.LocalGID, p.HopLimit, p.TrafficClass

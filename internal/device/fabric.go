@@ -11,6 +11,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/manager/mkeys"
 	"isrsh/internal/port/dial"
 	"isrsh/sm"
 )
@@ -53,12 +54,21 @@ func (d *Device) openEmulator(ctx context.Context, options Options) (err error) 
 func (d *Device) openExternal(ctx context.Context, options Options, record dial.Record) error {
 	now := d.Config.Config()
 	key := settings.MKey.Get(now)
-	port, err := d.external.Open(ctx, dial.Attachment{Node: options.Attach, Manages: d.control.mode(now), Names: d.Names(), MKey: key})
+	earlierKeys, err := mkeys.Recall(d.Folder)
+	if err != nil {
+		return err
+	}
+	at := dial.Attachment{Node: options.Attach, Manages: d.control.mode(now), Names: d.Names(), MKey: key, EarlierMKeys: earlierKeys}
+	if at.Node == "" && record.Attach != 0 {
+		at.Node = record.Attach.String()
+	}
+	port, err := d.external.Open(ctx, at)
 	if err != nil {
 		return err
 	}
 	d.port, d.Client, d.closers = port, mad.NewClient(port), append(d.closers, port.Close)
 	d.Client.UseMKey(key)
+	d.Client.AddEarlierMKeys(earlierKeys...)
 	// A port that wants another M_Key says nothing. The switch starts all the same, so that the key can be set.
 	own := mad.NodeInfo{Type: mad.Switch}
 	_ = d.Client.Get(ctx, mad.Route{}, mad.AttrNodeInfo, 0, &own)
@@ -69,10 +79,15 @@ func (d *Device) openExternal(ctx context.Context, options Options, record dial.
 
 	d.control.mayTakeOver = options.Serving && d.Folder != nil
 	d.control.observes = d.IsLive() && (!d.control.mayTakeOver || record.TakenOverAt == 0 || record.TakenOverAt != own.PortGUID)
-	if record.Fabric == "" {
-		return dial.Record{Fabric: d.external}.Store(d.Folder)
+	updated := record
+	updated.Fabric = d.external
+	if options.Attach != "" {
+		updated.Attach = own.GUID
 	}
-	return nil
+	if updated == record {
+		return nil
+	}
+	return updated.Store(d.Folder)
 }
 
 // IsLive reports whether the fabric is a real one.

@@ -61,7 +61,7 @@ func TestSoak(t *testing.T) {
 func startSoak(t *testing.T) *soak {
 	t.Helper()
 	s := &soak{sim: newSimulator(), key: must(ssh.NewSignerFromKey(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))))}
-	for i, choose := range []func(*rand.Rand) fault{cableFault, moduleFault} {
+	for i, choose := range []func(*rand.Rand) fault{cableFault, moduleFault, agentFault} {
 		s.hands = append(s.hands, &hand{random: rand.New(rand.NewPCG(*soakSeed, uint64(i))), choose: choose})
 	}
 	var manager string
@@ -74,7 +74,8 @@ func startSoak(t *testing.T) *soak {
 	s.web.Transport = &http.Transport{DisableKeepAlives: true, ResponseHeaderTimeout: timeout}
 	s.web.logIn("admin", "123456")
 	s.stream = converse(t, s.openStream(t), nil).seen
-	s.do(t, "config pm interval set 2", "config sm sm-info sweep-interval set 3", "config snmp manager add "+manager+" inform", "config snmp trap test")
+	s.do(t, "config pm interval set 2", "config sm sm-info sweep-interval set 3", "config snmp manager add "+manager+" inform", "config snmp trap test",
+		"emulator ipoib up node[001-032]")
 	s.idle = s.measure(t)
 	return s
 }
@@ -100,10 +101,12 @@ func (s *soak) round(t *testing.T) {
 			h.diary = nil
 		}
 	}()
+	// A switch that the manager cannot write to is seen by the check, but gets no routes.
+	s.hands[2].mendAll(t, s)
 	s.checkRoutes(t)
 	s.checkChanges(t)
 
-	// Modules go first, since a cable needs its board.
+	// Modules go before cables, since a cable needs its board.
 	s.hands[1].mendAll(t, s)
 	s.hands[0].mendAll(t, s)
 	s.checkRoutes(t)

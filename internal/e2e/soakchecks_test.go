@@ -58,6 +58,18 @@ func (s *soak) checkMended(t *testing.T) {
 				return "all is mended, but this stands: " + a.Name + ": " + a.Message
 			}
 		}
+		var interfaces []struct {
+			Host      string
+			Joined    int  `json:"groups_joined"`
+			Wanted    int  `json:"groups_wanted"`
+			Delivered bool `json:"gets_broadcasts"`
+		}
+		s.read(t, "emulator ipoib show", &interfaces)
+		for _, each := range interfaces {
+			if each.Joined < each.Wanted || !each.Delivered {
+				return fmt.Sprintf("all is mended, but IPoIB is %+v", each)
+			}
+		}
 		var whole struct{ Switches, Hosts, Links int }
 		if s.read(t, "utilities route verify", &whole); whole.Switches != 12 || whole.Hosts != 96 || whole.Links != 192 {
 			return fmt.Sprintf("all is mended, but the fabric is only %+v", whole)

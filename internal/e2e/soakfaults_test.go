@@ -51,6 +51,22 @@ func moduleFault(r *rand.Rand) fault {
 	)
 }
 
+// agentFault is one of the management datagrams, or a host's IPoIB that comes or goes.
+func agentFault(r *rand.Rand) fault {
+	host := fmt.Sprintf("node%03d", 1+r.IntN(96))
+	chip := fmt.Sprintf("L%d/C%d", 1+r.IntN(4), 1+r.IntN(2))
+	onAgent := func(verb, node string, value any) fault {
+		return fault{fmt.Sprint("emulator agent ", verb, " ", node, " ", value), []string{"emulator agent reset all"}}
+	}
+	return oneOf(r,
+		onAgent("delay", host, 50), onAgent("delay", chip, 2), onAgent("buffer", chip, 4),
+		onAgent("refuse", chip, oneOf(r, "portinfo 3", "portinfo 20", "nodedesc", "switchinfo", "lft", "mft", "pkeys")),
+		onAgent("refuse", host, oneOf(r, "portinfo", "pkeys")),
+		fault{fmt.Sprint("emulator loss set 1 seed ", r.IntN(1000)), []string{"emulator loss set 0"}},
+		fault{cause: "emulator ipoib up " + host},
+	)
+}
+
 // inTheWay are the refusals that an earlier fault explains.
 var inTheWay = regexp.MustCompile("is empty|is taken|has failed|is the only working|no other working|stands by|management sits on|the ping fails")
 

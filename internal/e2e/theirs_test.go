@@ -125,3 +125,35 @@ func TestCaptureKeepsPartitionsAndQoS(t *testing.T) {
 	}
 	wantAll(t, finish(t, isrshCommand(t, "--fabric", capture, "-c", "")).stderr, "ports.txt:1: format 2 was written by a newer isrsh")
 }
+
+func TestAttachAndEarlierKeysOutlastARestart(t *testing.T) {
+	t.Parallel()
+	sim, state := serveSim(t, "--model", "9096", "--sm", "disable"), t.TempDir()
+	isrsh(t, "--fabric", "ibsim:"+string(sim.simulator), "--attach", "node005", "--state", state, "-c",
+		"enable; config sm; sm-info m-key set 0x71; sm-info m-key-protection set 2")
+	// The key changes while no manager runs, so every port still wants the old one.
+	isrsh(t, "--state", state, "--sm", "disable", "-c", "enable; config sm sm-info m-key set 0x72")
+	wantAll(t, isrsh(t, "--state", state, "-c", "enable; utilities whereis; utilities route verify; alarms show"),
+		"node005 HCA-1 port 1", "all 9120 host pairs are reachable", "No alarm")
+	wantAll(t, sim.run(t, "smpquery -y 0x72 -K -D portinfo 0,1 0"), "0x0000000000000072", "ProtectBits:.....................2")
+	if o := finish(t, sim.command(t, "smpquery", "-K", "-D", "portinfo", "0,1", "0")); o.status == 0 {
+		t.Errorf("a stranger reads:\n%s", o.stdout)
+	}
+}
+
+func TestASilentManagerBlocksATakeover(t *testing.T) {
+	t.Parallel()
+	sim, state := serveSim(t, "--fabric", "fattree:8:2", "--sm", "disable"), t.TempDir()
+	hung := startDaemon(t, sim.command(t, "opensm", "-d2", "-f", "stdout"))
+	hung.await(t, "SUBNET UP")
+	if err := hung.Process.Signal(syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	s := server{startDaemon(t, sim.onAdapter(t, "--state", state, "serve", "--telnet", ":0")), t, state}
+	s.await(t, "ready\n")
+	o := finish(t, isrshCommand(t, "--state", state, "--connect", "-c", "enable; config sm sm-info takeover"))
+	wantAll(t, o.stdout, "may be the master", "may have left adaptive routing on in 12 switches")
+	wantAll(t, o.stderr, "announces a subnet manager that does not answer", "takeover force")
+	wantAll(t, s.run("sm-info show"), "sm state= not active")
+	wantAll(t, s.run("config sm; sm-info takeover force; sm-info show; alarms show"), "sm state= master", "does not answer")
+}

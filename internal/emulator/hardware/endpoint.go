@@ -19,6 +19,7 @@ type Endpoint struct {
 	// id goes into the top of each request's transaction id, to find the way back.
 	id      uint16
 	receive atomic.Pointer[func(*mad.Packet)]
+	driver  bool
 }
 
 type delivery struct {
@@ -63,6 +64,13 @@ func (f *Network) attach(at topology.End) (*Endpoint, error) {
 	e := &Endpoint{fabric: f, id: f.lastID, port: f.port(at)}
 	f.endpoints[e.id] = e
 	return e, nil
+}
+
+// ActAsDriver lets the endpoint read its own node as a driver does: without an M_Key, and whatever ails the agent.
+func (e *Endpoint) ActAsDriver() {
+	e.fabric.mu.Lock()
+	defer e.fabric.mu.Unlock()
+	e.driver = true
 }
 
 // Listen implements mad.Port.
@@ -112,6 +120,10 @@ func (e *Endpoint) request(packet *mad.Packet) (to *Endpoint, delay time.Duratio
 	at := f.travel(e.port, packet)
 	if at == nil || at.node.mute || packet.BaseVersion() != 1 {
 		return nil, 0
+	}
+	if e.driver && at == e.port && packet.Class().IsSMP() && packet.Method() == mad.Get {
+		packet.Answer(f.manage(at, packet))
+		return e, 0
 	}
 	if f.loses(e.port, at) {
 		return nil, driverTimeout

@@ -12,11 +12,11 @@ func (c *Client) UseMKey(key uint64) {
 	c.holdKeys(append([]uint64{key}, c.keys...))
 }
 
-// AddEarlierMKey adds a key for retries, as the oldest.
-func (c *Client) AddEarlierMKey(key uint64) {
+// AddEarlierMKeys adds keys for retries, the latest first.
+func (c *Client) AddEarlierMKeys(keys ...uint64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.holdKeys(append(slices.Clip(c.keys), key))
+	c.holdKeys(slices.Concat(c.keys, keys))
 }
 
 // holdKeys drops an earlier key of 0, since a port with that admits any.

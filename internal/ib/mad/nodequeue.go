@@ -1,5 +1,7 @@
 package mad
 
+import "context"
+
 // MaxPerNode is how many SMPs may be under way to one node, as in OpenSM. They travel
 // on VL15, which has no flow control, so a node drops what it has no room for.
 const MaxPerNode = 4
@@ -14,6 +16,11 @@ type nodeQueue struct {
 	// tryTicks is how long a try waits for a node that has answered late, or 0.
 	tryTicks int
 }
+
+type urgency struct{}
+
+// Urgent marks a context whose requests go before all others that wait for a node, as a sweep's must.
+func Urgent(ctx context.Context) context.Context { return context.WithValue(ctx, urgency{}, true) }
 
 // nodeOf hashes the way to a request's node.
 func nodeOf(p *Packet) uint64 {
@@ -42,6 +49,9 @@ func (c *Client) enter(s *slot) bool {
 		s.entered = true
 	case q.first == nil:
 		q.first, q.last = s, s
+		return false
+	case s.urgent:
+		s.next, q.first = q.first, s
 		return false
 	default:
 		q.last.next, q.last = s, s

@@ -26,7 +26,7 @@ type slot struct {
 	queue      *nodeQueue
 	next       *slot
 	// A limited slot sends only once it has entered its queue's node.
-	limited, entered bool
+	limited, entered, urgent bool
 }
 
 type slotState uint8
@@ -68,7 +68,9 @@ func (c *Client) Run(ctx context.Context, n int, build func(i int, request *Pack
 	ticker := time.NewTicker(tryTimeout / ticksPerTry)
 	defer ticker.Stop()
 
+	urgent := ctx.Value(urgency{}) != nil
 	for i := range slots {
+		slots[i].urgent = urgent
 		slots[i].woken, slots[i].index, slots[i].end = p.woken, i*n/len(slots)-1, (i+1)*n/len(slots)
 	}
 	for i := range slots {

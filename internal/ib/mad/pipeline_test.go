@@ -127,3 +127,20 @@ func TestEveryKeyIsTriedAndTheLikelyOneFirst(t *testing.T) {
 		t.Errorf("tried %v", tried)
 	}
 }
+
+func TestAnUrgentRunGoesFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, _ := scripted(new(crowd).agent(time.Millisecond))
+		var others sync.WaitGroup
+		for range 20 {
+			others.Go(func() { runOn(t.Context(), client, 1, 100) })
+		}
+		synctest.Wait()
+		start := time.Now()
+		runOn(Urgent(t.Context()), client, 1, 100)
+		if took := time.Since(start); took > 30*time.Millisecond {
+			t.Errorf("25 round trips took %v", took)
+		}
+		others.Wait()
+	})
+}

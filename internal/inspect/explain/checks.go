@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/diag"
+	"isrsh/partition"
 )
 
 // The checks.
@@ -99,6 +101,10 @@ func (q *inquiry) serviceLevel(from, to topology.End) uint8 {
 		}
 	}
 	if len(records) == 0 {
+		// A manager offers no path on an SL that the ports would drop, so the settings must tell which that is.
+		if p := settings.Policy(q.Switch.Config).Find(partition.Key(like.PKey &^ mad.FullMember)); p != nil && q.Switch.Manages {
+			return p.Flags.SL
+		}
 		return 0
 	}
 	// Unasked, a manager offers only one of the partitions that two ports share.

@@ -27,16 +27,25 @@ type Ring struct {
 	stored []mad.GUID
 }
 
+// Recall returns the stored keys, the latest first.
+func Recall(folder *state.Folder) (keys []uint64, err error) {
+	var content stored
+	_, err = folder.ReadTOML(file, format, &content)
+	for _, key := range content.Keys {
+		keys = append(keys, uint64(key))
+	}
+	return keys, err
+}
+
 // Open gives a client the stored keys.
 func Open(folder *state.Folder, client *mad.Client) (*Ring, error) {
-	var content stored
-	if _, err := folder.ReadTOML(file, format, &content); err != nil {
-		return nil, err
+	keys, err := Recall(folder)
+	client.AddEarlierMKeys(keys...)
+	r := &Ring{folder: folder, client: client}
+	for _, key := range keys {
+		r.stored = append(r.stored, mad.GUID(key))
 	}
-	for _, key := range content.Keys {
-		client.AddEarlierMKey(uint64(key))
-	}
-	return &Ring{folder: folder, client: client, stored: content.Keys}, nil
+	return r, err
 }
 
 // Store writes the client's keys, if they have changed. No port may be given a key before that has worked.

@@ -49,6 +49,8 @@ type Attachment struct {
 	Manages bool
 	Names   map[mad.GUID]string
 	MKey    uint64
+	// EarlierMKeys may still be on some ports.
+	EarlierMKeys []uint64
 }
 
 // Open attaches to the fabric. That changes nothing in it.
@@ -83,6 +85,8 @@ type Record struct {
 	Fabric Spec `toml:"fabric"`
 	// TakenOverAt is the local port on which the manager has been told to take a real fabric over, or 0.
 	TakenOverAt mad.GUID `toml:"taken-over-at,omitzero"`
+	// Attach is the node of a simulator that --attach last named, or 0.
+	Attach mad.GUID `toml:"attach,omitzero"`
 }
 
 // Recall returns a record with no Fabric if the folder holds none.

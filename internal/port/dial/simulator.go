@@ -1,6 +1,7 @@
 package dial
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,23 +28,28 @@ func attachToSimulator(ctx context.Context, simulator string, at Attachment) (*i
 	first.Close()
 	// One that cannot be reached from the default node may still be known by this name.
 	ids := []string{at.Node}
+	if guid, notGUID := mad.ParseGUID(at.Node); notGUID == nil {
+		ids = append(ids, fmt.Sprintf("H-%016x", uint64(guid)), fmt.Sprintf("S-%016x", uint64(guid)))
+	}
 	if err == nil {
 		ids = []string{fmt.Sprintf("%c-%016x", "?HSR"[node.Type], uint64(node.GUID)), node.Description}
 	}
+	var refusal error
 	for _, id := range ids {
 		port, dialErr := ibsim.Dial(simulator, id)
 		if dialErr == nil {
 			return port, nil
 		}
-		err = errors.Join(err, dialErr)
+		refusal = cmp.Or(refusal, dialErr)
 	}
-	return nil, fmt.Errorf("--attach: %w", err)
+	return nil, fmt.Errorf("--attach: %w", errors.Join(err, refusal))
 }
 
 // findNode returns nil if the port's own node will do.
 func findNode(ctx context.Context, port mad.Port, at Attachment) (*topology.Node, error) {
 	client := mad.NewClient(port)
 	client.UseMKey(at.MKey)
+	client.AddEarlierMKeys(at.EarlierMKeys...)
 	var node mad.NodeInfo
 	var info mad.PortInfo
 	suits := func(kind mad.NodeType, info *mad.PortInfo) bool {

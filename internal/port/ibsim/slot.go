@@ -40,6 +40,9 @@ func (c *slot) open(fabric Attacher, isSM bool) error {
 	if err != nil {
 		return err
 	}
+	if hardware, emulated := probe.(interface{ ActAsDriver() }); emulated {
+		hardware.ActAsDriver()
+	}
 	c.probe = mad.NewClient(probe)
 	if c.port, err = fabric.AttachAt(c.node); err != nil {
 		return err

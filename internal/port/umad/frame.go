@@ -40,7 +40,7 @@ type Frame struct {
 const (
 	headerSize = 18
 	routeAt    = headerSize + mad.Size
-	frameSize  = routeAt + 23
+	frameSize  = routeAt + 27
 )
 
 // OutcomeOf returns the frame that reports an error, or success for nil.
@@ -76,6 +76,7 @@ func (f *Frame) Write(w io.Writer) error {
 	copy(route, p.GID[:])
 	order.PutUint32(route[16:], p.FlowLabel)
 	route[20], route[21], route[22] = p.LocalGID, p.TrafficClass, p.HopLimit
+	order.PutUint32(route[23:], p.QKey)
 	_, err := w.Write(wire[:])
 	return err
 }
@@ -89,6 +90,7 @@ func (f *Frame) Read(r io.Reader) error {
 		SL: wire[1], Lost: wire[2] != 0, DLID: order.Uint16(wire[4:]), SLID: order.Uint16(wire[6:]),
 		DestQP: order.Uint32(wire[8:]), SrcQP: order.Uint32(wire[12:]), PKeyIndex: order.Uint16(wire[16:]), MAD: [mad.Size]byte(wire[headerSize:]),
 		GID: [16]byte(route), FlowLabel: order.Uint32(route[16:]), LocalGID: route[20], TrafficClass: route[21], HopLimit: route[22],
+		QKey: order.Uint32(route[23:]),
 	}
 	return err
 }
