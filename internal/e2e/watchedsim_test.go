@@ -72,3 +72,10 @@ func (w *watchedSim) untilLastTable(tb testing.TB, start time.Time) (took time.D
 	})
 	return took
 }
+
+// isSilent reports whether the manager has sent no SMP for a second.
+func (w *watchedSim) isSilent() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return time.Since(w.lastSMP) > time.Second
+}

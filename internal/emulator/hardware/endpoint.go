@@ -29,7 +29,7 @@ type delivery struct {
 
 const (
 	endpointShift = 48
-	maxEndpoints  = 4096
+	maxEndpoints  = 1 << 15
 )
 
 var packets = sync.Pool{New: func() any { return new(mad.Packet) }}
@@ -130,6 +130,9 @@ func (e *Endpoint) request(packet *mad.Packet) (to *Endpoint, delay time.Duratio
 	}
 	if packet.Class() == mad.ClassAdministration {
 		const informInfo = 0x0003
+		if !f.readdress(e.port, at.endPort(), packet) {
+			return nil, 0
+		}
 		if packet.Method() == mad.Report {
 			return f.stillOpen(at.endPort().subscriber), 0
 		}
@@ -179,7 +182,7 @@ func (e *Endpoint) respond(packet *mad.Packet) {
 	case e.port.node.off || e.port.node.mute:
 	case id == ipoibID:
 		f.answerJoin(e.port, packet)
-	case asker == nil || !f.returns(e.port, asker.port, packet):
+	case asker == nil || !f.returns(e.port, asker.port, packet) || !f.readdress(e.port, asker.port, packet):
 	case !f.loses(e.port, asker.port):
 		f.post(asker, packet, e.port.node.fault.Delay)
 	case !packet.RMPP().Active || packet.Class() != mad.ClassAdministration:

@@ -147,10 +147,34 @@ func (f *Network) guidTable(p *port, packet *mad.Packet) mad.Status {
 	if packet.Method() == mad.Set {
 		packet.Load(&p.writeTables().aliases)
 	}
-	block := p.readTables().aliases
-	block[0] = f.wiring.Port(p.end()).GUID
+	block := f.guids(p)
 	packet.Store(&block)
 	return 0
+}
+
+// guids returns an end port's own GUID and its aliases.
+func (f *Network) guids(p *port) mad.GUIDBlock {
+	block := p.readTables().aliases
+	block[0] = f.wiring.Port(p.end()).GUID
+	return block
+}
+
+// readdress turns a global route header from the sender's terms into the receiver's.
+// It reports false if either port lacks its GID, and then the packet is dropped.
+func (f *Network) readdress(from, to *port, packet *mad.Packet) bool {
+	if packet.GID == (mad.GID{}) {
+		return true
+	}
+	sources, destinations, wanted := f.guids(from), f.guids(to), mad.GID(packet.GID).GUID()
+	index := slices.Index(destinations[:], wanted)
+	if wanted == mad.AdministrationGUID && to.manager != nil {
+		index = 0
+	}
+	if wanted == 0 || index < 0 || int(packet.LocalGID) >= len(sources) || sources[packet.LocalGID] == 0 {
+		return false
+	}
+	packet.GID, packet.LocalGID = mad.NewGID(from.info.Prefix, sources[packet.LocalGID]), uint8(index)
+	return true
 }
 
 var unrouted = bytes.Repeat([]byte{mad.NoRoute}, linearCap)

@@ -1,12 +1,15 @@
 package sa_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
 	"isrsh/internal/manager/sa"
 )
 
@@ -45,6 +48,65 @@ func TestStatuses(t *testing.T) {
 		want(r, "half a path", a.ask(mad.Get, &mad.PathRecord{SLID: 1}, mad.PathBySLID), mad.StatusTooFewComponents)
 		want(r, "unknown GID", a.ask(mad.Get, &mad.PathRecord{SLID: 1}, mad.PathBySLID|mad.PathByDGID), mad.StatusInvalidGID)
 		want(r, "wrong key", a.withKey(1).ask(mad.Get, &mad.SAInfo{}, 0), mad.StatusDenied)
+	})
+}
+
+func TestWrongKeysAreReportedOnceAMinute(t *testing.T) {
+	inRig(t, twoLeaves(), func(r *rig) {
+		a := r.host("a")
+		for range 2 {
+			want(r, "no key", a.ask(mad.Get, &mad.SAInfo{}, 0), 0)
+			want(r, "the sm-key", a.withKey(smKey).ask(mad.Get, &mad.SAInfo{}, 0), mad.StatusDenied)
+			want(r, "another", a.withKey(9).ask(mad.Get, &mad.SAInfo{}, 0), mad.StatusDenied)
+			pass(61 * time.Second)
+			want(r, "reports", len(r.wrongKeys), 1)
+			want(r, "port", <-r.wrongKeys, r.port("a").GUID)
+		}
+	})
+}
+
+func TestUnknownPortIsHeldUntilTheSweepEnds(t *testing.T) {
+	for delay, answers := range map[time.Duration]string{time.Second: "[0]", time.Minute: "[]"} {
+		inRig(t, twoLeaves(), func(r *rig) {
+			before, subnet := r.fabric, *r.fabric.Subnet
+			subnet.Graph, before.Subnet = subnet.Graph.Clone(), &subnet
+			subnet.Graph.Nodes[hardwaretest.Node(subnet.Graph, "a")].Ports[1].LID = 0
+			r.Update(before)
+			var statuses []uint16
+			a := hardwaretest.Attach(r, r.hardware, "a")
+			a.Listen(func(p *mad.Packet) { statuses = append(statuses, uint16(p.Status())) })
+			r.must(a.Send(r.request(mad.Set, &mad.MemberRecord{MGID: broadcast(), PortGID: r.gid("a"), JoinState: mad.JoinFull}, joining)))
+			pass(delay)
+			r.Update(r.fabric)
+			pass(0)
+			want(r, "statuses", fmt.Sprint(statuses), answers)
+		})
+	}
+}
+
+func TestPathsForOtherSLs(t *testing.T) {
+	inRig(t, twoLeaves(), func(r *rig) {
+		r.fabric.DroppedSLs = map[topology.End]uint16{hardwaretest.Port(r.fabric.Subnet.Graph, "L2", 2): 1 << 5}
+		r.Update(r.fabric)
+		a := r.host("a")
+		paths := func(from, to string, sl uint8) (found string) {
+			for _, path := range table(a, &mad.PathRecord{SLID: r.lid(from), DLID: r.lid(to), SL: sl}, between|mad.PathBySL) {
+				found += fmt.Sprint(path.SL, path.Reversible)
+			}
+			return found
+		}
+		want(r, "SL 1", paths("a", "d", 1), "1 true")
+		want(r, "SL 5 elsewhere", paths("a", "b", 5), "5 true")
+		want(r, "SL 5 into VL15", paths("a", "d", 5), "")
+		want(r, "SL 5 the other way", paths("d", "a", 5), "5 false")
+	})
+}
+
+func TestPathsKeepToTheMTUThatALinkIsSetTo(t *testing.T) {
+	inRig(t, twoLeaves(), func(r *rig) {
+		r.fabric.Subnet.Info(hardwaretest.Port(r.fabric.Subnet.Graph, "L2", 2)).NeighborMTU = mad.MTU2048 - 1
+		r.Update(r.fabric)
+		want(r, "MTU", table(r.host("a"), &mad.PathRecord{SLID: r.lid("a"), DLID: r.lid("d")}, between)[0].MTU.Value.Bytes(), 1024)
 	})
 }
 

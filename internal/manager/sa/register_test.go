@@ -2,6 +2,8 @@ package sa_test
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -140,5 +142,121 @@ func TestReportsAreRepeatedAndInOrder(t *testing.T) {
 		want(r, "unsubscribe again", b.ask(mad.Set, &all, 0), mad.StatusInvalidRequest)
 		comeAndGo()
 		want(r, "traps", fmt.Sprint(traps), "[66 67]")
+	})
+}
+
+func solicited(scope uint8, id int) mad.GID {
+	return mad.GID{0xff, 0x10 | scope, 0x60, 0x1b, 0xff, 0xff, 11: 0x01, 0xff, byte(id >> 16), byte(id >> 8), byte(id)}
+}
+
+// found creates or joins a group, and returns its MLID.
+func (h host) found(mgid mad.GID) uint16 {
+	h.Helper()
+	record := mad.MemberRecord{MGID: mgid, PortGID: h.gid(h.name), PKey: mad.DefaultPKey, JoinState: mad.JoinFull}
+	want(h.rig, "status of the join", h.ask(mad.Set, &record, creating), 0)
+	return record.MLID
+}
+
+// trees lists each MLID with the number of its ports.
+func (r *rig) trees() (text string) {
+	for _, g := range r.Groups(r.fabric.Subnet.Graph) {
+		text += fmt.Sprintf("%x:%d ", g.MLID, len(g.Members))
+	}
+	return text
+}
+
+func TestSolicitedNodeGroupsShareAnMLID(t *testing.T) {
+	inRig(t, twoLeaves(), func(r *rig) {
+		const groups = 5000
+		a, b := r.host("a"), r.host("b")
+		for id := range groups {
+			want(r, "MLID", a.found(solicited(2, id)), 0xc001)
+		}
+		want(r, "another host's", b.found(solicited(2, groups)), 0xc001)
+		want(r, "another scope", b.found(solicited(5, 1)), 0xc002)
+		want(r, "all nodes", b.found(mad.GID{0xff, 0x12, 0x60, 0x1b, 0xff, 0xff, 15: 1}), 0xc003)
+		want(r, "groups of the MLID", len(table(a, &mad.MemberRecord{MLID: 0xc001}, mad.MemberByMLID)), groups+1)
+		for id := range groups - 1 {
+			want(r, "leave", a.leave(solicited(2, id)), 0)
+		}
+		want(r, "while one of its groups is left", r.trees(), "c001:2 c002:1 c003:1 ")
+		want(r, "leave", a.leave(solicited(2, groups-1)), 0)
+		want(r, "with none left", r.trees(), "c001:1 c002:1 c003:1 ")
+		want(r, "leave", b.leave(solicited(2, groups)), 0)
+		want(r, "the MLID is free again", a.found(mad.GID{0xff, 0x12, 15: 1}), 0xc001)
+		want(r, "and is not shared then", a.found(solicited(2, 1)), 0xc004)
+	})
+}
+
+// subscription asks for one trap, as srp_daemon does.
+func subscription(trap uint16) *mad.InformInfo {
+	return &mad.InformInfo{FirstLID: mad.InformAny, Generic: true, Subscribe: true, Type: mad.InformAny, Trap: trap, Producer: mad.InformAnyProducer}
+}
+
+// collectReports answers them, and returns a function that lists those since its last call.
+func (h host) collectReports(describe func(*mad.Packet, *mad.Notice) string) func() string {
+	reports := make(chan string, 100)
+	h.client.Serve(func(p *mad.Packet) {
+		var notice mad.Notice
+		p.Load(&notice)
+		reports <- describe(p, &notice)
+		response := *p
+		response.Answer(0)
+		h.must(h.client.Port().Send(&response))
+	})
+	return func() string {
+		pass(time.Second)
+		var all []string
+		for len(reports) > 0 {
+			all = append(all, <-reports)
+		}
+		slices.Sort(all)
+		return strings.Join(all, ", ")
+	}
+}
+
+func TestEachQueuePairSubscribesForItself(t *testing.T) {
+	inRig(t, twoLeaves(), func(r *rig) {
+		a := r.host("a")
+		reports := a.collectReports(func(p *mad.Packet, n *mad.Notice) string {
+			want(r, "issuer", n.IssuerGID, r.gid("b"))
+			return fmt.Sprint(n.Trap, " to ", p.DestQP)
+		})
+		from := func(qp uint32, info *mad.InformInfo) {
+			request := r.request(mad.Set, info, 0)
+			request.SrcQP = qp
+			_, err := a.client.Query(r.Context(), request)
+			r.must(err)
+		}
+		change := mad.CapabilityChange(mad.Adapter, r.lid("b"), 0)
+		from(7, subscription(mad.TrapLocalChange))
+		from(8, subscription(mad.TrapLocalChange))
+		r.Forward(change)
+		r.Forward(mad.LinkChange(r.lid("L1")))
+		want(r, "reports", reports(), "144 to 7, 144 to 8")
+		end := subscription(mad.TrapLocalChange)
+		end.Subscribe, end.QP = false, 7
+		from(7, end)
+		r.Forward(change)
+		want(r, "after one has ended", reports(), "144 to 8")
+		for qp := range uint32(20) {
+			from(100+qp, subscription(mad.TrapLocalChange))
+		}
+		want(r, "the oldest that is kept", table(a.withKey(saKey), &mad.InformRecord{}, 0)[0].Info.QP, 112)
+	})
+}
+
+func TestSecurityTrapsAreForTheTrusted(t *testing.T) {
+	inRig(t, twoLeaves(), func(r *rig) {
+		trap := func(_ *mad.Packet, n *mad.Notice) string { return fmt.Sprint(n.Trap) }
+		a, b := r.host("a"), r.host("b").withKey(saKey)
+		toA, toB := a.collectReports(trap), b.collectReports(trap)
+		want(r, "by number", a.ask(mad.Set, subscription(mad.TrapBadMKey), 0), mad.StatusInvalidRequest)
+		want(r, "all", a.ask(mad.Set, subscription(mad.InformAny), 0), 0)
+		want(r, "all, with the key", b.ask(mad.Set, subscription(mad.InformAny), 0), 0)
+		r.Forward(mad.BadMKey(mad.Adapter, r.lid("d"), r.lid("c"), &mad.Packet{}))
+		r.Forward(mad.LinkChange(r.lid("L1")))
+		want(r, "untrusted", toA(), "128")
+		want(r, "trusted", toB(), "128, 256")
 	})
 }

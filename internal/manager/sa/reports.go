@@ -74,8 +74,7 @@ func (s *Server) subscribe(r *request) (mad.Record, mad.Status) {
 
 // isSecurityTrap reports whether a trap tells of a wrong key, which it then holds.
 func isSecurityTrap(trap uint16) bool {
-	const badMKey = 256
-	return trap >= badMKey && trap <= mad.TrapBadPKeyAtSwitch
+	return trap >= mad.TrapBadMKey && trap <= mad.TrapBadPKeyAtSwitch
 }
 
 func (s *Server) listSubscriptions(_ context.Context, q *query) mad.Status {

@@ -125,6 +125,8 @@ type host struct {
 	name   string
 	client *mad.Client
 	key    uint64
+	// function is the index of the GID to ask from, with a global route header, or 0 to ask without.
+	function uint8
 }
 
 func (r *rig) host(name string) host {
@@ -134,6 +136,18 @@ func (r *rig) host(name string) host {
 func (h host) withKey(key uint64) host {
 	h.key = key
 	return h
+}
+
+func (h host) asFunction(index uint8) host {
+	h.function = index
+	return h
+}
+
+func (h host) address(request *mad.Packet) {
+	request.SetSMKey(h.key)
+	if h.function != 0 {
+		request.GID, request.LocalGID = mad.NewGID(mad.DefaultPrefix, mad.AdministrationGUID), h.function
+	}
 }
 
 func (r *rig) request(method mad.Method, record mad.Record, named mad.Components) *mad.Packet {
@@ -146,11 +160,12 @@ func (r *rig) request(method mad.Method, record mad.Record, named mad.Components
 func (h host) ask(method mad.Method, record mad.Record, named mad.Components) mad.Status {
 	h.Helper()
 	request := h.request(method, record, named)
-	request.SetSMKey(h.key)
+	h.address(request)
 	reply, err := h.client.Query(h.Context(), request)
 	if reply == nil {
 		h.Fatal(err)
 	}
+	want(h.rig, "GID index of the response", reply.LocalGID, h.function)
 	if reply.SMKey() != 0 {
 		h.Error("the response carries an SM_Key")
 	}
@@ -166,7 +181,7 @@ func table[T any, P interface {
 }](h host, like P, named mad.Components) []T {
 	h.Helper()
 	request := h.request(mad.GetTable, like, named)
-	request.SetSMKey(h.key)
+	h.address(request)
 	found, err := h.client.GetTable(h.Context(), request, sa.MaxReply)
 	h.must(err)
 	records := make([]T, found.Len())
