@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/manager/sa"
@@ -22,11 +23,13 @@ func (s *sweep) partitions() (list []sa.Partition) {
 	}
 	standings := map[partition.Membership]sa.Membership{partition.Limited: sa.Limited, partition.Full: sa.Full}
 	for _, p := range slices.Concat(s.policy[1:], s.policy[:1]) {
+		known := make(membershipCache, len(ports)/membershipsInWord+1)
 		served := sa.Partition{PKey: uint16(p.Key) | mad.FullMember, SL: p.Flags.SL, Membership: func(port mad.GUID) sa.Membership {
-			if i, present := index[port]; present {
-				return standings[p.Membership(ports[i].Port)]
+			i, present := index[port]
+			if !present {
+				return sa.Outsider
 			}
-			return sa.Outsider
+			return known.get(i, func() sa.Membership { return standings[p.Membership(ports[i].Port)] })
 		}}
 		served.MTU, served.Rate = codesOf(p.Flags)
 		broadcast := served.Broadcast()
@@ -39,6 +42,22 @@ func (s *sweep) partitions() (list []sa.Partition) {
 		list = append(list, served)
 	}
 	return list
+}
+
+// membershipCache has two bits for each port: 0 until it is asked about, and then its membership plus 1.
+// Each path asks several times, and a partition's members may be patterns of names.
+type membershipCache []atomic.Uint32
+
+const membershipsInWord = 16
+
+func (c membershipCache) get(port int32, find func() sa.Membership) sa.Membership {
+	word, shift := &c[port/membershipsInWord], port%membershipsInWord*2
+	if cached := word.Load() >> shift & 3; cached != 0 {
+		return sa.Membership(cached - 1)
+	}
+	found := find()
+	word.Or(uint32(found+1) << shift)
+	return found
 }
 
 func codesOf(f partition.Flags) (mad.MTU, mad.Rate) {

@@ -17,8 +17,11 @@ type heldRequest struct {
 
 func (h *heldRequest) expired() bool { return time.Since(h.since) > holdTime }
 
-// hold drops a request that is one too many.
-func (s *Server) hold(p *mad.Packet) {
+// handleOrHold drops a request that is one too many to hold.
+func (s *Server) handleOrHold(ctx context.Context, p *mad.Packet) {
+	if s.handle(ctx, p) {
+		return
+	}
 	for len(s.held) > 0 && s.held[0].expired() {
 		s.held = s.held[1:]
 	}

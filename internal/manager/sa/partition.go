@@ -72,10 +72,13 @@ func (f *SweepResult) partitionOf(port mad.GUID, pkey uint16) *Partition {
 
 // connects reports whether two ports may know of each other.
 func (f *SweepResult) connects(a, b mad.GUID) bool {
+	if a == b {
+		return true
+	}
 	for i := range f.Partitions {
 		if f.Partitions[i].connects(a, b) {
 			return true
 		}
 	}
-	return a == b
+	return false
 }

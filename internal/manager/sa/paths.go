@@ -50,17 +50,19 @@ func (s *Server) listPaths(ctx context.Context, q *query) mad.Status {
 			return mad.StatusTooFewComponents
 		}
 	}
-	sources, status := p.ends(mad.PathBySGID, p.asked.SGID, mad.PathBySLID, p.asked.SLID)
+	var source, destination [1]pathEnd
+	sources, status := p.appendEnds(source[:0], mad.PathBySGID, p.asked.SGID, mad.PathBySLID, p.asked.SLID)
 	if status != 0 {
 		return status
 	}
 	if p.given.Has(mad.PathByDGID) && p.asked.DGID.IsMulticast() {
 		return s.listPathsToGroup(&p, sources)
 	}
-	destinations, status := p.ends(mad.PathByDGID, p.asked.DGID, mad.PathByDLID, p.asked.DLID)
+	destinations, status := p.appendEnds(destination[:0], mad.PathByDGID, p.asked.DGID, mad.PathByDLID, p.asked.DLID)
 	if status != 0 {
 		return status
 	}
+	q.settle(mad.PathByServiceID | mad.PathByFlowLabel | mad.PathByHopLimit | mad.PathByTClass | mad.PathByQoSClass | mad.PathBySL)
 	// Judged before the work is done, which would be as great if nothing matched.
 	if p.maxRecords(sources, destinations)*q.kind.Size > MaxReply {
 		return mad.StatusNoResources
@@ -90,8 +92,8 @@ func (p *pathQuery) maxRecords(sources, destinations []pathEnd) int {
 	return most
 }
 
-// ends finds one side's ports by index, or lists all if the query names none.
-func (p *pathQuery) ends(byGID mad.Components, gid mad.GID, byLID mad.Components, lid uint16) (ends []pathEnd, status mad.Status) {
+// appendEnds finds one side's ports by index, or lists all if the query names none.
+func (p *pathQuery) appendEnds(ends []pathEnd, byGID mad.Components, gid mad.GID, byLID mad.Components, lid uint16) ([]pathEnd, mad.Status) {
 	var ports []topology.End
 	if !p.given.Has(byGID) {
 		ports = p.visible(p.given.Has(byLID), lid)
@@ -186,13 +188,24 @@ func (p *pathQuery) offerPath(from, to pathEnd, slid, dlid uint16, partition *Pa
 
 // echo starts a record with its source, and with the fields that are the requester's to choose.
 func (p *pathQuery) echo(from pathEnd, slid uint16) (record mad.PathRecord) {
-	const chosen = mad.PathByServiceID | mad.PathByFlowLabel | mad.PathByHopLimit | mad.PathByTClass | mad.PathByQoSClass
-	if p.given&chosen != 0 {
-		kept := p.kind.Bits(p.given & chosen)
-		for i := range kept {
-			kept[i] &= p.Data()[i]
-		}
-		mad.Decode(kept, &record)
+	const serviceHighByte = 0xff << 56
+	if p.given.Has(mad.PathByServiceID & 1) {
+		record.ServiceID = p.asked.ServiceID & serviceHighByte
+	}
+	if p.given.Has(mad.PathByServiceID & 2) {
+		record.ServiceID |= p.asked.ServiceID &^ serviceHighByte
+	}
+	if p.given.Has(mad.PathByFlowLabel) {
+		record.FlowLabel = p.asked.FlowLabel
+	}
+	if p.given.Has(mad.PathByHopLimit) {
+		record.HopLimit = p.asked.HopLimit
+	}
+	if p.given.Has(mad.PathByTClass) {
+		record.TClass = p.asked.TClass
+	}
+	if p.given.Has(mad.PathByQoSClass) {
+		record.QoSClass = p.asked.QoSClass
 	}
 	record.SGID, record.SLID = mad.NewGID(p.own().Prefix, from.guid), slid
 	return record

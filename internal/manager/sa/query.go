@@ -2,6 +2,7 @@ package sa
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"isrsh/internal/ib/mad"
@@ -43,9 +44,7 @@ func (s *Server) get(ctx context.Context, r *request, subject subject) {
 		s.refuse(r, status)
 		return
 	}
-	response := r.response(0, q.kind.Size)
-	copy(response.Data(), q.records)
-	s.send(&response)
+	s.respond(r, 0, q.kind.Size, func(response *mad.Packet) { copy(response.Data(), q.records) })
 }
 
 // settle reports whether the request names a component, which the caller then
@@ -59,9 +58,12 @@ func (r *request) settle(component mad.Components) bool {
 // offer adds a record if it matches. What the requester may not see must be
 // gone from it by now, or else a match would give it away.
 func (q *query) offer(record mad.Record) {
-	var room [mad.SegmentSize]byte
-	mad.Encode(room[:], record)
-	q.offerEncoded(room[:q.kind.Size])
+	// Encoded where it belongs if it matches, which spares a table a buffer for each record.
+	q.records = slices.Grow(q.records, q.kind.Size)
+	room := q.records[len(q.records):][:q.kind.Size]
+	clear(room)
+	mad.Encode(room, record)
+	q.offerEncoded(room)
 }
 
 func (q *query) offerEncoded(record []byte) {
@@ -78,6 +80,9 @@ func (q *query) offerEncoded(record []byte) {
 
 // matches compares as much of a record as it is given.
 func (q *query) matches(record []byte) bool {
+	if q.named == 0 {
+		return true
+	}
 	if q.bits == nil {
 		q.bits = q.kind.Bits(q.named)
 	}

@@ -17,6 +17,8 @@ type request struct {
 	// function is the GUID of the SR-IOV function that asks, or 0 if the port itself does.
 	function mad.GUID
 	trusted  bool
+	// background marks a request that has left the goroutine of serve.
+	background bool
 }
 
 func (r *request) requester() mad.GUID { return r.guid(r.from) }
@@ -139,9 +141,7 @@ func (s *Server) answer(r *request, record mad.Record, status mad.Status) {
 		s.refuse(r, status)
 		return
 	}
-	response := r.response(0, record.Kind().Size)
-	response.Store(record)
-	s.send(&response)
+	s.respond(r, 0, record.Kind().Size, func(response *mad.Packet) { response.Store(record) })
 }
 
 // response returns an empty one, which keeps the request's SL, P_Key index and global route header.
@@ -155,9 +155,18 @@ func (r *request) response(status mad.Status, recordSize int) mad.Packet {
 	return p
 }
 
-func (s *Server) refuse(r *request, status mad.Status) {
-	response := r.response(status, 0)
-	s.send(&response)
+func (s *Server) refuse(r *request, status mad.Status) { s.respond(r, status, 0, func(*mad.Packet) {}) }
+
+// respond sends a response of one datagram, or leaves it for serve to send with others.
+func (s *Server) respond(r *request, status mad.Status, recordSize int, fill func(*mad.Packet)) {
+	if r.background {
+		response := r.response(status, recordSize)
+		fill(&response)
+		s.send(&response)
+		return
+	}
+	s.outbox = append(s.outbox, r.response(status, recordSize))
+	fill(&s.outbox[len(s.outbox)-1])
 }
 
 func (s *Server) send(p *mad.Packet) {

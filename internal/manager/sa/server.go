@@ -34,6 +34,7 @@ const (
 	maxReplyMemory     = 128 << 20
 	// backlog is how many requests may wait for an answer before more are dropped.
 	backlog = 4096
+	batch   = 64
 	// maxHeld is how many requests may be held until their ports are known, and holdTime for how long.
 	maxHeld  = 4096
 	holdTime = 5 * time.Second
@@ -64,7 +65,8 @@ type Server struct {
 	incoming chan mad.Packet
 	// learnt signals that more ports or aliases are known.
 	learnt chan struct{}
-	// held and wrongKeys belong to the goroutine of serve.
+	// outbox, held and wrongKeys belong to the goroutine of serve.
+	outbox    []mad.Packet
 	held      []heldRequest
 	wrongKeys wrongKeys
 
@@ -138,17 +140,23 @@ func (s *Server) Receive(p *mad.Packet) {
 	}
 }
 
+// serve answers all that waits, up to a batch, before it sends the answers together.
 func (s *Server) serve(ctx context.Context) {
 	for {
+		var p mad.Packet
 		select {
 		case <-ctx.Done():
 			return
-		case p := <-s.incoming:
-			if !s.handle(ctx, &p) {
-				s.hold(&p)
+		case p = <-s.incoming:
+			s.handleOrHold(ctx, &p)
+			for range min(len(s.incoming), batch-1) {
+				p = <-s.incoming
+				s.handleOrHold(ctx, &p)
 			}
 		case <-s.learnt:
 			s.retryHeld(ctx)
 		}
+		_ = mad.SendAll(s.Client.Port(), s.outbox) // a requester that hears nothing asks again
+		s.outbox = s.outbox[:0]
 	}
 }

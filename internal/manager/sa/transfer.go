@@ -74,6 +74,7 @@ func (s *Server) inBackground(r *request, answer func(ctx context.Context, acks 
 	if acks == nil {
 		return
 	}
+	r.background = true
 	s.spawn(func(ctx context.Context) {
 		defer s.transfers.end(r)
 		ctx, cancel := context.WithTimeout(ctx, transferLife)

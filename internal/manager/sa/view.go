@@ -32,11 +32,14 @@ type view struct {
 	aliases *sync.Map
 	// mlidRoom is how many multicast LIDs every switch can forward.
 	mlidRoom int
+	// exits is made when the first path is asked for.
+	exits func() [][]exit
 }
 
 func newView(fabric SweepResult, aliases *sync.Map) *view {
 	g := fabric.Subnet.Graph
 	v := &view{SweepResult: fabric, graph: g, byLID: g.IndexLIDs(), byGUID: make(map[mad.GUID]topology.End, len(g.Nodes)), aliases: aliases, mlidRoom: MaxMLIDs}
+	v.exits = sync.OnceValue(v.findExits)
 	for end, port := range g.EndPorts() {
 		if port.LID != 0 {
 			v.ports, v.byGUID[port.GUID] = append(v.ports, end), end
@@ -113,28 +116,4 @@ func (v *view) capacityOf(e topology.End) capacity {
 		mtu = min(mtu, set)
 	}
 	return capacity{min(mtu, v.Subnet.Info(peer).MTUCap), port.Width.Lanes() * port.Speed.NominalMbps()}
-}
-
-// follow takes the tables from an end port to a LID of another, and reports whether packets of an SL get there.
-func (v *view) follow(from, to topology.End, lid uint16, sl uint8) (capacity, bool) {
-	narrowest := v.capacityOf(from).within(v.capacityOf(to))
-	if from == to {
-		return narrowest, true
-	}
-	at := from
-	for range mad.MaxHops + 1 {
-		if node := &v.graph.Nodes[at.Node]; node.IsSwitch() {
-			if at.Port = v.Tables.Port(at.Node, int(lid)); at.Port == 0 || int(at.Port) >= len(node.Ports) {
-				return narrowest, at == to
-			}
-		}
-		peer, linked := v.graph.Port(at).Peer()
-		if !linked || v.Subnet.Info(at).State != mad.Active || v.DroppedSLs[at]>>sl&1 != 0 {
-			break
-		}
-		if narrowest, at = narrowest.within(v.capacityOf(at)), peer; !v.graph.Nodes[at.Node].IsSwitch() {
-			return narrowest, at == to
-		}
-	}
-	return narrowest, false
 }

@@ -135,7 +135,21 @@ func (p *Port) Send(packet *mad.Packet) error {
 	if err != nil {
 		return err
 	}
-	if err = c.Send(packet); err != nil {
+	return p.suspectAfter(c.Send(packet))
+}
+
+// SendAll implements mad.BatchSender.
+func (p *Port) SendAll(packets []mad.Packet) error {
+	c, err := p.get()
+	if err != nil {
+		return err
+	}
+	return p.suspectAfter(mad.SendAll(c, packets))
+}
+
+// suspectAfter has the connection checked if a send has failed.
+func (p *Port) suspectAfter(err error) error {
+	if err != nil {
 		select {
 		case p.suspect <- struct{}{}:
 		default:

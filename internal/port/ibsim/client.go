@@ -158,9 +158,12 @@ func (l *link) close() {
 
 func (p *Port) read(l *link) {
 	var packet mad.Packet
-	for buffer := make([]byte, packetSize+1); !l.closed.Load(); {
-		if n, _ := l.data.receive(buffer); decodePacket(buffer[:n], &packet) {
-			p.deliver(&packet)
+	for b := newBatch(packetSize + 1); !l.closed.Load(); {
+		n, _ := l.data.receiveBatch(b)
+		for i := range n {
+			if decodePacket(b.received(i), &packet) {
+				p.deliver(&packet)
+			}
 		}
 	}
 }
@@ -203,6 +206,27 @@ func (p *Port) Send(packet *mad.Packet) error {
 	default:
 		return fmt.Errorf("the simulator %q has ended", p.simulator)
 	}
+}
+
+// SendAll implements mad.BatchSender. It leaves to Send what stock ibsim needs changed, and what failed.
+func (p *Port) SendAll(packets []mad.Packet) error {
+	b := sendBatches.Get().(*batch)
+	defer sendBatches.Put(b)
+	for len(packets) > 0 {
+		count := 0
+		for ; count < min(len(packets), batchSize) && packets[count].Class() == mad.ClassAdministration; count++ {
+			encodePacket((*[packetSize]byte)(b.buffers[count][:]), &packets[count])
+		}
+		sent, err := p.link.data.sendBatch(b, count)
+		if err != nil || count == 0 {
+			if err := p.Send(&packets[sent]); err != nil {
+				return err
+			}
+			sent++
+		}
+		packets = packets[sent:]
+	}
+	return nil
 }
 
 // SetIsSM implements mad.Port.

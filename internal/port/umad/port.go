@@ -2,6 +2,7 @@ package umad
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -180,6 +181,18 @@ func (p *Port) Listen(receive func(*mad.Packet)) { p.receive.Store(&receive) }
 // Send implements mad.Port. It may wait for a hung helper until Check has found that out.
 func (p *Port) Send(packet *mad.Packet) error {
 	if (&Frame{Datagram, *packet}).Write(p.frames) != nil {
+		return cmp.Or(context.Cause(p.alive), errHelperGone)
+	}
+	return nil
+}
+
+// SendAll implements mad.BatchSender, with one write to the helper.
+func (p *Port) SendAll(packets []mad.Packet) error {
+	frames := bytes.NewBuffer(make([]byte, 0, len(packets)*frameSize))
+	for i := range packets {
+		_ = (&Frame{Datagram, packets[i]}).Write(frames) // a buffer takes all
+	}
+	if _, err := p.frames.Write(frames.Bytes()); err != nil {
 		return cmp.Or(context.Cause(p.alive), errHelperGone)
 	}
 	return nil
