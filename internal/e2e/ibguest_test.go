@@ -1,0 +1,305 @@
+package e2e
+
+import (
+	"bufio"
+	"cmp"
+	"flag"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"isrsh/internal/e2e/bridge"
+	"isrsh/internal/emulator/hardware"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/testkit"
+)
+
+var (
+	guestControl  = flag.Bool("opensm", false, "let OpenSM manage TestKernel's fabric, as a control")
+	guestBinaries = flag.String("binaries", "", "the folder with the isrsh and isrsh-rdma that TestKernel runs, in place of this checkout's")
+)
+
+// ibGuest is a running guest/ib.sh.
+type ibGuest struct {
+	qemu   *daemon
+	bridge *bridge.Bridge
+	shell  net.Conn
+	output *bufio.Reader
+}
+
+func bootIBGuest(t *testing.T) *ibGuest {
+	t.Helper()
+	testkit.Program(t, "qemu-system-x86_64")
+	if exec.Command("guest/ib.sh", "prepared").Run() != nil {
+		testkit.Missing(t, "the InfiniBand guest's image (internal/e2e/guest/ib.sh prepare)")
+	}
+	folder := cmp.Or(*guestBinaries, binaries)
+	command := exec.Command("guest/ib.sh", "run", t.TempDir(), filepath.Join(folder, "isrsh"), filepath.Join(folder, "isrsh-rdma"))
+	frames, theirFrames := socketPair(t)
+	defer theirFrames.Close()
+	shell, theirShell := socketPair(t)
+	defer theirShell.Close()
+	command.ExtraFiles = []*os.File{theirFrames, theirShell}
+	g := &ibGuest{startDaemon(t, command), bridge.New(frames), shell, bufio.NewReader(shell)}
+	_ = shell.SetDeadline(time.Now().Add(3 * timeout)) // a failure shows in the read
+	if _, err := g.output.ReadString('\n'); err != nil {
+		t.Fatalf("the guest did not boot: %v\n%s", err, g.qemu.output)
+	}
+	return g
+}
+
+func socketPair(t *testing.T) (ours net.Conn, theirs *os.File) {
+	t.Helper()
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := os.NewFile(uintptr(pair[0]), "guest")
+	defer file.Close()
+	if ours, err = net.FileConn(file); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { ours.Close() })
+	return ours, os.NewFile(uintptr(pair[1]), "guest")
+}
+
+// rig is one scenario's fabric, fattree:4:2, with fresh adapters and as yet no manager. Ports 1 and 2 of leaf01 to
+// leaf04 go to hosts, port 3 to spine01 and port 4 to spine02. The host on port 1 of each leaf is an adapter of the guest.
+type rig struct {
+	*ibGuest
+	t       *testing.T
+	network *hardware.Network
+	// last is the latest command with its output, for the report of a failure.
+	last string
+}
+
+// guestHosts has the nodes of soft0 to soft3. The manager runs on soft0. The others are hosts 1 to 3, with IPoIB
+// interfaces ib1 to ib3 at 192.0.2.1 to 192.0.2.3. Host 3 requires a global route header if the scenario says so.
+var guestHosts = []string{"node001", "node003", "node005", "node007"}
+
+const broadcastGroup = "ff12:401b:ffff::ffff:ffff"
+
+func (g *ibGuest) newRig(t *testing.T, grhRequired bool) *rig {
+	t.Helper()
+	wiring, err := topology.FatTree(4, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := &rig{ibGuest: g, t: t, network: hardware.New(wiring)}
+	t.Cleanup(r.close)
+	r.check(g.bridge.SetNetwork(r.network))
+	for i, host := range guestHosts {
+		r.check(g.bridge.Add(uint8(i), r.port(host, 1), grhRequired && i == 3))
+	}
+	r.sh(`mkdir /tmp/run && cd /tmp/run && until [ -e /sys/class/net/ib3 ]; do sleep 0.05; done &&
+		for n in 1 2 3; do ip link set ib$n netns $(cat /tmp/net$n.pid) && on $n sh -c "
+			echo 1 >/proc/sys/net/ipv6/conf/ib$n/disable_ipv6; ip addr add 192.0.2.$n/24 dev ib$n; ip link set ib$n up"; done`)
+	return r
+}
+
+func (r *rig) close() {
+	defer r.network.Close()
+	if r.t.Failed() {
+		logs, _ := r.try("cat isrsh.log; tail -n 20 opensm*.log; sm 'events show last 40; alarms show'; dmesg | tail -n 15")
+		r.t.Log(logs, r.qemu.output)
+	}
+	r.try(`for pid in $(cat *.pid); do kill -9 $pid; wait $pid; done; cd /; rm -r /tmp/run; dmesg -c`)
+	for i := range guestHosts {
+		r.bridge.Remove(uint8(i))
+	}
+	r.sh("while [ -e /sys/class/infiniband/soft3 ]; do sleep 0.05; done")
+}
+
+func (r *rig) check(err error) {
+	r.t.Helper()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// try runs a script in the guest's one shell, which has the functions of guest/ib-init.sh.
+func (r *rig) try(script string) (output string, succeeded bool) {
+	r.t.Helper()
+	const marker = "guest: status "
+	_ = r.shell.SetDeadline(time.Now().Add(2 * timeout)) // a failure shows in the read
+	fmt.Fprintln(r.shell, strings.ReplaceAll(script, "\n", `\n`))
+	for {
+		line, err := r.output.ReadString('\n')
+		if err != nil {
+			r.qemu.stop(os.Kill) // or each later scenario would wait as long
+			r.t.Fatalf("%s: %v\n%s%s", script, err, output, r.qemu.output)
+		}
+		text, status, done := strings.Cut(line, marker)
+		if output += text; done {
+			r.last = script + "\n" + output
+			return output, status == "0\n"
+		}
+	}
+}
+
+func (r *rig) sh(script string) string {
+	r.t.Helper()
+	output, succeeded := r.try(script)
+	if !succeeded {
+		r.t.Fatalf("failed: %s", r.last)
+	}
+	return output
+}
+
+func (r *rig) mustFail(script string) string {
+	r.t.Helper()
+	output, succeeded := r.try(script)
+	if succeeded {
+		r.t.Fatalf("did not fail: %s", r.last)
+	}
+	return output
+}
+
+// await polls less often than eventually does, since each look costs the guest's one processor much.
+func (r *rig) await(what string, done func() bool) {
+	r.t.Helper()
+	for start := time.Now(); !done(); time.Sleep(200 * time.Millisecond) {
+		if time.Since(start) > timeout {
+			r.t.Fatalf("waited in vain for %s; the last command was %s", what, r.last)
+		}
+	}
+}
+
+// shows waits until a script succeeds and prints each text.
+func (r *rig) shows(script string, texts ...string) {
+	r.t.Helper()
+	r.await(fmt.Sprintf("%q from %s", texts, script), func() bool {
+		output, succeeded := r.try(script)
+		return succeeded && !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(output, text) })
+	})
+}
+
+// sm returns the script that gives privileged commands to isrsh.
+func sm(commands string) string { return "sm '" + commands + "'" }
+
+func (r *rig) needsIsrsh() {
+	r.t.Helper()
+	if *guestControl {
+		r.t.Skip("this needs isrsh's own commands")
+	}
+}
+
+// startIsrsh starts a daemon that only observes until its takeover.
+func (r *rig) startIsrsh() {
+	r.t.Helper()
+	r.needsIsrsh()
+	r.sh(`: >isrsh.log; isrsh --fabric umad:soft0:1 --state state serve --telnet 127.0.0.1:0 >>isrsh.log 2>&1 & echo $! >manager.pid
+		until grep -q ^ready isrsh.log || ! kill -0 $!; do sleep 0.1; done; grep -q ^ready isrsh.log`)
+}
+
+// startOpenSM writes NAME.pid and opensm-NAME.log. Each option is a line of opensm.conf.
+func (r *rig) startOpenSM(name string, adapter int, options ...string) {
+	r.t.Helper()
+	guid := r.network.Wiring().Port(r.port(guestHosts[adapter], 1)).GUID
+	options = append(options, "force_log_flush TRUE", "sminfo_polling_timeout 1000", "polling_retry_number 3")
+	r.sh(fmt.Sprintf(`mkdir %[1]s; echo '%[2]s' >%[1]s/conf
+		OSM_CACHE_DIR=%[1]s OSM_TMP_DIR=%[1]s opensm -F %[1]s/conf -g %[3]v -f opensm-%[1]s.log >/dev/null 2>&1 & echo $! >%[1]s.pid`,
+		name, strings.Join(options, "\n"), guid))
+}
+
+// setting is one of sm-info, and the same as a line of opensm.conf.
+type setting struct{ isrsh, openSM string }
+
+var quickSweeps = setting{"sweep-interval set 1", "sweep_interval 1"}
+
+// startManager lets isrsh take over on soft0, or in the control OpenSM.
+func (r *rig) startManager(settings ...setting) {
+	r.t.Helper()
+	commands, options := "config sm; sm-info polling-retries set 3; ", []string{}
+	for _, s := range settings {
+		commands, options = commands+"sm-info "+s.isrsh+"; ", append(options, s.openSM)
+	}
+	if *guestControl {
+		r.startOpenSM("manager", 0, options...)
+		return
+	}
+	r.startIsrsh()
+	r.sh(sm(commands + "sm-info takeover"))
+}
+
+// startRival lets OpenSM bring the fabric up from soft1.
+func (r *rig) startRival(options ...string) {
+	r.t.Helper()
+	r.startOpenSM("rival", 1, options...)
+	r.shows("cat opensm-rival.log", "SUBNET UP")
+}
+
+// managerIs waits until the manager on soft0 tells host 2 that it has a state.
+func (r *rig) managerIs(state string) {
+	r.t.Helper()
+	r.shows("sminfo -C soft2 -t 2000 -D 0,1,3,1,1", "SMINFO_"+state)
+}
+
+// awaitEvent waits for a text in isrsh's events. The control has time for a few sweeps instead.
+func (r *rig) awaitEvent(text string) {
+	r.t.Helper()
+	if *guestControl {
+		time.Sleep(5 * time.Second)
+		return
+	}
+	r.shows(sm("events show"), text)
+}
+
+// works waits until each host reaches the next, starting with ARP, and isrsh finds no fault in the tables.
+func (r *rig) works() {
+	r.t.Helper()
+	r.shows("reaches 1 192.0.2.2 && reaches 2 192.0.2.3 && reaches 3 192.0.2.1")
+	if !*guestControl {
+		r.shows(sm("utilities route verify"), "all 56 host pairs")
+	}
+}
+
+// hasMembers waits until subnet administration lists so many members of the broadcast group.
+func (r *rig) hasMembers(count int) {
+	r.t.Helper()
+	r.await(fmt.Sprint(count, " members"), func() bool {
+		output, succeeded := r.try("saquery -C soft1 --smkey 1 MCMR --mgid " + broadcastGroup)
+		return succeeded && strings.Count(output, "fe80::") == count
+	})
+}
+
+func (r *rig) port(node string, number uint8) topology.End {
+	r.t.Helper()
+	index := slices.IndexFunc(r.network.Wiring().Nodes, func(n topology.Node) bool { return strings.HasPrefix(n.Description, node) })
+	if index < 0 {
+		r.t.Fatalf("the fabric has no %s", node)
+	}
+	return topology.End{Node: index, Port: number}
+}
+
+func (r *rig) setPlugged(plugged bool, node string, ports ...uint8) {
+	r.t.Helper()
+	for _, number := range ports {
+		r.check(r.network.SetPlugged(r.port(node, number), plugged))
+	}
+}
+
+func (r *rig) portInfo(at topology.End) (info mad.PortInfo) {
+	mad.Decode(r.bridge.Ask(at.Node, mad.Get, mad.AttrPortInfo, uint32(at.Port), nil), &info)
+	return info
+}
+
+func (r *rig) lid(node string) uint16 { return r.portInfo(r.port(node, 0)).LID }
+
+// delay makes the answers of a class late. Attribute 0 stands for all.
+func (r *rig) delay(class mad.Class, attr mad.Attr, by time.Duration) {
+	r.bridge.SetFaults(bridge.Faults{Delay: func(answer *mad.Packet) time.Duration {
+		if answer.Class() == class && (attr == 0 || answer.Attr() == attr) {
+			return by
+		}
+		return 0
+	}})
+}
