@@ -129,7 +129,8 @@ func (r *rig) check(err error) {
 func (r *rig) try(script string) (output string, succeeded bool) {
 	r.t.Helper()
 	const marker = "guest: status "
-	_ = r.shell.SetDeadline(time.Now().Add(2 * timeout)) // a failure shows in the read
+	start := time.Now()
+	_ = r.shell.SetDeadline(start.Add(2 * timeout)) // a failure shows in the read
 	fmt.Fprintln(r.shell, strings.ReplaceAll(script, "\n", `\n`))
 	for {
 		line, err := r.output.ReadString('\n')
@@ -139,6 +140,7 @@ func (r *rig) try(script string) (output string, succeeded bool) {
 		}
 		text, status, done := strings.Cut(line, marker)
 		if output += text; done {
+			r.t.Logf("%.1f s, status %s: %.70q", time.Since(start).Seconds(), strings.TrimSpace(status), script)
 			r.last = script + "\n" + output
 			return output, status == "0\n"
 		}
