@@ -53,6 +53,12 @@ use() {
 		COMP_LINE='isrsh ibc' COMP_POINT=9 COMP_WORDS=(isrsh ibc) COMP_CWORD=1; __start_isrsh 2>/dev/null; echo \"\${COMPREPLY[@]}\""
 }
 
+# lacks_module TREE wants no trace of the guest's kernel module, which is under the GPL and for tests alone, nor of its bridge.
+lacks_module() {
+	silent find "$1" -name 'softib*' -o -name '*.ko' -o -name '*.ko.*'
+	! grep -rlE 'MODULE_LICENSE|Mock InfiniBand adapter|isrsh/internal/e2e/bridge' "$1" || fail "$1 holds a part of the guest"
+}
+
 # serve runs the unit's command as the unit's user, since a container has no systemd, and joins it as root.
 serve() {
 	local unit=/usr/lib/systemd/system/isrsh.service user command
@@ -76,6 +82,7 @@ echo "From a clone"
 git -c advice.detachedHead=false clone -q --no-tags "file://$source" clone
 make -s -C clone install PREFIX="$work/local"
 use "$work/local"
+lacks_module local
 says "commit $(git -C clone rev-parse HEAD | cut -c1-12)" local/bin/isrsh --version
 make -s -C clone uninstall PREFIX="$work/local"
 silent find local ! -type d
@@ -85,6 +92,7 @@ git -C clone archive --prefix=archive/ HEAD | tar -x
 make -s -C archive install DESTDIR="$work/staged" PREFIX=/opt/isrsh
 says '^isrsh version [0-9]+\.[0-9]+\.[0-9]+$' staged/opt/isrsh/bin/isrsh --version
 says '^ExecStart=/opt/isrsh/bin/isrsh ' cat staged/opt/isrsh/lib/systemd/system/isrsh.service
+lacks_module staged
 
 make -s -C clone dist ARCHS="$(dpkg --print-architecture)" DIST="$work/dist" >/dev/null
 rm -rf clone archive
@@ -93,8 +101,11 @@ echo "From the tarball"
 mkdir unpacked
 tar -C unpacked --strip-components=1 -xf dist/*.tar.gz
 use "$work/unpacked"
+lacks_module unpacked
 
 echo "From the package"
+dpkg -x dist/*.deb extracted
+lacks_module extracted
 dpkg --path-include='/usr/share/*' -i dist/*.deb >/dev/null # container images leave out manuals and docs
 silent dpkg --verify isrsh
 use /usr
