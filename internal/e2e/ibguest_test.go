@@ -232,6 +232,16 @@ func (r *rig) startManager(settings ...setting) {
 	r.sh(sm(commands + "sm-info takeover"))
 }
 
+// change alters a setting of the manager while it runs.
+func (r *rig) change(s setting) {
+	r.t.Helper()
+	if *guestControl {
+		r.sh("echo " + s.openSM + " >>manager/conf; kill -HUP $(cat manager.pid)")
+	} else {
+		r.sh(sm("config sm sm-info " + s.isrsh))
+	}
+}
+
 // startRival lets OpenSM bring the fabric up from soft1.
 func (r *rig) startRival(options ...string) {
 	r.t.Helper()
@@ -255,10 +265,13 @@ func (r *rig) awaitEvent(text string) {
 	r.shows(sm("events show"), text)
 }
 
-// works waits until each host reaches the next, starting with ARP, and isrsh finds no fault in the tables.
+// allPing succeeds if each host reaches the next, starting with ARP.
+const allPing = "reaches 1 192.0.2.2 && reaches 2 192.0.2.3 && reaches 3 192.0.2.1"
+
+// works waits until the hosts ping, and isrsh finds no fault in the tables.
 func (r *rig) works() {
 	r.t.Helper()
-	r.shows("reaches 1 192.0.2.2 && reaches 2 192.0.2.3 && reaches 3 192.0.2.1")
+	r.shows(allPing)
 	if !*guestControl {
 		r.shows(sm("utilities route verify"), "all 56 host pairs")
 	}

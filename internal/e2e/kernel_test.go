@@ -171,10 +171,13 @@ func lanesKept(r *rig) {
 }
 
 func handover(r *rig) {
-	r.startRival("sm_priority 1", "sweep_interval 1")
-	r.startManager(setting{"priority set 14", "sm_priority 14"})
+	r.startRival("sm_priority 5", "sweep_interval 1")
+	r.startManager()
+	r.managerIs("STANDBY")
+	r.change(setting{"priority set 14", "sm_priority 14"})
 	r.managerIs("MASTER")
 	r.shows("cat opensm-rival.log", "Entering STANDBY state")
+	r.await("the acknowledgement", func() bool { return r.bridge.Stats().Acknowledgements > 0 })
 	r.hasMembers(3)
 	r.works()
 	r.mustFail("grep 'ERR 2F04' opensm-rival.log")
@@ -200,14 +203,13 @@ func refusedPortInfo(r *rig) {
 		return strings.HasPrefix(node, "spine") && answer.Attr() == mad.AttrPortInfo && uint8(answer.Modifier()) == 2
 	}})
 	// A host that leaves makes the manager sweep, and tells when it has.
-	gone := r.lid("node002")
 	r.setPlugged(false, "node002", 1)
 	if !*guestControl {
 		r.sh(sm("config sm sm-info sm-initiate-fabric-configuration set"))
 	}
 	r.await("a sweep that is refused", func() bool {
 		output, succeeded := r.try("saquery -C soft2 -N")
-		return r.bridge.Stats().Refused > 0 && succeeded && !strings.Contains(output, fmt.Sprintf("lid.....................%d\n", gone))
+		return r.bridge.Stats().Refused > 0 && succeeded && !strings.Contains(output, "node002")
 	})
 	wantAll(r.t, r.last, "spine01", "spine02")
 	r.shows("reaches 2 192.0.2.3")
@@ -217,13 +219,13 @@ func refusedPortInfo(r *rig) {
 }
 
 func lossAndADeadLink(r *rig) {
-	r.startManager(quickSweeps)
-	r.works()
 	r.bridge.SetFaults(bridge.Faults{Loss: 0.2})
+	r.startManager(quickSweeps)
+	r.shows(allPing)
 	// The link that dies is the one by which host 2 answers host 1.
 	leaf := r.port("leaf03", 0).Node
 	r.setPlugged(false, "leaf03", r.bridge.Ask(leaf, mad.Get, mad.AttrLinearTable, 0, nil)[r.lid("node003")])
-	r.shows("reaches 1 192.0.2.2 && reaches 2 192.0.2.3 && reaches 3 192.0.2.1")
+	r.shows(allPing)
 	if r.bridge.Stats().Lost == 0 {
 		r.t.Error("nothing was lost")
 	}
@@ -317,11 +319,7 @@ func mKeyProtection(r *rig) {
 	r.shows(query, "Mkey:............................0x0000000000000000")
 	r.works()
 
-	if *guestControl {
-		r.sh("echo m_key_protection_level 2 >>manager/conf; kill -HUP $(cat manager.pid)")
-	} else {
-		r.sh(sm("config sm sm-info m-key-protection set 2"))
-	}
+	r.change(setting{"m-key-protection set 2", "m_key_protection_level 2"})
 	r.await("level 2", protected(2))
 	r.mustFail(query)
 	r.shows(query+" -y "+key, key)

@@ -49,6 +49,8 @@ type Stats struct {
 	Lost, Refused, Delayed int
 	// AnswersWithGRH counts the answers of subnet administration that had a global route header.
 	AnswersWithGRH int
+	// Acknowledgements counts the answers to the Set(SMInfo) that completes a handover.
+	Acknowledgements int
 }
 
 type adapter struct {
@@ -312,6 +314,9 @@ func (b *Bridge) fromEmulator(a *adapter, p *mad.Packet) {
 func (b *Bridge) afterSMP(r request, answer *mad.Packet) {
 	if r.node == noNode {
 		return
+	}
+	if answer.Attr() == mad.AttrSMInfo && answer.Modifier() == mad.SMAcknowledge {
+		b.stats.Acknowledgements++
 	}
 	accepted := r.setsPort && answer.Status() == 0
 	if accepted {
