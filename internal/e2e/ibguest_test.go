@@ -27,15 +27,21 @@ var (
 	guestBinaries = flag.String("binaries", "", "the folder with the isrsh and isrsh-rdma that TestKernel runs, in place of this checkout's")
 )
 
-// ibGuest is a running guest/ib.sh.
-type ibGuest struct {
-	qemu   *daemon
-	bridge *bridge.Bridge
-	shell  net.Conn
-	output *bufio.Reader
+// rig is a running guest/ib.sh, on the fabric fattree:4:2. Ports 1 and 2 of leaf01 to leaf04 go to hosts, port 3 to
+// spine01 and port 4 to spine02. The host on port 1 of each leaf is an adapter of the guest.
+type rig struct {
+	// t is the scenario that is running.
+	t       *testing.T
+	qemu    *daemon
+	bridge  *bridge.Bridge
+	network *hardware.Network
+	shell   net.Conn
+	output  *bufio.Reader
+	// last is the latest command with its output, for the report of a failure.
+	last string
 }
 
-func bootIBGuest(t *testing.T) *ibGuest {
+func bootIBGuest(t *testing.T) *rig {
 	t.Helper()
 	testkit.Program(t, "qemu-system-x86_64")
 	if exec.Command("guest/ib.sh", "prepared").Run() != nil {
@@ -46,14 +52,19 @@ func bootIBGuest(t *testing.T) *ibGuest {
 	frames, theirFrames := socketPair(t)
 	defer theirFrames.Close()
 	shell, theirShell := socketPair(t)
-	defer theirShell.Close()
 	command.ExtraFiles = []*os.File{theirFrames, theirShell}
-	g := &ibGuest{startDaemon(t, command), bridge.New(frames), shell, bufio.NewReader(shell)}
+	r := &rig{qemu: startDaemon(t, command), bridge: bridge.New(frames), shell: shell, output: bufio.NewReader(shell)}
+	theirShell.Close()                                 // so that a QEMU that ends is noticed
 	_ = shell.SetDeadline(time.Now().Add(3 * timeout)) // a failure shows in the read
-	if _, err := g.output.ReadString('\n'); err != nil {
-		t.Fatalf("the guest did not boot: %v\n%s", err, g.qemu.output)
+	if _, err := r.output.ReadString('\n'); err != nil {
+		t.Fatalf("the guest did not boot: %v\n%s", err, r.qemu.output)
 	}
-	return g
+	t.Cleanup(func() {
+		if r.network != nil {
+			r.network.Close()
+		}
+	})
+	return r
 }
 
 func socketPair(t *testing.T) (ours net.Conn, theirs *os.File) {
@@ -71,51 +82,51 @@ func socketPair(t *testing.T) (ours net.Conn, theirs *os.File) {
 	return ours, os.NewFile(uintptr(pair[1]), "guest")
 }
 
-// rig is one scenario's fabric, fattree:4:2, with fresh adapters and as yet no manager. Ports 1 and 2 of leaf01 to
-// leaf04 go to hosts, port 3 to spine01 and port 4 to spine02. The host on port 1 of each leaf is an adapter of the guest.
-type rig struct {
-	*ibGuest
-	t       *testing.T
-	network *hardware.Network
-	// last is the latest command with its output, for the report of a failure.
-	last string
-}
-
 // guestHosts has the nodes of soft0 to soft3. The manager runs on soft0. The others are hosts 1 to 3, with IPoIB
-// interfaces ib1 to ib3 at 192.0.2.1 to 192.0.2.3. Host 3 requires a global route header if the scenario says so.
+// interfaces ib1 to ib3 at 192.0.2.1 to 192.0.2.3.
 var guestHosts = []string{"node001", "node003", "node005", "node007"}
 
 const broadcastGroup = "ff12:401b:ffff::ffff:ffff"
 
-func (g *ibGuest) newRig(t *testing.T, grhRequired bool) *rig {
+// enter starts a scenario, which shows the guest's logs if it fails.
+func (r *rig) enter(t *testing.T) {
 	t.Helper()
-	wiring, err := topology.FatTree(4, 2)
-	if err != nil {
-		t.Fatal(err)
+	r.t = t
+	t.Cleanup(func() {
+		if t.Failed() && !r.qemu.hasExited() {
+			logs, _ := r.try("cat isrsh.log; tail -n 20 opensm*.log; sm 'events show last 40; alarms show'; dmesg | tail -n 15")
+			t.Log(logs, r.qemu.output)
+		}
+	})
+}
+
+// reset ends the managers, and gives the guest new adapters on a new fabric.
+func (r *rig) reset() {
+	r.t.Helper()
+	r.resetWith(false)
+}
+
+// resetWith can make host 3 require a global route header.
+func (r *rig) resetWith(grhRequired bool) {
+	r.t.Helper()
+	if r.network != nil {
+		r.try(`for pid in $(cat *.pid); do kill -9 $pid; wait $pid; done; cd /; rm -r /tmp/run; dmesg -c`)
+		for i := range guestHosts {
+			r.bridge.Remove(uint8(i))
+		}
+		r.sh("while [ -e /sys/class/infiniband/soft3 ]; do sleep 0.05; done")
+		r.network.Close()
 	}
-	r := &rig{ibGuest: g, t: t, network: hardware.New(wiring)}
-	t.Cleanup(r.close)
-	r.check(g.bridge.SetNetwork(r.network))
+	wiring, err := topology.FatTree(4, 2)
+	r.check(err)
+	r.network = hardware.New(wiring)
+	r.check(r.bridge.SetNetwork(r.network))
 	for i, host := range guestHosts {
-		r.check(g.bridge.Add(uint8(i), r.port(host, 1), grhRequired && i == 3))
+		r.check(r.bridge.Add(uint8(i), r.port(host, 1), grhRequired && i == 3))
 	}
 	r.sh(`mkdir /tmp/run && cd /tmp/run && until [ -e /sys/class/net/ib3 ]; do sleep 0.05; done &&
 		for n in 1 2 3; do ip link set ib$n netns $(cat /tmp/net$n.pid) && on $n sh -c "
 			echo 1 >/proc/sys/net/ipv6/conf/ib$n/disable_ipv6; ip addr add 192.0.2.$n/24 dev ib$n; ip link set ib$n up"; done`)
-	return r
-}
-
-func (r *rig) close() {
-	defer r.network.Close()
-	if r.t.Failed() {
-		logs, _ := r.try("cat isrsh.log; tail -n 20 opensm*.log; sm 'events show last 40; alarms show'; dmesg | tail -n 15")
-		r.t.Log(logs, r.qemu.output)
-	}
-	r.try(`for pid in $(cat *.pid); do kill -9 $pid; wait $pid; done; cd /; rm -r /tmp/run; dmesg -c`)
-	for i := range guestHosts {
-		r.bridge.Remove(uint8(i))
-	}
-	r.sh("while [ -e /sys/class/infiniband/soft3 ]; do sleep 0.05; done")
 }
 
 func (r *rig) check(err error) {
@@ -215,8 +226,6 @@ func (r *rig) startOpenSM(name string, adapter int, options ...string) {
 // setting is one of sm-info, and the same as a line of opensm.conf.
 type setting struct{ isrsh, openSM string }
 
-var quickSweeps = setting{"sweep-interval set 1", "sweep_interval 1"}
-
 // startManager lets isrsh take over on soft0, or in the control OpenSM.
 func (r *rig) startManager(settings ...setting) {
 	r.t.Helper()
@@ -255,14 +264,39 @@ func (r *rig) managerIs(state string) {
 	r.shows("sminfo -C soft2 -t 2000 -D 0,1,3,1,1", "SMINFO_"+state)
 }
 
-// awaitEvent waits for a text in isrsh's events. The control has time for a few sweeps instead.
-func (r *rig) awaitEvent(text string) {
+// countEvents counts the texts in isrsh's events. The control has none.
+func (r *rig) countEvents(texts ...string) (count int) {
 	r.t.Helper()
 	if *guestControl {
-		time.Sleep(5 * time.Second)
+		return 0
+	}
+	events := r.sh(sm("events show"))
+	for _, text := range texts {
+		count += strings.Count(events, text)
+	}
+	return count
+}
+
+// causes calls f and waits for a new event with the text. The control has time for a few sweeps instead.
+func (r *rig) causes(text string, f func()) {
+	r.t.Helper()
+	before := r.countEvents(text)
+	f()
+	if *guestControl {
+		time.Sleep(15 * time.Second)
 		return
 	}
-	r.shows(sm("events show"), text)
+	r.await(text, func() bool { return r.countEvents(text) > before })
+}
+
+// sweepAll makes the manager discover the whole fabric again.
+func (r *rig) sweepAll() {
+	r.t.Helper()
+	if *guestControl {
+		r.sh("kill -HUP $(cat manager.pid)")
+	} else {
+		r.sh(sm("config sm sm-info sm-initiate-fabric-configuration set"))
+	}
 }
 
 // allPing succeeds if each host reaches the next, starting with ARP.

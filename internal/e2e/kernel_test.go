@@ -11,48 +11,72 @@ import (
 	"isrsh/internal/ib/topology"
 )
 
-// TestKernel runs the subnet manager on Linux's own InfiniBand stack. The guest boots once, and each scenario has a new fabric.
+// scenario is a part of TestKernel.
+type scenario struct {
+	name string
+	run  func(*rig)
+}
+
+// managedScenarios start with a manager and hosts that work, and leave them so.
+var managedScenarios = []scenario{
+	{"pings follow the tables", pingsFollowTheTables},
+	{"path for an SL", pathForAnSL},
+	{"leaf cut off", leafCutOff},
+	{"index0 partition", index0Partition},
+	{"refused PortInfo", refusedPortInfo},
+	{"helper killed", helperKilled},
+	{"driver reloaded", driverReloaded},
+	{"loss", lossAndADeadLink},
+	{"IPv6", ipv6Works},
+	{"own cable out", ownCableOut},
+}
+
+// freshScenarios start with a fabric that has never had a manager.
+var freshScenarios = []scenario{
+	{"slow master", slowMaster},
+	{"silent claim", silentClaim},
+	{"silent master", silentMaster},
+	{"lanes kept", lanesKept},
+	{"handover", handover},
+	{"SMPs in flight", smpsInFlight},
+	{"slow queries", slowQueries},
+	{"GRH", answersKeepTheGRH},
+	{"M_Key protection", mKeyProtection},
+	{"SA key", saKey},
+}
+
+// TestKernel runs the subnet manager on Linux's own InfiniBand stack, in a guest that boots once.
 func TestKernel(t *testing.T) {
 	t.Parallel()
-	guest := bootIBGuest(t)
-	for _, scenario := range []struct {
-		name        string
-		run         func(*rig)
-		grhRequired bool
-	}{
-		{name: "pings follow the tables", run: pingsFollowTheTables},
-		{name: "IPv6", run: ipv6Works},
-		{name: "own cable out", run: ownCableOut},
-		{name: "leaf cut off", run: leafCutOff},
-		{name: "slow master", run: slowMaster},
-		{name: "silent claim", run: silentClaim},
-		{name: "silent master", run: silentMaster},
-		{name: "lanes kept", run: lanesKept},
-		{name: "handover", run: handover},
-		{name: "index0 partition", run: index0Partition},
-		{name: "refused PortInfo", run: refusedPortInfo},
-		{name: "loss", run: lossAndADeadLink},
-		{name: "SMPs in flight", run: smpsInFlight},
-		{name: "helper killed", run: helperKilled},
-		{name: "driver reloaded", run: driverReloaded},
-		{name: "slow queries", run: slowQueries},
-		{name: "path for an SL", run: pathForAnSL},
-		{name: "GRH", run: answersKeepTheGRH, grhRequired: true},
-		{name: "M_Key protection", run: mKeyProtection},
-		{name: "SA key", run: saKey},
-	} {
-		t.Run(scenario.name, func(t *testing.T) { scenario.run(guest.newRig(t, scenario.grhRequired)) })
+	r := bootIBGuest(t)
+	managed := false
+	for _, s := range managedScenarios {
+		t.Run(s.name, func(t *testing.T) {
+			r.enter(t)
+			if !managed {
+				r.reset()
+				r.startManager()
+				r.works()
+			}
+			defer func() { managed = !t.Failed() }()
+			s.run(r)
+		})
+	}
+	for _, s := range freshScenarios {
+		t.Run(s.name, func(t *testing.T) {
+			r.enter(t)
+			r.reset()
+			s.run(r)
+		})
 	}
 }
 
-// pingsFollowTheTables is the normal takeover, and then the negative control of every other scenario.
+// pingsFollowTheTables is the negative control of every other scenario.
 func pingsFollowTheTables(r *rig) {
-	r.mustFail("reaches 1 192.0.2.2")
-	r.startManager()
-	r.works()
 	r.hasMembers(3)
 
 	r.sh("kill -STOP $(cat manager.pid)") // or it might mend the tables
+	defer r.sh("kill -CONT $(cat manager.pid)")
 	leaf := r.port("leaf03", 0).Node
 	for attr, spoil := range map[mad.Attr]func(block []byte){
 		mad.AttrLinearTable: func(block []byte) { block[r.lid("node005")] = mad.NoRoute },
@@ -75,8 +99,6 @@ func pingsFollowTheTables(r *rig) {
 
 // ipv6Works needs each host's solicited-node group, which its neighbours join as senders.
 func ipv6Works(r *rig) {
-	r.startManager()
-	r.works()
 	r.sh(`for n in 1 2 3; do on $n sh -c "cd /proc/sys/net/ipv6/conf/ib$n
 		echo 0 >accept_dad; echo 0 >disable_ipv6; ip addr add 2001:db8::$n/64 dev ib$n"; done`)
 	r.shows("reaches 1 2001:db8::2 && reaches 2 2001:db8::3 && reaches 3 2001:db8::1")
@@ -86,20 +108,15 @@ func ipv6Works(r *rig) {
 
 // ownCableOut loses every host from the sweep, while none of them sees its own link change.
 func ownCableOut(r *rig) {
-	r.startManager(quickSweeps)
-	r.works()
-	r.setPlugged(false, "node001", 1)
-	r.awaitEvent("node-down")
+	r.change(setting{"sweep-interval set 1", "sweep_interval 1"}) // no trap can arrive
+	r.causes("leaf03 is down", func() { r.setPlugged(false, "node001", 1) })
 	r.setPlugged(true, "node001", 1)
 	r.hasMembers(3)
 	r.works()
 }
 
 func leafCutOff(r *rig) {
-	r.startManager(quickSweeps)
-	r.works()
-	r.setPlugged(false, "leaf03", 3, 4)
-	r.awaitEvent("node-down")
+	r.causes("leaf03 is down", func() { r.setPlugged(false, "leaf03", 3, 4) })
 	r.mustFail("reaches 1 192.0.2.2")
 	r.setPlugged(true, "leaf03", 3, 4)
 	r.works()
@@ -185,8 +202,6 @@ func handover(r *rig) {
 
 func index0Partition(r *rig) {
 	r.needsIsrsh()
-	r.startManager()
-	r.works()
 	const firstKey = "cat /sys/class/infiniband/soft2/ports/1/pkeys/0"
 	r.sh(sm("config partition; partition add tenant 0x12 ipoib index0; member add tenant node005 full"))
 	r.shows(firstKey, "0x8012")
@@ -197,16 +212,12 @@ func index0Partition(r *rig) {
 }
 
 func refusedPortInfo(r *rig) {
-	r.startManager(quickSweeps)
-	r.works()
 	r.bridge.SetFaults(bridge.Faults{Refuse: func(node string, answer *mad.Packet) bool {
 		return strings.HasPrefix(node, "spine") && answer.Attr() == mad.AttrPortInfo && uint8(answer.Modifier()) == 2
 	}})
 	// A host that leaves makes the manager sweep, and tells when it has.
 	r.setPlugged(false, "node002", 1)
-	if !*guestControl {
-		r.sh(sm("config sm sm-info sm-initiate-fabric-configuration set"))
-	}
+	r.sweepAll()
 	r.await("a sweep that is refused", func() bool {
 		output, succeeded := r.try("saquery -C soft2 -N")
 		return r.bridge.Stats().Refused > 0 && succeeded && !strings.Contains(output, "node002")
@@ -219,21 +230,23 @@ func refusedPortInfo(r *rig) {
 }
 
 func lossAndADeadLink(r *rig) {
+	troubles := func() int { return r.countEvents("node-down", "no-answer", "sweep-failed") }
+	before := troubles()
 	r.bridge.SetFaults(bridge.Faults{Loss: 0.2})
-	r.startManager(quickSweeps)
-	r.shows(allPing)
 	// The link that dies is the one by which host 2 answers host 1.
-	leaf := r.port("leaf03", 0).Node
-	r.setPlugged(false, "leaf03", r.bridge.Ask(leaf, mad.Get, mad.AttrLinearTable, 0, nil)[r.lid("node003")])
+	uplink := r.bridge.Ask(r.port("leaf03", 0).Node, mad.Get, mad.AttrLinearTable, 0, nil)[r.lid("node003")]
+	r.setPlugged(false, "leaf03", uplink)
 	r.shows(allPing)
+	r.sweepAll() // a reroute alone takes too few datagrams to meet bad luck
 	if r.bridge.Stats().Lost == 0 {
 		r.t.Error("nothing was lost")
 	}
 	r.bridge.SetFaults(bridge.Faults{})
-	r.works()
-	if !*guestControl && strings.Contains(r.sh(sm("events show")), "node-down") {
-		r.t.Errorf("a node was given up: %s", r.last)
+	if troubles() != before {
+		r.t.Errorf("the manager gave up on a node: %s", r.last)
 	}
+	r.setPlugged(true, "leaf03", uplink)
+	r.works()
 }
 
 func smpsInFlight(r *rig) {
@@ -259,17 +272,12 @@ func (r *rig) recovers() {
 
 func helperKilled(r *rig) {
 	r.needsIsrsh()
-	r.startManager()
-	r.works()
-	r.sh("kill -9 $(cat /proc/$(cat manager.pid)/task/*/children)")
-	r.awaitEvent("port-lost")
+	r.causes("port-lost", func() { r.sh("kill -9 $(cat /proc/$(cat manager.pid)/task/*/children)") })
 	r.recovers()
 }
 
 func driverReloaded(r *rig) {
 	r.needsIsrsh()
-	r.startManager()
-	r.works()
 	r.bridge.Remove(0)
 	r.setPlugged(false, "node001", 1)
 	r.shows(sm("alarms show"), "port-lost")
@@ -294,14 +302,13 @@ func slowQueries(r *rig) {
 }
 
 func pathForAnSL(r *rig) {
-	r.startManager()
-	r.hasMembers(3)
 	query := fmt.Sprintf("saquery -C soft1 -p --slid %d --dlid %d --sl 1", r.lid("node003"), r.lid("node005"))
 	r.shows(query, "sl......................0x1\n")
 }
 
 // answersKeepTheGRH has a host whose kernel drops each answer of subnet administration that lacks the header.
 func answersKeepTheGRH(r *rig) {
+	r.resetWith(true)
 	r.startManager()
 	r.works()
 	if r.bridge.Stats().AnswersWithGRH == 0 {
