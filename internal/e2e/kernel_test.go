@@ -307,10 +307,11 @@ func pathForAnSL(r *rig) {
 }
 
 // answersKeepTheGRH has a host whose kernel drops each answer of subnet administration that lacks the header.
+// It joins, but cannot ping: its kernel takes only paths with a hop limit, which OpenSM does not give either.
 func answersKeepTheGRH(r *rig) {
 	r.resetWith(true)
 	r.startManager()
-	r.works()
+	r.shows("on 3 ip link show ib3", "LOWER_UP")
 	if r.bridge.Stats().AnswersWithGRH == 0 {
 		r.t.Error("no answer had a global route header")
 	}
