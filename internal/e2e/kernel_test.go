@@ -45,6 +45,8 @@ var freshScenarios = []scenario{
 	{"SA key", saKey},
 }
 
+var quickSweeps = setting{"sweep-interval set 1", "sweep_interval 1"}
+
 // TestKernel runs the subnet manager on Linux's own InfiniBand stack, in a guest that boots once.
 func TestKernel(t *testing.T) {
 	t.Parallel()
@@ -108,7 +110,7 @@ func ipv6Works(r *rig) {
 
 // ownCableOut loses every host from the sweep, while none of them sees its own link change.
 func ownCableOut(r *rig) {
-	r.change(setting{"sweep-interval set 1", "sweep_interval 1"}) // no trap can arrive
+	r.change(quickSweeps) // no trap can arrive
 	r.causes("leaf03 is down", func() { r.setPlugged(false, "node001", 1) })
 	r.setPlugged(true, "node001", 1)
 	r.hasMembers(3)
@@ -194,7 +196,9 @@ func handover(r *rig) {
 	r.change(setting{"priority set 14", "sm_priority 14"})
 	r.managerIs("MASTER")
 	r.shows("cat opensm-rival.log", "Entering STANDBY state")
-	r.await("the acknowledgement", func() bool { return r.bridge.Stats().Acknowledgements > 0 })
+	if !*guestControl { // OpenSM sends none
+		r.await("the acknowledgement", func() bool { return r.bridge.Stats().Acknowledgements > 0 })
+	}
 	r.hasMembers(3)
 	r.works()
 	r.mustFail("grep 'ERR 2F04' opensm-rival.log")
@@ -230,6 +234,7 @@ func refusedPortInfo(r *rig) {
 }
 
 func lossAndADeadLink(r *rig) {
+	r.change(quickSweeps) // the traps may be lost
 	troubles := func() int { return r.countEvents("node-down", "no-answer", "sweep-failed") }
 	before := troubles()
 	r.bridge.SetFaults(bridge.Faults{Loss: 0.2})
