@@ -3,6 +3,7 @@ package sm
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
@@ -28,7 +29,39 @@ func (s *sweep) administer(ctx context.Context) error {
 		Client: m.client, Manager: m.info, Regrouped: m.inbox.nudge, Refused: m.noteRefusedJoin,
 		TrustedKey: func() uint64 { return settings.TrustedKey(m.inbox.config()) }, WrongKey: m.reportWrongSAKey,
 	}, fabric))
+	m.early.passTo(m.admin.Load())
 	return nil
+}
+
+// earlyRequests are those of hosts whose ports the first sweep has made Active before subnet administration starts.
+type earlyRequests struct {
+	mu      sync.Mutex
+	packets []mad.Packet
+}
+
+func (e *earlyRequests) keep(p *mad.Packet) {
+	const maxEarly = 1 << 14 // beyond that a host asks again, as it does anyway
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if len(e.packets) < maxEarly {
+		e.packets = append(e.packets, *p)
+	}
+}
+
+func (e *earlyRequests) take() (packets []mad.Packet) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	packets, e.packets = e.packets, nil
+	return packets
+}
+
+func (e *earlyRequests) passTo(admin *sa.Server) {
+	if admin == nil {
+		return
+	}
+	for _, p := range e.take() {
+		admin.Receive(&p)
+	}
 }
 
 // droppedSLs goes by the QoS tables that this manager writes. It reads no others.
@@ -67,6 +100,7 @@ func (m *Manager) reportWrongSAKey(port mad.GUID) {
 
 // stopAdministering forgets all that hosts have registered. They register again with the next master.
 func (m *Manager) stopAdministering() {
+	m.early.take()
 	if admin := m.admin.Swap(nil); admin != nil {
 		admin.Stop()
 	}

@@ -47,6 +47,7 @@ type Manager struct {
 	activity atomic.Uint32
 	// admin is set from a master's first sweep until it steps down.
 	admin      atomic.Pointer[sa.Server]
+	early      earlyRequests
 	incoming   chan mad.Packet
 	inbox      inbox
 	violations violations

@@ -16,6 +16,9 @@ func (m *Manager) receive(p *mad.Packet) {
 	if p.Class() == mad.ClassAdministration {
 		if admin := m.admin.Load(); admin != nil {
 			admin.Receive(p)
+		} else if m.Snapshot().State == mad.SMMaster {
+			m.early.keep(p)
+			m.early.passTo(m.admin.Load()) // in case it has started meanwhile
 		}
 		return
 	}

@@ -42,7 +42,7 @@ type Result struct {
 
 // From pings each destination from one host, and gives done the results in their order. A result holds only during the call.
 func From(ctx context.Context, f *hardware.Network, from topology.End, destinations []topology.End, o Options, done func(i int, r *Result)) error {
-	paths, failures, err := lookUp(ctx, f, from, destinations, o.PKey)
+	paths, failures, err := lookUp(ctx, f, from, destinations, o)
 	if err != nil {
 		return err
 	}
@@ -69,13 +69,13 @@ func From(ctx context.Context, f *hardware.Network, from topology.End, destinati
 }
 
 // lookUp asks for the paths from the host's own port, so that it learns only what the host may.
-func lookUp(ctx context.Context, f *hardware.Network, from topology.End, destinations []topology.End, pkey uint16) (paths []mad.PathRecord, failures []hardware.Loss, err error) {
+func lookUp(ctx context.Context, f *hardware.Network, from topology.End, destinations []topology.End, o Options) (paths []mad.PathRecord, failures []hardware.Loss, err error) {
 	paths, failures = make([]mad.PathRecord, len(destinations)), make([]hardware.Loss, len(destinations))
 	own := f.Host(from)
 	var asked []int
 	for i, to := range destinations {
 		other := f.Host(to)
-		switch paths[i] = (mad.PathRecord{SLID: own.LID, DLID: other.LID, Reversible: true, PKey: pkey}); {
+		switch paths[i] = (mad.PathRecord{SLID: own.LID, DLID: other.LID, Reversible: true, PKey: o.PKey, SL: uint8(max(o.SL, 0))}); {
 		case !own.Running || !other.Running:
 			failures[i] = HostDown
 		case to == from: // within the adapter
@@ -91,8 +91,11 @@ func lookUp(ctx context.Context, f *hardware.Network, from topology.End, destina
 	}
 	defer endpoint.Close()
 	named := mad.PathBySLID | mad.PathByDLID | mad.PathByReversible
-	if pkey != 0 {
+	if o.PKey != 0 {
 		named |= mad.PathByPKey
+	}
+	if o.SL >= 0 {
+		named |= mad.PathBySL
 	}
 	client, silent := mad.NewClient(endpoint), false
 	// An administrator that is silent once is not waited for again.
