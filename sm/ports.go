@@ -175,23 +175,32 @@ func (s *sweep) mayArm(e topology.End) bool {
 	return s.subnet.Info(e).State == mad.Init && s.routes.Plan != nil && s.subnet.Graph.EndPort(e).LID != 0
 }
 
+// activatePorts takes hosts last, since each sends its joins as soon as its port is Active.
 func (s *sweep) activatePorts(ctx context.Context) error {
 	if s.tablesFailed {
 		return nil
 	}
-	var ports []topology.End
+	var inner, hosts []topology.End
 	for end := range managedPorts(s.subnet.Graph) {
 		peer, linked := s.subnet.Graph.Port(end).Peer()
-		if s.subnet.Info(end).State == mad.Armed && s.mayWrite(end) && !s.keysFailed[end] && (!linked || s.subnet.Info(peer).State >= mad.Armed) {
-			ports = append(ports, end)
+		switch {
+		case s.subnet.Info(end).State != mad.Armed || !s.mayWrite(end) || s.keysFailed[end] || linked && s.subnet.Info(peer).State < mad.Armed:
+		case s.subnet.Graph.Nodes[end.Node].IsSwitch() || end == s.subnet.Self:
+			inner = append(inner, end)
+		default:
+			hosts = append(hosts, end)
 		}
 	}
 	rules := s.portRules()
-	return s.setPorts(ctx, ports, func(e topology.End) mad.PortInfo {
+	active := func(e topology.End) mad.PortInfo {
 		info := rules.wanted(e).Unchanged()
 		info.State = mad.Active
 		return info
-	})
+	}
+	if err := s.setPorts(ctx, inner, active); err != nil {
+		return err
+	}
+	return s.setPorts(ctx, hosts, active)
 }
 
 func (s *sweep) setPorts(ctx context.Context, ports []topology.End, wanted func(topology.End) mad.PortInfo) error {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,9 +12,12 @@ import (
 	"testing"
 	"time"
 
+	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/format/topofile"
+	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/testkit"
@@ -224,5 +228,53 @@ func BenchmarkGrowth(b *testing.B) {
 				b.ReportMetric(o.peakMiB*(1<<20)/entries, "B/entry")
 			}
 		})
+	}
+}
+
+// BenchmarkLoss lets each manager bring an ISR 9096 up while a fifth of all datagrams are lost each way, and then pulls a cable.
+// A manager that is not done within the limit gets that as its time.
+func BenchmarkLoss(b *testing.B) {
+	const limit = 2 * time.Minute
+	for name, command := range map[string]func(simulator) *exec.Cmd{
+		"opensm": func(sim simulator) *exec.Cmd {
+			return sim.command(b, "opensm", "--maxsmps", "64", "-d2", "-f", "stdout")
+		},
+		"ours": func(sim simulator) *exec.Cmd {
+			return isrshCommand(b, "--fabric", "ibsim:"+string(sim), "--state", b.TempDir(), "serve", "--telnet", ":0")
+		},
+	} {
+		g := chassis.Model{Number: 9096}.Build()
+		sim := startWatchedSim(b, g.Clone())
+		// allReach asks the hardware whether a packet gets from each host to each other.
+		allReach := func() bool {
+			hosts := naming.New(g, 0, nil).HostsByName()
+			return !slices.ContainsFunc(hosts, func(from topology.End) bool {
+				return slices.ContainsFunc(hosts, func(to topology.End) bool {
+					return from != to && sim.hardware.Transfer(hardware.Flow{From: from, To: to}, 1).Loss != ""
+				})
+			})
+		}
+		await := func(unit string) bool {
+			start := time.Now()
+			for !allReach() && time.Since(start) < limit {
+				time.Sleep(50 * time.Millisecond)
+			}
+			b.ReportMetric(time.Since(start).Seconds(), unit+"-"+name)
+			return time.Since(start) < limit
+		}
+		sim.hardware.SetLoss(20, 1)
+		manager := startDaemon(b, command(sim.simulator))
+		if await("s-up") {
+			time.Sleep(30 * time.Second) // a manager looks again after its first sweep
+			if err := sim.hardware.SetPlugged(topology.End{Node: 1, Port: 1}, false); err != nil || allReach() {
+				b.Fatalf("the cable carried no route: %v", err)
+			}
+			await("s-rerouted")
+		}
+		manager.stop(os.Kill)
+		if name == "ours" {
+			alarms := isrsh(b, "--state", manager.Args[4], "--sm", "disable", "-c", "events show")
+			b.ReportMetric(float64(strings.Count(alarms, "node-down")), "node-down-ours")
+		}
 	}
 }

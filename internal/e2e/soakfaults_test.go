@@ -15,6 +15,9 @@ type fault struct {
 	repair []string
 }
 
+// lossEnds follows each loss of datagrams within a second: under so many clients, a lasting one makes every sweep slow.
+const lossEnds = "emulator loss set 0"
+
 func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 // cableFault is one of a link or a node, or some traffic.
@@ -62,7 +65,7 @@ func agentFault(r *rand.Rand) fault {
 		onAgent("delay", host, 50), onAgent("delay", chip, 2), onAgent("buffer", chip, 4),
 		onAgent("refuse", chip, oneOf(r, "portinfo 3", "portinfo 20", "nodedesc", "switchinfo", "lft", "mft", "pkeys")),
 		onAgent("refuse", host, oneOf(r, "portinfo", "pkeys")),
-		fault{fmt.Sprint("emulator loss set 1 seed ", r.IntN(1000)), []string{"emulator loss set 0"}},
+		fault{fmt.Sprint("emulator loss set 20 seed ", r.IntN(1000)), []string{lossEnds}},
 		fault{cause: "emulator ipoib up " + host},
 	)
 }
@@ -89,7 +92,10 @@ func (h *hand) work(t *testing.T, s *soak) {
 			if h.run(t, s, h.repairs[0]...) {
 				h.repairs = h.repairs[1:]
 			}
-		} else if h.run(t, s, f.cause) && f.repair != nil {
+		} else if done := h.run(t, s, f.cause); slices.Contains(f.repair, lossEnds) {
+			time.Sleep(time.Second)
+			h.run(t, s, lossEnds)
+		} else if done && f.repair != nil {
 			h.repairs = append(h.repairs, f.repair)
 		}
 		time.Sleep(pause)
