@@ -16,8 +16,9 @@ func (s *Server) noteDepartures() {
 		if !g.permanent {
 			continue
 		}
-		for port := range g.members {
-			if _, present := s.view.byGUID[port]; !present && len(s.departed) < maxDeparted {
+		for port, m := range g.members {
+			// An alias is not expected back: its function may have moved or ended.
+			if _, present := s.view.byGUID[port]; !present && port == m.port && len(s.departed) < maxDeparted {
 				s.departed[port] = true
 			}
 		}
