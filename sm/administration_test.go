@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"isrsh/internal/config/settings"
 	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 )
@@ -71,5 +72,20 @@ func TestSAKeyReplacesTheSMKey(t *testing.T) {
 		r.wantNews("sa-key-violation*asked subnet administration with a wrong key")
 		r.set("sa-key=0x2")
 		want(l, "with an sa-key", fmt.Sprintf("%x", statuses()), "[0 700 0]")
+	})
+}
+
+func TestNoPathForAnSLThatQoSDrops(t *testing.T) {
+	inSketch(t, twoSpines, func(l *lab) {
+		r, a := l.start("L1"), l.clientAt("a")
+		r.editQoS(settings.QoSMode.Decl, "", "enable")
+		r.editQoS(settings.QoSClasses[0].SLToVL.Decl, "2", "15")
+		r.set()
+		for sl, status := range []mad.Status{0, 0, mad.StatusNoRecords} {
+			var request mad.Packet
+			request.SARequest(l.lid("L1"), mad.Get, &mad.PathRecord{SLID: l.lid("a"), DLID: l.lid("c"), SL: uint8(sl)}, mad.PathBySLID|mad.PathByDLID|mad.PathBySL)
+			reply, _ := a.Query(l.Context(), &request)
+			want(l, fmt.Sprint("status for SL ", sl), reply.Status(), status)
+		}
 	})
 }

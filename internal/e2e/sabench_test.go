@@ -42,6 +42,7 @@ type saLoad struct {
 
 // underLoad runs a sub-benchmark for each manager, on a three-level fat tree of switches with so many ports.
 func underLoad(b *testing.B, radix int, measure func(*testing.B, *saLoad)) {
+	b.Helper()
 	for _, name := range []string{"ours", "opensm"} {
 		b.Run(fmt.Sprintf("%d/%s", radix*radix*radix/4, name), func(b *testing.B) {
 			for b.Loop() {
@@ -170,6 +171,7 @@ func BenchmarkPathRecords(b *testing.B) {
 	const named = mad.PathByDGID | mad.PathBySGID | mad.PathByPKey | mad.PathByPaths | mad.PathByReversible | mad.PathByServiceID | mad.PathByQoSClass
 	for _, radix := range []int{12, 24} {
 		underLoad(b, radix, func(b *testing.B, l *saLoad) {
+			b.Helper()
 			hosts := len(l.hosts)
 			peerOf := func(i int) loadedHost { return l.hosts[(i+1+i/hosts*(hosts/peers))%hosts] }
 			for _, phase := range []string{"", "-rerouting"} {
@@ -226,6 +228,7 @@ func ipoibJoin(which int, port mad.GID) (*mad.MemberRecord, mad.Components) {
 func BenchmarkJoins(b *testing.B) {
 	for _, radix := range []int{16, 36} {
 		underLoad(b, radix, func(b *testing.B, l *saLoad) {
+			b.Helper()
 			hosts := len(l.hosts)
 			mlids, cpu, start := make([]uint16, hosts*ipoibGroups), l.cpuSeconds(), time.Now()
 			refused, _ := l.run(len(mlids), func(i int, request *mad.Packet) loadedHost {

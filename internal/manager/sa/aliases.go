@@ -111,7 +111,7 @@ func (s *Server) readAllAliases(ctx context.Context) {
 			blocks = append(blocks, v.aliasBlocks(port)...)
 		}
 		var silent map[mad.GUID]bool
-		s.inTurn(ctx, func() error {
+		_ = s.inTurn(ctx, func() error { // fails only once the server stops
 			silent = s.readAliases(ctx, v, blocks)
 			return nil
 		})

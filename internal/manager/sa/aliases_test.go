@@ -43,7 +43,9 @@ func (r *rig) guidInfo(name string, write ...mad.GUIDBlock) (block mad.GUIDBlock
 // lidOf asks for a path to a GUID, and returns 0 if there is none.
 func (h host) lidOf(guid mad.GUID) uint16 {
 	path := mad.PathRecord{SGID: h.gid(h.name), DGID: gidOf(guid)}
-	h.ask(mad.Get, &path, byGIDs)
+	if h.ask(mad.Get, &path, byGIDs) != 0 {
+		return 0
+	}
 	return path.DLID
 }
 
@@ -117,7 +119,8 @@ func TestFunctionsAreServedUnderTheirAliases(t *testing.T) {
 			return fmt.Sprint(r.trees(), len(table(b, &mad.ServiceRecord{}, 0)), len(table(b, &mad.InformRecord{}, 0)))
 		}
 		want(r, "trees, services and subscriptions", registered(), "c000:1 1 1")
-		a.alias(mad.Delete, "a", 1, 0)
+		_, status := a.alias(mad.Delete, "a", 1, 0)
+		want(r, "delete", status, 0)
 		want(r, "the same without the alias", registered(), "0 0")
 		want(r, "path without it", b.lidOf(chosen), 0)
 	})

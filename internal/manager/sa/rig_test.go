@@ -164,6 +164,7 @@ func (h host) ask(method mad.Method, record mad.Record, named mad.Components) ma
 	reply, err := h.client.Query(h.Context(), request)
 	if reply == nil {
 		h.Fatal(err)
+		return 0
 	}
 	want(h.rig, "GID index of the response", reply.LocalGID, h.function)
 	if reply.SMKey() != 0 {

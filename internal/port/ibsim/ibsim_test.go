@@ -163,3 +163,31 @@ func FuzzDecodePacket(f *testing.F) {
 		}
 	})
 }
+
+func TestSendAllSendsEachDatagramInOrder(t *testing.T) {
+	startServer(t)
+	port, packets := dial(t, ""), make([]mad.Packet, 2*batchSize+10)
+	returned := make(chan uint32, len(packets))
+	port.Listen(func(p *mad.Packet) { returned <- uint32(p.TID()) })
+	// Nothing is routed, so each comes back as lost.
+	for i := range packets {
+		packets[i].SARequest(9, mad.Get, &mad.SAInfo{}, 0)
+		if i == 3 {
+			packets[i].Request(9, mad.ClassPerformance, mad.Get, 1, 0)
+		}
+		packets[i].SetTID(uint64(i))
+	}
+	if err := mad.SendAll(port, packets); err != nil {
+		t.Fatal(err)
+	}
+	for i := range uint32(len(packets)) {
+		select {
+		case tid := <-returned:
+			if tid != i {
+				t.Fatalf("datagram %d came back in place of %d", tid, i)
+			}
+		case <-time.After(10 * time.Second):
+			t.Fatalf("datagram %d did not come back", i)
+		}
+	}
+}
