@@ -46,6 +46,8 @@ type inquiry struct {
 	remedies remedies
 	// keys are those with which the two ends send.
 	keys [2]uint16
+	// unread tells of the first port on the way whose counters could not be read.
+	unread string
 }
 
 // host names a node, and the port too if it has several in the fabric.
@@ -83,6 +85,9 @@ func Path(ctx context.Context, question Question) (*Explanation, error) {
 		q.pass(portState, "all links on the way are Active")
 		q.pass(route, "it arrives both ways")
 		q.pass(lanes, "SL %d has a working VL on every link", q.Explanation.SL)
+		if q.unread != "" {
+			q.pass(linkErrors, "not checked: %s", q.unread)
+		}
 		q.pass(linkErrors, "no link on the way has counted physical errors")
 		q.checkMulticast(from, to)
 		q.checkRates()
@@ -90,6 +95,9 @@ func Path(ctx context.Context, question Question) (*Explanation, error) {
 	q.Verdict = slices.MaxFunc(q.Checks, func(a, b Check) int { return cmp.Compare(a.outcome(), b.outcome()) })
 	if q.Verdict.Fault == nil {
 		q.Verdict = Check{Passed: "the path works both ways; " + q.Checks[len(q.Checks)-1].Passed}
+		if q.unread != "" {
+			q.Verdict.Passed += "; its errors were not checked"
+		}
 	}
 	return q.Explanation, ctx.Err()
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"isrsh/internal/event/health"
+	"isrsh/internal/ib/counters"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
@@ -21,7 +22,9 @@ type Hop struct {
 	VL    uint8     `json:"vl"`
 	MTU   int       `json:"mtu"`
 	// Errors has the error counters of both ends that are not zero.
-	Errors map[string]uint32 `json:"errors"`
+	Errors map[string]uint64 `json:"errors"`
+	// Unread says that an end did not give its counters, so that Errors may lack some.
+	Unread bool `json:"errors_unread,omitempty"`
 
 	out               topology.End
 	outWords, inWords string
@@ -48,9 +51,10 @@ func (q *inquiry) follow(from, to topology.End, key uint16) []Hop {
 		peer, _ := q.Graph.Port(out).Peer()
 		hop := Hop{
 			Out: view.Identify(q.Directory, out), In: view.Identify(q.Directory, peer), Width: info.WidthActive, Speed: q.Graph.Port(out).Speed,
-			VL: q.checkLane(in, out, &info), MTU: info.NeighborMTU.Bytes(), Errors: q.checkErrors(out, peer),
+			VL: q.checkLane(in, out, &info), MTU: info.NeighborMTU.Bytes(),
 			out: out, outWords: q.Port(out), inWords: q.Port(peer),
 		}
+		hop.Errors, hop.Unread = q.checkErrors(out, peer)
 		far := q.Subnet.Info(peer)
 		if far.NeighborMTU != info.NeighborMTU {
 			q.find(mtu, health.MTUMismatch, out, q.remedies.reroute(), "the ends of the link from %s disagree on its MTU: %d and %d", q.Link(out), hop.MTU, far.NeighborMTU.Bytes())
@@ -124,18 +128,23 @@ func (q *inquiry) checkLane(in, out topology.End, info *mad.PortInfo) uint8 {
 // physical are the counters that tell of a bad cable rather than of traffic that was refused or of a link that was pulled.
 var physical = []mad.Counter{mad.SymbolErrors, mad.LinkRecoveries, mad.RcvErrors, mad.LocalLinkIntegrityErrors, mad.ExcessiveBufferOverruns}
 
-func (q *inquiry) checkErrors(ends ...topology.End) map[string]uint32 {
-	found := map[string]uint32{}
-	for _, end := range ends {
-		var request mad.Packet
-		counters := mad.PortCounters{Port: end.Port}
-		request.Request(q.Graph.EndPort(end).LID, mad.ClassPerformance, mad.Get, mad.AttrPortCounters, 0)
-		request.Store(&counters)
-		if reply, err := q.SA.Client.Query(q.ctx, &request); err == nil {
-			reply.Load(&counters)
+func (q *inquiry) checkErrors(ends ...topology.End) (found map[string]uint64, unread bool) {
+	found = map[string]uint64{}
+	readings := counters.Of(q.Fabric, ends)
+	if counters.Read(q.ctx, q.SA.Client, readings) != nil {
+		return found, true
+	}
+	for i, end := range ends {
+		if readings[i].Err != nil {
+			unread = true
+			if q.unread == "" {
+				q.unread = fmt.Sprintf("%s did not give its error counters: %v", q.Port(end), readings[i].Err)
+			}
+			continue
 		}
 		var bad []string
-		for c, value := range counters.Values[:mad.XmitData] {
+		values := readings[i].Values()
+		for c, value := range values[:mad.XmitData] {
 			if counter := mad.Counter(c); value > 0 {
 				if found[counter.String()] += value; slices.Contains(physical, counter) {
 					bad = append(bad, fmt.Sprintf("%v %d", counter, value))
@@ -146,5 +155,5 @@ func (q *inquiry) checkErrors(ends ...topology.End) map[string]uint32 {
 			q.find(linkErrors, health.PortErrors, end, "reseat or replace that cable, then clear its error counters", "the link from %s has errors: %s", q.Link(end), strings.Join(bad, ", "))
 		}
 	}
-	return found
+	return found, unread
 }

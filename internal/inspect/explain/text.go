@@ -36,7 +36,9 @@ func writeHops(w io.Writer, heading string, hops []Hop) {
 		for _, name := range slices.Sorted(maps.Keys(hop.Errors)) {
 			errors = append(errors, fmt.Sprintf("%s %d", name, hop.Errors[name]))
 		}
-		if len(errors) == 0 {
+		if hop.Unread {
+			errors = append(errors, "counters unread")
+		} else if len(errors) == 0 {
 			errors = append(errors, "no errors")
 		}
 		fmt.Fprintf(w, "  %d  %s to %s\n     %v %v, VL %d, MTU %d, %s\n", i+1, hop.outWords, hop.inWords, hop.Width, hop.Speed, hop.VL, hop.MTU, strings.Join(errors, ", "))
