@@ -311,12 +311,12 @@ func (r *rig) works() {
 	}
 }
 
-// hasMembers waits until subnet administration lists so many members of the broadcast group.
-func (r *rig) hasMembers(count int) {
+// hasAllMembers waits until subnet administration lists the three hosts in the broadcast group.
+func (r *rig) hasAllMembers() {
 	r.t.Helper()
-	r.await(fmt.Sprint(count, " members"), func() bool {
+	r.await("three members", func() bool {
 		output, succeeded := r.try("saquery -C soft1 --smkey 1 MCMR --mgid " + broadcastGroup)
-		return succeeded && strings.Count(output, "fe80::") == count
+		return succeeded && strings.Count(output, "fe80::") == 3
 	})
 }
 

@@ -26,6 +26,7 @@ var managedScenarios = []scenario{
 	{"refused PortInfo", refusedPortInfo},
 	{"helper killed", helperKilled},
 	{"driver reloaded", driverReloaded},
+	{"unanswered request", unansweredRequest},
 	{"loss", lossAndADeadLink},
 	{"IPv6", ipv6Works},
 	{"own cable out", ownCableOut},
@@ -75,7 +76,7 @@ func TestKernel(t *testing.T) {
 
 // pingsFollowTheTables is the negative control of every other scenario.
 func pingsFollowTheTables(r *rig) {
-	r.hasMembers(3)
+	r.hasAllMembers()
 
 	r.sh("kill -STOP $(cat manager.pid)") // or it might mend the tables
 	defer r.sh("kill -CONT $(cat manager.pid)")
@@ -113,7 +114,7 @@ func ownCableOut(r *rig) {
 	r.change(quickSweeps) // no trap can arrive
 	r.causes("leaf03 is down", func() { r.setPlugged(false, "node001", 1) })
 	r.setPlugged(true, "node001", 1)
-	r.hasMembers(3)
+	r.hasAllMembers()
 	r.works()
 }
 
@@ -122,7 +123,7 @@ func leafCutOff(r *rig) {
 	r.mustFail("reaches 1 192.0.2.2")
 	r.setPlugged(true, "leaf03", 3, 4)
 	r.works()
-	r.hasMembers(3)
+	r.hasAllMembers()
 }
 
 func slowMaster(r *rig) {
@@ -158,7 +159,7 @@ func silentMaster(r *rig) {
 	r.managerIs("STANDBY")
 	r.sh("kill -STOP $(cat rival.pid)")
 	r.managerIs("MASTER")
-	r.hasMembers(3)
+	r.hasAllMembers()
 	r.works()
 }
 
@@ -179,7 +180,7 @@ func lanesKept(r *rig) {
 		r.bridge.Ask(end.Node, mad.Set, mad.AttrPortInfo, uint32(end.Port), data)
 	}
 	r.startManager()
-	r.hasMembers(3)
+	r.hasAllMembers()
 	r.works()
 	for _, end := range ends {
 		if info := r.portInfo(end); info.State != mad.Active || info.OperationalVLs != 2 || info.NeighborMTU != mad.MTU2048 {
@@ -199,7 +200,7 @@ func handover(r *rig) {
 	if !*guestControl { // OpenSM sends none
 		r.await("the acknowledgement", func() bool { return r.bridge.Stats().Acknowledgements > 0 })
 	}
-	r.hasMembers(3)
+	r.hasAllMembers()
 	r.works()
 	r.mustFail("grep 'ERR 2F04' opensm-rival.log")
 }
@@ -233,14 +234,39 @@ func refusedPortInfo(r *rig) {
 	r.works()
 }
 
+// pullUplink pulls the cable of leaf03 by which host 2 answers host 1, and returns its port.
+func (r *rig) pullUplink() uint8 {
+	r.t.Helper()
+	uplink := r.bridge.Ask(r.port("leaf03", 0).Node, mad.Get, mad.AttrLinearTable, 0, nil)[r.lid("node003")]
+	r.setPlugged(false, "leaf03", uplink)
+	return uplink
+}
+
+// unansweredRequest makes certain what loss does by chance, and in a fabric this small seldom: all tries of a request fail.
+func unansweredRequest(r *rig) {
+	r.bridge.SetFaults(bridge.Faults{Delay: func(answer *mad.Packet) time.Duration {
+		const hopsToSpines = 2
+		if answer.Attr() == mad.AttrPortInfo && answer.HopCount() == hopsToSpines && uint8(answer.Modifier()) == 2 {
+			return time.Hour
+		}
+		return 0
+	}})
+	uplink := r.pullUplink()
+	r.shows(allPing)
+	if r.bridge.Stats().Delayed == 0 {
+		r.t.Error("every request was answered")
+	}
+	r.bridge.SetFaults(bridge.Faults{})
+	r.setPlugged(true, "leaf03", uplink)
+	r.works()
+}
+
 func lossAndADeadLink(r *rig) {
 	r.change(quickSweeps) // the traps may be lost
 	troubles := func() int { return r.countEvents("node-down", "no-answer", "sweep-failed") }
 	before := troubles()
 	r.bridge.SetFaults(bridge.Faults{Loss: 0.2})
-	// The link that dies is the one by which host 2 answers host 1.
-	uplink := r.bridge.Ask(r.port("leaf03", 0).Node, mad.Get, mad.AttrLinearTable, 0, nil)[r.lid("node003")]
-	r.setPlugged(false, "leaf03", uplink)
+	uplink := r.pullUplink()
 	r.shows(allPing)
 	r.sweepAll() // a reroute alone takes too few datagrams to meet bad luck
 	if r.bridge.Stats().Lost == 0 {
@@ -258,7 +284,7 @@ func smpsInFlight(r *rig) {
 	// Late answers let the manager fill its window, however slow the guest is.
 	r.delay(mad.ClassDirected, 0, 30*time.Millisecond)
 	r.startManager()
-	r.hasMembers(3)
+	r.hasAllMembers()
 	if got := r.bridge.Stats().MaxInFlight; got < 2 || got > 4 {
 		r.t.Errorf("up to %d SMPs waited at one node, want 2 to 4", got)
 	}
@@ -270,7 +296,7 @@ func (r *rig) recovers() {
 	r.managerIs("MASTER")
 	r.setPlugged(false, "node005", 1)
 	r.setPlugged(true, "node005", 1)
-	r.hasMembers(3)
+	r.hasAllMembers()
 	r.works()
 	r.await("the alarm's end", func() bool { return !strings.Contains(r.sh(sm("alarms show")), "port-lost") })
 }
