@@ -342,7 +342,7 @@ func pathForAnSL(r *rig) {
 func answersKeepTheGRH(r *rig) {
 	r.resetWith(true)
 	r.startManager()
-	r.shows("on 3 ip link show ib3", "LOWER_UP")
+	r.works()
 	if r.bridge.Stats().AnswersWithGRH == 0 {
 		r.t.Error("no answer had a global route header")
 	}

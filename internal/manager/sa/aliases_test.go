@@ -89,7 +89,10 @@ func TestFunctionsAreServedUnderTheirAliases(t *testing.T) {
 		path := mad.PathRecord{SGID: gid, DGID: r.gid("b")}
 		want(r, "path", f.ask(mad.Get, &path, byGIDs), 0)
 		want(r, "its source", fmt.Sprint(path.SGID, path.SLID), fmt.Sprint(gid, r.lid("a")))
-		want(r, "path to it", table(b, &mad.PathRecord{SGID: r.gid("b"), DGID: gid}, byGIDs)[0].DGID, gid)
+		back := table(b, &mad.PathRecord{SGID: r.gid("b"), DGID: gid}, byGIDs)[0]
+		want(r, "path to it", back.DGID, gid)
+		plain := table(b, &mad.PathRecord{SGID: r.gid("b"), DGID: r.gid("a")}, byGIDs)[0]
+		want(r, "hop limits from it, to it and to its port", fmt.Sprint(path.HopLimit, back.HopLimit, plain.HopLimit), "2 2 0")
 
 		var segments int
 		a.client.Port().Listen(func(p *mad.Packet) {

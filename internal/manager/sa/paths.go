@@ -182,8 +182,19 @@ func (p *pathQuery) offerPath(from, to pathEnd, slid, dlid uint16, partition *Pa
 		if p.given.Has(mad.PathByPKey) {
 			record.PKey = p.asked.PKey
 		}
+		if !p.given.Has(mad.PathByHopLimit) && p.servesFunction(from, to) {
+			record.HopLimit = functionHopLimit
+		}
 		p.offer(&record)
 	}
+}
+
+// functionHopLimit makes Linux put a global route header on a path's packets. Old kernels do so only above 1.
+const functionHopLimit = 2
+
+// servesFunction reports whether an SR-IOV function asks for the path or is one of its ends. Only a GID tells it from its port.
+func (p *pathQuery) servesFunction(from, to pathEnd) bool {
+	return p.GID != [16]byte{} || from.guid != p.guid(from.End) || to.guid != p.guid(to.End)
 }
 
 // echo starts a record with its source, and with the fields that are the requester's to choose.
