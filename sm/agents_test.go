@@ -70,17 +70,17 @@ func TestASilentMasterIsSucceededOnlyAfterItsPolls(t *testing.T) {
 func TestAHandoverIsAcknowledgedAsStandby(t *testing.T) {
 	inSketch(t, twoSpines, func(l *lab) {
 		first := l.start("a")
-		var states []mad.SMState
+		var states []string
 		first.tap.incoming.Store(new(carrier(func(p *mad.Packet, onward func(*mad.Packet)) {
 			var info mad.SMInfo
 			if p.Load(&info); p.Attr() == mad.AttrSMInfo && p.Method() == mad.Set && p.Modifier() == mad.SMAcknowledge {
-				states = append(states, info.State)
+				states = append(states, info.State.String())
 			}
 			onward(p)
 		})))
 		l.start("f", "priority=9")
 		l.pass(time.Minute)
-		want(l, "acknowledgements", fmt.Sprint(states), fmt.Sprint([]mad.SMState{mad.SMStandby}))
+		want(l, "acknowledgements", fmt.Sprint(states), "[standby]")
 	})
 }
 

@@ -9,9 +9,9 @@ import (
 	"isrsh/internal/ib/mad"
 )
 
-// peek reads a node's own PortInfo from a host, with a key.
-func (l *lab) peek(from string, path mad.Path, key uint64) string {
-	client := mad.NewClient(hardwaretest.Attach(l, l.hardware, from))
+// peek reads a node's own PortInfo from host f, with a key.
+func (l *lab) peek(path mad.Path, key uint64) string {
+	client := mad.NewClient(hardwaretest.Attach(l, l.hardware, "f"))
 	client.UseMKey(key)
 	var info mad.PortInfo
 	if client.Get(l.Context(), mad.Route{Path: path}, mad.AttrPortInfo, 0, &info) != nil {
@@ -35,7 +35,7 @@ func TestProtectionLevels(t *testing.T) {
 	for level, stranger := range []string{"key 7, level 0, lease 0", "key 0, level 1, lease 0", "no answer", "no answer"} {
 		inSketch(t, twoSpines, func(l *lab) {
 			m := l.start("L1", "m-key=7", fmt.Sprint("m-key-protection=", level))
-			want(l, "what a stranger reads", l.peek("f", mad.Path{1}, 0), stranger)
+			want(l, "what a stranger reads", l.peek(mad.Path{1}, 0), stranger)
 			l.pass(time.Second)
 			if level >= 2 {
 				m.wantNews("mkey-violation: L3 refused a management datagram from f")
@@ -43,7 +43,7 @@ func TestProtectionLevels(t *testing.T) {
 			m.set("m-key=8", "m-key-protection=unset")
 			m.sweep(Rediscover | Reconfigure)
 			m.wantNews()
-			want(l, "what the owner reads", l.peek("f", mad.Path{1}, 8), fmt.Sprintf("key 8, level %d, lease 0", level))
+			want(l, "what the owner reads", l.peek(mad.Path{1}, 8), fmt.Sprintf("key 8, level %d, lease 0", level))
 			m.tap.sets.Store(0)
 			m.sweep(Rediscover)
 			want(l, "writes at rest", m.tap.sets.Load(), 0)
@@ -56,13 +56,13 @@ func TestALeaseRunsOutOnlyWithoutAManager(t *testing.T) {
 		m := l.start("L1", "m-key=7", "m-key-protection=2", "m-key-lease=6", "sweep-interval=0")
 		m.tap.deaf.Store(true)
 		for range 3 {
-			want(l, "under a manager", l.peek("f", nil, 0), "no answer")
+			want(l, "under a manager", l.peek(nil, 0), "no answer")
 			l.pass(time.Minute)
 		}
 		m.stop()
-		want(l, "at the violation", l.peek("f", nil, 0), "no answer")
+		want(l, "at the violation", l.peek(nil, 0), "no answer")
 		l.pass(6 * time.Second)
-		want(l, "after the lease", l.peek("f", nil, 0), "key 7, level 0, lease 6")
+		want(l, "after the lease", l.peek(nil, 0), "key 7, level 0, lease 6")
 	})
 }
 
@@ -84,7 +84,7 @@ func TestASwitchThatMissedChangesOfKeyReturns(t *testing.T) {
 			m.probe.UseMKey(4)
 			m.wantUp()
 			m.wantProblems()
-			want(l, "the late switch", l.peek("f", mad.Path{1}, 4), fmt.Sprintf("key 4, level %d, lease 0", level))
+			want(l, "the late switch", l.peek(mad.Path{1}, 4), fmt.Sprintf("key 4, level %d, lease 0", level))
 		})
 	}
 }
