@@ -21,7 +21,9 @@ func (s *sweep) administer(ctx context.Context) error {
 		fabric.Tables = s.routes.Plan.TablesFor(s.subnet.Graph)
 	}
 	if admin := s.admin.Load(); admin != nil {
-		admin.Update(fabric)
+		for _, port := range admin.Update(fabric) {
+			s.term.rejoins.owe(port)
+		}
 		return nil
 	}
 	m := s.Manager

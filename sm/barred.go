@@ -3,6 +3,7 @@ package sm
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -79,6 +80,10 @@ func (m *Manager) retryBarred(ctx context.Context) {
 	if subnet == nil || len(subnet.Barred) == 0 {
 		clear(m.term.barred.switches)
 		return
+	}
+	if m.orders.depth&Reconfigure != 0 {
+		// No read tells that a hidden key has been cleared.
+		maps.DeleteFunc(m.term.barred.switches, func(_ mad.GUID, why barredSwitch) bool { return why.failure == nil })
 	}
 	ctx, cancel := context.WithTimeout(ctx, trialWait)
 	defer cancel()

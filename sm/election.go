@@ -8,6 +8,7 @@ import (
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -26,7 +27,7 @@ func (m *Manager) enter(state mad.SMState, master mad.GUID, reason string) {
 		return
 	}
 	m.stopAdministering()
-	m.term = term{}
+	m.term, m.unseenPolls = term{}, 0
 	m.publish(func(s *Snapshot) { *s = Snapshot{State: state, GUID: s.GUID, Master: master} })
 	m.events.Add(event.ManagerState, fmt.Sprintf("the subnet manager is %v: %s", state, reason))
 }
@@ -74,6 +75,13 @@ func (m *Manager) discovering(reason string) stateFunc {
 			return m.standby(subnet, discover.Manager{SMInfo: mad.SMInfo{GUID: guid}, Port: port},
 				fmt.Sprintf("%s is the ports' master, and does not answer", view.Of(subnet, m.names()).Port(port)))
 		}
+		if lid, unseen := subnet.UnseenMaster(); unseen && len(m.overdue) == 0 && !m.ignoresSilent && m.unseenPolls < settings.PollingRetries.Get(m.orders.config) {
+			m.unseenPolls++
+			m.report([]health.Finding{health.ManagerSilent.At(health.WholeSubnet, "the ports' master at LID %d may be behind a link that does not answer; the election waits for it", lid)})
+			m.orders.finish(nil)
+			m.await(ctx, time.Now().Add(time.Duration(settings.PollingInterval.Get(m.orders.config))*time.Second))
+			return m.discovering(reason)
+		}
 		return m.master(subnet, "no other manager is master or outranks it")
 	}
 }
@@ -81,7 +89,7 @@ func (m *Manager) discovering(reason string) stateFunc {
 func (m *Manager) survey(ctx context.Context) (subnet *discover.Subnet, rivals []discover.Manager, silent []topology.End, err error) {
 	var own mad.NodeInfo
 	if err := m.client.Get(ctx, mad.Route{}, mad.AttrNodeInfo, 0, &own); err != nil {
-		return nil, nil, nil, fmt.Errorf("the local port gives no NodeInfo: %w", err)
+		return nil, nil, nil, fmt.Errorf("the local port gives no NodeInfo, as when it is protected by another M_Key: %w", err)
 	}
 	m.publish(func(s *Snapshot) { s.GUID = own.PortGUID })
 	if err := m.client.Port().SetIsSM(true); err != nil {
@@ -130,7 +138,8 @@ func (m *Manager) standby(subnet *discover.Subnet, leader discover.Manager, reas
 	return func(ctx context.Context) stateFunc {
 		m.enter(mad.SMStandby, leader.GUID, reason)
 		m.ignoresSilent = false
-		misses, lastPoll, reminders := 0, time.Now(), uint(0)
+		m.leaveAlarmsToMaster()
+		misses, lastPoll, reminders, checks := 0, time.Now(), uint(0), readiness{Manager: m, due: time.Now().Add(readinessPause)}
 		polls := m.startPolling(ctx)
 		defer polls.stop()
 		for ctx.Err() == nil {
@@ -153,6 +162,7 @@ func (m *Manager) standby(subnet *discover.Subnet, leader discover.Manager, reas
 			// The directed route may have broken since the election; a live master mends the one by LID.
 			if polls.poll(subnet.Route(leader.Port), &leader, interval/3) || polls.poll(mad.Route{LID: m.ownPort(ctx).SMLID}, &leader, interval/3) {
 				misses, m.overdue = 0, nil
+				checks.run(ctx, subnet.Route(leader.Port))
 			} else if misses++; misses >= settings.PollingRetries.Get(m.orders.config) {
 				if m.overdue == nil {
 					m.overdue = map[mad.GUID]bool{}

@@ -61,6 +61,8 @@ type Manager struct {
 	overdue map[mad.GUID]bool
 	// ignoresSilent lets the next election pass over a master that does not answer.
 	ignoresSilent bool
+	// unseenPolls counts how often this election has waited for a master that it cannot reach.
+	unseenPolls int
 	// plannedQoS is false until the first sweep since the start.
 	plannedQoS bool
 }

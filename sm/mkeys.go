@@ -30,7 +30,7 @@ func (s *sweep) testLocks(ctx context.Context) error {
 	if l.tested == nil || s.depth&Reconfigure != 0 {
 		l.tested = map[mad.GUID]bool{}
 	}
-	var ports []topology.End
+	var ports, silent []topology.End
 	for end, port := range s.subnet.Graph.EndPorts() {
 		if _, tested := l.tested[port.GUID]; !s.subnet.HidesMKey(end) {
 			delete(l.tested, port.GUID)
@@ -38,11 +38,34 @@ func (s *sweep) testLocks(ctx context.Context) error {
 			ports = append(ports, end)
 		}
 	}
-	return s.client.Run(ctx, len(ports), func(i int, request *mad.Packet) {
+	err := s.client.Run(ctx, len(ports), func(i int, request *mad.Packet) {
 		request.SMP(s.subnet.Route(ports[i]), mad.Set, mad.AttrPortInfo, s.subnet.PortModifier(ports[i]))
 		request.Store(new(s.subnet.Info(ports[i]).Unchanged()))
 	}, func(i int, _ *mad.Packet, err error) {
-		l.tested[s.subnet.Graph.Port(ports[i]).GUID] = errors.Is(err, mad.ErrNoAnswer)
+		if errors.Is(err, mad.ErrNoAnswer) {
+			silent = append(silent, ports[i])
+		} else {
+			l.tested[s.subnet.Graph.Port(ports[i]).GUID] = false
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return s.confirmLocks(ctx, silent)
+}
+
+// confirmLocks tells a refused write from a lost one: a port counts what it refuses. The others stay untested.
+func (s *sweep) confirmLocks(ctx context.Context, ports []topology.End) error {
+	var info mad.PortInfo
+	return s.client.Run(ctx, len(ports), func(i int, request *mad.Packet) {
+		request.SMP(s.subnet.Route(ports[i]), mad.Get, mad.AttrPortInfo, s.subnet.PortModifier(ports[i]))
+	}, func(i int, reply *mad.Packet, err error) {
+		if err != nil {
+			return
+		}
+		if reply.Load(&info); info.MKeyViolations != s.subnet.Info(ports[i]).MKeyViolations || info.MKeyViolations == math.MaxUint16 {
+			s.term.locks.tested[s.subnet.Graph.Port(ports[i]).GUID] = true
+		}
 	})
 }
 

@@ -19,7 +19,9 @@ type multicastTable map[uint32]mad.MulticastBlock
 type multicast struct {
 	// installed lacks the switches whose tables are not known for sure.
 	installed map[mad.GUID]multicastTable
-	forest    *routing.Forest
+	// doubted has all that one of the others may hold, if its table was ever known.
+	doubted map[mad.GUID]multicastTable
+	forest  *routing.Forest
 	// version is that of the groups which the tables were made for.
 	version uint64
 }
@@ -50,7 +52,7 @@ func (s *sweep) readMulticast(ctx context.Context) error {
 		tables[s.guid(node)] = multicastTable{}
 		switch entries, _ := multicastEntries(s.subnet, node); {
 		case s.subnet.Nodes[node].Switch.LinearTop == 0: // no manager has been here since it was reset
-		case !isKnown || s.depth&Reconfigure != 0:
+		case !isKnown || s.depth&Reconfigure != 0 || s.namesAnotherMaster(topology.End{Node: node}):
 			for first := 0; first < entries; first += mad.MulticastBlockSize {
 				for port := 0; port < len(s.subnet.Nodes[node].Ports); port += 16 {
 					blocks = append(blocks, multicastBlock{node: node, modifier: mad.MulticastModifier(first/mad.MulticastBlockSize, port/16)})
@@ -64,8 +66,17 @@ func (s *sweep) readMulticast(ctx context.Context) error {
 			tables[s.guid(node)] = table
 		}
 	}
-	s.term.multicast = multicast{installed: tables}
-	return s.exchangeMulticast(ctx, mad.Get, blocks)
+	doubted := s.term.multicast.doubted
+	s.term.multicast = multicast{installed: tables, doubted: map[mad.GUID]multicastTable{}}
+	err := s.exchangeMulticast(ctx, mad.Get, blocks)
+	for _, earlier := range []map[mad.GUID]multicastTable{doubted, known} {
+		for guid, table := range earlier {
+			if _, read := tables[guid]; !read {
+				s.term.multicast.doubted[guid] = table
+			}
+		}
+	}
+	return err
 }
 
 // exchangeMulticast reads or writes blocks, and notes what the switches then hold.
@@ -99,7 +110,7 @@ func (s *sweep) exchangeMulticast(ctx context.Context, method mad.Method, blocks
 // writeMulticast first takes ports out and then puts ports in. So the tables
 // always hold a part of the old trees or a part of the new, and never a loop.
 func (s *sweep) writeMulticast(ctx context.Context) error {
-	wanted := s.wantedMulticast()
+	wanted := s.safeMulticast()
 	var removals, additions []multicastBlock
 	switches, installed := s.subnet.Switches(), s.term.multicast.installed
 	for _, node := range switches {
@@ -123,11 +134,20 @@ func (s *sweep) writeMulticast(ctx context.Context) error {
 			}
 		}
 	}
-	// A switch whose table is in doubt may still hold a part of an old tree.
-	if err := s.exchangeMulticast(ctx, mad.Set, removals); err != nil || len(installed) < len(switches) {
-		return err
+	for _, blocks := range [][]multicastBlock{removals, additions} {
+		if len(blocks) == 0 {
+			continue
+		}
+		before := maps.Clone(installed)
+		if err := s.exchangeMulticast(ctx, mad.Set, blocks); err != nil {
+			return err
+		}
+		if len(installed) < len(before) {
+			s.doubt(before, blocks)
+			return s.writeMulticast(ctx)
+		}
 	}
-	return s.exchangeMulticast(ctx, mad.Set, additions)
+	return nil
 }
 
 // wantedMulticast returns the tables for the groups as they are now, by node.

@@ -82,10 +82,10 @@ func (s *sweep) recallKeys() []pkeys.Port {
 		if s.isLocked(end) || port.Own.Size == 0 {
 			continue
 		}
-		// Behind a link that has just trained, either end may have been reset. Another master leaves its LID.
+		// Behind a link that has just trained, either end may have been reset.
 		info := s.subnet.Info(end)
 		reset := isSwitch && s.mayHaveRebooted(end.Node) || !isSwitch && info.State == mad.Init
-		if !reset && s.depth&(Reconfigure|KeepTables) == 0 && info.SMLID == s.subnet.Graph.Port(s.subnet.Self).LID {
+		if !reset && s.depth&(Reconfigure|KeepTables) == 0 && !s.namesAnotherMaster(end) {
 			for _, table := range port.Tables() {
 				if table.Size > 0 {
 					table.Keys, table.Known = s.term.keys.known[s.ownerOf(table.End)]

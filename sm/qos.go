@@ -85,7 +85,7 @@ func (s *sweep) writeQoS(ctx context.Context) error {
 		if wanted == nil || !s.mayWrite(end) {
 			continue
 		}
-		if s.depth&Reconfigure != 0 || s.mayHaveLostQoS(end) {
+		if s.depth&Reconfigure != 0 || s.mayHaveLostQoS(end) || s.namesAnotherMaster(end) {
 			has = nil
 		}
 		blocks = appendQoSBlocks(blocks, s.subnet, !s.term.plainLaneMaps[s.guid(end.Node)], end, has, wanted)

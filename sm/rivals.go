@@ -76,3 +76,8 @@ func (s *sweep) meetRivals(ctx context.Context) (err error) {
 	}
 	return nil
 }
+
+// namesAnotherMaster reports a node in which another master may have written anything since the last sweep.
+func (s *sweep) namesAnotherMaster(e topology.End) bool {
+	return s.subnet.EndInfo(e).SMLID != s.subnet.Graph.Port(s.subnet.Self).LID
+}

@@ -23,7 +23,7 @@ func (s *sweep) readTables(ctx context.Context) error {
 	for _, node := range s.subnet.Switches() {
 		switch top, table := int(s.subnet.Nodes[node].Switch.LinearTop), known[s.guid(node)]; {
 		case top == 0:
-		case len(table) != top+1 || s.depth&(Reconfigure|KeepTables) != 0 || s.mayHaveRebooted(node):
+		case len(table) != top+1 || s.depth&(Reconfigure|KeepTables) != 0 || s.mayHaveRebooted(node) || s.namesAnotherMaster(topology.End{Node: node}):
 			unknown = append(unknown, node)
 		default:
 			s.term.installed[s.guid(node)] = table

@@ -53,6 +53,8 @@ var (
 	MKeyUnknown      = sharedAlarm("m-key-unknown", event.ConfigError)
 	ManagerUntrusted = sharedAlarm("manager-untrusted", event.ConfigError)
 	ManagerSilent    = sharedAlarm("manager-silent", event.ConfigError)
+	StandbyLocked    = sharedAlarm("standby-locked-out", event.ConfigError)
+	MasterIdle       = sharedAlarm("master-idle", event.SweepFailed)
 	LanesKept        = sharedAlarm("lanes-kept", event.ConfigError)
 	MKeyUnsaved      = sharedAlarm("m-key-unsaved", event.SweepFailed)
 	AttributeUnread  = sharedAlarm("attribute-unread", event.SweepFailed)

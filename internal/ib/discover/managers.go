@@ -76,3 +76,18 @@ func (s *Subnet) AskManagers(ctx context.Context, client *mad.Client, asker mad.
 	slices.SortFunc(silent, func(a, b topology.End) int { return cmp.Compare(s.Graph.Port(a).GUID, s.Graph.Port(b).GUID) })
 	return managers, silent, err
 }
+
+// UnseenMaster returns a LID that ports take for their master's, if no port that answers has it and a silent link may hide one that does.
+func (s *Subnet) UnseenMaster() (lid uint16, found bool) {
+	if len(s.Silent) == 0 {
+		return 0, false
+	}
+	owners := s.Graph.IndexLIDs()
+	for end := range s.Graph.EndPorts() {
+		lid = s.Info(end).SMLID
+		if _, owned := owners.Owner(int(lid)); lid != 0 && lid < mad.FirstMulticastLID && !owned {
+			return lid, true
+		}
+	}
+	return 0, false
+}

@@ -32,6 +32,11 @@ func ListManagers(ctx context.Context, client *mad.Client, f view.Fabric) (manag
 	for _, end := range unanswered {
 		silent = append(silent, health.ManagerSilent.At(health.AtPort(f.Directory, end), "%s announces a subnet manager that does not answer", f.Port(end)))
 	}
+	if lid, unseen := f.Subnet.UnseenMaster(); unseen {
+		link := f.Subnet.Silent[0]
+		silent = append(silent, health.ManagerSilent.At(health.AtPort(f.Directory, link),
+			"the ports' subnet manager at LID %d, perhaps behind %s, does not answer", lid, f.Port(link)))
+	}
 	managers = Managers{}
 	for _, m := range found {
 		node := &f.Graph.Nodes[m.Port.Node]

@@ -107,7 +107,7 @@ func (f Forecast) WriteText(w io.Writer) {
 		line("Host links that are reset", fmt.Sprintf("%d, for other lanes or another MTU; their traffic stops meanwhile", f.Resets))
 	}
 	if f.Kept > 0 {
-		line("Links that keep lanes and MTU", fmt.Sprintf("%d, until they next come up", f.Kept))
+		line("Links keeping lanes and MTU", fmt.Sprintf("%d, until they next come up", f.Kept))
 	}
 	f.Change.WriteText(w)
 	line("Ports with new QoS tables", f.QoS)

@@ -5,6 +5,9 @@ import (
 	"testing"
 
 	"isrsh/internal/emulator/hardware/hardwaretest"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/forecast"
 	"isrsh/internal/testkit/switchtest"
 )
@@ -25,5 +28,21 @@ func TestForecast(t *testing.T) {
 		if got := fmt.Sprintf("%d LIDs, %d keys, %d parted, rerouted %v", f.LIDs, f.Keys, f.Parted.Count, f.Entries > 0); got != want || f.Lost != 0 {
 			t.Errorf("%q: got %s and %d lost, want %s", script, got, f.Lost, want)
 		}
+	}
+}
+
+func TestATakeoverMindsAMasterBehindASilentLink(t *testing.T) {
+	s := switchtest.Start(t, hardwaretest.Sketch("A-B A-a B-b"))
+	network := s.Emulator.Hardware()
+	client := mad.NewClient(hardwaretest.Attach(t, network, "b"))
+	s.Run("config sm sm-info mode set disable")
+	network.Mute(hardwaretest.Node(network.Wiring(), "A"))
+	subnet, err := discover.Scan(t.Context(), client, discover.Options{})
+	s.Must(err)
+	f := view.Of(subnet, nil)
+	coming, err := forecast.OfTakeover(t.Context(), forecast.Question{Client: client, Manager: s.Manager, Fabric: f, Wanted: s.Config.Config()})
+	s.Must(err)
+	if want := "the ports' subnet manager at LID 1, perhaps behind " + f.Port(subnet.Silent[0]) + ", does not answer"; len(coming.Silent) != 1 || coming.Silent[0].Cause != want {
+		t.Errorf("got %+v, want %s", coming.Silent, want)
 	}
 }

@@ -100,7 +100,8 @@ func (s *Server) dropIfAbandoned(g *group) {
 }
 
 // reviseGroups brings the groups in line with a new view: its ports, and its partitions' own groups.
-func (s *Server) reviseGroups() {
+// It returns the ports that it has put out of groups whose parameters changed.
+func (s *Server) reviseGroups() (evicted []mad.GUID) {
 	v := s.view
 	gone := func(port mad.GUID) bool {
 		_, present := v.byGUID[port]
@@ -117,12 +118,14 @@ func (s *Server) reviseGroups() {
 	}
 	for _, partition := range v.Partitions {
 		for _, record := range partition.Groups {
+			evicted = append(evicted, s.evictIfChanged(record)...)
 			s.keepPermanent(record)
 		}
 	}
 	for _, g := range s.groups.byMGID {
 		s.dropIfAbandoned(g)
 	}
+	return evicted
 }
 
 func (s *Server) keepPermanent(record mad.MemberRecord) {

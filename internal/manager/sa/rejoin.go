@@ -1,6 +1,7 @@
 package sa
 
 import (
+	"encoding/binary"
 	"maps"
 	"slices"
 
@@ -56,4 +57,33 @@ func (s *Server) Excuse() {
 		_, present := s.view.byGUID[port]
 		return present
 	})
+}
+
+// evictIfChanged empties a partition's group whose parameters change, since a host learns those only when it joins.
+// The other IP groups of a partition take after its broadcast group, and go with it.
+func (s *Server) evictIfChanged(now mad.MemberRecord) (evicted []mad.GUID) {
+	changed := s.groups.byMGID[now.MGID]
+	if changed == nil || changed.QKey == now.QKey && changed.MTU == now.MTU && changed.Rate == now.Rate &&
+		changed.SL == now.SL && changed.TClass == now.TClass && changed.FlowLabel == now.FlowLabel {
+		return nil
+	}
+	for _, g := range s.groups.byMGID {
+		if g != changed && (g.PKey != now.PKey || !isIPGroup(g.MGID) || !isIPGroup(now.MGID)) {
+			continue
+		}
+		for port, m := range g.members {
+			if g == changed && port == m.port {
+				s.departed[port] = true
+			}
+			evicted = append(evicted, m.port)
+			s.setMembership(g, port, membership{})
+		}
+	}
+	return evicted
+}
+
+func isIPGroup(mgid mad.GID) bool {
+	const ipv4, ipv6 = 0x401b, 0x601b
+	signature := binary.BigEndian.Uint16(mgid[2:])
+	return signature == ipv4 || signature == ipv6
 }

@@ -114,7 +114,8 @@ func (s *Server) Stop() {
 }
 
 // Update replaces the fabric, drops what belonged to ports that are gone, and tells the subscribers.
-func (s *Server) Update(fabric SweepResult) {
+// It returns the ports that must be told to register again.
+func (s *Server) Update(fabric SweepResult) (evicted []mad.GUID) {
 	now := newView(fabric, &s.aliases.owners)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -124,8 +125,9 @@ func (s *Server) Update(fabric SweepResult) {
 	s.dropOrphanedServices()
 	s.reportPorts(before)
 	s.noteDepartures()
-	s.reviseGroups()
+	evicted = s.reviseGroups()
 	s.releaseHeld()
+	return evicted
 }
 
 // Receive takes a datagram of the class without waiting.
