@@ -168,3 +168,21 @@ func TestHostsJoinAgainWhenTheirGroupChanges(t *testing.T) {
 		}
 	})
 }
+
+func TestAHostThatTrainsTooSlowForItsGroupIsMissed(t *testing.T) {
+	inSketch(t, twoSpines, func(l *lab) {
+		m := l.start("a")
+		l.runIPoIB("ce")
+		for _, c := range []struct {
+			width   mad.Width
+			served  string
+			awaited int
+		}{{mad.Width1X, "c", 1}, {mad.Width4X, "ce", 0}} {
+			l.must(l.hardware.SetRate(l.port("e", 1), c.width, mad.SDR))
+			l.pass(time.Minute)
+			want(l, "hosts in the groups", l.served(), c.served)
+			want(l, "hosts awaited", len(m.Unjoined()), c.awaited)
+			want(l, "the alarm", m.alarmed(event.NotRejoined), c.awaited > 0)
+		}
+	})
+}

@@ -111,7 +111,7 @@ func (s *Server) reviseGroups() (evicted []mad.GUID) {
 	for _, g := range s.groups.byMGID {
 		g.permanent = false
 		for port, m := range g.members {
-			if gone(m.port) || v.partitionOf(m.port, g.PKey) == nil {
+			if !v.keepsMember(m.port, g) || v.partitionOf(m.port, g.PKey) == nil {
 				s.setMembership(g, port, membership{})
 			}
 		}

@@ -11,7 +11,7 @@ import (
 // maxDeparted bounds what is remembered of ports that never come back.
 const maxDeparted = 1 << 16
 
-// noteDepartures remembers the members of the partitions' own groups that a new view lacks. It comes before they are dropped.
+// noteDepartures remembers the members of the partitions' own groups that a new view does not keep. It comes before they are dropped.
 func (s *Server) noteDepartures() {
 	for _, g := range s.groups.byMGID {
 		if !g.permanent {
@@ -19,11 +19,17 @@ func (s *Server) noteDepartures() {
 		}
 		for port, m := range g.members {
 			// An alias is not expected back: its function may have moved or ended.
-			if _, present := s.view.byGUID[port]; !present && port == m.port && len(s.departed) < maxDeparted {
+			if port == m.port && !s.view.keepsMember(port, g) && len(s.departed) < maxDeparted {
 				s.departed[port] = true
 			}
 		}
 	}
+}
+
+// keepsMember reports whether a port is still there with a link that can carry a group. One that trained slower has lost its groups.
+func (v *view) keepsMember(port mad.GUID, g *group) bool {
+	end, present := v.byGUID[port]
+	return present && v.capacityOf(end).mbps >= g.Rate.Value.Mbps()
 }
 
 // Unjoined returns the ports that were dropped from their partitions' groups when they left, are back, and have joined none since.
