@@ -87,5 +87,10 @@ func managePort(c call) (shell.Result, error) {
 	if err := c.settle(sm.Light, func() error { return diag.SetPhys(c.Context(), c.Device.Client, f, end, phys) }); err != nil {
 		return nil, err
 	}
+	if emulator := c.Device.Emulator; emulator != nil {
+		if err := emulator.StorePorts(); err != nil {
+			return nil, err
+		}
+	}
 	return say(view.Identify(f.Directory, end), "%s is %s.", f.Port(end), done), nil
 }

@@ -17,6 +17,8 @@ import (
 // administer hands the swept subnet to subnet administration, which the first sweep of a term starts.
 func (s *sweep) administer(ctx context.Context) error {
 	fabric := sa.SweepResult{Subnet: s.subnet, Tables: make(routing.Tables, len(s.subnet.Nodes)), Partitions: s.partitions(), DroppedSLs: s.droppedSLs()}
+	fabric.MLIDs = s.memory.mlids
+	defer func() { s.memory.noteMLIDs(s.admin.Load().PartitionMLIDs()) }()
 	if s.routes.Plan != nil {
 		fabric.Tables = s.routes.Plan.TablesFor(s.subnet.Graph)
 	}

@@ -3,6 +3,8 @@ package sm
 import (
 	"fmt"
 	"hash/crc32"
+	"maps"
+	"net/netip"
 	"slices"
 	"sync/atomic"
 
@@ -28,6 +30,8 @@ type memory struct {
 	tables string
 	// order is that of the plan behind them.
 	order []mad.GUID
+	// mlids has the MLID of each group of a partition. The map is replaced, never changed.
+	mlids map[mad.GID]uint16
 	// ownsQoS tells that QoS has been enabled on this fabric, so that disabled means neutral tables.
 	ownsQoS atomic.Bool
 }
@@ -38,12 +42,22 @@ type storedMemory struct {
 	Order  []mad.GUID        `toml:"order,omitempty"`
 	LIDs   map[string]uint16 `toml:"lids"`
 	QoS    bool              `toml:"qos,omitempty"`
+	MLIDs  map[string]uint16 `toml:"mlids,omitempty"`
 }
 
 // Remembers reports whether a manager has left LIDs in a state folder.
 func Remembers(folder *state.Folder) bool { return folder.Has(memoryFile) }
 
 func loadMemory(folder *state.Folder) (*memory, error) {
+	m, err := readMemory(folder)
+	if err != nil {
+		m = &memory{folder: folder}
+		m.lids.Store(&map[mad.GUID]uint16{})
+	}
+	return m, folder.SetAside(memoryFile, err, "ports without a LID may get another than before")
+}
+
+func readMemory(folder *state.Folder) (*memory, error) {
 	var stored storedMemory
 	document, err := folder.ReadTOML(memoryFile, memoryFormat, &stored)
 	if err != nil {
@@ -57,6 +71,14 @@ func loadMemory(folder *state.Folder) (*memory, error) {
 		}
 		lids[guid] = lid
 	}
+	m.mlids = map[mad.GID]uint16{}
+	for text, mlid := range stored.MLIDs {
+		mgid, err := netip.ParseAddr(text)
+		if err != nil {
+			return nil, document.Errorf([]string{"mlids", text}, "%q is no MGID", text)
+		}
+		m.mlids[mgid.As16()] = mlid
+	}
 	m.lids.Store(&lids)
 	m.ownsQoS.Store(stored.QoS)
 	return m, nil
@@ -64,28 +86,37 @@ func loadMemory(folder *state.Folder) (*memory, error) {
 
 func (m *memory) recall() map[mad.GUID]uint16 { return *m.lids.Load() }
 
-func (m *memory) save() error {
+// save leaves a failure to the folder, which raises the alarm and tries again.
+func (m *memory) save() {
 	if !m.dirty || m.folder == nil {
-		return nil
+		return
 	}
-	stored := storedMemory{memoryFormat, m.tables, m.order, make(map[string]uint16, len(m.recall())), m.ownsQoS.Load()}
+	stored := storedMemory{memoryFormat, m.tables, m.order, make(map[string]uint16, len(m.recall())), m.ownsQoS.Load(), map[string]uint16{}}
 	for guid, lid := range m.recall() {
 		stored.LIDs[guid.String()] = lid
 	}
-	err := m.folder.WriteTOML(memoryFile, "The LID of each port GUID, so that a restart changes none.", stored)
-	m.dirty = err != nil
-	return err
+	for mgid, mlid := range m.mlids {
+		stored.MLIDs[netip.AddrFrom16(mgid).String()] = mlid
+	}
+	_ = m.folder.KeepTOML(memoryFile, "The LID of each port GUID, so that a restart changes none.", stored)
+	m.dirty = false
 }
 
 func (m *memory) forget() {
 	m.lids.Store(&map[mad.GUID]uint16{})
-	m.tables, m.order, m.dirty = "", nil, true
+	m.tables, m.order, m.mlids, m.dirty = "", nil, nil, true
 	m.noteQoS(false)
 }
 
 func (m *memory) noteQoS(owns bool) {
 	if m.ownsQoS.Swap(owns) != owns {
 		m.dirty = true
+	}
+}
+
+func (m *memory) noteMLIDs(mlids map[mad.GID]uint16) {
+	if !maps.Equal(mlids, m.mlids) {
+		m.mlids, m.dirty = mlids, true
 	}
 }
 

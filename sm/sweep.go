@@ -276,9 +276,7 @@ func (s *sweep) conclude(lastRound bool) {
 	s.clearOutages()
 	s.reportSubnetUp()
 	s.reportRerouting()
-	if err := s.memory.save(); err != nil {
-		s.complain(health.LIDsUnsaved, health.WholeSubnet, "LIDs may change at the next start: %v", err)
-	}
+	s.memory.save()
 	s.report(s.findings)
 }
 

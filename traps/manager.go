@@ -2,6 +2,7 @@ package traps
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -41,6 +42,7 @@ type manager struct {
 	mu       sync.Mutex
 	target   target
 	queue    []notice
+	noise    int // in the queue
 	sending  bool
 	sequence uint64
 	status   Status
@@ -71,16 +73,24 @@ func (m *manager) report() Status {
 	return s
 }
 
-// enqueue lets the oldest go when the queue is full: a manager that comes back needs the latest most.
+// enqueue lets the oldest noise go when the queue is full, or else the oldest event: a manager that comes back needs the latest most.
 func (m *manager) enqueue(e *event.Event, uptime time.Duration) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if len(m.queue) == queueLength {
+	m.sequence++
+	m.queue = append(m.queue, notice{e, m.sequence, uptime})
+	if e.IsNoise() {
+		m.noise++
+	}
+	if len(m.queue) > queueLength {
+		if m.noise > 0 {
+			oldest := slices.IndexFunc(m.queue, func(n notice) bool { return n.IsNoise() })
+			copy(m.queue[1:], m.queue[:oldest])
+			m.noise--
+		}
 		m.queue = m.queue[1:]
 		m.status.Dropped++
 	}
-	m.sequence++
-	m.queue = append(m.queue, notice{e, m.sequence, uptime})
 	select {
 	case m.wake <- struct{}{}:
 	default:
@@ -92,6 +102,9 @@ func (m *manager) dequeue() (n notice, t target, found bool) {
 	defer m.mu.Unlock()
 	if m.sending = len(m.queue) > 0; m.sending {
 		n, m.queue = m.queue[0], m.queue[1:]
+		if n.IsNoise() {
+			m.noise--
+		}
 	} else {
 		m.queue = nil
 	}

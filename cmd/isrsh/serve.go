@@ -18,6 +18,7 @@ import (
 	"isrsh/internal/server/login"
 	"isrsh/internal/server/monitor"
 	"isrsh/internal/server/sshd"
+	"isrsh/internal/store/state"
 )
 
 type serveFlags struct {
@@ -95,11 +96,7 @@ type server struct {
 func (s *server) listen(ctx context.Context) error {
 	logins := login.New(s.device)
 	if folder := s.device.Folder; folder != nil {
-		listener, err := local.Listen(folder.Path(""))
-		if err != nil {
-			return err
-		}
-		s.running.Go(func() { logins.ServeLocal(ctx, listener) })
+		s.listenLocally(ctx, folder, logins)
 	}
 	if err := s.listenAsSimulator(ctx); err != nil {
 		return err
@@ -121,6 +118,29 @@ func (s *server) listen(ctx context.Context) error {
 		return err
 	}
 	return s.listenTCP("ssh", s.ssh, func(l net.Listener) { logins.ServeSSH(ctx, l, hostKeys) })
+}
+
+// listenLocally goes on without a socket until the disk takes one: the fabric needs its manager more.
+func (s *server) listenLocally(ctx context.Context, folder *state.Folder, logins *login.Service) {
+	opened := make(chan net.Listener, 1)
+	open := func() error {
+		if ctx.Err() != nil {
+			return nil
+		}
+		listener, err := local.Listen(folder.Path(""))
+		if err == nil {
+			opened <- listener
+		}
+		return err
+	}
+	folder.Retry("socket", open(), open)
+	s.running.Go(func() {
+		select {
+		case listener := <-opened:
+			logins.ServeLocal(ctx, listener)
+		case <-ctx.Done():
+		}
+	})
 }
 
 func (s *server) listenAsSimulator(ctx context.Context) error {

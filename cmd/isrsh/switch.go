@@ -115,8 +115,12 @@ func warnOf(notes []textfile.Note) {
 
 // withSwitch starts a switch in a folder that may be nil, and stops both once use returns.
 func withSwitch(ctx context.Context, folder *state.Folder, options device.Options, use func(*device.Device) error) error {
-	defer folder.Close()
-	options.Folder = folder
+	options.Folder, options.Warn = folder, func(warning string) { remark("warning: %s", warning) }
+	defer func() {
+		if err := folder.Close(); err != nil {
+			options.Warn(err.Error())
+		}
+	}()
 	d, err := device.Open(ctx, options)
 	if err != nil {
 		return err

@@ -42,6 +42,8 @@ type Options struct {
 	SMMode *bool
 	// NodeNames come from a node-name map; configured names go before them.
 	NodeNames map[mad.GUID]string
+	// Warn, if set, is told of a state folder that cannot be written or has a damaged file.
+	Warn func(string)
 }
 
 // Device is a running switch.
@@ -84,7 +86,7 @@ type Device struct {
 func Open(ctx context.Context, options Options) (*Device, error) {
 	d := &Device{Folder: options.Folder}
 	d.views.mapped, d.control.override = options.NodeNames, options.SMMode
-	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.startSNMP, d.openChassis, d.openPM, d.startManager, d.watchPort, d.startPM, d.watchChassis} {
+	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.startSNMP, d.watchFolder, d.openChassis, d.openPM, d.startManager, d.watchPort, d.startPM, d.watchChassis} {
 		if err := start(ctx, options); err != nil {
 			return nil, errors.Join(err, d.Close())
 		}

@@ -46,7 +46,9 @@ func (d *Device) openEmulator(ctx context.Context, options Options) (err error) 
 	d.Client, d.closers = mad.NewClient(d.Emulator), append(d.closers, d.Emulator.Close)
 	d.identify(d.Emulator.Directory(nil))
 	if isNew && options.Source != nil && options.Source.Tables != nil {
-		return d.installTables(ctx, options.Source.Tables)
+		d.Emulator.KeepTables(options.Source.Tables)
+		d.firstDepth = sm.KeepTables
+		return options.Source.Tables.Install(ctx, d.Client)
 	}
 	return d.reinstallTables(ctx)
 }
@@ -84,10 +86,10 @@ func (d *Device) openExternal(ctx context.Context, options Options, record dial.
 	if options.Attach != "" {
 		updated.Attach = own.GUID
 	}
-	if updated == record {
-		return nil
+	if updated != record {
+		updated.Keep(d.Folder)
 	}
-	return updated.Store(d.Folder)
+	return nil
 }
 
 // IsLive reports whether the fabric is a real one.

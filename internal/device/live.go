@@ -46,7 +46,7 @@ func (d *Device) TakeOver() error {
 func (d *Device) endTakeover(a config.Applied) {
 	if d.IsLive() && !settings.SMMode.Get(a.Revision.Config) {
 		d.steerManager(func(c *control) { c.observes = true })
-		_ = dial.Record{Fabric: d.external}.Store(d.Folder) // if that fails, the stored mode still keeps it off
+		dial.Record{Fabric: d.external}.Keep(d.Folder) // until that is stored, the stored mode still keeps it off
 	}
 }
 

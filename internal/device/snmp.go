@@ -30,6 +30,7 @@ func (d *Device) startSNMP(context.Context, Options) (err error) {
 	if s.TrapLog, err = traplog.Open(d.Folder); err != nil {
 		return err
 	}
+	s.TrapLog.OnGap(d.Events.GapMarker("the stored trap log"))
 	s.Sender = traps.NewSender(traps.Origin{Name: d.Name, Now: d.Clock.Now, Uptime: d.Uptime, Engine: s.Engine})
 	s.Sender.Configure(d.Config.Config())
 	d.Config.Watch(func(a config.Applied) {

@@ -58,7 +58,7 @@ func (e *Emulator) storeActivity() error {
 	for _, p := range ports {
 		stored.Ports = append(stored.Ports, storedPort{at(p.End), p.Basic, p.Extended, p.Additional, p.Errors})
 	}
-	return e.folder.WriteJSON(activityFile, stored)
+	return e.folder.KeepJSON(activityFile, stored)
 }
 
 func (now *instance) restoreActivity(folder *state.Folder) error {
@@ -81,7 +81,7 @@ func (now *instance) restoreActivity(folder *state.Folder) error {
 		ports = append(ports, hardware.PortActivity{End: find(p.socket), Basic: p.Basic, Extended: p.Extended, Additional: p.Additional, Errors: p.Errors})
 	}
 	if !whole {
-		return fmt.Errorf("%s names a port that the fabric lacks; delete it to start without traffic and counters", folder.Path(activityFile))
+		return fmt.Errorf("%s names a port that the fabric lacks", folder.Path(activityFile))
 	}
 	return now.hardware.Resume(flows, ports)
 }

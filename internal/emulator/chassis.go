@@ -70,10 +70,7 @@ func (e *Emulator) Refit(names map[mad.GUID]string, change func(modules.Bay) err
 		next.fitting.Identity, next.homeGUID = cmp.Or(next.fitting.Identity, next.homeGUID), guid
 	}
 	e.current.Store(&next)
-	if err := errors.Join(e.store(&next), e.storeActivity()); err != nil { // flows and counters are stored by GUID
-		return errors.Join(errors.New("the change is made, but will be gone after a restart"), err)
-	}
-	return nil
+	return cmp.Or(e.keep(&next), e.storeActivity()) // flows and counters are stored by GUID
 }
 
 // Identity returns the GUID by which the switch is known, which outlasts the chip that had it.

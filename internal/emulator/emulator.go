@@ -15,6 +15,7 @@ import (
 
 	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/emulator/modules"
+	"isrsh/internal/format/capture"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
@@ -33,6 +34,11 @@ type Emulator struct {
 	flashed map[mad.GUID]mad.Flash
 	// cycling are the nodes that are off only for a reset.
 	cycling []int
+
+	// portsChanged is set while ports have settings that are yet to be stored.
+	portsChanged atomic.Bool
+	// loaded are the tables that wait for the disk, if any.
+	loaded atomic.Pointer[capture.Tables]
 }
 
 // instance is one loaded fabric.
@@ -75,13 +81,26 @@ func Open(options Options) (*Emulator, error) {
 		options.Source = options.Fallback
 		fallthrough
 	case stored == nil:
-		return e, e.start(powerOn(options.Source), options.Attach, options.Names, true)
+		return e, e.open(powerOn(options.Source), options, true)
 	case options.Source != nil && options.Source.Graph.Fingerprint() != stored.origin:
 		return nil, fmt.Errorf("the state folder %s holds another fabric (%s); give another --state, or replace it with \"emulator load\"",
 			options.Folder.Path(""), stored.label)
 	default:
-		return e, e.start(stored, options.Attach, options.Names, options.Attach != "")
+		return e, e.open(stored, options, options.Attach != "")
 	}
+}
+
+// open starts a fabric also on a full disk, which the folder reports.
+func (e *Emulator) open(first *instance, options Options, changed bool) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if err := e.start(first, options.Attach, options.Names, false); err != nil {
+		return err
+	}
+	if changed {
+		_ = e.keep(first)
+	}
+	return nil
 }
 
 func powerOn(source *Source) *instance {
@@ -112,6 +131,9 @@ func (e *Emulator) start(next *instance, attach string, names map[mad.GUID]strin
 		if err := e.store(next); err != nil {
 			return err
 		}
+	}
+	if e.folder != nil {
+		next.hardware.OnPortSettings(e.notePortsChanged)
 	}
 	if e.receive != nil {
 		next.endpoint.Listen(e.receive)
@@ -181,10 +203,7 @@ func (e *Emulator) Change(names map[mad.GUID]string, rewires bool, change func(*
 	if rewires {
 		now.wiringFile = ""
 	}
-	if err := e.store(now); err != nil {
-		return errors.Join(errors.New("the change is made, but will be gone after a restart"), err)
-	}
-	return nil
+	return e.keep(now)
 }
 
 // Send implements mad.Port.
@@ -206,7 +225,9 @@ func (e *Emulator) Close() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.Hardware().Close()
-	return e.storeActivity()
+	e.keepChangedPorts()
+	_ = e.storeActivity() // the folder reports what it could not store
+	return nil
 }
 
 // AwaitJoins gives the emulated hosts a moment to have their joins answered. It reports whether any runs IPoIB.

@@ -25,11 +25,13 @@ type flashedChip struct {
 func (e *Emulator) restoreFirmware() error {
 	var stored storedFirmware
 	_, err := e.folder.ReadTOML(firmwareFile, firmwareFormat, &stored)
-	e.flashed = map[mad.GUID]mad.Flash{}
+	if e.flashed = map[mad.GUID]mad.Flash{}; err != nil {
+		return e.folder.SetAside(firmwareFile, err, "the emulated chips have their factory firmware")
+	}
 	for _, chip := range stored.Chips {
 		e.flashed[chip.GUID] = chip.Flash
 	}
-	return err
+	return nil
 }
 
 // Flash gives chips other firmware, all of them or none. It stays with a chip's GUID, in whatever fabric.

@@ -1,8 +1,6 @@
 package emulator
 
 import (
-	"path"
-
 	"isrsh/internal/format/capture"
 	"isrsh/internal/store/files"
 )
@@ -10,23 +8,58 @@ import (
 // loadedFolder keeps the tables that were loaded into the fabric, until a manager replaces them.
 const loadedFolder = "loaded"
 
+// loadedFile is written last, and without it the folder counts as empty.
+const loadedFile = loadedFolder + "/" + capture.PortsFile
+
 // StoreTables keeps tables for the next start.
 func (e *Emulator) StoreTables(tables *capture.Tables) error {
 	e.ForgetTables()
 	if e.folder == nil {
 		return nil
 	}
+	err := e.writeTables(tables)
+	e.folder.Retry(loadedFile, err, nil)
+	return err
+}
+
+// KeepTables is StoreTables for those that are used whether or not they are stored.
+func (e *Emulator) KeepTables(tables *capture.Tables) {
+	err := e.StoreTables(tables)
+	if err == nil {
+		return
+	}
+	e.loaded.Store(tables)
+	e.folder.Retry(loadedFile, err, func() error {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		if e.loaded.Load() != tables {
+			return nil
+		}
+		return e.writeTables(tables)
+	})
+}
+
+func (e *Emulator) writeTables(tables *capture.Tables) error {
 	return tables.Write(files.Confined(e.folder.Path("")), loadedFolder)
 }
 
 // StoredTables returns those of StoreTables, or nil.
 func (e *Emulator) StoredTables() (*capture.Tables, error) {
-	if !e.folder.Has(path.Join(loadedFolder, capture.PortsFile)) {
+	if !e.folder.Has(loadedFile) {
 		return nil, nil
 	}
 	tables, _, err := capture.Load(files.Local(""), e.folder.Path(loadedFolder))
-	return tables, err
+	if err != nil {
+		return nil, e.folder.SetAside(loadedFolder, err, "the manager routes the fabric anew")
+	}
+	return tables, nil
 }
 
 // ForgetTables drops those of StoreTables.
-func (e *Emulator) ForgetTables() { e.folder.Discard(path.Join(loadedFolder, capture.PortsFile)) }
+func (e *Emulator) ForgetTables() {
+	if e.loaded.Swap(nil) != nil {
+		e.mu.Lock() // they may be on their way to the disk
+		defer e.mu.Unlock()
+	}
+	e.folder.Discard(loadedFile)
+}

@@ -3,6 +3,7 @@ package emulator
 import (
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -38,6 +39,7 @@ type record struct {
 	IPoIB     []mad.GUID      `toml:"ipoib,omitempty"`
 	Loss      int             `toml:"loss-percent,omitzero"`
 	Agents    []agent         `toml:"agents,omitempty"`
+	Ports     []portRecord    `toml:"ports,omitempty"`
 	Chassis   modules.Fitting `toml:"chassis,omitempty"`
 }
 
@@ -89,6 +91,20 @@ func wiringName(content []byte) string {
 	return fmt.Sprintf("fabric-%x.net", sum[:8])
 }
 
+// keep is store for a change that has been made. After a failure the folder tries again.
+func (e *Emulator) keep(now *instance) error {
+	err := e.store(now)
+	if err == nil {
+		return nil
+	}
+	e.folder.Retry(recordFile, err, func() error {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		return e.store(e.current.Load())
+	})
+	return errors.Join(errors.New("the change is made, but a restart will undo it until the state folder can be written again"), err)
+}
+
 func (e *Emulator) store(now *instance) error {
 	if e.folder == nil {
 		return nil
@@ -117,6 +133,7 @@ func (e *Emulator) store(now *instance) error {
 		r.Mute = append(r.Mute, g.Nodes[node].GUID)
 	}
 	r.noteAgents(g, now.hardware, faults)
+	r.notePorts(g, now.hardware.PortSettings())
 	if err := e.folder.WriteTOML(recordFile, "The emulated fabric: where its cabling is, and what has been done to it.", r); err != nil {
 		return err
 	}
@@ -186,8 +203,15 @@ func restore(folder *state.Folder, cold bool) (*instance, error) {
 			}
 		})
 	}
+	for _, p := range r.Ports {
+		find("ports", p.Node, func(node int) {
+			if now.hardware.RestorePort(topology.End{Node: node, Port: p.Port}, p.settings()) != nil {
+				err = document.Errorf([]string{"ports"}, "node %v has no port %d", p.Node, p.Port)
+			}
+		})
+	}
 	if err != nil {
 		return nil, err
 	}
-	return now, now.restoreActivity(folder)
+	return now, folder.SetAside(activityFile, now.restoreActivity(folder), "the fabric starts without traffic and counters")
 }

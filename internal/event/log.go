@@ -8,9 +8,6 @@ import (
 	"isrsh/internal/ib/mad"
 )
 
-// kept is how many events the log holds at least.
-const kept = 10_000
-
 // Event is one thing that happened.
 type Event struct {
 	Sequence uint64    `json:"sequence"`
@@ -34,7 +31,7 @@ type Log struct {
 	now func() time.Time
 
 	mu        sync.Mutex
-	events    []Event
+	events    Recent[Event]
 	last      uint64
 	alarms    map[alarmKey]Alarm
 	alarmKeys map[uint64]alarmKey
@@ -49,7 +46,10 @@ type Checkpoint struct {
 
 // NewLog returns a log that goes on from earlier events, with the alarms that they leave standing.
 func NewLog(now func() time.Time, earlier []Event) *Log {
-	l := &Log{now: now, events: earlier}
+	l := &Log{now: now}
+	for _, e := range earlier {
+		l.events.Restore(e, e.IsNoise())
+	}
 	l.delivery.progress.L = &l.mu
 	l.Resume(Checkpoint{})
 	return l
@@ -61,13 +61,16 @@ func (l *Log) Resume(from Checkpoint) {
 	for _, a := range from.Alarms {
 		l.stand(a)
 	}
-	for _, e := range l.events {
+	for _, e := range l.events.All() {
 		if e.Sequence > l.last {
 			l.last = e.Sequence
 			l.follow(e)
 		}
 	}
 }
+
+// Skip leaves out the numbers of events that an earlier run told of but could not store. It is for a log that is not yet in use.
+func (l *Log) Skip(count int) { l.last += uint64(count) }
 
 // Checkpoint returns the alarms as they stand.
 func (l *Log) Checkpoint() Checkpoint {
@@ -91,10 +94,10 @@ func (l *Log) AddAbout(kind Kind, about Subject, message string, nodes ...mad.GU
 func (l *Log) add(e Event) {
 	l.last++
 	e.Sequence, e.Time, e.Nodes = l.last, l.now().Truncate(time.Millisecond), slices.Clone(e.Nodes)
-	if len(l.events) >= 2*kept {
-		l.events = slices.Clone(l.events[len(l.events)-kept:])
+	if e.IsNoise() {
+		e.Source, e.Message = ClipNoise(e.Source), ClipNoise(e.Message)
 	}
-	l.events = append(l.events, e)
+	l.events.Add(e, e.IsNoise())
 	l.follow(e)
 	l.queue(e)
 }
@@ -110,5 +113,5 @@ func (l *Log) Version() uint64 {
 func (l *Log) Events() []Event {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.Clip(l.events)
+	return l.events.All()
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"strconv"
 	"sync"
 	"time"
 
@@ -22,6 +23,7 @@ const (
 	enginePrefix = "\x80\x00\x14\x56\x05"
 	// timeWindow is how many seconds a message's clock may be off.
 	timeWindow = 150
+	maxBoots   = math.MaxInt32 - 2
 )
 
 // Stamp is an engine's id and clock.
@@ -72,27 +74,42 @@ func OpenEngine(folder *state.Folder, guid mad.GUID) (boot func() (Clock, error)
 		clock := ClockAt(Stamp{string(binary.BigEndian.AppendUint64([]byte(enginePrefix), uint64(guid))), 1, uint32(max(since, 0) / time.Second)})
 		return func() (Clock, error) { return clock, nil }, nil
 	}
-	stored := storedEngine{ID: hex.EncodeToString([]byte(NewEngine().read.ID))}
-	if _, err := folder.ReadTOML(engineFile, engineFormat, &stored); err != nil {
-		return nil, err
+	stored, err := readEngine(folder)
+	if err != nil {
+		if err := folder.SetAside(engineFile, err, "SNMPv3 has a new engine id"); err != nil {
+			return nil, err
+		}
+		stored = unusedEngine()
 	}
-	id, err := hex.DecodeString(stored.ID)
-	if err != nil || !validEngineID(string(id)) || stored.Boots < 0 || stored.Boots >= math.MaxInt32-1 {
-		return nil, fmt.Errorf("%s: engine-id is 5 to 32 bytes in hex, and engine-boots 0 to %d", folder.Path(engineFile), math.MaxInt32-2)
+	// A start that a full disk did not let count must count all the same, or old messages could be replayed.
+	memo := folder.OpenMemo(engineFile)
+	if boots, err := strconv.ParseInt(memo.Text(), 10, 64); err == nil && boots <= maxBoots {
+		stored.Boots = max(stored.Boots, boots)
 	}
 	stored.Format, stored.Boots = engineFormat, stored.Boots+1
+	id, _ := hex.DecodeString(stored.ID) // it has been checked
 	clock := ClockAt(Stamp{ID: string(id), Boots: uint32(stored.Boots)})
-	var mu sync.Mutex
-	counted := false
-	return func() (Clock, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if !counted {
-			if err := folder.WriteTOML(engineFile, "The SNMPv3 engine, and how often it has started.", stored); err != nil {
-				return Clock{}, err
-			}
-			counted = true
+	return sync.OnceValues(func() (Clock, error) {
+		if folder.KeepTOML(engineFile, "The SNMPv3 engine, and how often it has started.", stored) == nil {
+			memo.Set("")
+		} else {
+			memo.Set(strconv.FormatInt(stored.Boots, 10))
 		}
 		return clock, nil
-	}, nil
+	}), nil
+}
+
+func unusedEngine() storedEngine {
+	return storedEngine{ID: hex.EncodeToString([]byte(NewEngine().read.ID))}
+}
+
+func readEngine(folder *state.Folder) (storedEngine, error) {
+	stored := unusedEngine()
+	if _, err := folder.ReadTOML(engineFile, engineFormat, &stored); err != nil {
+		return stored, err
+	}
+	if id, err := hex.DecodeString(stored.ID); err != nil || !validEngineID(string(id)) || stored.Boots < 0 || stored.Boots > maxBoots {
+		return stored, fmt.Errorf("%s: engine-id is 5 to 32 bytes in hex, and engine-boots 0 to %d", folder.Path(engineFile), maxBoots)
+	}
+	return stored, nil
 }

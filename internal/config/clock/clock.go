@@ -33,6 +33,9 @@ type storedClock struct {
 func Open(folder *state.Folder) (*Clock, error) {
 	var stored storedClock
 	_, err := folder.ReadTOML(clockFile, clockFormat, &stored)
+	if err != nil {
+		stored, err = storedClock{}, folder.SetAside(clockFile, err, "the clock is the host's")
+	}
 	c := &Clock{folder: folder}
 	c.seconds.Store(stored.Offset)
 	c.zone.Store(time.Local)

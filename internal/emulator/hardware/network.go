@@ -34,6 +34,7 @@ type Network struct {
 	interfaces, joining int
 	lastJoin            uint32
 	closed              bool
+	portSettingsChanged func()
 }
 
 type node struct {

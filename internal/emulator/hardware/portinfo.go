@@ -61,6 +61,7 @@ func (p *port) accepts(wanted *mad.PortInfo) bool {
 }
 
 func (f *Network) setPortInfo(p *port, wanted *mad.PortInfo) {
+	defer f.noteSettings(p, p.settings())
 	info := &p.info
 	if p.ipoib != nil && (wanted.ClientReregister || wanted.LID != info.LID || wanted.State == mad.Active && info.State != mad.Active) {
 		defer f.rejoin(p)

@@ -39,7 +39,10 @@ func (f *Network) powerOn(n *node) {
 	described := &f.wiring.Nodes[n.index]
 	n.bootedAt, n.linear, n.multicast, n.adaptive = time.Now(), nil, nil, nil
 	for number := range n.ports {
-		n.ports[number].reset(&described.Ports[number])
+		p := &n.ports[number]
+		before := p.settings()
+		p.reset(&described.Ports[number])
+		f.noteSettings(p, before)
 	}
 	if n.kind != mad.Switch {
 		return

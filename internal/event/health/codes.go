@@ -46,7 +46,6 @@ var (
 	PortLost         = alarm("port-lost", event.PortLost)
 	SweepFailed      = sharedAlarm("sweep-failed", event.SweepFailed)
 	NodeUnconfigured = sharedAlarm("node-unconfigured", event.SweepFailed)
-	LIDsUnsaved      = sharedAlarm("lids-unsaved", event.SweepFailed)
 	LIDsExhausted    = sharedAlarm("lids-exhausted", event.ConfigError)
 	EngineRefused    = sharedAlarm("engine-refused", event.ConfigError)
 	TopologyMismatch = sharedAlarm("topology-mismatch", event.ConfigError)

@@ -30,11 +30,13 @@ type Ring struct {
 // Recall returns the stored keys, the latest first.
 func Recall(folder *state.Folder) (keys []uint64, err error) {
 	var content stored
-	_, err = folder.ReadTOML(file, format, &content)
+	if _, err = folder.ReadTOML(file, format, &content); err != nil {
+		return nil, folder.SetAside(file, err, "only the configured M_Key is known")
+	}
 	for _, key := range content.Keys {
 		keys = append(keys, uint64(key))
 	}
-	return keys, err
+	return keys, nil
 }
 
 // Open gives a client the stored keys.

@@ -101,7 +101,7 @@ func (m *Manager) settleBadLinks(s *Snapshot, findings []linkFault) (faults []li
 	if !maps.Equal(bad, m.bad) {
 		m.bad = bad
 		m.options.Avoid(m.avoided())
-		_ = m.store() // so that a crash does not put the link back in use; Close reports a disk that stays full
+		_ = m.store() // so that a crash does not put the link back in use; the folder makes up for a failure
 	}
 	return faults
 }

@@ -67,6 +67,8 @@ func New(options Options) (m *Manager, err error) {
 	if m.clearedLog, err = openLogbook[ClearedEntry](options.Folder, "logs/cleared-counters.jsonl"); err != nil {
 		return nil, errors.Join(err, m.badLog.journal.Close())
 	}
+	m.badLog.journal.OnGap(options.Events.GapMarker("the stored log of bad ports"))
+	m.clearedLog.journal.OnGap(options.Events.GapMarker("the stored log of cleared counters"))
 	return m, nil
 }
 
@@ -74,7 +76,8 @@ func New(options Options) (m *Manager, err error) {
 func (m *Manager) Close() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return errors.Join(m.store(), m.badLog.journal.Close(), m.clearedLog.journal.Close())
+	_ = m.store() // the folder reports what it could not store
+	return errors.Join(m.badLog.journal.Close(), m.clearedLog.journal.Close())
 }
 
 // Snapshot returns the latest counters. It never waits for a poll.

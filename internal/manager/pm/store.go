@@ -69,10 +69,19 @@ func (m *Manager) store() error {
 	for at, link := range m.bad {
 		all.Bad = append(all.Bad, storedLink{at, link})
 	}
-	return m.options.Folder.WriteJSON(storeFile, all)
+	return m.options.Folder.KeepJSON(storeFile, all)
 }
 
 func (m *Manager) restore() error {
+	err := m.read()
+	if err != nil {
+		clear(m.absent)
+		clear(m.tallies)
+	}
+	return m.options.Folder.SetAside(storeFile, err, "the counters' totals and the bad links start anew")
+}
+
+func (m *Manager) read() error {
 	var all stored
 	if _, err := m.options.Folder.ReadJSON(storeFile, storeFormat, &all); err != nil {
 		return err
@@ -85,7 +94,7 @@ func (m *Manager) restore() error {
 	}
 	for _, t := range all.Tallies {
 		if t.Counter < 0 || t.Counter >= mad.CounterCount {
-			return fmt.Errorf("%s names an unknown counter, %d; delete it to start without totals", m.options.Folder.Path(storeFile), int(t.Counter))
+			return fmt.Errorf("%s names an unknown counter, %d", m.options.Folder.Path(storeFile), int(t.Counter))
 		}
 		m.tallies[tallyKey{t.At, t.rule}] = &t.tally
 	}

@@ -116,16 +116,33 @@ func (s *Server) reviseGroups() (evicted []mad.GUID) {
 			}
 		}
 	}
-	for _, partition := range v.Partitions {
-		for _, record := range partition.Groups {
-			evicted = append(evicted, s.evictIfChanged(record)...)
-			s.keepPermanent(record)
-		}
+	for _, record := range v.partitionGroups() {
+		evicted = append(evicted, s.evictIfChanged(record)...)
+		s.keepPermanent(record)
 	}
 	for _, g := range s.groups.byMGID {
 		s.dropIfAbandoned(g)
 	}
 	return evicted
+}
+
+// partitionGroups lists them in the order in which they get MLIDs: those that had one, the default partition's, the rest.
+func (v *view) partitionGroups() []mad.MemberRecord {
+	const defaultPKey = 0xffff
+	var known, ofDefault, others []mad.MemberRecord
+	for _, partition := range v.Partitions {
+		for _, record := range partition.Groups {
+			switch {
+			case v.MLIDs[record.MGID] != 0:
+				known = append(known, record)
+			case record.PKey|mad.FullMember == defaultPKey:
+				ofDefault = append(ofDefault, record)
+			default:
+				others = append(others, record)
+			}
+		}
+	}
+	return slices.Concat(known, ofDefault, others)
 }
 
 func (s *Server) keepPermanent(record mad.MemberRecord) {

@@ -54,13 +54,16 @@ func solicitedNodesOf(mgid mad.GID, pkey uint16) (solicitedNodes, bool) {
 	return solicitedNodes{prefix, pkey}, prefix == [13]byte{0xff, 0x10 | mgid[1]&0xf, 0x60, 0x1b, mgid[4], mgid[5], 11: 0x01, 0xff}
 }
 
-// mlidFor returns the MLID that a new group shares, or the lowest free one, or 0 if there is no room.
+// mlidFor returns the MLID that a new group shares, or had before, or the lowest free one, or 0 if there is no room.
 func (s *Server) mlidFor(mgid mad.GID, pkey uint16) uint16 {
 	if len(s.groups.byMGID) >= maxGroups {
 		return 0
 	}
 	if key, shares := solicitedNodesOf(mgid, pkey); shares && s.groups.shared[key] != 0 {
 		return s.groups.shared[key]
+	}
+	if had := int(s.view.MLIDs[mgid]) - mad.FirstMulticastLID; had >= 0 && had < s.view.mlidRoom && (had >= len(s.groups.trees) || s.groups.trees[had] == nil) {
+		return s.view.MLIDs[mgid]
 	}
 	index := slices.Index(s.groups.trees, nil)
 	if index < 0 {
@@ -76,7 +79,7 @@ func (gs *groups) treeOf(g *group) *tree { return gs.trees[g.MLID-mad.FirstMulti
 
 func (gs *groups) takeMLID(g *group) {
 	index := int(g.MLID - mad.FirstMulticastLID)
-	if index == len(gs.trees) {
+	for index >= len(gs.trees) {
 		gs.trees = append(gs.trees, nil)
 	}
 	if gs.trees[index] == nil {
@@ -100,6 +103,21 @@ func (gs *groups) releaseMLID(g *group) {
 	for n := len(gs.trees); n > 0 && gs.trees[n-1] == nil; n-- {
 		gs.trees = gs.trees[:n-1]
 	}
+}
+
+// PartitionMLIDs returns the MLID of each group that belongs to a partition.
+func (s *Server) PartitionMLIDs() map[mad.GID]uint16 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	mlids := map[mad.GID]uint16{}
+	for _, partition := range s.view.Partitions {
+		for _, record := range partition.Groups {
+			if g := s.groups.byMGID[record.MGID]; g != nil {
+				mlids[g.MGID] = g.MLID
+			}
+		}
+	}
+	return mlids
 }
 
 // GroupsVersion changes whenever the result of Groups does.

@@ -18,6 +18,8 @@ type SweepResult struct {
 	Partitions []Partition
 	// DroppedSLs has a bit for each SL that a port maps to VL15 on its way out. Ports without any are left out.
 	DroppedSLs map[topology.End]uint16
+	// MLIDs is what PartitionMLIDs last gave, perhaps before a restart. Those groups get the same again.
+	MLIDs map[mad.GID]uint16
 }
 
 // view is a SweepResult with indexes.

@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	backlog = 4096
+	// backlog is how many events wait for a server. Noise gets no place in a queue that is half full.
+	backlog = 8192
 	// lastWords is how long a stop waits for what is queued.
 	lastWords = 2 * time.Second
 	// longest is what every server must take (RFC 5426, 3.2).
@@ -46,6 +47,15 @@ type server struct {
 	counts Counts
 }
 
+// enqueue never waits: nobody else adds to the queue.
+func (s *server) enqueue(e event.Event) {
+	if waiting := len(s.queue); waiting == backlog || e.IsNoise() && waiting >= backlog/2 {
+		s.counts.Dropped++
+		return
+	}
+	s.queue <- e
+}
+
 // Start forwards each later event that the configuration lets through.
 func Start(events *event.Log, current func() config.Config, systemName func() string) *Forwarder {
 	f := &Forwarder{servers: map[string]*server{}}
@@ -63,11 +73,7 @@ func Start(events *event.Log, current func() config.Config, systemName func() st
 				f.running.Go(func() { f.serve(ctx, s, address, systemName) })
 			}
 			if settings.Forwards(now, e) {
-				select {
-				case s.queue <- e:
-				default:
-					s.counts.Dropped++
-				}
+				s.enqueue(e)
 			}
 		}
 	})

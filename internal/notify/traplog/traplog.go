@@ -34,6 +34,9 @@ func Open(folder *state.Folder) (*Log, error) {
 	return l, nil
 }
 
+// OnGap has mark called for the notifications that could not be stored.
+func (l *Log) OnGap(mark func(state.Gap)) { l.journal.OnGap(mark) }
+
 // size is about what n takes in memory.
 func size(n traps.Notification) int {
 	bytes := 256 + len(n.OID)
@@ -53,7 +56,7 @@ func (l *Log) keep(n traps.Notification) {
 	}
 }
 
-// Add records a notification. If that cannot be stored, it is kept until the switch stops.
+// Add records a notification. If that cannot be stored, it waits in memory.
 func (l *Log) Add(n traps.Notification) error {
 	l.keep(n)
 	return l.journal.Append(n)

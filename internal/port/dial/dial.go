@@ -77,7 +77,7 @@ func (s Spec) Open(ctx context.Context, at Attachment) (*Port, error) {
 	return newPort(port, (*umad.Port).Reopen), nil
 }
 
-const recordFile, recordFormat = "external.toml", 1
+const recordFile, recordFormat, recordComment = "external.toml", 1, "The fabric that this switch is on."
 
 // Record is what a state folder holds of an external fabric.
 type Record struct {
@@ -101,5 +101,11 @@ func Recall(folder *state.Folder) (r Record, err error) {
 // Store writes the record.
 func (r Record) Store(folder *state.Folder) error {
 	r.Format = recordFormat
-	return folder.WriteTOML(recordFile, "The fabric that this switch is on.", r)
+	return folder.WriteTOML(recordFile, recordComment, r)
+}
+
+// Keep writes the record, now or once the disk takes it.
+func (r Record) Keep(folder *state.Folder) {
+	r.Format = recordFormat
+	_ = folder.KeepTOML(recordFile, recordComment, r) // the folder reports it
 }

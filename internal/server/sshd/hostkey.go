@@ -7,7 +7,6 @@ import (
 	"crypto/elliptic"
 	"crypto/rand"
 	"encoding/pem"
-	"fmt"
 
 	"golang.org/x/crypto/ssh"
 
@@ -24,23 +23,28 @@ func HostKeys(folder *state.Folder) (signers []ssh.Signer, err error) {
 		},
 		"ssh_host_ecdsa_key": func() (crypto.PrivateKey, error) { return ecdsa.GenerateKey(elliptic.P256(), rand.Reader) },
 	} {
-		stored, err := folder.Read(name)
-		if stored == nil && err == nil {
-			stored, err = makeKey(folder, name, generate)
+		signer, err := readKey(folder, name)
+		if err = folder.SetAside(name, err, "SSH clients will see a new host key"); err == nil && signer == nil {
+			signer, err = makeKey(folder, name, generate)
 		}
 		if err != nil {
 			return nil, err
-		}
-		signer, err := ssh.ParsePrivateKey(stored)
-		if err != nil {
-			return nil, fmt.Errorf("%s is damaged (%w); remove it to get a new key", folder.Path(name), err)
 		}
 		signers = append(signers, signer)
 	}
 	return signers, nil
 }
 
-func makeKey(folder *state.Folder, name string, generate func() (crypto.PrivateKey, error)) ([]byte, error) {
+// readKey returns nil if there is none.
+func readKey(folder *state.Folder, name string) (ssh.Signer, error) {
+	stored, err := folder.Read(name)
+	if stored == nil || err != nil {
+		return nil, err
+	}
+	return ssh.ParsePrivateKey(stored)
+}
+
+func makeKey(folder *state.Folder, name string, generate func() (crypto.PrivateKey, error)) (ssh.Signer, error) {
 	key, err := generate()
 	if err != nil {
 		return nil, err
@@ -49,6 +53,6 @@ func makeKey(folder *state.Folder, name string, generate func() (crypto.PrivateK
 	if err != nil {
 		return nil, err
 	}
-	encoded := pem.EncodeToMemory(block)
-	return encoded, folder.Write(name, encoded)
+	_ = folder.Keep(name, pem.EncodeToMemory(block)) // a full disk is when a login is needed most
+	return ssh.NewSignerFromKey(key)
 }

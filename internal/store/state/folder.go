@@ -5,6 +5,7 @@ package state
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,8 +20,9 @@ var ErrBusy = errors.New("the state folder is in use by another isrsh")
 
 // Folder is a locked state folder. A nil Folder stores nothing and holds nothing.
 type Folder struct {
-	path string
-	lock *flock.Flock
+	path   string
+	lock   *flock.Flock
+	health health
 }
 
 // Only the owner may read the folder or any file in it: they hold secrets.
@@ -42,36 +44,34 @@ func Open(path string) (*Folder, error) {
 	if err := os.MkdirAll(path, folderMode); err != nil {
 		return nil, fmt.Errorf("cannot make the state folder: %w", err)
 	}
-	f := &Folder{path, flock.New(filepath.Join(path, "lock"), flock.SetPermissions(fileMode))}
+	f := &Folder{path: path, lock: flock.New(filepath.Join(path, "lock"), flock.SetPermissions(fileMode))}
 	switch locked, err := f.lock.TryLock(); {
 	case err != nil:
 		return nil, fmt.Errorf("cannot lock the state folder: %w", err)
 	case !locked:
 		return nil, ErrBusy
 	}
-	if err := f.clearScratch(); err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
+	f.clearScratch()
 	return f, nil
 }
 
 // clearScratch removes only what Write leaves, in case the folder had a tmp of its own before.
-func (f *Folder) clearScratch() error {
+func (f *Folder) clearScratch() {
 	leftovers, _ := os.ReadDir(f.Path(scratch))
 	for _, entry := range leftovers {
 		if name := entry.Name(); entry.Type().IsRegular() && strings.HasPrefix(name, ".") && strings.TrimRight(name, "0123456789") != name {
 			_ = os.Remove(filepath.Join(f.Path(scratch), name))
 		}
 	}
-	return os.MkdirAll(f.Path(scratch), folderMode)
+	_ = os.MkdirAll(f.Path(scratch), folderMode) // each write tries again, and reports it
 }
 
-// Close gives up the lock.
+// Close gives up the lock. Its error names the files that could still not be stored.
 func (f *Folder) Close() error {
 	if f == nil {
 		return nil
 	}
-	return f.lock.Close()
+	return errors.Join(f.stopRetries(), f.lock.Close())
 }
 
 // Path returns the full name of a file in the folder, or for "" of the folder.
@@ -100,15 +100,47 @@ func (f *Folder) Read(name string) ([]byte, error) {
 
 // Write replaces a file in one step, and returns once that would survive a power cut.
 func (f *Folder) Write(name string, content []byte) error {
+	return f.write(name, content, &failure{size: len(content)})
+}
+
+func (f *Folder) write(name string, content []byte, ifFailed *failure) error {
 	if f == nil {
 		return nil
 	}
-	path := f.Path(name)
-	if err := os.MkdirAll(filepath.Dir(path), folderMode); err != nil {
+	f.health.writing.RLock()
+	defer f.health.writing.RUnlock()
+	if ifFailed.err = f.put(f.Path(name), content); ifFailed.err == nil {
+		f.note(name, nil)
+		return nil
+	}
+	f.note(name, ifFailed)
+	return fmt.Errorf("cannot store %s: %w", f.Path(name), causeOf(ifFailed.err))
+}
+
+func (f *Folder) put(path string, content []byte) error {
+	return f.replace(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// replace is not renameio.WriteFile, which would keep an old file's wider permissions.
+func (f *Folder) replace(path string, fill func(io.Writer) error) error {
+	for _, folder := range []string{filepath.Dir(path), f.Path(scratch)} {
+		if err := os.MkdirAll(folder, folderMode); err != nil {
+			return err
+		}
+	}
+	draft, err := renameio.NewPendingFile(path, renameio.WithTempDir(f.Path(scratch)), renameio.WithStaticPermissions(fileMode))
+	if err != nil {
 		return err
 	}
-	if err := f.replace(path, content); err != nil {
-		return fmt.Errorf("cannot store %s: %w", path, err)
+	defer func() { _ = draft.Cleanup() }() // what stays is cleared at the next start
+	if err := fill(draft); err != nil {
+		return err
+	}
+	if err := draft.CloseAtomicallyReplace(); err != nil {
+		return err
 	}
 	parent, err := os.Open(filepath.Dir(path))
 	if err != nil {
@@ -117,21 +149,13 @@ func (f *Folder) Write(name string, content []byte) error {
 	return errors.Join(parent.Sync(), parent.Close())
 }
 
-// replace is not renameio.WriteFile, which would keep an old file's wider permissions.
-func (f *Folder) replace(path string, content []byte) error {
-	draft, err := renameio.NewPendingFile(path, renameio.WithTempDir(f.Path(scratch)), renameio.WithStaticPermissions(fileMode))
-	if err != nil {
-		return err
-	}
-	if _, err = draft.Write(content); err == nil {
-		err = draft.CloseAtomicallyReplace()
-	}
-	return errors.Join(err, draft.Cleanup())
-}
-
-// Discard removes a file that is no longer needed. One that stays does no harm.
+// Discard removes a file that is no longer needed, also one that waits to be stored. One that stays does no harm.
 func (f *Folder) Discard(name string) {
-	if f != nil {
-		_ = os.Remove(f.Path(name))
+	if f == nil {
+		return
 	}
+	f.health.writing.RLock()
+	defer f.health.writing.RUnlock()
+	f.note(name, nil)
+	_ = os.Remove(f.Path(name))
 }

@@ -3,57 +3,56 @@ package state
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"sync"
+	"time"
 
 	"isrsh/internal/text/textfile"
 )
 
-const (
-	journalFormat = 1
-	// A journal that grows past this size moves aside, over the one before it.
-	journalLimit = 2 << 20
-	olderSuffix  = ".1"
-)
-
-type journalHeader struct {
-	Format int `json:"format"`
-}
+// maxBacklog is how many bytes of a journal wait in memory for a disk that takes none.
+const maxBacklog = journalLimit
 
 // Journal is a log of bounded size with a JSON record on each line. The first
-// line gives the format version.
+// line gives the format version. What the disk refuses is written once it works again.
 type Journal[T any] struct {
-	mu   sync.Mutex
-	path string
-	file *os.File // nil when nothing is stored
-	size int64
-	torn bool // the file ends within a line
+	folder *Folder // nil when nothing is stored
+	name   string
+
+	mu     sync.Mutex
+	file   journalFile
+	closed bool
+	// failed is set for as long as records go to the backlog.
+	failed       error
+	backlog      []waitingLine
+	backlogBytes int
+	// The memo tells the next start of all three: what earlier runs lost, what the backlog had no room for, and the backlog.
+	earlier, lost Gap
+	memo          *Memo
+	onGap         func(Gap)
 }
 
-// OpenJournal opens a log for appending, and returns the records it holds, oldest first.
+type waitingLine struct {
+	line []byte
+	at   time.Time
+}
+
+// OpenJournal opens a log for appending, and returns the records it holds, oldest first. Only a newer format fails it.
 func OpenJournal[T any](f *Folder, name string) (*Journal[T], []T, error) {
 	if f == nil {
 		return &Journal[T]{}, nil, nil
 	}
 	var records []T
-	torn := false
 	for _, part := range []string{name + olderSuffix, name} {
 		content, err := f.Read(part)
-		if err != nil {
-			return nil, nil, err
-		}
+		_ = f.SetAside(part, err, "the log lacks its entries") // no error of Read is about a format
 		if records, err = appendRecords(records, f.Path(part), content); err != nil {
 			return nil, nil, err
 		}
-		torn = len(content) > 0 && !bytes.HasSuffix(content, []byte("\n"))
 	}
-	j := &Journal[T]{path: f.Path(name), torn: torn}
-	if err := j.open(); err != nil {
-		return nil, nil, errors.Join(err, j.Close())
-	}
+	j := &Journal[T]{folder: f, name: name, file: journalFile{path: f.Path(name)}, memo: f.OpenMemo(name), onGap: func(Gap) {}}
+	j.earlier = parseGap(j.memo.Text())
+	f.Retry(name, j.file.open(), nil)
 	return j, records, nil
 }
 
@@ -74,61 +73,130 @@ func appendRecords[T any](records []T, path string, content []byte) ([]T, error)
 	return records, nil
 }
 
-func (j *Journal[T]) open() error {
-	if err := os.MkdirAll(filepath.Dir(j.path), folderMode); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(j.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, fileMode)
-	if err != nil {
-		return err
-	}
-	info, err := file.Stat()
-	if err != nil {
-		return errors.Join(err, file.Close())
-	}
-	if j.file, j.size = file, info.Size(); j.size > 0 {
-		return nil
-	}
-	j.torn = false
-	return j.write(fmt.Appendf(nil, `{"format":%d}`, journalFormat))
+// LostEarlier is how many records the runs before this one could not store.
+func (j *Journal[T]) LostEarlier() int {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.earlier.Count
 }
 
-func (j *Journal[T]) write(line []byte) error {
-	if j.torn {
-		line = append([]byte("\n"), line...)
+// OnGap has mark called, under no lock, for what earlier runs could not store, and later whenever the disk works again.
+func (j *Journal[T]) OnGap(mark func(Gap)) {
+	j.mu.Lock()
+	j.onGap = mark
+	earlier := j.earlier
+	j.mu.Unlock()
+	if earlier.Count > 0 {
+		mark(earlier)
+		j.folder.Retry(j.name, j.catchUp(), j.catchUp)
 	}
-	n, err := j.file.Write(append(line, '\n'))
-	j.size, j.torn = j.size+int64(n), err != nil
-	return err
 }
 
 // Append adds a record. It survives the end of the process, but is not synced.
+// After an error the record waits in memory, and the folder's watcher knows.
 func (j *Journal[T]) Append(record T) error {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.file == nil {
+	if j.folder == nil {
 		return nil
 	}
 	line, err := json.Marshal(record)
 	if err != nil {
 		return err
 	}
-	if j.size > journalLimit {
-		if err := errors.Join(j.file.Close(), os.Rename(j.path, j.path+olderSuffix), j.open()); err != nil {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.closed {
+		return nil
+	}
+	if j.failed == nil {
+		if j.failed = j.file.append(line); j.failed == nil {
+			return nil
+		}
+		j.folder.Retry(j.name, j.failed, j.catchUp)
+	}
+	j.backlog, j.backlogBytes = append(j.backlog, waitingLine{line, time.Now()}), j.backlogBytes+len(line)
+	for j.backlogBytes > maxBacklog {
+		at := j.backlog[0].at
+		j.lost = j.lost.join(Gap{From: at, To: at, Count: 1})
+		j.shift()
+	}
+	j.updateMemo()
+	return j.failed
+}
+
+func (j *Journal[T]) shift() {
+	j.backlogBytes -= len(j.backlog[0].line)
+	j.backlog[0], j.backlog = waitingLine{}, j.backlog[1:]
+}
+
+func (j *Journal[T]) waiting() Gap {
+	if len(j.backlog) == 0 {
+		return Gap{}
+	}
+	return Gap{From: j.backlog[0].at, To: j.backlog[len(j.backlog)-1].at, Count: len(j.backlog), Late: true}
+}
+
+func (j *Journal[T]) updateMemo() { j.memo.Set(j.earlier.join(j.lost).join(j.waiting()).memo()) }
+
+func (j *Journal[T]) writeBacklog() error {
+	defer j.updateMemo()
+	for ; len(j.backlog) > 0; j.shift() {
+		if err := j.file.append(j.backlog[0].line); err != nil {
 			return err
 		}
 	}
-	return j.write(line)
+	j.backlog, j.failed = nil, nil
+	return nil
 }
 
-// Close ends the journal; later records are dropped.
+// catchUp writes the backlog, and has the gap marked.
+func (j *Journal[T]) catchUp() error {
+	gap, mark, err := j.resume()
+	if err != nil {
+		return err
+	}
+	if gap.Count > 0 {
+		mark(gap)
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if !j.closed {
+		j.updateMemo()
+	}
+	return nil
+}
+
+func (j *Journal[T]) resume() (gap Gap, mark func(Gap), err error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	switch gap = j.waiting(); {
+	case j.closed:
+		return Gap{}, nil, j.failed
+	case gap.Count == 0:
+		// The mark of an earlier gap may wait in another journal.
+		err = j.folder.probe(j.name, 1)
+	}
+	if err == nil {
+		err = j.writeBacklog()
+	}
+	if err != nil {
+		return Gap{}, nil, err
+	}
+	if j.lost.Count > 0 {
+		gap = j.earlier.join(j.lost) // the earlier gap's mark was the first to be lost
+	}
+	j.earlier, j.lost = Gap{}, Gap{}
+	return gap, j.onGap, nil
+}
+
+// Close ends the journal; later records are dropped. The folder's Close reports a backlog that is left.
 func (j *Journal[T]) Close() error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.file == nil {
+	if j.folder == nil || j.closed {
 		return nil
 	}
-	file := j.file
-	j.file = nil
-	return file.Close()
+	if j.closed = true; len(j.backlog) > 0 {
+		j.failed = j.writeBacklog()
+	}
+	return j.file.close()
 }

@@ -13,7 +13,7 @@ func (f *Folder) ReadJSON(name string, newestFormat int, value any) (found bool,
 	}
 	var header journalHeader
 	if err = json.Unmarshal(content, &header); header.Format > newestFormat {
-		return false, fmt.Errorf("%s: format %d was written by a newer isrsh; this one reads up to format %d", f.Path(name), header.Format, newestFormat)
+		return false, newerError{fmt.Errorf("%s: format %d was written by a newer isrsh; this one reads up to format %d", f.Path(name), header.Format, newestFormat)}
 	}
 	if err == nil {
 		err = json.Unmarshal(content, value)
@@ -24,8 +24,8 @@ func (f *Folder) ReadJSON(name string, newestFormat int, value any) (found bool,
 	return true, nil
 }
 
-// WriteJSON is the counterpart of ReadJSON.
-func (f *Folder) WriteJSON(name string, value any) error {
+// KeepJSON is Keep for what ReadJSON reads.
+func (f *Folder) KeepJSON(name string, value any) error {
 	if f == nil {
 		return nil
 	}
@@ -33,5 +33,5 @@ func (f *Folder) WriteJSON(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	return f.Write(name, content)
+	return f.Keep(name, content)
 }

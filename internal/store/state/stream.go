@@ -5,10 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
-
-	"github.com/google/renameio/v2"
 )
 
 // Stream is Write for a file too large for memory. An error of fill's own is returned as it is.
@@ -16,26 +12,14 @@ func (f *Folder) Stream(name string, fill func(io.Writer) error) error {
 	if f == nil {
 		return fill(io.Discard)
 	}
-	path := f.Path(name)
-	if err := os.MkdirAll(filepath.Dir(path), folderMode); err != nil {
+	var fillErr error
+	err := f.replace(f.Path(name), func(w io.Writer) error {
+		fillErr = fill(w)
+		return fillErr
+	})
+	if err == nil || fillErr != nil && !errors.As(fillErr, new(*fs.PathError)) {
 		return err
 	}
-	draft, err := renameio.NewPendingFile(path, renameio.WithTempDir(f.Path(scratch)), renameio.WithStaticPermissions(fileMode))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = draft.Cleanup() }() // what stays is cleared at the next start
-	if err = fill(draft); err == nil {
-		err = draft.CloseAtomicallyReplace()
-	}
-	if cause, is := errors.AsType[*fs.PathError](err); is {
-		return fmt.Errorf("cannot store it in %s: %w", f.path, cause.Err)
-	} else if err != nil {
-		return err
-	}
-	parent, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(parent.Sync(), parent.Close())
+	f.note(name, &failure{err: err, size: maxProbe})
+	return fmt.Errorf("cannot store it in %s: %w", f.path, causeOf(err))
 }

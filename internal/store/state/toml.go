@@ -70,7 +70,7 @@ func (d *Document) checkFormat(newest int) error {
 	case head.Format == nil:
 		return textfile.Note{File: d.path, Line: 1, Text: "the format version is missing; the file is damaged"}
 	case *head.Format > newest:
-		return d.Errorf(key, "format %d was written by a newer isrsh; this one reads up to format %d", *head.Format, newest)
+		return newerError{d.Errorf(key, "format %d was written by a newer isrsh; this one reads up to format %d", *head.Format, newest)}
 	case *head.Format < 1:
 		return d.Errorf(key, "there is no format %d", *head.Format)
 	default:
@@ -140,6 +140,15 @@ func (d *Document) lineOf(key []string) (line int) {
 
 // WriteTOML stores value under a heading comment.
 func (f *Folder) WriteTOML(name, comment string, value any) error {
+	return f.storeTOML(name, comment, value, f.Write)
+}
+
+// KeepTOML is Keep for what WriteTOML stores.
+func (f *Folder) KeepTOML(name, comment string, value any) error {
+	return f.storeTOML(name, comment, value, f.Keep)
+}
+
+func (f *Folder) storeTOML(name, comment string, value any, store func(string, []byte) error) error {
 	if f == nil {
 		return nil
 	}
@@ -147,7 +156,7 @@ func (f *Folder) WriteTOML(name, comment string, value any) error {
 	if err != nil {
 		return fmt.Errorf("cannot store %s: %w", f.Path(name), err)
 	}
-	return f.Write(name, content)
+	return store(name, content)
 }
 
 // EncodeTOML returns what WriteTOML stores. The library writes things that it

@@ -17,9 +17,10 @@ import (
 )
 
 const (
-	recordFile   = "images.toml"
-	recordFormat = 1
-	imageFolder  = "images"
+	recordFile    = "images.toml"
+	recordFormat  = 1
+	recordComment = "The two banks for software, and the two for firmware."
+	imageFolder   = "images"
 )
 
 // Each image gets a file of a new name, so that replacing the record fills a bank in one step.
@@ -47,25 +48,6 @@ type Store struct {
 	current atomic.Pointer[record]
 }
 
-// Open reads the banks, and falls back if the active software fails its check. An update that waits goes on waiting.
-func Open(folder *state.Folder, events *event.Log) (*Store, error) {
-	s, r := &Store{folder: folder, events: events}, &record{}
-	document, err := folder.ReadTOML(recordFile, recordFormat, r)
-	if err != nil {
-		return nil, err
-	}
-	for _, kind := range Kinds {
-		if document == nil {
-			*r.shelf(kind) = factoryShelf(kind)
-		} else if !r.shelf(kind).isSound() {
-			return nil, document.Errorf([]string{string(kind)}, "the %s banks are damaged; remove this file to go back to the factory images", kind)
-		}
-	}
-	s.current.Store(r)
-	s.discardStrays()
-	return s, s.Boot(nil)
-}
-
 func (s Shelf) isSound() bool {
 	for _, bank := range []int{s.Active, s.Next} {
 		if bank < 0 || bank >= len(s.Banks) || s.Banks[bank].IsEmpty() {
@@ -81,7 +63,7 @@ func (s *Store) Shelf(kind Kind) Shelf { return *s.current.Load().shelf(kind) }
 // commit stores a record, and only then lets it count.
 func (s *Store) commit(r record) error {
 	r.Format = recordFormat
-	err := s.folder.WriteTOML(recordFile, "The two banks for software, and the two for firmware.", r)
+	err := s.folder.WriteTOML(recordFile, recordComment, r)
 	if err == nil {
 		s.current.Store(&r)
 	}
