@@ -115,12 +115,14 @@ func TestRestartAdoptsItsOwnTables(t *testing.T) {
 	}
 }
 
-func TestDamagedMemoryIsRefused(t *testing.T) {
+func TestDamagedMemoryIsSetAside(t *testing.T) {
 	inSketch(t, "A-a", func(l *lab) {
 		l.useFolder()
 		l.must(l.folder.Write(memoryFile, []byte("format = 1\n[lids]\nnonsense = 4\n")))
-		if _, err := New(Options{Client: mad.NewClient(hardwaretest.Attach(l, l.hardware, "A")), Folder: l.folder}); err == nil || !matches(err.Error(), "sm.toml*3") {
-			l.Errorf("got %v, want the file and the line", err)
+		var warning string
+		l.folder.Watch(state.Watcher{Fault: func(error) {}, SetAside: func(text string) { warning = text }})
+		if _, err := New(Options{Client: mad.NewClient(hardwaretest.Attach(l, l.hardware, "A")), Folder: l.folder}); err != nil || !matches(warning, "sm.toml:3") {
+			l.Errorf("got %v and %q, want a warning with the file and the line", err, warning)
 		}
 	})
 }

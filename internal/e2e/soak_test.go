@@ -110,6 +110,7 @@ func (s *soak) round(t *testing.T) {
 	s.hands[1].mendAll(t, s)
 	s.hands[0].mendAll(t, s)
 	s.checkRoutes(t)
+	s.fullDisk(t)
 	s.checkMended(t)
 	s.checkLog(t)
 	s.checkListeners(t)

@@ -182,7 +182,7 @@ func TestRewiringThatCouldNotBeStoredIsStoredWithTheNextChange(t *testing.T) {
 	// Nothing can be renamed over a folder.
 	must(t, os.Remove(folder.Path(recordFile)))
 	must(t, os.Mkdir(folder.Path(recordFile), 0o700))
-	wantError(t, change(e, true, func(f *hardware.Network) error { return f.AddHost("b", added) }), "gone after a restart")
+	wantError(t, change(e, true, func(f *hardware.Network) error { return f.AddHost("b", added) }), "a restart will undo it")
 	must(t, os.Remove(folder.Path(recordFile)))
 	must(t, change(e, false, func(f *hardware.Network) error { return f.SetPlugged(added, false) }))
 	if describe(open(t, Options{Folder: folder})) != describe(e) {

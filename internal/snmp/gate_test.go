@@ -221,7 +221,7 @@ func TestEngineBoots(t *testing.T) {
 	if err := os.WriteFile(folder.Path(engineFile), []byte("format = 1\nengine-id = \"zz\"\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := OpenEngine(folder, 1); err == nil || !strings.Contains(err.Error(), "snmp.toml: engine-id") {
-		t.Errorf("a damaged file: %v", err)
+	if fresh := start(); fresh.Boots != 1 || !folder.Has(engineFile+".damaged") {
+		t.Errorf("after a damaged file: %+v", fresh)
 	}
 }

@@ -16,6 +16,9 @@ func (s *server) events(w http.ResponseWriter, r *http.Request, _ *login.Browser
 	const backlog, keepAlive = 256, 15 * time.Second
 	queue, control := make(chan event.Event, backlog), http.NewResponseController(w)
 	defer s.device.Events.Subscribe(func(e event.Event) {
+		if e.IsNoise() && len(queue) > backlog/2 {
+			return // the rest is for faults
+		}
 		select {
 		case queue <- e:
 		default:
