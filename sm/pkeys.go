@@ -154,5 +154,6 @@ func (m *Manager) followPartitions(ctx context.Context) error {
 		return nil
 	}
 	t.config = s.config
+	defer m.memory.save() // a new group has an MLID
 	return s.administer(ctx)
 }

@@ -77,7 +77,7 @@ func TestLogsMarkWhatARestartOnAFullDiskLost(t *testing.T) {
 	s := serve(t, t.TempDir(), "--model", "9024", "--snmp", ":0")
 	s.fillDisk()
 	for range 3 {
-		s.run("alarms acknowledge all")
+		s.run("emulator traffic clear")
 	}
 	s.stop(syscall.SIGTERM)
 	wantAll(t, s.output.String(), "lacks the latest of", "logs/audit.jsonl")
