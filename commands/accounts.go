@@ -3,6 +3,7 @@ package commands
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"isrsh/internal/account"
 	"isrsh/internal/config"
@@ -37,7 +38,8 @@ func accountCommands() []*shell.Command {
 
 func passwordCommands() []*shell.Command {
 	return list(setting("password update USER [PASSWORD]", "Change the password of an account, or the enable password", updatePassword,
-		userArg("admin, guest, enable, or another account", settings.Enable), passwordArg).from(recalled))
+		userArg("admin, guest, enable, or another account", settings.Enable), passwordArg).from(recalled),
+		setting("password delete USER", "Leave an account without a password, so that only its SSH keys let it in", deletePassword, userArg("An account")).since(1))
 }
 
 func showAccounts(c call) (shell.Result, error) {
@@ -102,13 +104,22 @@ func setRole(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nil, c.change(append(account.Tidy(c.config().With(edit)), edit)...)
+	before, after := c.config(), c.config().With(edit)
+	if err := c.change(append(account.Tidy(after), edit)...); err != nil || account.MayLogIn(before, user) || !account.MayLogIn(after, user) {
+		return nil, err
+	}
+	if !account.CanLogIn(after, user) {
+		c.Warnf("%s cannot log in until it gets a password or an SSH key", user)
+	} else if slices.Contains(account.FactoryPasswords(after), user) {
+		c.Warnf("%s has its factory password", user)
+	}
+	return nil, nil
 }
 
 func deleteAccount(c call) (shell.Result, error) {
 	user, err := c.account()
 	if err == nil && c.candidate == nil {
-		err = c.Confirm(fmt.Sprintf("The account %s goes, with its password and keys, and its open logins stop working.", user))
+		err = c.Confirm(fmt.Sprintf("The account %s goes, with its password and keys, and its open logins end.", user))
 	}
 	if err != nil {
 		return nil, err
@@ -133,6 +144,14 @@ func updatePassword(c call) (shell.Result, error) {
 		return nil, err
 	}
 	return nil, c.change(edit)
+}
+
+func deletePassword(c call) (shell.Result, error) {
+	user, err := c.account()
+	if err != nil {
+		return nil, err
+	}
+	return nil, c.change(account.RemovePassword(user))
 }
 
 func (c call) askNewPassword() (string, error) {

@@ -26,7 +26,9 @@ func (c call) change(edits ...config.Edit) error {
 }
 
 func (c call) propose(p config.Proposal) error {
-	p.Author = c.User.String()
+	if err := c.sign(&p); err != nil {
+		return err
+	}
 	return c.settle(sm.Light, func() error {
 		applied, err := c.Device.Config.Commit(p)
 		if len(applied.Changes) > 0 {

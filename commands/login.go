@@ -3,6 +3,7 @@
 package commands
 
 import (
+	"context"
 	"fmt"
 	"sync"
 
@@ -31,8 +32,10 @@ type Login struct {
 type login struct {
 	Login
 	// enabled is set once the enable password is given or not needed.
-	enabled   bool
-	candidate *candidate
+	enabled bool
+	// enableTerm ends when that password stops counting.
+	enableTerm context.Context
+	candidate  *candidate
 	// seen is the revision at the start, and own has those made since by this login.
 	seen int
 	own  map[int]bool
@@ -40,6 +43,7 @@ type login struct {
 	made int
 	// newPeer is NewSession, which a command cannot name: the tree would then depend on itself.
 	newPeer func(Login) *shell.Session
+	modes   *modes
 }
 
 // compiled is the one tree that all sessions share.
@@ -56,7 +60,7 @@ var compiled = sync.OnceValues(func() (*shell.Shell, *modes) {
 func NewSession(who Login) *shell.Session { return newLogin(who).newSession() }
 
 func newLogin(who Login) *login {
-	l := &login{Login: who, own: map[int]bool{}}
+	l := &login{Login: who, enableTerm: who.User.Proof.EnableTerm(), own: map[int]bool{}}
 	if who.Device != nil {
 		l.seen, l.enabled = who.Device.Config.Current().Number, (who.Privileged || who.Enabled) && l.mayEnable() == nil
 	}
@@ -66,7 +70,7 @@ func newLogin(who Login) *login {
 func (l *login) newSession() *shell.Session {
 	sh, m := compiled()
 	s := sh.NewSession()
-	l.newPeer = NewSession
+	l.newPeer, l.modes = NewSession, m
 	s.Data, s.Around, s.Unfinished = l, guard, l.unfinished
 	if d := l.Device; d != nil {
 		if s.Name = d.Name; d.IsLive() {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"isrsh/internal/account"
-	"isrsh/internal/config/settings"
+	"isrsh/internal/config"
 	"isrsh/shell"
 )
 
@@ -21,20 +21,12 @@ func (m *modes) privilegeCommands() []*shell.Command {
 		// A script may then start with enable whether or not its account is privileged already.
 		// The short forms are spelt out, or "en" would mean end.
 		query("enable|enabl|enab|ena|en", "Stay in the privileged mode", func(call) (shell.Result, error) { return nil, nil }).hidden(),
-		query("users show", "Show who is logged in", func(c call) (shell.Result, error) {
-			return table(c.Device.Users.List(), "User\tFrom\tSince", "Nobody is logged in.", func(u account.User) []any {
-				return []any{u.Name, u.From(), c.when(u.Since)}
-			}), nil
-		}),
 	)
 }
 
 // mayEnable goes by the account as it is now, so that taking a right away ends its use at once.
 func (l *login) mayEnable() error {
-	if l.Owner {
-		return nil
-	}
-	if role := account.RoleOf(l.Device.Config.Config(), l.User.Name); role != settings.Admin && role != settings.Privileged {
+	if !l.Owner && !account.MayEnable(l.Device.Config.Config(), l.User.Name) {
 		return fmt.Errorf("the account %s is read-only", l.User.Name)
 	}
 	return nil
@@ -52,9 +44,11 @@ func enable(sc *shell.Call) error {
 	}
 	err := c.mayEnable()
 	c.Privileged = c.Privileged && !c.lostPrivilege()
+	c.enableTerm = c.User.Proof.EnableTerm()
 	if !c.Owner && !c.Privileged {
 		// A read-only account is asked too, or a password typed ahead would be echoed as a command.
-		password, askErr := c.Secret("Password: ")
+		password, askErr := sc.Secret("Password: ")
+		c.enableTerm = c.User.Proof.EnableTerm() // the question may have stood for long
 		switch {
 		case err != nil:
 		case errors.Is(askErr, shell.ErrNoTerminal):
@@ -88,10 +82,11 @@ func guard(sc *shell.Call, run func() (shell.Result, error)) (shell.Result, erro
 		return nil, err
 	}
 	c.made = 0
+	defer c.User.Proof.Settle()
 	result, err := run()
 	c.Device.Events.Flush() // its events are stored and told before the prompt returns
 	if c.made != 0 && c.lostPrivilege() {
-		c.Privileged = false // but it stays enabled, so that a script can replace its own key
+		c.Privileged, c.enableTerm = false, c.User.Proof.EnableTerm() // but it stays enabled, so that a script can replace its own key
 	}
 	if t.changes {
 		c.Device.Audit.Add(c.User, c.String(), c.outcome(t, err))
@@ -100,21 +95,62 @@ func guard(sc *shell.Call, run func() (shell.Result, error)) (shell.Result, erro
 }
 
 func (c call) permit(t traits) error {
-	switch {
-	case !c.Owner && !account.MayLogIn(c.Device.Config.Config(), c.User.Name):
+	if err := c.User.Proof.Err(); err != nil {
+		return err
+	}
+	if !c.Owner && !account.MayLogIn(c.Device.Config.Config(), c.User.Name) {
 		return fmt.Errorf("the account %s has been closed", c.User.Name)
+	}
+	lost := c.dropLostPrivilege()
+	switch {
+	case lost != nil && t.public:
+		c.Warnf("%v", lost)
+		return nil
+	case lost != nil:
+		return lost
 	case t.public:
 		return nil
 	case !c.enabled:
 		return errors.New("that is a privileged command: give enable first")
-	case c.lostPrivilege():
-		_, m := compiled()
-		c.enabled, c.Privileged = false, false
-		c.Session.Move(m.exec)
-		return errors.New("this account or key is no longer privileged: give enable first")
 	default:
-		return c.mayEnable()
+		return nil
 	}
+}
+
+// dropLostPrivilege takes a login whose privilege has lost its ground to the exec mode, and says why.
+func (c call) dropLostPrivilege() (lost error) {
+	switch {
+	case !c.enabled:
+		return nil
+	case c.mayEnable() != nil:
+		lost = c.mayEnable()
+	case c.lostPrivilege():
+		lost = errors.New("this account or key is no longer privileged: give enable first")
+	case !c.Privileged && c.enableTerm.Err() != nil:
+		lost = fmt.Errorf("%w: give enable again", context.Cause(c.enableTerm))
+	default:
+		return nil
+	}
+	c.enabled, c.Privileged = false, false
+	c.Session.Move(c.modes.exec)
+	return lost
+}
+
+// Confirm checks the privilege again once it has its answer, since a question may stand for long.
+func (c call) Confirm(consequence string) error {
+	if err := c.Call.Confirm(consequence); err != nil {
+		return err
+	}
+	return c.permit(traitsOf(c.Command))
+}
+
+// sign makes a proposal this login's, if it may still make one.
+func (c call) sign(p *config.Proposal) error {
+	p.Author, p.Origin = c.User.String(), c.User.Proof
+	if !c.Owner {
+		p.Guard = account.ForbidLockout
+	}
+	return c.permit(traitsOf(c.Command))
 }
 
 func (c call) outcome(t traits, err error) string {

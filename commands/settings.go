@@ -9,6 +9,7 @@ import (
 
 	"isrsh/internal/account"
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/shell"
 )
 
@@ -90,7 +91,9 @@ func showRunningConfig(c call) (shell.Result, error) {
 	var lines []string
 	now := c.Device.Config.Config()
 	for _, change := range config.Diff(config.Config{}, now.With(account.Tidy(now)...)) {
-		if line := spell(change.Edit); change.Decl.Secret {
+		if line := spell(change.Edit); change.Decl == settings.Passwords.Decl && change.Value == settings.NoPassword {
+			lines = append(lines, "config security password delete "+change.Index)
+		} else if change.Decl.Secret {
 			lines = append(lines, "! "+line)
 		} else {
 			lines = append(lines, line)

@@ -113,5 +113,8 @@ func deleteKeys(c call) (shell.Result, error) {
 	if len(edits) == 0 {
 		return nil, fmt.Errorf("%s has no such key", c.text("USER"))
 	}
+	if !c.Owner && account.LocksOut(c.config(), c.config().With(edits...)) {
+		c.Warnf("no administrator can log in without that key; add another before this login ends")
+	}
 	return nil, c.change(edits...)
 }

@@ -16,7 +16,7 @@ func newModes() *modes {
 	m.exec.Commands = slices.Concat(systemCommands(), chassisViews(), fabricViews(), eventViews())
 	m.privileged = &shell.Mode{
 		Name: "enable", Help: "Go to the privileged mode", Prompt: "# ", Sealed: true, Enter: enable,
-		Commands: slices.Concat(m.privilegeCommands(), clockCommands(), passwordCommands(), alarmCommands(), setupCommands()),
+		Commands: slices.Concat(m.privilegeCommands(), userCommands(), clockCommands(), passwordCommands(), alarmCommands(), setupCommands()),
 		Modes:    []*shell.Mode{configMode(), utilitiesMode(), logsMode(), emulatorMode()},
 	}
 	withMaintenance(m.privileged)

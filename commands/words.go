@@ -2,6 +2,8 @@ package commands
 
 // nouns explains the keywords that lead on to several commands.
 var nouns = map[string]string{
+	"password":          "Change or remove a password",
+	"users":             "Who is logged in",
 	"account":           "Who may log in",
 	"adaptive-routing":  "Let switches choose among ports",
 	"alarm":             "A fault that stands",

@@ -34,6 +34,8 @@ type Batch struct {
 	// Warned and Failed, if set, get each warning and each command's error in place of Remarks.
 	Warned func(warning string)
 	Failed func(err error)
+	// Pacer, if set, says when each line may run. Input must then never wait.
+	Pacer Pacer
 }
 
 // ErrFailed tells that a command failed. The cause has been written to the user.
@@ -43,6 +45,8 @@ var ErrFailed = errors.New("a command failed")
 func (s *Session) Run(ctx context.Context, b Batch) error {
 	out := &output{results: cmp.Or(b.Results, io.Discard), remarks: cmp.Or(b.Remarks, io.Discard), json: b.JSON, checking: b.Check, withText: b.WithText, progress: b.Progress, warned: b.Warned}
 	defer s.StopNotices()
+	out.turn.pacer = b.Pacer
+	defer out.turn.end()
 	var failed error
 	number, idle := 0, 0
 	for next := b.lines(); ; {
@@ -83,8 +87,8 @@ func (s *Session) runLine(ctx context.Context, line string, b *Batch, out *outpu
 	switch {
 	case s.closed:
 		return "", errClosed
-	case ctx.Err() != nil:
-		return "", errInterrupted
+	case ctx.Err() != nil || out.turn.take(ctx) != nil:
+		return "", interruption(ctx)
 	}
 	if asked, err := s.answerQuestionMark(line, out); asked {
 		return "", err

@@ -21,6 +21,8 @@ type Terminal struct {
 	Plain bool
 	// Idle, if set, returns how long to wait for a key; zero is for ever.
 	Idle func() time.Duration
+	// Pacer, if set, says when the terminal's commands may run.
+	Pacer Pacer
 }
 
 // Console reads keys and lines from a terminal and writes to it. It serves one goroutine at a time.
@@ -30,16 +32,20 @@ type Console struct {
 	// pending is output that goes out before the next wait for a key.
 	pending []byte
 	err     error
+	turn    turn
+	// burst counts the keys since the last wait for one.
+	burst int
 }
 
 // NewConsole starts reading the terminal. That goes on until In ends.
 func NewConsole(t Terminal) *Console {
-	return &Console{terminal: t, keyboard: newKeyboard(t.In, t.Idle)}
+	return &Console{terminal: t, keyboard: newKeyboard(t.In, t.Idle), turn: turn{pacer: t.Pacer}}
 }
 
 // Close sends what is left to send. It closes neither side of the terminal.
 func (c *Console) Close() error {
 	c.keyboard.stop()
+	c.turn.end()
 	return c.Flush()
 }
 
@@ -87,14 +93,24 @@ func (c *Console) size() (columns, rows int) {
 	return columns, rows
 }
 
+// freeBurst is how many keys may come at once before reading them counts as work.
+const freeBurst = 64
+
 func (c *Console) key(ctx context.Context) (rune, error) {
+	c.burst++
 	if !c.keyboard.waiting() {
+		c.burst = 0
+		c.turn.end()
 		_ = c.Flush() // kept in c.err
 	}
 	if c.err != nil {
 		return 0, c.err
 	}
-	return c.keyboard.key(ctx)
+	key, err := c.keyboard.key(ctx)
+	if err == nil && (c.turn.inCommand || c.burst > freeBurst) {
+		err = c.turn.take(ctx)
+	}
+	return key, err
 }
 
 func (c *Console) keyOrNotice(ctx context.Context, noticed <-chan struct{}) (rune, error) {
@@ -114,9 +130,16 @@ func (c *Console) AskSecret(ctx context.Context, prompt string) (string, error) 
 }
 
 func (c *Console) readSimply(ctx context.Context, prompt string, echo bool) (string, error) {
+	working := c.turn.inCommand
+	c.turn.inCommand = false // typing the answer is no work
 	c.print(printable(prompt))
 	key, err := c.key(ctx)
-	return c.readOn(ctx, key, err, echo)
+	answer, err := c.readOn(ctx, key, err, echo)
+	if c.turn.inCommand = working; working && err == nil {
+		return answer, c.turn.take(ctx)
+	}
+	c.turn.end()
+	return answer, err
 }
 
 // readOn reads a line, given the outcome of the wait for its first key.

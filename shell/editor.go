@@ -23,6 +23,8 @@ type editor struct {
 	unsearched lineState
 	// overflowed marks a line that lost characters to the limit, and so must not run.
 	overflowed bool
+	// stored is how much text has gone into the library's history since that was last replaced.
+	stored int
 }
 
 // readLine returns the next line. The caller passes it to accept.
@@ -62,6 +64,19 @@ func (e *editor) readLine(ctx context.Context) (string, error) {
 		default:
 			e.editKey(ctx, key)
 		}
+	}
+}
+
+// accept also keeps the library's history, which holds the edits of recalled lines too, from outgrowing the session's.
+func (e *editor) accept(entry string) {
+	e.engine.accept(entry)
+	e.charge(len(entry))
+}
+
+func (e *editor) charge(length int) {
+	if e.stored += length; e.stored > maxHistoryBytes {
+		e.stored = 0
+		e.replaceHistory(e.session.history)
 	}
 }
 
@@ -121,9 +136,14 @@ func (e *editor) searchKey(key rune) bool {
 }
 
 func (e *editor) editKey(ctx context.Context, key rune) {
+	if leavesEntry := key == ctrlP || key == ctrlN || key == ctrlR || key == ctrlS; leavesEntry && len(e.line) > 2*defaultColumns {
+		e.charge(len(e.line) / 4)
+	}
 	switch key {
 	case keyTab:
-		e.complete()
+		if e.console.turn.take(ctx) == nil {
+			e.complete()
+		}
 	case ctrlL:
 		e.console.print("\x1b[H\x1b[2J")
 		e.screen = screen{}
@@ -196,6 +216,9 @@ func (e *editor) insert(text string) {
 }
 
 func (e *editor) help(ctx context.Context) {
+	if e.console.turn.take(ctx) != nil {
+		return // the next key tells why
+	}
 	columns, _ := e.console.size()
 	help, err := e.session.helpAt(e.beforeCursor(), columns)
 	if e.leaveLine("?"); err != nil {

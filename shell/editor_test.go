@@ -137,3 +137,19 @@ func TestOverlongLineIsNeverRun(t *testing.T) {
 		})
 	}
 }
+
+func TestLongLinesCannotSwellTheHistory(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		u := logIn(t, sized(80, 24))
+		for i := range 40 {
+			u.send(fmt.Sprintf("lines 0 | include %d%s\r", i, strings.Repeat("x", 3000)))
+		}
+		u.send("lines 7\r")
+		if shown := u.send("\x10\r"); !strings.Contains(shown, "line 7") {
+			t.Errorf("the last line is not recalled: %q", shown)
+		}
+		if shown := u.send("history | count\r"); !strings.Contains(shown, "\n12\r") {
+			t.Errorf("the history has %q", shown)
+		}
+	})
+}

@@ -90,6 +90,18 @@ func (e *engine) accept(entry string) {
 	})
 }
 
+// replaceHistory keeps the line.
+func (e *engine) replaceHistory(entries []string) {
+	line := e.lineState
+	e.send(string(rune(ctrlE)), func(lineState) lineState {
+		e.library.ResetHistory()
+		for _, entry := range entries {
+			_ = e.library.SaveHistory(entry) // can only fail on a history file
+		}
+		return line
+	})
+}
+
 // remove takes a part out of the line.
 func (e *engine) remove(start, end int) {
 	e.set(slices.Concat(e.line[:start], e.line[end:]), start)

@@ -11,6 +11,7 @@ import (
 // ends. A line that was not finished with Enter is never run.
 func (s *Session) Interact(ctx context.Context, console *Console) error {
 	defer s.StopNotices()
+	defer console.turn.end()
 	read := func(ctx context.Context) (string, error) { return s.readPlainly(ctx, console) }
 	accept := func(string) {}
 	if !console.terminal.Plain {
@@ -39,7 +40,7 @@ func (s *Session) Interact(ctx context.Context, console *Console) error {
 		if accept(entry); errors.Is(err, errIdle) {
 			return err
 		}
-		if err != nil {
+		if err != nil && ctx.Err() == nil {
 			console.print(console.complaint(err))
 		}
 	}
@@ -53,6 +54,12 @@ func (s *Session) Interact(ctx context.Context, console *Console) error {
 
 // runTyped runs a line under the watch for Ctrl-C, and returns its entry in the history.
 func (s *Session) runTyped(ctx context.Context, line string, out *output) (entry string, err error) {
+	turn := &out.console.turn
+	if err := turn.take(ctx); err != nil {
+		return "", nil // the next read tells why
+	}
+	turn.inCommand = true
+	defer func() { turn.inCommand = false }()
 	if asked, err := s.answerQuestionMark(line, out); asked {
 		return "", err
 	}

@@ -23,6 +23,8 @@ type output struct {
 	withText       bool
 	progress       func(label string, done, total int64)
 	warned         func(string)
+	// turn is a batch's; a console has its own.
+	turn turn
 }
 
 func (o *output) warn(text string) { fmt.Fprintln(o.remarks, printable(text)) }
@@ -145,10 +147,11 @@ func (w *lineWriter) Write(p []byte) (int, error) {
 }
 
 func (w *lineWriter) line(line []byte) {
+	passes := w.err == nil && w.pipes.passes(w.ctx, line)
 	if w.err == nil {
 		w.err = w.ctx.Err()
 	}
-	if !w.pipes.passes(line) {
+	if !passes {
 		return
 	}
 	if w.count++; w.pipes.count {

@@ -59,8 +59,12 @@ func (p *pager) pause() error {
 	}
 	p.console.print(prompt)
 	defer p.console.print("\r" + strings.Repeat(" ", len(prompt)) + "\r")
+	ctx, done := p.console.turn.page(p.ctx)
+	defer done()
 	for {
-		switch key, err := p.console.key(p.ctx); {
+		switch key, err := p.console.key(ctx); {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
 		case err != nil:
 			return err
 		case key == ' ':

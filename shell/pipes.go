@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,6 +72,7 @@ func pipeChoices(groups [][]word) (choices []choice) {
 }
 
 func parsePipes(groups [][]word, line veiled) (p pipes, err error) {
+	room := maxPatternSize
 	for _, group := range groups {
 		last := group[len(group)-1]
 		kind, known := pipeKind(group)
@@ -98,10 +101,10 @@ func parsePipes(groups [][]word, line veiled) (p pipes, err error) {
 		for i, w := range group[3:] {
 			source += strings.Repeat(" ", w.start-group[2+i].end) + w.text
 		}
-		pattern, err := regexp.Compile(source)
+		pattern, err := compilePattern(source, &room)
 		if err != nil {
 			message := err.Error()
-			if line.hides(last) {
+			if line.hides(last) && !errors.Is(err, errPatternTooLarge) {
 				message = "that is no regular expression"
 			}
 			return p, &syntaxError{message: message, line: line, at: word{start: group[2].start, end: last.end}}
@@ -111,10 +114,10 @@ func parsePipes(groups [][]word, line veiled) (p pipes, err error) {
 	return p, nil
 }
 
-func (p *pipes) passes(line []byte) bool {
+func (p *pipes) passes(ctx context.Context, line []byte) bool {
 	for i := range p.filters {
 		f := &p.filters[i]
-		matches := f.begun || f.pattern.Match(line)
+		matches := f.begun || match(ctx, f.pattern, line)
 		if f.begun = matches && f.kind == "begin"; matches == (f.kind == "exclude") {
 			return false
 		}

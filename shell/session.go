@@ -21,10 +21,11 @@ type Session struct {
 	// Unfinished, if set, says what would be lost if the session ended now.
 	Unfinished func() error
 
-	shell   *Shell
-	scope   *scope
-	closed  bool
-	history []string
+	shell        *Shell
+	scope        *scope
+	closed       bool
+	history      []string
+	historyBytes int
 	// pageLength is what "terminal length" set, or -1.
 	pageLength int
 	notices    notices
@@ -104,6 +105,14 @@ func (s *Session) parseVeiled(faulty veiled, line string) (statement, error) {
 // errInterrupted stands for a command that Ctrl-C or a signal ended.
 var errInterrupted = errors.New("interrupted")
 
+// interruption says why a context has ended, in the words of whoever ended it if there are any.
+func interruption(ctx context.Context) error {
+	if cause := context.Cause(ctx); !errors.Is(cause, ctx.Err()) {
+		return cause
+	}
+	return errInterrupted
+}
+
 // run carries out a parsed line and writes its result.
 func (s *Session) run(ctx context.Context, st statement, out *output) (err error) {
 	// A fault in one command must not take the switch from everyone else.
@@ -111,7 +120,7 @@ func (s *Session) run(ctx context.Context, st statement, out *output) (err error
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("internal error in %q: %v", st.call, fault)
 		} else if err != nil && ctx.Err() != nil {
-			err = errInterrupted
+			err = interruption(ctx)
 		}
 	}()
 	c := st.call
@@ -165,12 +174,17 @@ func (s *Session) pass(c *Call, target *scope) error {
 	return target.Enter(c)
 }
 
-// maxHistory is how many lines a session remembers.
-const maxHistory = 500
+// A session remembers so many lines, or fewer long ones.
+const maxHistory, maxHistoryBytes = 500, 32 << 10
 
 func (s *Session) remember(line string) {
 	if len(s.history) > 0 && s.history[len(s.history)-1] == line {
 		return
 	}
-	s.history = append(s.history[max(len(s.history)+1-maxHistory, 0):], line)
+	s.history = append(s.history, line)
+	s.historyBytes += len(line)
+	for len(s.history) > maxHistory || s.historyBytes > maxHistoryBytes {
+		s.historyBytes -= len(s.history[0])
+		s.history[0], s.history = "", s.history[1:]
+	}
 }

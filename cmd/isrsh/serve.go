@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -62,6 +63,8 @@ func serve(ctx context.Context, switchFlags *switchFlags, flags *serveFlags) err
 		return err
 	}
 	options.Serving = true
+	// Go would end a crash, also for want of memory, with status 2. That is ours for wrong usage, after which systemd does not restart.
+	debug.SetTraceback("crash")
 	folder, running, err := switchFlags.claim(ctx, false)
 	if running != nil {
 		running.Close()

@@ -31,6 +31,12 @@ func MayLogIn(c config.Config, user string) bool {
 	return role != "" && role != settings.Disabled
 }
 
+// MayEnable reports whether an account's role allows privileged commands.
+func MayEnable(c config.Config, user string) bool {
+	role := RoleOf(c, user)
+	return role == settings.Admin || role == settings.Privileged
+}
+
 // IsPrivileged reports whether a user's account or key needs no enable password.
 func IsPrivileged(c config.Config, user User) bool {
 	ofKey := settings.Admin
@@ -77,7 +83,7 @@ func SetRole(user string, role settings.Role) (config.Edit, error) {
 
 // Remove returns the edits that take an account away with its password and keys.
 func Remove(c config.Config, user string) []config.Edit {
-	edits := []config.Edit{settings.Roles.Delete(user), settings.Passwords.Delete(user)}
+	edits := []config.Edit{settings.Roles.Delete(user), RemovePassword(user)}
 	if settings.FactoryRoles[user] != "" {
 		edits[0].Value = string(settings.Disabled)
 	}
@@ -87,6 +93,15 @@ func Remove(c config.Config, user string) []config.Edit {
 		}
 	}
 	return edits
+}
+
+// RemovePassword returns the edit after which no password lets an account in.
+func RemovePassword(user string) config.Edit {
+	edit := settings.Passwords.Delete(user)
+	if factoryPasswords[user] != "" {
+		edit.Value = settings.NoPassword
+	}
+	return edit
 }
 
 // longestPassword is what bcrypt takes.

@@ -7,12 +7,12 @@ import (
 	"crypto/sha256"
 	"errors"
 	"maps"
-	"net"
 	"sync"
 	"time"
 
 	"golang.org/x/crypto/bcrypt"
 
+	"isrsh/internal/account/share"
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 )
@@ -33,11 +33,13 @@ const (
 type Gate struct {
 	config func() config.Config
 	// hashing lets one bcrypt run at a time, so that logins leave a core to the subnet manager.
-	hashing chan struct{}
+	// Accounts take turns, so that guesses at one do not hold up the others.
+	hashing *share.Pool
 	pepper  []byte
 
 	mu       sync.Mutex
 	suspects map[suspect]penalty
+	pruned   time.Time
 	// proven has, by user, a quick digest of the hash and the password that last matched it.
 	proven map[string][]byte
 }
@@ -51,7 +53,7 @@ type penalty struct {
 
 // NewGate returns a gate that goes by the configuration of the moment.
 func NewGate(current func() config.Config) *Gate {
-	return &Gate{config: current, hashing: make(chan struct{}, 1), pepper: []byte(rand.Text()), suspects: map[suspect]penalty{}, proven: map[string][]byte{}}
+	return &Gate{config: current, hashing: share.NewPool(1, 1), pepper: []byte(rand.Text()), suspects: map[suspect]penalty{}, proven: map[string][]byte{}}
 }
 
 // CheckLogin checks an account's password. From is the address that it came from.
@@ -66,10 +68,7 @@ func (g *Gate) CheckEnable(ctx context.Context, from, password string) error {
 
 // attempt makes even parallel attempts from one host on one account wait their turn, once one has failed.
 func (g *Gate) attempt(ctx context.Context, from, user string, check func() bool) error {
-	who := suspect{from, user}
-	if host, _, err := net.SplitHostPort(from); err == nil {
-		who.host = host
-	}
+	who := suspect{Host(from), user}
 	if _, err := settings.UserName.Parse(user); err != nil {
 		who.user = "" // so that noise takes no room
 	}
@@ -98,10 +97,14 @@ func (g *Gate) queue(who suspect) time.Duration {
 func (g *Gate) punish(who suspect) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if len(g.suspects) >= maxSuspects {
+	if len(g.suspects) >= maxSuspects && time.Since(g.pruned) >= firstDelay {
 		maps.DeleteFunc(g.suspects, func(_ suspect, p penalty) bool { return time.Since(p.until) > 0 })
+		g.pruned = time.Now()
 	}
-	p := g.suspects[who]
+	p, known := g.suspects[who]
+	if !known && RoleOf(g.config(), who.user) == "" && who.user != settings.Enable && len(g.suspects) >= maxSuspects {
+		return // made-up names must not fill the memory
+	}
 	if time.Since(p.until) > forgetAfter {
 		p.delay = 0
 	}
@@ -136,12 +139,13 @@ func (g *Gate) matches(ctx context.Context, user, password string) bool {
 	if g.isProven(user, digest) {
 		return true
 	}
-	select {
-	case g.hashing <- struct{}{}:
-		defer func() { <-g.hashing }()
-	case <-ctx.Done():
+	waiting, cancel := context.WithTimeout(ctx, longestQueue)
+	defer cancel()
+	release, err := g.hashing.Take(waiting, user)
+	if err != nil {
 		return false
 	}
+	defer release()
 	// bcrypt would ignore what lies beyond its limit.
 	if len(password) > longestPassword || !g.isProven(user, digest) && bcrypt.CompareHashAndPassword([]byte(hash), []byte(password)) != nil {
 		return false

@@ -1,10 +1,18 @@
 package account
 
 import (
+	"context"
 	"fmt"
+	"maps"
+	"net"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
+
+	"isrsh/internal/account/share"
+	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 )
 
 // User is one login.
@@ -16,6 +24,10 @@ type User struct {
 	Since   time.Time `json:"since"`
 	// Key is the SSH key that let the user in, if one did.
 	Key string `json:"-"`
+	// ID is given by Users.Enter.
+	ID int `json:"id"`
+	// Proof is nil for the owner of the switch, who shows none.
+	Proof *Proof `json:"-"`
 }
 
 // From says where the user is, such as "ssh 192.0.2.1:50022".
@@ -28,36 +40,141 @@ func (u User) From() string {
 
 func (u User) String() string { return fmt.Sprintf("%s (%s)", u.Name, u.From()) }
 
-// Users lists who is logged in.
-type Users struct {
-	mu     sync.Mutex
-	list   []*User
-	remote int
+// Host returns the host of an address, or else the address.
+func Host(address string) string {
+	if host, _, err := net.SplitHostPort(address); err == nil {
+		return host
+	}
+	return address
 }
 
-// Enter adds a user until leave is called. The limit is on remote ones only, so
-// that the owner of the switch can always get in.
-func (u *Users) Enter(user User, limit int) (leave func(), err error) {
+// Users lists who is logged in, and ends the logins whose password, key or account is gone.
+type Users struct {
+	config *config.Store
+	// seats are those of remote logins only, so that the owner of the switch can always get in.
+	seats share.Seats
+
+	mu       sync.Mutex
+	lastID   int
+	logins   map[int]*Login
+	proofs   map[*Proof]bool
+	reviewed config.Config
+}
+
+// NewUsers returns an empty list that follows the accounts in a store.
+func NewUsers(store *config.Store) *Users {
+	u := &Users{config: store, logins: map[int]*Login{}, proofs: map[*Proof]bool{}, reviewed: store.Config()}
+	store.Watch(u.review)
+	return u
+}
+
+// Login is an entry of Users.
+type Login struct {
+	User
+	// Context ends with the login. Its cause is for the user to read.
+	Context context.Context
+
+	users  *Users
+	cancel context.CancelCauseFunc
+	seat   *share.Seat
+}
+
+// Enter lists a user until Leave, or until the login is ended.
+func (u *Users) Enter(ctx context.Context, user User) (*Login, error) {
+	l := &Login{User: user, users: u}
+	l.Context, l.cancel = context.WithCancelCause(ctx)
+	var seat *share.Seat
+	if limit := settings.MaxLogins.Get(u.config.Config()); user.Address != "" {
+		full := fmt.Errorf("the limit of %d logins is reached", limit)
+		seat = u.seats.Take(user.Name, limit, func() {
+			l.End(fmt.Errorf("%w, and %s had the most; this one made room for another account", full, user.Name))
+		})
+		if seat == nil {
+			l.cancel(full)
+			return nil, full
+		}
+	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	counts := min(len(user.Address), 1)
-	if counts > 0 && u.remote >= limit {
-		return nil, fmt.Errorf("the limit of %d logins is reached", limit)
+	u.lastID++
+	l.ID, l.seat, u.logins[u.lastID] = u.lastID, seat, l
+	if user.Proof != nil && user.Proof.ended != nil {
+		l.end(user.Proof.ended)
 	}
-	u.list, u.remote = append(u.list, &user), u.remote+counts
-	return func() {
-		u.mu.Lock()
-		defer u.mu.Unlock()
-		u.list, u.remote = slices.DeleteFunc(u.list, func(other *User) bool { return other == &user }), u.remote-counts
-	}, nil
+	if err := context.Cause(l.Context); err != nil {
+		l.end(err)
+		return nil, err
+	}
+	return l, nil
+}
+
+// Touch marks the login as just used. When seats run out, an account loses its idlest login first.
+func (l *Login) Touch() {
+	if l.seat != nil {
+		l.seat.UseAs(l.Name)
+	}
+}
+
+// Leave ends a login of its own accord.
+func (l *Login) Leave() { l.End(context.Canceled) }
+
+// End ends a login for a reason, unless it has ended already.
+func (l *Login) End(reason error) {
+	l.users.mu.Lock()
+	defer l.users.mu.Unlock()
+	l.end(reason)
+}
+
+func (l *Login) end(reason error) {
+	l.cancel(reason)
+	delete(l.users.logins, l.ID)
+	if l.seat != nil {
+		l.seat.Leave()
+	}
 }
 
 // List returns the users, earliest first.
 func (u *Users) List() (users []User) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	for _, user := range u.list {
-		users = append(users, *user)
+	for _, id := range slices.Sorted(maps.Keys(u.logins)) {
+		users = append(users, u.logins[id].User)
 	}
 	return users
+}
+
+// LogOut ends the login with an id, or all of an account, but never that of by. It returns those that it ended.
+// An SSH connection goes with its logins, or it could open more without a password.
+func (u *Users) LogOut(idOrName string, by User) (ended []User) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	reason := fmt.Errorf("logged out by %s", by)
+	for p := range u.proofs {
+		if p.name == idOrName && p != by.Proof {
+			p.ended = reason
+		}
+	}
+	for _, l := range u.logins {
+		if l.ID != by.ID && (l.Name == idOrName || strconv.Itoa(l.ID) == idOrName) {
+			if l.Proof != nil && l.Proof != by.Proof {
+				l.Proof.ended = reason
+			}
+			l.end(reason)
+			ended = append(ended, l.User)
+		}
+	}
+	ended = append(ended, u.endUnproven(by.Proof)...)
+	slices.SortFunc(ended, func(a, b User) int { return a.ID - b.ID })
+	return ended
+}
+
+// endUnproven ends the logins whose proof has ended, except those that rest on spared.
+func (u *Users) endUnproven(spared *Proof) (ended []User) {
+	for _, l := range u.logins {
+		if p := l.Proof; p != nil && p != spared && p.ended != nil {
+			l.end(p.ended)
+			ended = append(ended, l.User)
+		}
+	}
+	return ended
 }

@@ -16,6 +16,10 @@ type Proposal struct {
 	Base *Config
 	// ConfirmWithin, if set, makes the revision undo itself unless it is confirmed in time.
 	ConfirmWithin time.Duration
+	// Guard, if set, is a check for this proposal alone.
+	Guard func(before, after Config) error
+	// Origin is handed on to the watchers.
+	Origin any
 }
 
 // errOvertaken tells that another change came between the check of one and its turn to be stored.
@@ -47,6 +51,11 @@ func (s *Store) Commit(p Proposal) (applied Applied, err error) {
 		after := current.Config.With(p.Edits...)
 		if err := s.check(current.Config, after); err != nil {
 			return err
+		}
+		if p.Guard != nil {
+			if err := p.Guard(current.Config, after); err != nil {
+				return err
+			}
 		}
 		applied, err = s.apply(current, after, p, trial)
 		return err
@@ -99,7 +108,7 @@ func (s *Store) inTurn(checked *Revision, write func() error) error {
 }
 
 func (s *Store) apply(current *Revision, after Config, p Proposal, trial *Trial) (Applied, error) {
-	applied := Applied{Revision: current, Edits: p.Edits, Changes: Diff(current.Config, after)}
+	applied := Applied{Revision: current, Origin: p.Origin, Edits: p.Edits, Changes: Diff(current.Config, after)}
 	if len(applied.Changes) > 0 {
 		applied.Revision = &Revision{current.Number + 1, s.now().Truncate(time.Second), p.Author, p.Summary, after, trial}
 	}

@@ -56,6 +56,8 @@ type Applied struct {
 	Changes []Change
 	// Overwritten has the revisions since the store was opened whose values this one replaces.
 	Overwritten []*Revision
+	// Origin is that of the proposal.
+	Origin any
 }
 
 // Open reads the stored configuration. Revisions get their time from now.

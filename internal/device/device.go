@@ -63,7 +63,7 @@ type Device struct {
 	// Emulator is nil unless the fabric is emulated by this process.
 	Emulator  *emulator.Emulator
 	Listeners Listeners
-	Users     account.Users
+	Users     *account.Users
 	SNMP      SNMP
 
 	external dial.Spec
@@ -103,6 +103,7 @@ func (d *Device) openStores(context.Context, Options) (err error) {
 		return err
 	}
 	d.Clock.FollowZone(d.Config)
+	d.Users = account.NewUsers(d.Config)
 	var closeEvents func() error
 	if d.Events, closeEvents, err = journal.Open(d.Folder, d.Clock.Now); err != nil {
 		return err

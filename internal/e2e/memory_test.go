@@ -30,10 +30,15 @@ func weigh(tb testing.TB, run func(testing.TB, *exec.Cmd) outcome, command *exec
 
 func residentKiB(tb testing.TB, pid int) float64 {
 	tb.Helper()
+	return memoryKiB(tb, pid, "VmRSS")
+}
+
+func memoryKiB(tb testing.TB, pid int, field string) float64 {
+	tb.Helper()
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		tb.Fatal(err)
 	}
-	size, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(status)[1]), 64)
+	size, _ := strconv.ParseFloat(string(regexp.MustCompile(field + `:\s*(\d+)`).FindSubmatch(status)[1]), 64)
 	return size
 }

@@ -29,6 +29,7 @@ func (s *soak) clients() map[string]soakClient {
 		"rollback": {3 * time.Second, s.rollBack},
 		"snmp":     {2 * time.Second, s.walk},
 		"stock":    {time.Second, s.runStockTool},
+		"greedy":   {5 * time.Second, s.beGreedy},
 		"web":      {time.Second, s.browse},
 	}
 }

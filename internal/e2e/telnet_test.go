@@ -106,8 +106,8 @@ func TestPrivilege(t *testing.T) {
 
 	// Rights that are taken away end at once.
 	s.run("config security account set admin read-only; config security account delete guest")
-	wantAll(t, admin.send("config sm sm-info priority set 1\r").expect("2c0c# "), "% the account admin is read-only")
-	wantAll(t, guest.send("version show\r").expect("2c0c> "), "has been closed")
+	wantAll(t, admin.send("config sm sm-info priority set 1\r").expect("2c0c> "), "% the account admin is read-only")
+	guest.expect("% closed: the account guest has been closed")
 }
 
 func TestLimitsAndTimeouts(t *testing.T) {

@@ -32,6 +32,9 @@ const Open = "open"
 // Enable stands for the enable password where an account's name would.
 const Enable = "enable"
 
+// NoPassword stands in Passwords for a factory account that has none, so that its factory password does not come back.
+const NoPassword = "none"
+
 var userPattern = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9._-]*$`)
 
 // UserName is the kind of an account's name.
@@ -86,7 +89,7 @@ var (
 		return []string{"password", "update", user, hash}
 	}},
 		UserName, config.Text("HASH", 128, func(hash string) error {
-			if _, err := bcrypt.Cost([]byte(hash)); err != nil {
+			if _, err := bcrypt.Cost([]byte(hash)); err != nil && hash != NoPassword {
 				return errors.New("that is no bcrypt hash")
 			}
 			return nil
@@ -109,5 +112,5 @@ var (
 
 	MetricsAccess = config.NewSetting(security("metrics-access", "account", "Whether /metrics asks for an account's password"), config.OneOf("account", Open))
 
-	MaxLogins = config.NewSetting(security("max-logins", "1000", "How many telnet and SSH logins there may be at once"), config.Int("COUNT", 1, 10000))
+	MaxLogins = config.NewSetting(security("max-logins", "1000", "How many telnet, SSH and web logins there may be at once"), config.Int("COUNT", 1, 10000))
 )

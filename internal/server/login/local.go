@@ -22,10 +22,10 @@ const (
 
 // StatusOf returns the exit status for the outcome of a session.
 func StatusOf(err error) int {
-	switch {
+	switch _, wasEnded := errors.AsType[ended](err); {
 	case err == nil:
 		return 0
-	case errors.Is(err, shell.ErrFailed), errors.Is(err, context.Canceled):
+	case wasEnded, errors.Is(err, shell.ErrFailed), errors.Is(err, context.Canceled):
 		return StatusFailed
 	default:
 		return StatusUnusable
@@ -42,7 +42,7 @@ func (s *Service) RunLocal(ctx context.Context, request local.Request, streams l
 	case request.Batch == nil:
 		console := shell.NewConsole(terminal)
 		defer console.Close()
-		return s.converse(ctx, who, console)
+		return s.converse(ctx, who, console, &pacer{})
 	}
 	// Piped input may be a dialogue that lasts all day, and must not keep cron waiting.
 	if !request.Batch.Piped {
@@ -54,7 +54,7 @@ func (s *Service) RunLocal(ctx context.Context, request local.Request, streams l
 		}
 	}
 	who.User.Via = "batch"
-	return s.admit(who, func() error { return RunBatch(ctx, who, request.Batch, streams) })
+	return s.admit(ctx, who, &pacer{}, func(ctx context.Context, who commands.Login) error { return RunBatch(ctx, who, request.Batch, streams) })
 }
 
 // RunBatch runs a local batch. One that is only checked needs no switch in who.
@@ -71,7 +71,7 @@ func RunBatch(ctx context.Context, who commands.Login, b *local.Batch, streams l
 
 // ServeLocal serves the consoles and batches that join the switch, until ctx ends.
 func (s *Service) ServeLocal(ctx context.Context, listener net.Listener) {
-	s.accept(ctx, listener, func(ctx context.Context, conn net.Conn) {
+	accept(ctx, listener, func(ctx context.Context, conn net.Conn) {
 		local.Serve(ctx, conn, func(ctx context.Context, request local.Request, streams local.Streams) local.Outcome {
 			err := s.device.CheckFabric(request.Fabric)
 			if err == nil {

@@ -78,6 +78,13 @@ func (b bench) enabledBrowser() *Browser {
 	return browser
 }
 
+func (b bench) run(browser *Browser, lines ...string) (Outcome, error) {
+	request, err := browser.Begin(b.t.Context())
+	b.must(err)
+	defer request.Close()
+	return request.Run(lines, false)
+}
+
 func (b bench) priority() int { return settings.Priority.Get(b.device.Config.Config()) }
 
 func (b bench) lastAudit() audit.Entry {
@@ -121,7 +128,7 @@ func TestABrowserTakesALoginUntilItCloses(t *testing.T) {
 		if _, err := b.open("guest", factoryPasswords["guest"]); err == nil {
 			b.t.Error("a second login got in")
 		}
-		first.Close()
+		first.Leave()
 		b.browser("guest")
 	})
 }
@@ -149,7 +156,7 @@ func TestRights(t *testing.T) {
 			if enabled, mayEnable := browser.Rights(); enabled != c.enabled || mayEnable != c.mayEnable {
 				b.t.Errorf("%+v: got %t, %t", c, enabled, mayEnable)
 			}
-			_, err := browser.Run(b.t.Context(), []string{"config sm sm-info priority set 9"}, false)
+			_, err := b.run(browser, "config sm sm-info priority set 9")
 			if errors.Is(err, ErrUnprivileged) == c.enabled || (b.priority() == 9) != c.enabled {
 				b.t.Errorf("%+v: Run gives %v, and the priority is %d", c, err, b.priority())
 			}
@@ -173,8 +180,8 @@ func TestABrowserFollowsItsAccount(t *testing.T) {
 			b.set(settings.Roles.Decl, "guest", "admin") // so that the switch keeps an administrator
 			browser := b.enabledBrowser()
 			b.set(c.decl, c.user, c.value)
-			if enabled, _ := browser.Rights(); browser.Valid() != c.valid || c.valid && enabled != c.enabled {
-				b.t.Errorf("%s of %s set to %s: valid %t, enabled %t", c.decl.Key, c.user, c.value, browser.Valid(), enabled)
+			if enabled, _ := browser.Rights(); (browser.Context.Err() == nil) != c.valid || c.valid && enabled != c.enabled {
+				b.t.Errorf("%s of %s set to %s: ended by %v, enabled %t", c.decl.Key, c.user, c.value, browser.Context.Err(), enabled)
 			}
 		})
 	}
@@ -199,7 +206,7 @@ func TestRun(t *testing.T) {
 		"a warning, and an error": {[]string{gateway, address, "frobnicate"}, 0, []string{warning}, "frobnicate"},
 	} {
 		onSwitch(t, func(b bench) {
-			got, err := b.enabledBrowser().Run(b.t.Context(), c.lines, false)
+			got, err := b.run(b.enabledBrowser(), c.lines...)
 			b.must(err)
 			if len(got.Results) != c.results || !slices.Equal(got.Warnings, c.warnings) || (got.Error == "") != (c.err == "") || !strings.Contains(got.Error, c.err) {
 				b.t.Errorf("%s: got %q", name, got)
@@ -213,7 +220,7 @@ func TestRun(t *testing.T) {
 
 func TestATypoIsNoMatterOfPrivilege(t *testing.T) {
 	onSwitch(t, func(b bench) {
-		if got, err := b.browser("guest").Run(b.t.Context(), []string{"frobnicate"}, false); err != nil || !strings.Contains(got.Error, "frobnicate") {
+		if got, err := b.run(b.browser("guest"), "frobnicate"); err != nil || !strings.Contains(got.Error, "frobnicate") {
 			b.t.Errorf("got %q, %v", got, err)
 		}
 	})
@@ -223,7 +230,10 @@ func TestExportLeavesNoFile(t *testing.T) {
 	onSwitch(t, func(b bench) {
 		var name string
 		var content []byte
-		b.must(b.enabledBrowser().Export(b.t.Context(), "utilities counters export", func(file *os.File) {
+		request, err := b.enabledBrowser().Begin(b.t.Context())
+		b.must(err)
+		defer request.Close()
+		b.must(request.Export("utilities counters export", func(file *os.File) {
 			name = file.Name()
 			content, _ = io.ReadAll(file)
 		}))

@@ -12,7 +12,7 @@ import (
 	"isrsh/shell"
 )
 
-// askWho holds the dialogue of a Unix login, and fills in the user's name.
+// askWho holds the dialogue of a Unix login, and fills in the user's name and proof.
 func (s *Service) askWho(ctx context.Context, console *shell.Console, user *account.User) error {
 	const tries = 3
 	ctx, cancel := context.WithTimeoutCause(ctx, s.seconds(settings.LoginTimeout), errLoginTimeout)
@@ -32,7 +32,7 @@ func (s *Service) askWho(ctx context.Context, console *shell.Console, user *acco
 			}
 			return err
 		}
-		if s.CheckPassword(ctx, *user, password) == nil {
+		if user.Proof, err = s.prove(ctx, *user, password); err == nil {
 			return nil
 		}
 		fmt.Fprint(console, "Login incorrect\n\n")
@@ -43,15 +43,17 @@ func (s *Service) askWho(ctx context.Context, console *shell.Console, user *acco
 
 var errLoginTimeout = errors.New("the login timed out")
 
-// logIn serves one user at a terminal that has no login of its own.
-func (s *Service) logIn(ctx context.Context, console *shell.Console, user account.User) error {
+// logIn serves one user at a terminal that has no login of its own. Known is called once the password is accepted.
+func (s *Service) logIn(ctx context.Context, console *shell.Console, p *pacer, user account.User, known func()) error {
 	if err := s.askWho(ctx, console, &user); err != nil {
 		if !errors.Is(err, io.EOF) {
 			fmt.Fprintf(console, "\n%% closed: %v\n", err)
 		}
 		return err
 	}
-	return s.converse(ctx, s.guest(user), console)
+	defer user.Proof.Close()
+	known()
+	return s.converse(ctx, s.guest(user), console, p)
 }
 
 // serial serves one user after the other, until the line is hung up or Ctrl-D is the answer to the login prompt.
@@ -60,7 +62,7 @@ func (s *Service) serial(ctx context.Context, terminal shell.Terminal) error {
 	console := shell.NewConsole(terminal)
 	defer console.Close()
 	for ctx.Err() == nil {
-		if err := s.logIn(ctx, console, account.User{Via: "serial"}); errors.Is(err, io.EOF) {
+		if err := s.logIn(ctx, console, &pacer{}, account.User{Via: "serial"}, func() {}); errors.Is(err, io.EOF) {
 			return nil
 		}
 		fmt.Fprintln(console)

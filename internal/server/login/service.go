@@ -23,10 +23,13 @@ type Service struct {
 	device *device.Device
 	// turn is held by the local batch that is running.
 	turn chan struct{}
+	load *workload
 }
 
 // New returns the service for a switch.
-func New(d *device.Device) *Service { return &Service{device: d, turn: make(chan struct{}, 1)} }
+func New(d *device.Device) *Service {
+	return &Service{device: d, turn: make(chan struct{}, 1), load: newWorkload()}
+}
 
 func (s *Service) seconds(setting config.Setting[int]) time.Duration {
 	return time.Duration(setting.Get(s.device.Config.Config())) * time.Second
@@ -46,26 +49,39 @@ func (s *Service) guest(user account.User) commands.Login {
 	}
 }
 
-// admit lists a user for as long as work runs, which starts once the first sweep is over.
-func (s *Service) admit(who commands.Login, work func() error) error {
+// enter lists a user, and records that or the refusal.
+func (s *Service) enter(ctx context.Context, user account.User) (*account.Login, error) {
 	d := s.device
-	who.User.Since = d.Clock.Now().Truncate(time.Second)
-	leave, err := d.Users.Enter(who.User, settings.MaxLogins.Get(d.Config.Config()))
-	if err != nil {
-		d.Audit.AddAccess(who.User, "login", err)
-		return err
+	user.Since = d.Clock.Now().Truncate(time.Second)
+	login, err := d.Users.Enter(ctx, user)
+	if err != nil || user.Proof != nil {
+		d.Audit.AddAccess(user, "login", err)
 	}
-	defer leave()
-	if !who.Owner {
-		d.Audit.AddAccess(who.User, "login", nil)
-	}
-	_ = d.Ready() // routing show and the events tell of a failed sweep
-	return work()
+	return login, err
 }
 
+// admit lists a user for as long as work runs, which starts once the first sweep is over.
+func (s *Service) admit(ctx context.Context, who commands.Login, p *pacer, work func(context.Context, commands.Login) error) error {
+	login, err := s.enter(ctx, who.User)
+	if err != nil {
+		return err
+	}
+	defer login.Leave()
+	who.User, p.login = login.User, login
+	defer func() { p.login = nil }()
+	_ = s.device.Ready() // routing show and the events tell of a failed sweep
+	if err = work(login.Context, who); errors.Is(err, context.Canceled) && login.Context.Err() != nil && ctx.Err() == nil {
+		return ended{context.Cause(login.Context)}
+	}
+	return err
+}
+
+// ended is why someone else ended a login.
+type ended struct{ error }
+
 // converse runs an interactive session, and tells the user why it ends if that was not their doing.
-func (s *Service) converse(ctx context.Context, who commands.Login, console *shell.Console) error {
-	err := s.admit(who, func() error {
+func (s *Service) converse(ctx context.Context, who commands.Login, console *shell.Console, p *pacer) error {
+	err := s.admit(ctx, who, p, func(ctx context.Context, who commands.Login) error {
 		fmt.Fprint(console, commands.Banner(who))
 		return commands.NewSession(who).Interact(ctx, console)
 	})
@@ -73,9 +89,18 @@ func (s *Service) converse(ctx context.Context, who commands.Login, console *she
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(console, "\n% the switch is shutting down")
 	case err != nil:
-		fmt.Fprintf(console, "\n%% closed: %v\n", err)
+		fmt.Fprintf(console, "\n%% closed: %s\n", shell.Printable(err.Error()))
 	}
 	return err
+}
+
+// prove checks a password, and returns the proof on which logins may rest. The caller closes it.
+func (s *Service) prove(ctx context.Context, user account.User, password string) (*account.Proof, error) {
+	checked := s.device.Config.Config()
+	if err := s.CheckPassword(ctx, user, password); err != nil {
+		return nil, err
+	}
+	return s.device.Users.Prove(user, checked)
 }
 
 // CheckPassword records a failure, but not under a name that may be a mistyped password.

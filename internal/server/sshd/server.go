@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"isrsh/internal/account/share"
 )
 
 // Server says who gets in and what they get. All fields must be set.
@@ -15,8 +17,12 @@ type Server struct {
 	HostKeys []ssh.Signer
 	// Password and PublicKey return an error to refuse. PublicKey only says
 	// whether the key would do; that the client holds it is checked later.
-	Password  func(ctx context.Context, address, user, password string) error
+	Password  func(ctx context.Context, user, password string) error
 	PublicKey func(user string, key ssh.PublicKey) error
+	// LoggedIn may still refuse a client that has passed. Key is nil if it gave a password.
+	LoggedIn func(user string, key ssh.PublicKey) error
+	// Backlogs are the seats, among all connections, of sessions that were sent more than they have read.
+	Backlogs *share.Seats
 	// Timeouts returns how long a client has to log in, and how long it may then stay without a session; 0 is for ever.
 	Timeouts func() (login, idle time.Duration)
 	// Run serves a session and returns its exit status.
@@ -39,6 +45,9 @@ func (s *Server) Serve(ctx context.Context, conn net.Conn) {
 		return
 	}
 	go ssh.DiscardRequests(requests)
+	if key, _ := client.Permissions.ExtraData[provenKey{}].(ssh.PublicKey); s.LoggedIn(client.User(), key) != nil {
+		hangUp() // the channels end with the connection, and must be read until then
+	}
 
 	var running sync.WaitGroup
 	var mu sync.Mutex
@@ -58,6 +67,7 @@ func (s *Server) Serve(ctx context.Context, conn net.Conn) {
 	count(0)
 	for channel := range channels {
 		switch {
+		case ctx.Err() != nil:
 		case channel.ChannelType() != "session":
 			_ = channel.Reject(ssh.Prohibited, "this switch forwards nothing")
 		case count(0) >= maxSessions:
@@ -81,7 +91,7 @@ func (s *Server) config(ctx context.Context) *ssh.ServerConfig {
 	config := &ssh.ServerConfig{
 		ServerVersion: "SSH-2.0-isrsh",
 		PasswordCallback: func(client ssh.ConnMetadata, password []byte) (*ssh.Permissions, error) {
-			return &ssh.Permissions{}, s.Password(ctx, client.RemoteAddr().String(), client.User(), string(password))
+			return &ssh.Permissions{}, s.Password(ctx, client.User(), string(password))
 		},
 		PublicKeyCallback: func(client ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
 			return &ssh.Permissions{ExtraData: map[any]any{provenKey{}: key}}, s.PublicKey(client.User(), key)

@@ -2,23 +2,25 @@ package sshd
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"isrsh/internal/account/share"
 )
 
 // Session is a shell or a command that a client asked for.
 type Session struct {
-	User, Address string
-	// Key is nil if the client gave a password.
-	Key ssh.PublicKey
 	// Command is set if IsCommand is.
 	Command           string
 	IsCommand, HasPty bool
 
-	io.ReadWriter
+	io.Reader
+	io.Writer
 	Stderr io.Writer
 	// HangUp closes the whole connection, and so ends a write that the client does not take.
 	HangUp func()
@@ -37,12 +39,19 @@ func (s *Server) serveSession(ctx context.Context, client *ssh.ServerConn, opene
 	if err != nil {
 		return
 	}
-	session := &Session{
-		User: client.User(), Address: client.RemoteAddr().String(),
-		ReadWriter: channel, Stderr: channel.Stderr(), HangUp: func() { client.Close() },
-	}
-	session.Key, _ = client.Permissions.ExtraData[provenKey{}].(ssh.PublicKey)
 	ctx, cancel := context.WithCancel(ctx)
+	hangUp := func() { client.Close() }
+	in := newInput(func() *share.Seat { return s.Backlogs.Take(client.User(), maxBacklogs, hangUp) })
+	session := &Session{Reader: in, Writer: channel, Stderr: channel.Stderr(), HangUp: hangUp}
+	go func() { _, _ = io.Copy(io.Discard, channel.Stderr()) }() // a client may send on it too
+	go func() {
+		if !in.fill(channel) {
+			defer time.AfterFunc(time.Second, hangUp).Stop()
+			fmt.Fprintf(channel.Stderr(), "%% closed: more than %d sessions have been sent input far ahead of their commands\r\n", maxBacklogs)
+			hangUp()
+		}
+	}()
+	defer in.discard()
 	var running sync.WaitGroup
 	started := false
 	for request := range requests {
@@ -52,7 +61,9 @@ func (s *Server) serveSession(ctx context.Context, client *ssh.ServerConn, opene
 			cancel()
 		}
 		if starts {
-			started = true
+			if started = true; session.IsCommand {
+				in.discard()
+			}
 			running.Go(func() {
 				status := s.Run(ctx, session)
 				_, _ = channel.SendRequest("exit-status", false, ssh.Marshal(struct{ Status uint32 }{uint32(status)}))

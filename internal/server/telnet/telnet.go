@@ -12,6 +12,7 @@ import (
 // The commands.
 const (
 	endOfSub, brk, interrupt, areYouThere, eraseChar, eraseLine = 240, 243, 244, 246, 247, 248
+	noOperation                                                 = 241
 	startOfSub, will, wont, do, dont, iac                       = 250, 251, 252, 253, 254, 255
 )
 
@@ -148,6 +149,12 @@ func (c *Conn) atSubCommand(b byte) {
 	default:
 		c.atCommand(b)
 	}
+}
+
+// Probe sends a command without effect. To a client that has left, the second one fails.
+func (c *Conn) Probe() error {
+	_, err := c.stream.Write([]byte{iac, noOperation})
+	return err
 }
 
 // Write sends text. A CR must come in the same write as the LF behind it.

@@ -7,9 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"isrsh/internal/ib/mad"
@@ -32,11 +30,17 @@ func badRequest(format string, args ...any) error {
 
 func (s *server) loggedIn(handle apiHandler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		var err error = statusError{errors.New("log in first"), http.StatusUnauthorized}
+		var err error
 		if browser := s.sessions.find(r); browser != nil {
+			charge(r, browser.Name)
 			if err = handle(w, r, browser); err == nil {
 				return
 			}
+		}
+		if reason := s.sessions.whyEnded(r); reason != "" {
+			err = statusError{errors.New("log in first: " + reason), http.StatusUnauthorized}
+		} else if err == nil {
+			err = statusError{errors.New("log in first"), http.StatusUnauthorized}
 		}
 		status := http.StatusServiceUnavailable
 		if known, has := errors.AsType[statusError](err); has {
@@ -65,6 +69,11 @@ func allow(w http.ResponseWriter, more time.Duration) {
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(more))
 }
 
+// allowReading moves the deadline that would also cancel the request.
+func allowReading(w http.ResponseWriter, more time.Duration) {
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(more))
+}
+
 func decode(r *http.Request, into any) error {
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
@@ -77,14 +86,19 @@ func decode(r *http.Request, into any) error {
 func (s *server) session(w http.ResponseWriter, _ *http.Request, browser *login.Browser) error {
 	d := s.device
 	enabled, mayEnable := browser.Rights()
-	return reply(w, http.StatusOK, map[string]any{
-		"user": browser.User.Name, "enabled": enabled, "may_enable": mayEnable,
+	session := map[string]any{
+		"user": browser.Name, "enabled": enabled, "may_enable": mayEnable,
 		"name": d.Name(), "model": d.Identity().Model.String(), "fabric": d.FabricLabel(), "emulated": d.Emulator != nil, "live": d.IsLive(),
-	})
+	}
+	if lost := browser.LostEnable(); lost != nil && !enabled {
+		session["enable_lost"] = lost.Error()
+	}
+	return reply(w, http.StatusOK, session)
 }
 
 func (s *server) enable(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
 	var request struct{ Password string }
+	r.Body = http.MaxBytesReader(w, r.Body, maxPasswordBody)
 	if err := decode(r, &request); err != nil {
 		return err
 	}
@@ -94,40 +108,17 @@ func (s *server) enable(w http.ResponseWriter, r *http.Request, browser *login.B
 	return s.session(w, r, browser)
 }
 
-// longestRun leaves time for an image over a slow line.
-const longestRun = 30 * time.Minute
-
-func (s *server) commands(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
-	var request struct {
-		Commands []string
-		Text     bool
-	}
-	if err := decode(r, &request); err != nil {
-		return err
-	}
-	if len(request.Commands) == 0 || slices.ContainsFunc(request.Commands, func(line string) bool { return strings.ContainsAny(line, "\r\n\x00") }) {
-		return badRequest(`give "commands", a list with one line in each`)
-	}
-	// The deadline for reading would otherwise cancel the request.
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(longestRun))
-	outcome, err := browser.Run(r.Context(), request.Commands, request.Text)
-	switch {
-	case err != nil:
-		return err
-	case outcome.Error != "":
-		return reply(w, http.StatusUnprocessableEntity, outcome)
-	default:
-		return reply(w, http.StatusOK, outcome)
-	}
-}
-
 func (s *server) progress(w http.ResponseWriter, _ *http.Request, browser *login.Browser) error {
 	return reply(w, http.StatusOK, browser.Progress())
 }
 
-func (s *server) fabric(w http.ResponseWriter, r *http.Request, _ *login.Browser) error {
+func (s *server) fabric(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
+	_ = s.device.Ready() // a fabric whose sweep failed is worth a look too
+	return s.document(w, r, browser.Name, func() error { return s.sendMap(w, r) })
+}
+
+func (s *server) sendMap(w http.ResponseWriter, r *http.Request) error {
 	d := s.device
-	_ = d.Ready() // a fabric whose sweep failed is worth a look too
 	seen, err := d.View(r.Context())
 	if err != nil {
 		return err
@@ -160,8 +151,13 @@ func (s *server) history(w http.ResponseWriter, r *http.Request, _ *login.Browse
 
 func (s *server) download(command, contentType string) apiHandler {
 	return func(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(longestRun))
-		return browser.Export(r.Context(), command, func(file *os.File) {
+		allowReading(w, longestRun)
+		turn, err := browser.Begin(r.Context())
+		if err != nil {
+			return err
+		}
+		defer turn.Close()
+		return turn.Export(command, func(file *os.File) {
 			allow(w, longestRun)
 			w.Header().Set("Content-Type", contentType)
 			w.Header().Set("Content-Disposition", "attachment; filename="+path.Base(r.URL.Path))

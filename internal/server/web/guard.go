@@ -11,7 +11,9 @@ import (
 
 const (
 	maxBody = 1 << 20
-	policy  = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	// A request with a password may have to wait, and needs no turn to do so.
+	maxPasswordBody = 4 << 10
+	policy          = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 // guard stands before every route.

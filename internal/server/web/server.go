@@ -12,9 +12,8 @@ import (
 	"net/http"
 	"time"
 
-	"golang.org/x/net/netutil"
-
 	"isrsh/internal/account"
+	"isrsh/internal/account/share"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/device"
 	"isrsh/internal/server/login"
@@ -37,23 +36,29 @@ type server struct {
 	device   *device.Device
 	logins   *login.Service
 	sessions sessions
+	// documents are the turns of replies that grow with the fabric: the map and the metrics.
+	documents *share.Pool
 }
 
-const (
-	maxConnections = 1024
-	// timeout is how long a client may take to send a request or to read an answer.
-	timeout = 30 * time.Second
-)
+// timeout is how long a client may take to send a request or to read an answer.
+const timeout = 30 * time.Second
+
+func newServer(ctx context.Context, d *device.Device, logins *login.Service, options Options) *server {
+	const documentsEach, documentsInAll = 2, 6
+	s := &server{Options: options, device: d, logins: logins, documents: share.NewPool(documentsEach, documentsInAll)}
+	s.sessions.start(ctx, d)
+	return s
+}
 
 // Serve answers requests until ctx ends.
 func Serve(ctx context.Context, d *device.Device, logins *login.Service, listener net.Listener, options Options) {
-	s := &server{Options: options, device: d, logins: logins}
-	s.sessions.start(ctx, d)
+	s, open := newServer(ctx, d, logins, options), &connections{}
 	httpServer := &http.Server{
+		ConnContext: open.admit, ConnState: open.follow,
 		Handler: s.guard(s.routes()), BaseContext: func(net.Listener) context.Context { return ctx }, ErrorLog: log.New(io.Discard, "", 0),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: timeout, WriteTimeout: 2 * timeout, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 16 << 10,
 	}
-	if listener = netutil.LimitListener(listener, maxConnections); options.TLS != nil {
+	if options.TLS != nil {
 		listener = tls.NewListener(listener, options.TLS)
 	}
 	stopped := make(chan struct{})
@@ -76,7 +81,7 @@ func (s *server) routes() http.Handler {
 	routes.Handle("GET /static/", http.StripPrefix("/static/", http.FileServerFS(static)))
 	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
 		if s.sessions.find(r) == nil {
-			s.showLogin(w, http.StatusOK, "", "")
+			s.showLogin(w, http.StatusOK, "", s.sessions.whyEnded(r))
 		} else {
 			http.ServeFileFS(w, r, static, "app.html")
 		}
@@ -101,12 +106,37 @@ func (s *server) metrics() http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		name, password, given := r.BasicAuth()
 		user := account.User{Name: name, Via: "http", Address: r.RemoteAddr}
-		isOpen := settings.MetricsAccess.Get(s.device.Config.Config()) == settings.Open || s.sessions.find(r) != nil
-		if !isOpen && (!given || s.logins.CheckPassword(r.Context(), user, password) != nil) {
+		switch browser := s.sessions.find(r); {
+		case browser != nil:
+			name = browser.Name
+		case settings.MetricsAccess.Get(s.device.Config.Config()) == settings.Open:
+			name = account.Host(r.RemoteAddr)
+		case !given || s.logins.CheckPassword(r.Context(), user, password) != nil:
 			w.Header().Set("WWW-Authenticate", `Basic realm="isrsh", charset="UTF-8"`)
 			http.Error(w, "give the name and password of an account, or open this page with config security metrics-access set open", http.StatusUnauthorized)
 			return
 		}
-		metrics.ServeHTTP(w, r)
+		charge(r, name)
+		_ = s.document(w, r, name, func() error { // it fails only once the client has gone
+			metrics.ServeHTTP(w, r)
+			return nil
+		})
 	}
+}
+
+// document makes and sends a large reply in its holder's turn.
+func (s *server) document(w http.ResponseWriter, r *http.Request, holder string, send func() error) error {
+	allowReading(w, longestRun)
+	release, err := s.documents.Take(r.Context(), holder)
+	if err != nil {
+		return err
+	}
+	defer release()
+	done, err := s.logins.Work(r.Context(), holder)
+	if err != nil {
+		return err
+	}
+	defer done()
+	allow(w, 2*timeout)
+	return send()
 }

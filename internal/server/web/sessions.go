@@ -25,7 +25,12 @@ type sessions struct {
 
 	mu  sync.Mutex
 	all map[[sha256.Size]byte]*session
+	// ended says why logins were ended, for the next request that comes with their cookie.
+	ended map[[sha256.Size]byte]error
 }
+
+// maxEnded bounds those reasons, since most browsers never come back.
+const maxEnded = 20_000
 
 type session struct {
 	*login.Browser
@@ -33,7 +38,7 @@ type session struct {
 }
 
 func (s *sessions) start(ctx context.Context, d *device.Device) {
-	s.device, s.all = d, map[[sha256.Size]byte]*session{}
+	s.device, s.all, s.ended = d, map[[sha256.Size]byte]*session{}, map[[sha256.Size]byte]error{}
 	go func() {
 		for ticks := time.Tick(5 * time.Second); ctx.Err() == nil; {
 			select {
@@ -51,14 +56,33 @@ func (s *sessions) start(ctx context.Context, d *device.Device) {
 
 func (s *sessions) expire(key [sha256.Size]byte) {
 	idle := time.Duration(settings.IdleTimeout.Get(s.device.Config.Config())) * time.Second
-	if one := s.all[key]; one != nil && (!one.Valid() || time.Since(one.used) > longestSession || idle > 0 && time.Since(one.used) > idle) {
+	switch one := s.all[key]; {
+	case one == nil:
+	case one.Context.Err() != nil:
+		if len(s.ended) >= maxEnded {
+			clear(s.ended)
+		}
+		s.ended[key] = context.Cause(one.Context)
+		s.end(key)
+	case time.Since(one.used) > longestSession || idle > 0 && time.Since(one.used) > idle:
 		s.end(key)
 	}
 }
 
+// whyEnded returns "" unless someone else ended the request's login.
+func (s *sessions) whyEnded(r *http.Request) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := keyOf(r)
+	if s.expire(key); s.ended[key] == nil {
+		return ""
+	}
+	return s.ended[key].Error()
+}
+
 func (s *sessions) end(key [sha256.Size]byte) {
 	if one := s.all[key]; one != nil {
-		one.Close()
+		one.Leave()
 		delete(s.all, key)
 	}
 }
@@ -83,6 +107,7 @@ func (s *sessions) find(r *http.Request) *login.Browser {
 	}
 	if !r.URL.Query().Has("background") {
 		s.all[key].used = time.Now()
+		s.all[key].Touch()
 	}
 	return s.all[key].Browser
 }
@@ -110,6 +135,7 @@ func (s *server) showLogin(w http.ResponseWriter, status int, user, complaint st
 }
 
 func (s *server) logIn(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, maxPasswordBody)
 	user := account.User{Name: r.PostFormValue("username"), Via: "http", Address: r.RemoteAddr}
 	browser, err := s.logins.OpenBrowser(r.Context(), user, r.PostFormValue("password"))
 	if err != nil {

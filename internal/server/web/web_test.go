@@ -39,8 +39,7 @@ func onSwitch(t *testing.T, test func(*client)) {
 			t.Fatal(err)
 		}
 		defer d.Close()
-		s := &server{device: d, logins: login.New(d)}
-		s.sessions.start(t.Context(), d)
+		s := newServer(t.Context(), d, login.New(d), Options{})
 		test(&client{t: t, device: d, handler: s.guard(s.routes())})
 	})
 }

@@ -27,14 +27,14 @@ export async function get(route) {
   return value;
 }
 
-export const loadSession = async () => Object.assign(session, await get("session"));
+export const loadSession = async () => Object.assign(session, { enable_lost: "" }, await get("session"));
 
 /** Asks for the enable password if that would help. Resolves to whether privileged commands now work. */
 export async function enable() {
   if (session.enabled || !session.may_enable) return session.enabled;
   const password = h("input", { type: "password", name: "enable", autocomplete: "off", required: true, autofocus: true });
   const complaint = h("div");
-  const content = [h("p", null, "As in the shell, changes and diagnostics need the enable password."), h("label", null, "Enable password", password), complaint];
+  const content = [session.enable_lost && notice("bad", session.enable_lost), h("p", null, "As in the shell, changes and diagnostics need the enable password."), h("label", null, "Enable password", password), complaint];
   return ask("Enable", content, "Enable", async () => {
     const { status, value } = await request("enable", { password: password.value });
     if (status !== 200) return fill(complaint, notice("bad", value.error)) && false;
@@ -47,6 +47,7 @@ export async function enable() {
 /** Runs command lines from the privileged mode. Resolves to {results: [{command, result, text}], warnings, error}. */
 export async function run(commands) {
   let { status, value } = await request("commands", { commands, text: true });
+  if (status === 403) await loadSession();
   if (status === 403 && await enable()) ({ value } = await request("commands", { commands, text: true }));
   return { results: [], warnings: [], ...value };
 }
