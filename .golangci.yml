@@ -138,7 +138,7 @@ linters:
         update:
           files: ["**/internal/update/**", "!$test"]
           list-mode: lax
-          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/emulator, isrsh/internal/update]
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/account, isrsh/internal/emulator, isrsh/internal/update]
           deny:
             - {pkg: isrsh/, desc: updates know no manager}
         device:

@@ -1,15 +1,12 @@
 package commands
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"path"
 
 	"isrsh/internal/config"
-	"isrsh/internal/text/textfile"
-	"isrsh/internal/update/ftp"
 	"isrsh/shell"
 )
 
@@ -24,58 +21,6 @@ func backupCommands() []*shell.Command {
 	)
 }
 
-// depot is a file on the FTP server, or if there is no server, a local one.
-type depot struct {
-	call
-	server *ftp.Server
-	name   string
-}
-
-// depot returns the place that FILE or PATH names; in a folder, the file with the usual name.
-func (c call) depot(usual string) (depot, error) {
-	d := depot{call: c, name: cmp.Or(c.text("FILE"), c.text("PATH"))}
-	isFolder := c.Has("FILE") && c.Files.IsFolder(d.name)
-	if c.Has("PATH") {
-		server, err := ftp.ServerOf(c.Device.Config.Config())
-		if err != nil {
-			return d, fmt.Errorf("%w; for a local file, put the word file before its name", err)
-		}
-		if isFolder, err = server.IsFolder(c.Context(), d.name); err != nil {
-			return d, err
-		}
-		d.server = &server
-	}
-	if isFolder {
-		d.name = path.Join(d.name, usual)
-	}
-	return d, nil
-}
-
-func (d depot) put(fill func(io.Writer) error) error {
-	if d.server != nil {
-		return d.server.Put(d.Context(), d.name, fill)
-	}
-	if d.Files.Exists(d.name) {
-		if err := d.Confirm(d.name + " exists and will be replaced."); err != nil {
-			return err
-		}
-	}
-	return d.Files.WritePrivately(d.name, fill)
-}
-
-func (d depot) text() (text string, err error) {
-	read := func(r io.Reader) error {
-		text, err = textfile.Read(d.name, r, textfile.ListLimit)
-		return err
-	}
-	if d.server == nil {
-		err = d.Files.Read(d.name, read)
-	} else {
-		err = d.server.Get(d.Context(), d.name, textfile.ListLimit, func(r io.Reader, _ int64) error { return read(r) })
-	}
-	return text, err
-}
-
 const usualBackup = "isrsh-backup.toml"
 
 func exportConfig(c call) (shell.Result, error) {
@@ -83,23 +28,24 @@ func exportConfig(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := c.depot(usualBackup)
-	if err != nil {
-		return nil, err
-	}
-	if err := d.put(func(w io.Writer) error { _, err := w.Write(backup); return err }); err != nil {
-		return nil, err
-	}
-	return say(map[string]any{"file": d.name, "bytes": len(backup), "holds_secrets": true},
-		"Wrote %s. It holds the switch's secrets: password hashes, keys and communities.", d.name), nil
+	return c.export(usualBackup, func(ctx context.Context, d *depot) (shell.Result, error) {
+		if err := d.put(ctx, int64(len(backup)), func(w io.Writer) error { _, err := w.Write(backup); return err }); err != nil {
+			return nil, err
+		}
+		return d.written(map[string]any{"bytes": len(backup), "holds_secrets": true}, " It holds the switch's secrets: password hashes, keys and communities."), nil
+	})
 }
 
+// importConfig is no task: it changes all or nothing, and may have a question or a candidate of its login.
 func importConfig(c call) (shell.Result, error) {
-	d, err := c.depot(usualBackup)
+	d, err := c.depot()
+	if err == nil {
+		err = d.locate(c.Context(), usualBackup)
+	}
 	if err != nil {
 		return nil, err
 	}
-	text, err := d.text()
+	text, err := d.text(c.Context())
 	if err != nil {
 		return nil, err
 	}

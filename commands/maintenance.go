@@ -12,7 +12,7 @@ func maintenanceMode() *shell.Mode {
 
 // maintenanceCommands also work in the privileged mode, as on the real switch.
 func maintenanceCommands() []*shell.Command {
-	return slices.Concat(updateCommands(), backupCommands(), moduleCommands())
+	return slices.Concat(updateCommands(), backupCommands(), moduleCommands(), taskCommands())
 }
 
 // withMaintenance adds the mode and its commands to the privileged mode. It leaves the views to shareViews.

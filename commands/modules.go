@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,8 @@ import (
 	"slices"
 
 	"isrsh/internal/emulator/modules"
+	"isrsh/internal/emulator/service"
+	"isrsh/internal/update/task"
 	"isrsh/shell"
 	"isrsh/sm"
 )
@@ -76,10 +79,18 @@ func resetModule(c call) (shell.Result, error) {
 	if err := c.confirmOutage(bay, m, "reset"); err != nil {
 		return nil, err
 	}
-	if err := c.settle(sm.Light, func() error { return c.Device.Chassis.ResetModule(c.Context(), m.Name) }); err != nil {
+	var result shell.Result
+	chassis := c.Device.Chassis
+	err = c.settle(sm.Light, func() (err error) {
+		result, err = c.runTask(task.Service, func(ctx context.Context, _ *task.Task) (shell.Result, error) {
+			return say(map[string]any{"module": m.Name}, "%s was reset.", m.Name), chassis.ResetModule(ctx, m.Name)
+		})
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
-	return say(map[string]any{"module": m.Name}, "%s was reset.", m.Name), nil
+	return result, nil
 }
 
 func replaceModule(c call) (shell.Result, error) {
@@ -97,13 +108,19 @@ func replaceModule(c call) (shell.Result, error) {
 	if err := c.confirmOutage(bay, m, "replaced by a new one"); err != nil {
 		return nil, err
 	}
-	r, err := c.Device.Chassis.ReplaceModule(c.Context(), c.text("MODULE"), c.User.String())
-	if err != nil {
-		return nil, err
-	}
-	if r.Revision != 0 {
+	var r service.Replacement
+	chassis, name, author := c.Device.Chassis, c.text("MODULE"), c.User.String()
+	result, err := c.runTask(task.Service, func(ctx context.Context, _ *task.Task) (_ shell.Result, err error) {
+		r, err = chassis.ReplaceModule(ctx, name, author)
+		return showReplacement(r), err
+	})
+	if err == nil && r.Revision != 0 {
 		c.made, c.own[r.Revision] = r.Revision, true
 	}
+	return result, err
+}
+
+func showReplacement(r service.Replacement) shell.Result {
 	return show(r, func(w io.Writer) {
 		fmt.Fprintf(w, "%s was replaced.\n", r.Module)
 		for _, old := range slices.Sorted(maps.Keys(r.Successors)) {
@@ -112,7 +129,7 @@ func replaceModule(c call) (shell.Result, error) {
 		if r.Revision != 0 {
 			fmt.Fprintf(w, "Revision %d carries its settings over.\n", r.Revision)
 		}
-	}), nil
+	})
 }
 
 func failOver(c call) (shell.Result, error) {
@@ -127,8 +144,8 @@ func failOver(c call) (shell.Result, error) {
 	if err := c.Confirm(fmt.Sprintf("Management restarts on %s. The configuration and the routes stay, and the fabric goes on forwarding.", standby.Name)); err != nil {
 		return nil, err
 	}
-	if err := c.Device.Chassis.Failover(c.Context()); err != nil {
-		return nil, err
-	}
-	return say(map[string]any{"active": standby.Name}, "%s is active.", standby.Name), nil
+	chassis := c.Device.Chassis
+	return c.runTask(task.Service, func(ctx context.Context, _ *task.Task) (shell.Result, error) {
+		return say(map[string]any{"active": standby.Name}, "%s is active.", standby.Name), chassis.Failover(ctx)
+	})
 }

@@ -2,16 +2,18 @@ package commands
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/update"
 	"isrsh/internal/update/image"
+	"isrsh/internal/update/task"
 	"isrsh/shell"
 )
 
@@ -36,28 +38,31 @@ func updateCommands() []*shell.Command {
 
 func fetchImage(kind image.Kind) handler {
 	return func(c call) (shell.Result, error) {
-		from, err := c.Device.Updater.Update(c.Context(), kind, c.text("MODULE"), image.Request{Path: c.text("PATH"), Watch: c.Progress})
-		if err != nil {
-			return nil, err
-		}
-		shelf := c.Device.Updater.Images.Shelf(kind)
-		row, outlook := bankRowOf(kind, shelf, shelf.Next), "Give reload to activate it."
-		switch {
-		case !shelf.Waits() && !shelf.Unfinished:
-			outlook = "It is active already."
-		case len(shelf.Pending) > 0:
-			outlook = fmt.Sprintf("Give reload to flash %s, board by board.", count(len(c.boardsOf(shelf.Pending)), "board"))
-		}
-		return say(struct {
-			bankRow
-			Path string `json:"path"`
-		}{row, from}, "The %s %s from %s passed its check and is in bank %s. %s", kind, row.Version, from, row.Bank, outlook), nil
+		u, module, path := c.Device.Updater, c.text("MODULE"), c.text("PATH")
+		return c.runTask(task.Transfer, func(ctx context.Context, t *task.Task) (shell.Result, error) {
+			from, err := u.Update(ctx, kind, module, image.Request{Path: path, Watch: t.Meter})
+			if err != nil {
+				return nil, err
+			}
+			shelf := u.Images.Shelf(kind)
+			row, outlook := bankRowOf(u, kind, shelf, shelf.Next), "Give reload to activate it."
+			switch {
+			case !shelf.Waits() && !shelf.Unfinished:
+				outlook = "It is active already."
+			case len(shelf.Pending) > 0:
+				outlook = fmt.Sprintf("Give reload to flash %s, board by board.", count(len(boardsOf(u, shelf.Pending)), "board"))
+			}
+			return say(struct {
+				bankRow
+				Path string `json:"path"`
+			}{row, from}, "The %s %s from %s passed its check and is in bank %s. %s", kind, row.Version, from, row.Bank, outlook), nil
+		})
 	}
 }
 
 // boardsOf names the boards that some steps concern.
-func (c call) boardsOf(steps []image.Step) (names []string) {
-	for _, m := range c.Device.Chassis.Modules() {
+func boardsOf(u *update.Updater, steps []image.Step) (names []string) {
+	for _, m := range u.Chassis.Modules() {
 		if slices.ContainsFunc(m.Chips, func(chip mad.GUID) bool {
 			return slices.ContainsFunc(steps, func(s image.Step) bool { return s.Chip == chip })
 		}) {
@@ -78,12 +83,16 @@ type bankRow struct {
 	Note    string     `json:"note,omitempty"`
 }
 
-func bankRowOf(kind image.Kind, shelf image.Shelf, bank int) bankRow {
+func bankRowOf(u *update.Updater, kind image.Kind, shelf image.Shelf, bank int) bankRow {
 	b := shelf.Banks[bank]
 	row := bankRow{kind, image.BankName(bank), "idle", b.Version, b.Build, b.Date, b.SHA256, b.Fault}
 	switch {
 	case b.IsEmpty():
 		row.State = "empty"
+	case bank == shelf.Active && shelf.Unfinished && u.Flashing():
+		row.State = "flashing"
+	case bank == shelf.Active && shelf.Unfinished:
+		row.State = "incomplete"
 	case bank == shelf.Active:
 		row.State = "active"
 	case bank == shelf.Next:
@@ -97,17 +106,33 @@ func bankRowOf(kind image.Kind, shelf image.Shelf, bank int) bankRow {
 	return row
 }
 
+// firmwareNote names the boards that a bank's state does not hold for.
+func firmwareNote(u *update.Updater, shelf image.Shelf, bank int) string {
+	switch {
+	case bank == shelf.Next && len(shelf.Pending) > 0:
+		return "reload flashes " + strings.Join(boardsOf(u, shelf.Pending), " ")
+	case bank != shelf.Active:
+	case shelf.Unfinished && u.Flashing():
+		return "not yet on " + cmp.Or(strings.Join(u.Unflashed(), " "), "every board")
+	case shelf.Unfinished:
+		return "not on " + cmp.Or(strings.Join(u.Unflashed(), " "), "every board") + " yet; reload goes on"
+	case !shelf.Banks[bank].IsFactory():
+		if without := u.BoardsWithout(shelf.Running().Header); without != nil {
+			return "not on " + strings.Join(without, " ")
+		}
+	}
+	return ""
+}
+
 func showImages(c call) (shell.Result, error) {
 	var rows []bankRow
+	u := c.Device.Updater
 	for _, kind := range image.Kinds {
-		shelf := c.Device.Updater.Images.Shelf(kind)
+		shelf := u.Images.Shelf(kind)
 		for bank := range shelf.Banks {
-			row := bankRowOf(kind, shelf, bank)
-			switch {
-			case bank == shelf.Next && len(shelf.Pending) > 0:
-				row.Note = "reload flashes " + strings.Join(c.boardsOf(shelf.Pending), " ")
-			case bank == shelf.Active && shelf.Unfinished:
-				row.Note = "not on every board yet; reload goes on"
+			row := bankRowOf(u, kind, shelf, bank)
+			if kind == image.Firmware {
+				row.Note = cmp.Or(firmwareNote(u, shelf, bank), row.Note)
 			}
 			rows = append(rows, row)
 		}
@@ -136,7 +161,7 @@ func reload(c call) (shell.Result, error) {
 	if err := c.Confirm(consequence); err != nil {
 		return nil, err
 	}
-	return c.recount(func() error { return c.Device.Updater.Reload(c.Context()) })
+	return c.recount(c.Device.Updater.Reload)
 }
 
 func rollBackImage(c call) (shell.Result, error) {
@@ -147,38 +172,32 @@ func rollBackImage(c call) (shell.Result, error) {
 	if err := c.Confirm("An update that waits is withdrawn. Otherwise the idle bank becomes active: for software, management restarts.\nFor firmware: " + boardResets); err != nil {
 		return nil, err
 	}
-	return c.recount(func() error { return c.Device.Updater.RollBack(c.Context(), kinds) })
+	u := c.Device.Updater
+	return c.recount(func(ctx context.Context, report func(task.Progress)) error { return u.RollBack(ctx, kinds, report) })
 }
 
-// recount does some work on the images, and tells the events that came of it.
-func (c call) recount(work func() error) (shell.Result, error) {
-	var mu sync.Mutex
-	var heard []event.Event
-	cancel := c.Device.Events.Subscribe(func(e event.Event) {
-		mu.Lock()
-		defer mu.Unlock()
-		if e.Category == event.Reloaded.Category {
-			heard = append(heard, e)
+// recount does some work on the images as a task, and tells the events that came of it.
+func (c call) recount(work func(context.Context, func(task.Progress)) error) (shell.Result, error) {
+	u := c.Device.Updater
+	return c.runTask(task.Flash, func(ctx context.Context, t *task.Task) (shell.Result, error) {
+		var steps []string
+		cancel := u.Events.Subscribe(func(e event.Event) {
+			switch {
+			case e.Category != event.Reloaded.Category, e.Kind.ID == event.TaskStarted.ID, e.Kind.ID == event.TaskDone.ID, e.Kind.ID == event.TaskFailed.ID:
+			case e.Severity == event.Info:
+				steps = append(steps, e.Message)
+			default:
+				t.Warnf("%s", e.Message)
+			}
+		})
+		err := work(ctx, t.Report)
+		if cancel(); err != nil {
+			return nil, err
 		}
+		return show(map[string]any{"software": u.Software().Version, "steps": steps}, func(w io.Writer) {
+			for _, step := range steps {
+				fmt.Fprintf(w, "%s%s.\n", strings.ToUpper(step[:1]), step[1:])
+			}
+		}), nil
 	})
-	err := work()
-	cancel()
-	mu.Lock()
-	defer mu.Unlock()
-	var steps []string
-	for _, e := range heard {
-		if e.Severity == event.Info {
-			steps = append(steps, e.Message)
-		} else {
-			c.Warnf("%s", e.Message)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return show(map[string]any{"software": c.Device.Updater.Software().Version, "steps": steps}, func(w io.Writer) {
-		for _, step := range steps {
-			fmt.Fprintf(w, "%s%s.\n", strings.ToUpper(step[:1]), step[1:])
-		}
-	}), nil
 }

@@ -50,6 +50,7 @@ var nouns = map[string]string{
 	"syslog":            "Servers that get the events",
 	"system-name":       "The name of this switch",
 	"takeover":          "Let the manager run on a real fabric",
+	"tasks":             "Transfers, reloads and work on modules",
 	"terminal":          "This session's output",
 	"threshold":         "When a counter raises an alarm",
 	"up-down":           "Up toward the spine list, then down",

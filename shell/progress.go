@@ -8,6 +8,7 @@ import (
 
 // Progress returns a writer that counts bytes and draws a bar for them, at a terminal only.
 // Total is -1 if it is not known. The bar needs no escape sequence, only a carriage return.
+// For work that is counted elsewhere, the writer has a method Set(done int64).
 func (c *Call) Progress(label string, total int64) io.WriteCloser {
 	b := &bar{label: oneLine(label), total: total, tell: c.out.progress}
 	if console := c.out.console; console != nil && !console.terminal.Plain {
@@ -27,17 +28,22 @@ type bar struct {
 }
 
 func (b *bar) Write(p []byte) (int, error) {
-	if b.done += int64(len(p)); b.tell != nil {
+	b.Set(b.done + int64(len(p)))
+	return len(p), nil
+}
+
+// Set moves the bar.
+func (b *bar) Set(done int64) {
+	if b.done = done; b.tell != nil {
 		b.tell(b.label, b.done, b.total)
 	}
 	if b.out == nil {
-		return len(p), nil
+		return
 	}
 	if line := b.line(); line != b.shown {
 		b.shown = line
 		fmt.Fprint(b.out, "\r", line)
 	}
-	return len(p), nil
 }
 
 // line stays clear of the last column, where a terminal would wrap.

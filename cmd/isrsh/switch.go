@@ -20,6 +20,7 @@ import (
 	"isrsh/internal/store/files"
 	"isrsh/internal/store/state"
 	"isrsh/internal/text/textfile"
+	"isrsh/internal/update/task"
 )
 
 // switchFlags say which switch to start.
@@ -128,7 +129,13 @@ func withSwitch(ctx context.Context, folder *state.Folder, options device.Option
 	if d.Observes() && options.SMMode != nil && *options.SMMode {
 		remark(`warning: on a real fabric --sm enable has no effect; "config sm sm-info takeover" starts the manager`)
 	}
-	return errors.Join(use(d), d.Close())
+	err = use(d)
+	for _, t := range d.Tasks.List() {
+		if t.State == task.Running {
+			remark("waiting for task %d (%s), which would end with this process", t.ID, t.Command)
+		}
+	}
+	return errors.Join(err, d.Close())
 }
 
 // awaitFirstSweep warns of what is amiss. A switch whose sweep failed is still of use, to find out why.

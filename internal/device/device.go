@@ -24,6 +24,7 @@ import (
 	"isrsh/internal/port/dial"
 	"isrsh/internal/store/state"
 	"isrsh/internal/update"
+	"isrsh/internal/update/task"
 	"isrsh/sm"
 )
 
@@ -60,6 +61,7 @@ type Device struct {
 	PM      *pm.Manager
 	Chassis *service.Chassis
 	Updater *update.Updater
+	Tasks   *task.Runner
 	// Emulator is nil unless the fabric is emulated by this process.
 	Emulator  *emulator.Emulator
 	Listeners Listeners
@@ -86,7 +88,14 @@ type Device struct {
 func Open(ctx context.Context, options Options) (*Device, error) {
 	d := &Device{Folder: options.Folder}
 	d.views.mapped, d.control.override = options.NodeNames, options.SMMode
-	for _, start := range []func(context.Context, Options) error{d.openStores, d.openFabric, d.startSNMP, d.watchFolder, d.openChassis, d.openPM, d.startManager, d.watchPort, d.startPM, d.watchChassis} {
+	err := d.openStores(ctx, options)
+	if err == nil {
+		ctx, err = d.openTasks(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	for _, start := range []func(context.Context, Options) error{d.openFabric, d.startSNMP, d.watchFolder, d.openChassis, d.openPM, d.startManager, d.watchPort, d.startPM, d.watchChassis} {
 		if err := start(ctx, options); err != nil {
 			return nil, errors.Join(err, d.Close())
 		}
@@ -171,8 +180,11 @@ func (d *Device) runUntilClosed(ctx context.Context, run func(context.Context)) 
 // Ready returns once the first sweep is over, or the manager knows that it has none to make.
 func (d *Device) Ready() error { return d.ready() }
 
-// Close stops the switch.
+// Close stops the switch, once its tasks have ended.
 func (d *Device) Close() (err error) {
+	if d.Tasks != nil {
+		d.Tasks.Drain()
+	}
 	for _, closer := range slices.Backward(d.closers) {
 		if d.Events != nil {
 			d.Events.Flush() // a part that stops may be one that has yet to hear the last events

@@ -35,6 +35,12 @@ func writing(content []byte, err error) func(io.Writer) error {
 	}
 }
 
+func put(t *testing.T, to ftp.Server, name string, fill func(io.Writer) error) error {
+	t.Helper()
+	_, err := to.Put(t.Context(), name, fill)
+	return err
+}
+
 func TestPutAndGet(t *testing.T) {
 	t.Parallel()
 	withAndWithoutTLS(t, func(t *testing.T, s ftpServer) { //nolint:thelper // it is the test itself
@@ -43,7 +49,7 @@ func TestPutAndGet(t *testing.T) {
 		_, _ = rand.Read(large)
 		for _, content := range [][]byte{nil, large} {
 			var got []byte
-			err := errors.Join(client.Put(t.Context(), name, writing(content, nil)), client.Get(t.Context(), name, 4<<20, func(r io.Reader, _ int64) (err error) {
+			err := errors.Join(put(t, client, name, writing(content, nil)), client.Get(t.Context(), name, 4<<20, func(r io.Reader, _ int64) (err error) {
 				got, err = io.ReadAll(r)
 				return err
 			}))
@@ -51,11 +57,11 @@ func TestPutAndGet(t *testing.T) {
 				t.Fatalf("%d of %d bytes came back: %v", len(got), len(content), err)
 			}
 		}
-		wantAll(t, fmt.Sprint(client.Put(t.Context(), name, writing(large[:1<<20], errors.New("the source broke")))), "the source broke")
-		wantAll(t, fmt.Sprint(client.Put(t.Context(), "no/folder", writing(large, nil))), "cannot store no/folder: 550")
-		wantAll(t, fmt.Sprint(client.Put(t.Context(), "a\r\nDELE "+name, writing(nil, nil))), "control character")
+		wantAll(t, fmt.Sprint(put(t, client, name, writing(large[:1<<20], errors.New("the source broke")))), "the source broke")
+		wantAll(t, fmt.Sprint(put(t, client, "no/folder", writing(large, nil))), "cannot store no/folder: 550")
+		wantAll(t, fmt.Sprint(put(t, client, "a\r\nDELE "+name, writing(nil, nil))), "control character")
 		wantAll(t, fmt.Sprint(client.Get(t.Context(), name, 1000, nil)), "too large")
-		if left := must(client.List(t.Context(), "/")); !slices.Equal(left, []string{name}) || !bytes.Equal(must(os.ReadFile(filepath.Join(s.root, name))), large) {
+		if left := must(client.List(t.Context(), "/")); !slices.Equal(left, []string{name, name + ".1"}) || !bytes.Equal(must(os.ReadFile(filepath.Join(s.root, name))), large) {
 			t.Errorf("the failures spoilt the copy, or left drafts: %q", left)
 		}
 	})
@@ -73,7 +79,7 @@ func TestAFailedPutRenamesNothing(t *testing.T) {
 		"PASV is malformed":   {"EPSV": ftpReply("502 no"), "PASV": ftpReply("227 ) oops (")},
 	} {
 		script["RNFR"] = func(ftpTurn) { t.Errorf("%s: it was renamed", want) }
-		wantAll(t, fmt.Sprint(scriptedFTP(t, script).client().Put(t.Context(), "copy", writing(make([]byte, 1000), nil))), want)
+		wantAll(t, fmt.Sprint(put(t, scriptedFTP(t, script).client(), "copy", writing(make([]byte, 1000), nil))), want)
 	}
 }
 
@@ -85,7 +91,13 @@ func TestPutWhereRenamingReplacesNothing(t *testing.T) {
 		"STOR": func(t ftpTurn) {
 			t.transfer("226 done", func(data net.Conn) { stored[t.argument] = string(must(io.ReadAll(data))) })
 		},
-		"SIZE": func(t ftpTurn) { t.reply("213 %d", len(stored[t.argument])) },
+		"SIZE": func(t ftpTurn) {
+			if stored[t.argument] == "" {
+				t.reply("550 no such file")
+				return
+			}
+			t.reply("213 %d", len(stored[t.argument]))
+		},
 		"RNFR": func(t ftpTurn) { from = t.argument; t.reply("350 go on") },
 		"DELE": func(t ftpTurn) { delete(stored, t.argument); t.reply("250 gone") },
 		"RNTO": func(t ftpTurn) {
@@ -101,10 +113,10 @@ func TestPutWhereRenamingReplacesNothing(t *testing.T) {
 	for verb, act := range script {
 		script[verb] = func(t ftpTurn) { mu.Lock(); defer mu.Unlock(); act(t) }
 	}
-	err := scriptedFTP(t, script).client().Put(t.Context(), "copy", writing([]byte("newer"), nil))
+	err := put(t, scriptedFTP(t, script).client(), "copy", writing([]byte("newer"), nil))
 	mu.Lock()
 	defer mu.Unlock()
-	if err != nil || len(stored) != 1 || stored["copy"] != "newer" {
+	if err != nil || len(stored) != 2 || stored["copy.1"] != "old" || stored["copy"] != "newer" {
 		t.Errorf("%v: %q", err, stored)
 	}
 }

@@ -12,3 +12,10 @@ var (
 	BoardFlashed    = notice(1706, "board-flashed", Info, maintenance, "A board's chips were given other firmware and reset")
 	Reloaded        = notice(1707, "reloaded", Info, maintenance, "Management restarted, while the fabric went on forwarding")
 )
+
+// The events of the switch's tasks.
+var (
+	TaskStarted = notice(1708, "task-started", Info, maintenance, "A transfer, a reload or work on a module began")
+	TaskDone    = notice(1709, "task-done", Info, maintenance, "A task reached its end")
+	TaskFailed  = notice(1710, "task-failed", Warning, maintenance, "A task failed, was cancelled, or was cut off when the switch stopped")
+)

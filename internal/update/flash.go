@@ -9,6 +9,7 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/update/image"
+	"isrsh/internal/update/task"
 )
 
 func (u *Updater) boardsToFlash(module string) ([]modules.Module, error) {
@@ -59,38 +60,81 @@ func (u *Updater) steps(h image.Header, boards []modules.Module) (steps []image.
 	return steps
 }
 
-// flashBoards brings the chips in line with the active firmware bank, one board at a time.
-// Whatever stops it, the next reload goes on from there.
-func (u *Updater) flashBoards(ctx context.Context) error {
-	shelf := u.Images.Shelf(image.Firmware)
-	if !shelf.Unfinished {
-		return nil
+// BoardsWithout names the working boards with a chip that an image fits, and that does not have it.
+func (u *Updater) BoardsWithout(h image.Header) (names []string) {
+	for _, m := range u.Chassis.Modules() {
+		if m.IsBoard() && m.State == modules.OK && len(u.steps(h, []modules.Module{m})) > 0 {
+			names = append(names, m.Name)
+		}
 	}
-	finished := true
-	for _, board := range u.Chassis.Modules() {
-		due, version := map[mad.GUID]mad.Flash{}, mad.Firmware{}
+	return names
+}
+
+// dueBoard is a board whose chips have yet to follow the active firmware bank.
+type dueBoard struct {
+	modules.Module
+	chips   map[mad.GUID]mad.Flash
+	version mad.Firmware
+}
+
+func (u *Updater) dueBoards() (due []dueBoard) {
+	shelf := u.Images.Shelf(image.Firmware)
+	for _, m := range u.Chassis.Modules() {
+		board := dueBoard{Module: m, chips: map[mad.GUID]mad.Flash{}}
 		for _, step := range shelf.Applied {
-			if !slices.Contains(board.Chips, step.Chip) {
+			if !slices.Contains(m.Chips, step.Chip) {
 				continue
 			}
 			if now, _ := u.Chassis.Emulator.Hardware().Firmware(step.Chip); !now.Equal(step.To) {
-				due[step.Chip], version = step.To, step.To.Version
+				board.chips[step.Chip], board.version = step.To, step.To.Version
 			}
 		}
-		if len(due) == 0 {
-			continue
+		if len(board.chips) > 0 {
+			due = append(due, board)
 		}
-		if board.State != modules.OK {
-			u.Events.Add(event.UpdateFailed, fmt.Sprintf("%v is %s, and gets firmware %v at a reload once it works", board, board.State, version))
-			finished = false
-			continue
-		}
-		if err := u.Chassis.ResetBoard(ctx, board.Name, func() error { return u.Chassis.Emulator.Flash(due) }); err != nil {
-			return fmt.Errorf("flashing stopped at %v, and reload goes on from there: %w", board, err)
-		}
-		u.Events.Add(event.BoardFlashed, fmt.Sprintf("%v runs firmware %v", board, version), board.Chips...)
 	}
-	if !finished {
+	return due
+}
+
+// Unflashed names the boards that an unfinished flash has not reached.
+func (u *Updater) Unflashed() (names []string) {
+	for _, board := range u.dueBoards() {
+		names = append(names, board.Name)
+	}
+	return names
+}
+
+// Flashing reports whether a reload or rollback is at work on the boards.
+func (u *Updater) Flashing() bool { return u.flashing.Load() }
+
+// flashBoards brings the chips in line with the active firmware bank, one board at a time.
+// Whatever stops it, the next reload goes on from there.
+func (u *Updater) flashBoards(ctx context.Context, report func(task.Progress)) error {
+	if !u.Images.Shelf(image.Firmware).Unfinished {
+		return nil
+	}
+	u.flashing.Store(true)
+	defer u.flashing.Store(false)
+	due := u.dueBoards()
+	progress := task.Progress{Label: "flashing", Total: int64(len(due)), Unit: "boards"}
+	for _, board := range due {
+		report(progress)
+		if board.State != modules.OK {
+			u.Events.Add(event.UpdateFailed, fmt.Sprintf("%v is %s, and gets firmware %v at a reload once it works", board.Module, board.State, board.version))
+			continue
+		}
+		err := context.Cause(ctx)
+		if err == nil {
+			err = u.Chassis.ResetBoard(context.WithoutCancel(ctx), board.Name, func() error { return u.Chassis.Emulator.Flash(board.chips) })
+		}
+		if err != nil {
+			return fmt.Errorf("flashing stopped at %v, and reload goes on from there: %w", board.Module, err)
+		}
+		u.Events.Add(event.BoardFlashed, fmt.Sprintf("%v runs firmware %v", board.Module, board.version), board.Chips...)
+		progress.Done++
+		report(progress)
+	}
+	if progress.Done < progress.Total {
 		return nil
 	}
 	return u.Images.Finish()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"isrsh/internal/config"
 	"isrsh/internal/emulator/modules"
@@ -13,6 +14,7 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/update/ftp"
 	"isrsh/internal/update/image"
+	"isrsh/internal/update/task"
 )
 
 // Updater updates one switch.
@@ -25,6 +27,7 @@ type Updater struct {
 	Live bool
 
 	maintaining sync.Mutex
+	flashing    atomic.Bool
 }
 
 // Software is a release of the switch's software.
@@ -71,28 +74,28 @@ func (u *Updater) Update(ctx context.Context, kind image.Kind, module string, re
 // maintain lets one update, rollback or reload through at a time.
 func (u *Updater) maintain(work func() error) error {
 	if !u.maintaining.TryLock() {
-		return errors.New("another update, rollback or reload is under way")
+		return errors.New("another update, rollback or reload is under way: see tasks show")
 	}
 	defer u.maintaining.Unlock()
 	return work()
 }
 
 // Reload restarts management with the images that wait in the banks. The fabric goes on forwarding, and logins stay.
-func (u *Updater) Reload(ctx context.Context) error {
+func (u *Updater) Reload(ctx context.Context, report func(task.Progress)) error {
 	return u.maintain(func() error {
 		if err := u.Images.Boot(image.Kinds); err != nil {
 			return err
 		}
-		return errors.Join(u.flashBoards(ctx), u.Chassis.Management.Restart(ctx))
+		return errors.Join(u.flashBoards(ctx, report), u.Chassis.Management.Restart(ctx))
 	})
 }
 
 // RollBack goes back to the earlier image of some kinds, or takes back the latest step if none is given.
-func (u *Updater) RollBack(ctx context.Context, kinds []image.Kind) error {
+func (u *Updater) RollBack(ctx context.Context, kinds []image.Kind, report func(task.Progress)) error {
 	return u.maintain(func() error {
 		turned, err := u.Images.Rollback(kinds)
 		if slices.Contains(turned, image.Firmware) && err == nil {
-			err = u.flashBoards(ctx)
+			err = u.flashBoards(ctx, report)
 		}
 		if slices.Contains(turned, image.Software) {
 			err = errors.Join(err, u.Chassis.Management.Restart(ctx))

@@ -108,10 +108,6 @@ func (s *server) enable(w http.ResponseWriter, r *http.Request, browser *login.B
 	return s.session(w, r, browser)
 }
 
-func (s *server) progress(w http.ResponseWriter, _ *http.Request, browser *login.Browser) error {
-	return reply(w, http.StatusOK, browser.Progress())
-}
-
 func (s *server) fabric(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
 	_ = s.device.Ready() // a fabric whose sweep failed is worth a look too
 	return s.document(w, r, browser.Name, func() error { return s.sendMap(w, r) })

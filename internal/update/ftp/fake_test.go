@@ -23,7 +23,9 @@ type fake struct {
 	replies map[string]string
 	// noOverwrite refuses to rename over an existing file.
 	noOverwrite bool
-	tls         *tls.Config
+	// refusesDrafts renames any file but an upload.
+	refusesDrafts bool
+	tls           *tls.Config
 
 	mu    sync.Mutex
 	files map[string]string
@@ -141,7 +143,7 @@ func (s *fakeSession) answer(verb, name string) string {
 		s.renaming = name
 		return "350 and the new name"
 	case "RNTO":
-		if exists && s.noOverwrite {
+		if exists && s.noOverwrite || s.refusesDrafts && strings.HasSuffix(s.renaming, ".part") {
 			return "553 it exists"
 		}
 		s.change(func(files map[string]string) {

@@ -111,7 +111,7 @@ func TestPutLeavesTheNewCopyOrTheOld(t *testing.T) {
 		"empty":                  {fill: write(""), want: ""},
 		"size untold":            {replies: replies{"SIZE": "502 no"}, fill: write("new"), want: "new"},
 		"no rename over a file":  {noOverwrite: true, fill: write("new"), want: "new"},
-		"no rename at all":       {replies: replies{"RNTO": "553 no"}, fill: write("new"), want: "old", err: "cannot rename the new copy to backup: 553 no"},
+		"no rename at all":       {replies: replies{"RNTO": "553 no"}, fill: write("new"), want: "old", err: "cannot rename backup to backup.1: 553 no; no file was changed"},
 		"refused":                {replies: replies{"STOR": "553 read-only"}, fill: write(large), want: "old", err: "cannot store backup: 553 read-only"},
 		"disk full":              {replies: replies{"done": "552 full"}, fill: write("new"), want: "old", err: "cannot store backup: 552 full"},
 		"stored short":           {replies: replies{"SIZE": "213 2"}, fill: write("new"), want: "old", err: "has 2 of 3 bytes"},
@@ -119,14 +119,57 @@ func TestPutLeavesTheNewCopyOrTheOld(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := &fake{files: map[string]string{"backup": "old"}, replies: c.replies, noOverwrite: c.noOverwrite}
-			checkError(t, f.start(t).Put(t.Context(), "backup", c.fill), c.err)
+			_, err := f.start(t).Put(t.Context(), "backup", c.fill)
+			checkError(t, err, c.err)
 			files := f.stored()
 			if got, exists := files["backup"]; !exists || got != c.want {
 				t.Errorf("the file holds %.20q, want %.20q", got, c.want)
 			}
 			// The draft of a failure goes only if that takes under two seconds, which a test cannot count on.
-			if c.err == "" && len(files) != 1 {
+			if c.err == "" && (len(files) != 2 || files["backup.1"] != "old") {
 				t.Errorf("the server has %q", slices.Sorted(maps.Keys(files)))
+			}
+		})
+	}
+}
+
+func TestPutKeepsEarlierCopies(t *testing.T) {
+	// A row has the content of NAME, NAME.1 and so on, a letter for each, and a dash for no file.
+	for name, c := range map[string]struct {
+		replies       replies
+		refusesDrafts bool
+		before, after string
+		want          Replaced
+		err           string
+	}{
+		"nothing there":    {before: "-b", after: "Nb"},
+		"one":              {before: "a", after: "Na", want: Replaced{Kept: "f.1"}},
+		"up to a gap":      {before: "ab-d", after: "Nabd", want: Replaced{Kept: "f.1", Moved: 1}},
+		"size untold":      {replies: replies{"SIZE": "502 no"}, before: "abc", after: "Nabc", want: Replaced{Kept: "f.1", Moved: 2}},
+		"size forbidden":   {replies: replies{"SIZE": "550 no"}, before: "ab", after: "Nab", want: Replaced{Kept: "f.1", Moved: 1}},
+		"the last number":  {before: "abcdefghi", after: "Nabcdefghi", want: Replaced{Kept: "f.1", Moved: 8}},
+		"no number left":   {before: "abcdefghijk", after: "Nabcdefghik", want: Replaced{Kept: "f.1", Moved: 8, Dropped: "f.9"}},
+		"no rename":        {replies: replies{"RNFR": "550 no"}, before: "ab", after: "ab", err: "no file was changed"},
+		"nor a size":       {replies: replies{"RNFR": "550 no", "SIZE": "502 no"}, before: "ab", after: "ab", err: "no file was changed"},
+		"last one refused": {refusesDrafts: true, before: "abcdefghij", after: "abcdefghij", err: "cannot rename the new copy to f"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			filesOf := func(row string) map[string]string {
+				files := map[string]string{}
+				for i, letter := range row {
+					if letter != '-' {
+						files[strings.TrimSuffix(fmt.Sprint("f.", i), ".0")] = string(letter)
+					}
+				}
+				return files
+			}
+			f := &fake{files: filesOf(c.before), replies: c.replies, refusesDrafts: c.refusesDrafts}
+			got, err := f.start(t).Put(t.Context(), "f", write("N"))
+			checkError(t, err, c.err)
+			files := f.stored()
+			maps.DeleteFunc(files, func(name, _ string) bool { return err != nil && strings.HasSuffix(name, ".part") })
+			if got != c.want || !maps.Equal(files, filesOf(c.after)) {
+				t.Errorf("got %+v and %v", got, files)
 			}
 		})
 	}
@@ -216,7 +259,8 @@ func TestTLS(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := (&fake{files: map[string]string{}, tls: c.tls}).start(t)
 			s.secure, s.fingerprint = true, c.fingerprint
-			checkError(t, s.Put(t.Context(), "backup", write("settings")), c.err)
+			_, err := s.Put(t.Context(), "backup", write("settings"))
+			checkError(t, err, c.err)
 			content, _, err := fetch(t.Context(), s, "backup", 99)
 			checkError(t, err, c.err)
 			if c.err == "" && content != "settings" {

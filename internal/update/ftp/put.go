@@ -10,28 +10,37 @@ import (
 	"time"
 )
 
-// Put stores what fill writes. That goes under a temporary name, and takes the
-// file's place only once it is all there, so a failure spoils no earlier copy.
-func (s Server) Put(ctx context.Context, name string, fill func(io.Writer) error) error {
+// Put stores what fill writes. That goes under a temporary name, and takes its own
+// only once it is all there. A file of that name is kept, as NAME.1.
+func (s Server) Put(ctx context.Context, name string, fill func(io.Writer) error) (r Replaced, err error) {
+	// Ctx may end the upload, but not the renames, between which the name stands for nothing.
+	steady, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer hangUp()
+	detach := context.AfterFunc(ctx, hangUp)
+	defer detach()
 	draft, begun := name+"."+rand.Text()[:8]+".part", false
-	err := s.session(ctx, name, func(c *connection) error {
+	err = s.session(steady, name, func(c *connection) error {
 		begun = true
 		sent, err := c.upload(name, draft, fill)
 		if err != nil {
 			return err
 		}
-		switch stored, err := c.size(draft); {
+		stored, err := c.size(draft)
+		switch {
 		case err != nil:
 			return err
 		case stored >= 0 && stored != sent:
 			return c.failed("storing "+name, fmt.Errorf("the server reports it complete, but has %d of %d bytes", stored, sent))
+		case !detach():
+			return ctx.Err()
 		}
-		return c.replace(draft, name)
+		r, err = c.replace(draft, name, stored >= 0)
+		return err
 	})
 	if err != nil && begun {
 		s.discard(ctx, draft)
 	}
-	return err
+	return r, err
 }
 
 // discard logs in anew, since the login that failed may be beyond use. A draft that stays does no harm.
@@ -77,23 +86,4 @@ func (c *counter) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
 	c.n += int64(n)
 	return n, err
-}
-
-// replace also copes with a server that renames nothing over an existing file.
-func (c *connection) replace(draft, name string) error {
-	err := c.Rename(draft, name)
-	if err == nil {
-		return nil
-	}
-	aside := draft + ".old"
-	if size, _ := c.size(name); refused(err) && size >= 0 && c.Rename(name, aside) == nil {
-		if err = c.Rename(draft, name); err == nil {
-			_ = c.Delete(aside) // one that stays does no harm
-			return nil
-		}
-		if c.Rename(aside, name) != nil {
-			return c.failed(fmt.Sprintf("the earlier copy is now %s; cannot rename the new one to %s", aside, name), err)
-		}
-	}
-	return c.failed("cannot rename the new copy to "+name, err)
 }

@@ -13,6 +13,8 @@ type change struct {
 	store *Store
 	record
 	events []event.Event
+	// silent marks a change that must be stored even if it has no event.
+	silent bool
 }
 
 func (s *Store) begin() *change { return &change{store: s, record: *s.current.Load()} }
@@ -22,7 +24,7 @@ func (c *change) tell(kind event.Kind, format string, args ...any) {
 }
 
 func (c *change) commit() error {
-	if len(c.events) == 0 {
+	if len(c.events) == 0 && !c.silent {
 		return nil
 	}
 	if err := c.store.commit(c.record); err != nil {
@@ -52,14 +54,29 @@ func (s *Store) Boot(kinds []Kind) error {
 		}
 		shelf.activate()
 		activated = append(activated, kind)
-		c.tell(event.ImageActivated, "%s %s in bank %s is active", kind, next.Version, BankName(shelf.Active))
+		if !shelf.Unfinished { // otherwise Finish tells, once the chips have it
+			c.tellActive(kind)
+		}
 	}
 	if activated != nil {
-		c.Latest = activated
+		c.Latest, c.silent = activated, true
 	}
 	if !slices.Contains(activated, Software) {
 		c.checkSoftware()
 	}
+	return c.commit()
+}
+
+func (c *change) tellActive(kind Kind) {
+	shelf := c.shelf(kind)
+	c.tell(event.ImageActivated, "%s %s in bank %s is active", kind, shelf.Running().Version, BankName(shelf.Active))
+}
+
+// Finish notes that every chip has followed the active firmware bank.
+func (s *Store) Finish() error {
+	c := s.begin()
+	c.Firmware.Unfinished = false
+	c.tellActive(Firmware)
 	return c.commit()
 }
 
@@ -114,7 +131,11 @@ func (s *Store) Rollback(kinds []Kind) (turned []Kind, err error) {
 		shelf.activate()
 		turned = append(turned, kind)
 		c.Latest = turned
-		c.tell(event.ImageRolledBack, "%s is back from %s to %s in bank %s", kind, left, shelf.Running().Version, BankName(shelf.Active))
+		verb := "is"
+		if shelf.Unfinished {
+			verb = "goes"
+		}
+		c.tell(event.ImageRolledBack, "%s %s back from %s to %s in bank %s", kind, verb, left, shelf.Running().Version, BankName(shelf.Active))
 	}
 	return turned, c.commit()
 }

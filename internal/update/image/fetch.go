@@ -20,7 +20,7 @@ type Request struct {
 	Path   string
 	Accept func(Header) error
 	// Watch returns a writer that is shown the bytes as they arrive. Size is -1 if it is not known.
-	Watch func(name string, size int64) io.WriteCloser
+	Watch func(name string, size int64) io.Writer
 }
 
 // fetch copies an image to w, and checks it on the way.
@@ -34,7 +34,6 @@ func (r Request) fetch(ctx context.Context, w io.Writer) (fetched Image, name st
 	}
 	err = r.Server.Get(ctx, name, maxFile, func(in io.Reader, size int64) error {
 		watcher := r.Watch(path.Base(name), size)
-		defer watcher.Close()
 		if fetched, err = Read(io.TeeReader(in, io.MultiWriter(w, watcher)), r.Accept); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}

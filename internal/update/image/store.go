@@ -1,6 +1,7 @@
 package image
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -102,19 +103,15 @@ func (s *Store) Update(ctx context.Context, kind Kind, request Request, plan fun
 		r.shelf(kind).stage(bank, plan(bank.Header))
 		err = s.commit(r)
 	}
+	if errors.Is(err, context.Canceled) {
+		err = cmp.Or(context.Cause(ctx), err)
+	}
 	if err != nil {
 		s.events.Add(event.UpdateFailed, fmt.Sprintf("the update of the %s failed: %v", kind, err))
 		return "", err
 	}
 	s.events.Add(event.ImageStored, fmt.Sprintf("%s %s from %s is in bank %s", kind, bank.Version, from, BankName(r.shelf(kind).Next)))
 	return from, nil
-}
-
-// Finish notes that every chip has followed the active firmware bank.
-func (s *Store) Finish() error {
-	r := *s.current.Load()
-	r.Firmware.Unfinished = false
-	return s.commit(r)
 }
 
 // check reads a bank's file anew, and notes in the bank what is wrong with it.

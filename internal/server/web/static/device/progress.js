@@ -1,11 +1,13 @@
 // A form whose command is a transfer, with a bar that follows it.
-import { get } from "../api.js";
+import { get, session } from "../api.js";
 import { fill, h } from "../dom.js";
 import { commandForm } from "../form.js";
 
 const pause = () => new Promise((resolve) => setTimeout(resolve, 250));
 
 const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
+
+const ownTransfer = (progress) => (progress?.unit === "bytes" && progress.user === session.user ? progress : null);
 
 export function transferForm(options, signal) {
   const [bar, words] = [h("progress", { "aria-label": "Transfer" }), h("span", { class: "muted" })];
@@ -23,7 +25,7 @@ export function transferForm(options, signal) {
     try {
       for (await pause(); form.ariaBusy && !signal.aborted; await pause()) {
         // While a dialog asks, nothing runs yet.
-        if (!document.querySelector("dialog[open]")) draw(await get("progress"));
+        if (!document.querySelector("dialog[open]")) draw(ownTransfer(await get("progress")));
       }
     } finally {
       meter.hidden = true;

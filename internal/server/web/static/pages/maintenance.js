@@ -3,6 +3,7 @@ import { live, quote, show } from "../api.js";
 import { actions, failoverButton } from "../device/actions.js";
 import { column } from "../device/forms.js";
 import { transferForm } from "../device/progress.js";
+import { taskTable } from "../device/tasks.js";
 import { card, h, notice, refill, status, when } from "../dom.js";
 import { downloadButton, hint } from "../fabric/parts.js";
 import { actionButton } from "../form.js";
@@ -63,6 +64,7 @@ export default async function maintenancePage(main, parameters, signal) {
     refill(restarts, restartButtons([management.smb1, management.smb2].includes("standby")));
   });
   main.append(
+    h("div", { class: "tasks" }, card("Tasks", await taskTable(signal))),
     h("div", { class: "cards" },
       h("div", null, card("Images", images), card("Update", server, updateForm(signal)),
         card("Logs", hint("One archive of the logs, alarms, counters, topology and routes, with no secrets."), downloadButton("Download logs.tar.gz", "logs.tar.gz"))),
