@@ -13,10 +13,10 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// haltingFTP sends the first 1,000 bytes of an image, and the rest each time that it is let.
-func haltingFTP(t *testing.T) (ftp ftpServer, proceed chan<- struct{}) {
+// haltingFTP sends the first 1,000 bytes of an image, and the rest once proceed is called.
+func haltingFTP(t *testing.T) (ftp ftpServer, proceed func()) {
 	t.Helper()
-	image, let := must(os.ReadFile(ftpServer{root: t.TempDir()}.image(t, "new.img", software9024+"3.5.0", 2000))), make(chan struct{}, 1)
+	image, let := must(os.ReadFile(ftpServer{root: t.TempDir()}.image(t, "new.img", software9024+"3.5.0", 2000))), make(chan struct{})
 	return scriptedFTP(t, ftpScript{"SIZE": ftpReply(fmt.Sprint("213 ", len(image))), "RETR": func(turn ftpTurn) {
 		turn.transfer("226 done", func(data net.Conn) {
 			_, _ = data.Write(image[:1000])
@@ -26,7 +26,7 @@ func haltingFTP(t *testing.T) (ftp ftpServer, proceed chan<- struct{}) {
 			case <-t.Context().Done():
 			}
 		})
-	}}), let
+	}}), func() { close(let) }
 }
 
 func TestATransferBelongsToTheSwitch(t *testing.T) {
@@ -51,11 +51,13 @@ func TestATransferBelongsToTheSwitch(t *testing.T) {
 
 	begin().stop(os.Kill)
 	guest.want(http.StatusOK, "new.img, 1000 of", commandsRoute, commandsBody("tasks show"))
-	proceed <- struct{}{}
+	proceed()
 	guest.want(http.StatusOK, "passed its check", commandsRoute, commandsBody("tasks wait"))
 	guest.want(http.StatusOK, "null", "/api/v1/progress", "")
 	wantAll(t, s.run("logs audit-log show; events show"), "task 2 (update software new.img): done", "task-done")
 
+	ftp, _ = haltingFTP(t)
+	s.run(ftp.login())
 	begin()
 	s.stop(os.Kill)
 	wantAll(t, isrsh(t, "--state", s.state, "-c", "enable; logs audit-log show; events show"), "task 3 (update software new.img): cut off", "task-failed")
@@ -79,7 +81,7 @@ func TestWithoutADaemon(t *testing.T) {
 	console.send("update software new.img\r").expect("%")
 	wantAll(t, console.send("\x03").expect("# "), "task 2 goes on")
 	console.send("end\r").expect("waiting for task 2")
-	proceed <- struct{}{}
+	proceed()
 	console.expectClose()
 	wantAll(t, s.run("images show"), "software  B     next")
 }
@@ -97,7 +99,7 @@ func TestThePageShowsATaskAfterARefresh(t *testing.T) {
 	b.sees(".tasks .transfer", "new.img")
 	b.do("refreshing", chromedp.Reload())
 	b.sees(".tasks .transfer", "new.img")
-	proceed <- struct{}{}
+	proceed()
 	b.sees(".tasks", "passed its check")
 }
 
