@@ -51,6 +51,24 @@ func BenchmarkLoad(b *testing.B) {
 	}
 }
 
+// BenchmarkRefusal gives one topology over and over, to 300 MiB.
+func BenchmarkRefusal(b *testing.B) {
+	once := string(must(os.ReadFile(generated(b, "fattree3 36"))))
+	text := strings.Repeat(once, 300<<20/len(once))
+	for name, fabric := range map[string]string{"file": writeFile(b, "large.net", text), "pipe": "-"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				command := isrshCommand(b, "--fabric", fabric, "-c", "")
+				command.Stdin = strings.NewReader(text)
+				o := weigh(b, finish, command)
+				wantAll(b, o.stderr, "larger than the limit of 256 MiB")
+				b.ReportMetric(o.took.Seconds(), "s")
+				b.ReportMetric(o.peakMiB, "MiB")
+			}
+		})
+	}
+}
+
 // BenchmarkPingAll times the whole process: all 82,944 pairs of an ISR 9288, ten pings each.
 func BenchmarkPingAll(b *testing.B) {
 	for b.Loop() {

@@ -50,6 +50,9 @@ func Load(from files.Files, folder string) (t *Tables, warnings []textfile.Note,
 	if !from.Exists(ports) {
 		return nil, nil, fmt.Errorf("%s: is a folder, but not one from fabric capture: it has no %s", folder, PortsFile)
 	}
+	if err := from.Read(ports, func(r io.Reader) error { return countPorts(ports, r, maxPortTables) }); err != nil {
+		return nil, nil, err
+	}
 	if err := from.Read(ports, func(r io.Reader) error { return t.readPorts(ports, r) }); err != nil {
 		return nil, nil, err
 	}
@@ -62,7 +65,7 @@ func Load(from files.Files, folder string) (t *Tables, warnings []textfile.Note,
 
 // LoadRoutes reads forwarding tables from a file, or from all files in a folder that hold some.
 func LoadRoutes(from files.Files, name string) (t *Tables, warnings []textfile.Note, err error) {
-	t = &Tables{Routes: topofile.Tables{}}
+	var reader topofile.TableReader
 	names := []string{name}
 	if entries, notFolder := from.List(name); notFolder == nil {
 		names, err = nil, fmt.Errorf("%s: is an empty folder", name)
@@ -72,14 +75,18 @@ func LoadRoutes(from files.Files, name string) (t *Tables, warnings []textfile.N
 	}
 	for _, file := range names {
 		err = from.Read(file, func(r io.Reader) error {
-			more, err := t.Routes.Read(file, r)
+			more, err := reader.Read(file, r)
 			warnings = append(warnings, more...)
 			return err
 		})
+		if reader.Overflowed() {
+			return nil, nil, err
+		}
 		if err != nil && len(names) > 1 {
 			warnings = append(warnings, textfile.Note{File: name, Text: "left out: " + err.Error()})
 		}
 	}
+	t = &Tables{Routes: reader.Tables()}
 	if len(t.Routes) == 0 || len(names) == 1 && err != nil {
 		return nil, nil, err
 	}
@@ -88,6 +95,22 @@ func LoadRoutes(from files.Files, name string) (t *Tables, warnings []textfile.N
 
 // maxPortTables is eight for each port of the largest fabric.
 const maxPortTables = 8 << 20
+
+// countPorts refuses too many tables before any is held.
+func countPorts(name string, r io.Reader, limit int) error {
+	lines, tables := textfile.NewScanner(name, r), -1 // one line gives the format
+	for lines.Scan() {
+		number, line := lines.Line()
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		if tables++; tables > limit {
+			return textfile.Note{File: name, Line: number, Text: fmt.Sprintf("more than the limit of %d tables", limit)}
+		}
+		lines.Yielded()
+	}
+	return lines.Err()
+}
 
 func (t *Tables) readPorts(name string, r io.Reader) error {
 	lines, versioned := textfile.NewScanner(name, r), false
@@ -102,8 +125,6 @@ func (t *Tables) readPorts(name string, r io.Reader) error {
 			} else if words[1] != strconv.Itoa(format) {
 				err = fmt.Errorf("format %s was written by a newer isrsh; this one reads format %d", words[1], format)
 			}
-		case len(t.Ports) == maxPortTables:
-			err = fmt.Errorf("more than the limit of %d tables", maxPortTables)
 		default:
 			var table PortTable
 			table, err = parsePortTable(words)

@@ -57,13 +57,14 @@ var formats = []*Format{
 // input is a file that is being read.
 type input struct {
 	*builder
-	name, text string
-	library    *ibnl.Library
+	name    string
+	text    *textfile.Dump
+	library *ibnl.Library
 }
 
 // detect returns the format of the first line that belongs to one, or nil.
 func detect(in input) *Format {
-	for _, line := range textfile.Lines(in.text) {
+	for _, line := range in.text.Lines() {
 		for _, format := range formats {
 			if format.ownsLine != nil && format.ownsLine(line) {
 				return format

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"isrsh/internal/emulator/hardware/hardwaretest"
+	"isrsh/internal/text/textfile"
 )
 
 func TestEachFormatDetectsAndReadsWhatItWrites(t *testing.T) {
@@ -18,7 +19,8 @@ func TestEachFormatDetectsAndReadsWhatItWrites(t *testing.T) {
 			t.Fatal(err)
 		}
 		back, _, err := Read("file", strings.NewReader(text.String()))
-		if detect(input{text: text.String()}) != format || err != nil || back.Census() != g.Census() {
+		dump, _ := textfile.OpenDump("file", strings.NewReader(text.String()))
+		if detect(input{text: dump}) != format || err != nil || back.Census() != g.Census() {
 			t.Errorf("%s: %v", format.Name, err)
 		}
 	}

@@ -42,21 +42,27 @@ func Load(in files.Files, name string) (f *Contents, err error) {
 }
 
 func read(name string, r io.Reader, library *ibnl.Library) (*Contents, error) {
-	text, err := textfile.Read(name, r, textfile.DumpLimit)
+	text, err := textfile.OpenDump(name, r)
 	if err != nil {
 		return nil, err
 	}
+	defer text.Close()
 	in := input{newBuilder(name), name, text, library}
-	format := detect(in)
-	if format == nil {
-		return nil, textfile.Note{File: name, Text: "holds no fabric: " + describeOther(text)}
+	var contents *Contents
+	if format := detect(in); format != nil {
+		contents, err = format.read(in)
+	} else {
+		err = textfile.Note{File: name, Text: "holds no fabric: " + describeOther(text)}
 	}
-	return format.read(in)
+	if text.Err() != nil {
+		return nil, text.Err()
+	}
+	return contents, err
 }
 
 // readLines reads a format that has one fact on each line.
 func (in input) readLines(parse func(line string) error) (*Contents, error) {
-	for number, line := range textfile.Lines(in.text) {
+	for number, line := range in.text.Lines() {
 		in.line = number
 		if line == "" || line[0] == '#' || strings.HasPrefix(line, "DR path") {
 			continue
@@ -72,16 +78,23 @@ func (in input) readLines(parse func(line string) error) (*Contents, error) {
 	return &Contents{Graph: graph, Warnings: in.sortedWarnings()}, err
 }
 
-func describeOther(text string) string {
+func describeOther(text *textfile.Dump) string {
+	empty, tables, links, complaints := true, false, false, false
+	for _, line := range text.Lines() {
+		empty = empty && line == ""
+		tables = tables || strings.Contains(line, "Unicast lids") || strings.Contains(line, "dump_ucast_routes")
+		links = links || strings.Contains(line, "==>")
+		complaints = complaints || strings.Contains(line, "iberror") || strings.Contains(line, "ibwarn")
+	}
 	wanted := "give " + formatNames()
 	switch {
-	case strings.TrimSpace(text) == "":
+	case empty:
 		return "it is empty"
-	case strings.Contains(text, "Unicast lids"), strings.Contains(text, "dump_ucast_routes"):
+	case tables:
 		return "it holds forwarding tables; " + wanted
-	case strings.Contains(text, "==>"):
+	case links:
 		return "it looks like the output of iblinkinfo; " + wanted
-	case strings.Contains(text, "iberror"), strings.Contains(text, "ibwarn"):
+	case complaints:
 		return "it holds only the error messages of the tool that wrote it"
 	default:
 		return "no line describes a node or a link; " + wanted

@@ -23,6 +23,34 @@ type Table struct {
 	Line  int
 	// failedAt is the line at which the tool that dumped it reported an error, or 0.
 	failedAt int
+	// While it is read, size is what Ports will have, and later has the entries that are not in it yet.
+	size  int
+	later []tableEntry
+}
+
+type tableEntry struct {
+	lid  uint16
+	port byte
+}
+
+// set puts off a table's growth until its entries take as much room as it will,
+// so that a few lines with high LIDs cannot claim memory before the limit is checked.
+func (t *Table) set(entry tableEntry) {
+	const entrySize, slack = 4, 64
+	t.size = max(t.size, int(entry.lid)+1)
+	if t.later = append(t.later, entry); t.size-len(t.Ports) <= entrySize*len(t.later)+slack {
+		t.fill()
+	}
+}
+
+func (t *Table) fill() {
+	for t.Ports = slices.Grow(t.Ports, t.size-len(t.Ports)); len(t.Ports) < t.size; {
+		t.Ports = append(t.Ports, mad.NoRoute)
+	}
+	for _, entry := range t.later {
+		t.Ports[entry.lid] = entry.port
+	}
+	t.later = t.later[:0]
 }
 
 // Tables holds forwarding tables by the GUID of their switch.
@@ -34,10 +62,42 @@ var tableHeading = regexp.MustCompile(`(?i)^(?:Unicast\s+lids\s.*?\sguid|\w*dump
 // maxTableBytes is twice what the tables of a full subnet's fat tree have.
 const maxTableBytes = 400 << 20
 
-// Read adds the tables in a file. Their text is some ten times their size, so it is read as a stream.
+// Read adds the tables in one file.
 func (t Tables) Read(name string, r io.Reader) (warnings []textfile.Note, err error) {
+	var reader TableReader
+	if warnings, err = reader.Read(name, r); err == nil {
+		maps.Copy(t, reader.Tables())
+	}
+	return warnings, err
+}
+
+// TableReader gathers the tables of several files, under one limit.
+type TableReader struct {
+	tables      Tables
+	count, size int
+}
+
+// Overflowed reports whether the files have passed a limit, so that no further one is of use.
+func (t *TableReader) Overflowed() bool { return t.size > maxTableBytes || t.count > topology.MaxNodes }
+
+// Tables returns what has been read.
+func (t *TableReader) Tables() Tables {
+	for _, table := range t.tables {
+		if len(table.later) > 0 {
+			table.fill()
+		}
+		table.size, table.later = 0, nil
+	}
+	return t.tables
+}
+
+// Read adds the tables in a file. Their text is some ten times their size, so it is read as a stream.
+func (t *TableReader) Read(name string, r io.Reader) (warnings []textfile.Note, err error) {
+	if t.tables == nil {
+		t.tables = Tables{}
+	}
 	var current *Table
-	total, found, skipping := 0, false, false
+	found, skipping := false, false
 	lines := textfile.NewScanner(name, r)
 	for lines.Scan() {
 		number, line := lines.Line()
@@ -45,17 +105,17 @@ func (t Tables) Read(name string, r io.Reader) (warnings []textfile.Note, err er
 		switch {
 		case line == "" || line[0] == '#':
 		case (strings.HasPrefix(line, "0x") || strings.HasPrefix(line, "0X")) && current != nil:
-			before := len(current.Ports)
-			if complaint = current.parseEntry(line); len(current.Ports) > before {
+			before := current.size
+			if complaint = current.parseEntry(line); current.size > before {
 				lines.Yielded()
 			}
-			if total += len(current.Ports) - before; total > maxTableBytes {
+			if t.size += current.size - before; t.size > maxTableBytes {
 				return nil, textfile.Note{File: name, Line: number, Text: fmt.Sprintf("the tables are larger than the limit of %d MiB", maxTableBytes>>20)}
 			}
 		case tableHeading.MatchString(line):
 			current, found, skipping = &Table{File: name, Line: number}, true, false
-			t[hexGUID(strings.ToLower(tableHeading.FindStringSubmatch(line)[1]))] = current
-			if len(t) > topology.MaxNodes {
+			t.tables[hexGUID(strings.ToLower(tableHeading.FindStringSubmatch(line)[1]))] = current
+			if t.count++; t.count > topology.MaxNodes {
 				return nil, textfile.Note{File: name, Line: number, Text: fmt.Sprintf("more than the limit of %d tables", topology.MaxNodes)}
 			}
 		case strings.HasPrefix(line, "Multicast mlids"):
@@ -117,10 +177,7 @@ func (t *Table) parseEntry(line string) (complaint string) {
 	case portErr != nil:
 		return fmt.Sprintf("%.20q is no port number", portText)
 	}
-	for len(t.Ports) <= int(lid) {
-		t.Ports = append(t.Ports, mad.NoRoute)
-	}
-	t.Ports[lid] = byte(port)
+	t.set(tableEntry{uint16(lid), byte(port)})
 	return ""
 }
 

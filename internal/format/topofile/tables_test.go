@@ -3,6 +3,7 @@ package topofile
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -29,6 +30,23 @@ LID    : Port : Hops : Optimal
 	}
 	if len(warnings) != 2 || warnings[0].Line != 6 || warnings[1].Line != 15 || tables.Unfinished()[0].Line != 8 {
 		t.Errorf("warnings: %v", warnings)
+	}
+}
+
+func TestEntriesInAnyOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 50 {
+		text, want := []byte("dump_ucast_routes: Switch 0x1\n"), []byte(nil)
+		for range 1 + random.IntN(400) {
+			lid, port := random.IntN(1000), byte(random.IntN(37))
+			text = fmt.Appendf(text, "0x%04x : %03d\n", lid, port)
+			want = append(want, bytes.Repeat([]byte{255}, max(lid+1-len(want), 0))...)
+			want[lid] = port
+		}
+		tables := Tables{}
+		if _, err := tables.Read("t", bytes.NewReader(text)); err != nil || !bytes.Equal(tables[1].Ports, want) {
+			t.Fatalf("%v: %s", err, text)
+		}
 	}
 }
 

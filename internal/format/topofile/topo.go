@@ -39,9 +39,9 @@ type cord struct {
 }
 
 // isTopo looks for a cable. A file without any must start with a known type.
-func isTopo(text string, library *ibnl.Library) bool {
+func isTopo(text *textfile.Dump, library *ibnl.Library) bool {
 	first := ""
-	for _, line := range textfile.Lines(text) {
+	for _, line := range text.Lines() {
 		if line = ibnl.Uncomment(line); first == "" {
 			first = line
 		}
@@ -57,9 +57,9 @@ func isTopo(text string, library *ibnl.Library) bool {
 	return err == nil
 }
 
-func readTopo(b *builder, text string, library *ibnl.Library) (*Contents, error) {
+func readTopo(b *builder, text *textfile.Dump, library *ibnl.Library) (*Contents, error) {
 	p := &topoParser{builder: b, library: library, systems: map[string]*system{}}
-	for number, line := range textfile.Lines(text) {
+	for number, line := range text.Lines() {
 		if b.line, line = number, ibnl.Uncomment(line); line == "" {
 			continue
 		}

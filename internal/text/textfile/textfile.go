@@ -18,7 +18,7 @@ import (
 
 // Size limits, after unpacking.
 const (
-	// DumpLimit is for topologies and tables; a full subnet's dump has about 40 MiB.
+	// DumpLimit is for topologies; a full subnet's dump has about 40 MiB.
 	DumpLimit = 256 << 20
 	// ListLimit is for everything else; naming a full subnet takes about 4 MiB.
 	ListLimit = 16 << 20
@@ -42,21 +42,33 @@ func (n Note) Error() string {
 
 // Read returns the whole of r as UTF-8 with LF line ends. Errors start with name.
 func Read(name string, r io.Reader, limit int) (string, error) {
-	// Pieces are never copied, so a file that is refused costs no more memory than its limit.
-	var pieces []string
-	var buffer [32 << 10]byte
-	for in, size := NewReader(r), 0; ; {
-		n, err := io.ReadFull(in, buffer[:])
-		pieces = append(pieces, string(buffer[:n]))
-		switch size += n; {
-		case size > limit:
-			return "", Note{File: name, Text: fmt.Sprintf("is larger than the limit of %d MiB", limit>>20)}
-		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-			return strings.Join(pieces, ""), nil
-		case err != nil:
-			return "", Note{File: name, Text: err.Error()}
-		}
+	pieces, size, err := readPieces(NewReader(r), limit)
+	switch {
+	case size > limit:
+		return "", tooLarge(name, limit)
+	case err != nil:
+		return "", Note{File: name, Text: err.Error()}
+	default:
+		return strings.Join(pieces, ""), nil
 	}
+}
+
+func tooLarge(name string, limit int) error {
+	return Note{File: name, Text: fmt.Sprintf("is larger than the limit of %d MiB", limit>>20)}
+}
+
+// readPieces reads to the end, or just past limit. Pieces are never copied, so that costs no more memory than the limit.
+func readPieces(r io.Reader, limit int) (pieces []string, size int, err error) {
+	var buffer [32 << 10]byte
+	for size <= limit && err == nil {
+		var n int
+		n, err = io.ReadFull(r, buffer[:])
+		pieces, size = append(pieces, string(buffer[:n])), size+n
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
+	return pieces, size, err
 }
 
 // PlainSpaces undoes the no-break spaces of text that was pasted from mail or a web page.
