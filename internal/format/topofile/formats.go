@@ -43,7 +43,7 @@ var (
 var formats = []*Format{
 	Net,
 	{ // ibnetdiscover -p
-		ownsLine: func(line string) bool { return portsLine.MatchString(line) },
+		ownsLine: isPortsLine,
 		read:     func(in input) (*Contents, error) { return in.readLines(in.parsePorts) },
 	},
 	Lst,

@@ -3,6 +3,7 @@ package topofile
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,22 +36,26 @@ func (b *builder) parseLst(line string) error {
 		return err
 	}
 	link := keyValues(m[11], "=")
-	width, _ := b.parseRate([]string{link["phy"]})
-	speed := lstSpeeds[link["spd"]]
-	if speed == 0 && link["spd"] != "" {
-		b.warnOfSpeed(link["spd"])
+	width, _ := b.parseRate([]string{link("phy")})
+	speed := lstSpeeds[link("spd")]
+	if speed == 0 && link("spd") != "" {
+		b.warnOfSpeed(link("spd"))
 	}
 	b.cables = append(b.cables, cable{near, far, nearPort, farPort, width, speed, b.line})
 	return nil
 }
 
-func keyValues(text, separator string) map[string]string {
-	values := map[string]string{}
-	for word := range strings.FieldsSeq(strings.ToLower(text)) {
-		key, value, _ := strings.Cut(word, separator)
-		values[key] = value
+// keyValues returns a way to look up the words of a text that are a key, a separator and a value. The last of a key counts.
+func keyValues(text, separator string) func(key string) string {
+	words := strings.Fields(strings.ToLower(text))
+	return func(key string) string {
+		for _, word := range slices.Backward(words) {
+			if rest, found := strings.CutPrefix(word, key); found && strings.HasPrefix(rest, separator) {
+				return rest[len(separator):]
+			}
+		}
+		return ""
 	}
-	return values
 }
 
 // lstPort records one end, given as type, attributes, description, LID and port.
@@ -60,17 +65,17 @@ func (b *builder) lstPort(fields []string) (*record, uint8, error) {
 		return nil, 0, err
 	}
 	values := keyValues(fields[1], ":")
-	ports, err := parsePortNumber(values["ports"], 16)
+	ports, err := parsePortNumber(values("ports"), 16)
 	if err != nil {
 		return nil, 0, err
 	}
-	r, portGUID := b.record(values["nodeguid"]), hexGUID(values["portguid"])
+	r, portGUID := b.record(values("nodeguid")), hexGUID(values("portguid"))
 	if !r.described {
 		r.described, r.ports = true, int(ports)
 		r.node.Type, r.node.Description = shortTypes[strings.ToUpper(fields[0])], fields[2]
-		r.node.GUID, r.node.SystemGUID = hexGUID(values["nodeguid"]), hexGUID(values["systemguid"])
+		r.node.GUID, r.node.SystemGUID = hexGUID(values("nodeguid")), hexGUID(values("systemguid"))
 		if r.node.GUID == 0 {
-			b.warn(b.line, "NodeGUID %.40q is no GUID; the node gets a new one", values["nodeguid"])
+			b.warn(b.line, "NodeGUID %.40q is no GUID; the node gets a new one", values("nodeguid"))
 		}
 		// One generator types its switches CA, but no adapter has this many ports under one GUID.
 		if maxOnAnAdapter := 4; r.ports > maxOnAnAdapter && portGUID == r.node.GUID {
@@ -78,13 +83,13 @@ func (b *builder) lstPort(fields []string) (*record, uint8, error) {
 		}
 	}
 	// OpenSM gives these for the near end only, and pads the device id on the right.
-	device, _ := strconv.ParseUint(values["devid"], 16, 32)
+	device, _ := strconv.ParseUint(values("devid"), 16, 32)
 	device = cmp.Or(device>>16, device)
 	r.node.DeviceID = cmp.Or(r.node.DeviceID, uint16(device))
-	r.node.VendorID = cmp.Or(r.node.VendorID, uint32(hexGUID(values["venid"])&0xffffff))
-	r.node.Revision = cmp.Or(r.node.Revision, uint32(hexGUID(values["rev"])))
+	r.node.VendorID = cmp.Or(r.node.VendorID, uint32(hexGUID(values("venid"))&0xffffff))
+	r.node.Revision = cmp.Or(r.node.Revision, uint32(hexGUID(values("rev"))))
 	if own := r.address(r.node.EndPort(port)); own.line == 0 {
-		own.guid = b.portGUID(values["portguid"])
+		own.guid = b.portGUID(values("portguid"))
 		b.setLID(own, fields[3], 16)
 	}
 	return r, port, nil

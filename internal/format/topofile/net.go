@@ -34,8 +34,11 @@ var nodeTypes = map[string]mad.NodeType{
 func splitHeader(line string) (word, count, id, rest string, ok bool) {
 	before, after, _ := strings.Cut(line, `"`)
 	id, rest, ok = strings.Cut(after, `"`)
+	if !ok {
+		return "", "", "", "", false
+	}
 	fields := strings.Fields(before)
-	if !ok || len(fields) != 2 {
+	if len(fields) != 2 {
 		return "", "", "", "", false
 	}
 	return strings.ToLower(fields[0]), fields[1], id, rest, true

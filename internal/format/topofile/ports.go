@@ -20,6 +20,11 @@ var brokenFarEnd = regexp.MustCompile(`(?i)^(-(\s|$)|[^']*\b(CA|SW|RT)\s.*0x)`)
 
 var shortTypes = map[string]mad.NodeType{"CA": mad.Adapter, "SW": mad.Switch, "RT": mad.Router}
 
+// isPortsLine spares most lines the pattern, since a file of another format may have millions.
+func isPortsLine(line string) bool {
+	return len(line) > len("CA ") && line[2] <= ' ' && strings.IndexByte("CSR", line[0]&^0x20) >= 0 && portsLine.MatchString(line)
+}
+
 func (b *builder) parsePorts(line string) error {
 	m := portsLine.FindStringSubmatch(line)
 	if m == nil || brokenFarEnd.MatchString(m[13]) {
