@@ -36,6 +36,7 @@ func exportLogs(c call) (shell.Result, error) {
 	title := c.Device.Name() + "-logs-" + c.Device.Clock.Now().Format("20060102-150405")
 	// The gathering may outlast the login, and so has one of its own.
 	who, newPeer := Login{Device: c.Device, User: c.User, Owner: true, Privileged: true}, c.newPeer
+	who.User.Proof = nil
 	return c.export(title+".tar.gz", func(ctx context.Context, d *depot) (shell.Result, error) {
 		// A tar header comes before its file and holds its size, and tables may be too large for memory.
 		folder, err := os.MkdirTemp("", "isrsh-logs")

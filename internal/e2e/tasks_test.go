@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -61,6 +62,37 @@ func TestATransferBelongsToTheSwitch(t *testing.T) {
 	begin()
 	s.stop(os.Kill)
 	wantAll(t, isrsh(t, "--state", s.state, "-c", "enable; logs audit-log show; events show"), "task 3 (update software new.img): cut off", "task-failed")
+}
+
+func TestALogoutSpoilsNoArchive(t *testing.T) {
+	t.Parallel()
+	loggedOut := make(chan struct{})
+	ftp := scriptedFTP(t, ftpScript{
+		"CWD": func(turn ftpTurn) { <-loggedOut; turn.reply("550 no folder") },
+		"STOR": func(turn ftpTurn) {
+			turn.transfer("226 done", func(data net.Conn) { _, _ = io.Copy(io.Discard, data) })
+		},
+		"RNFR": func(turn ftpTurn) {
+			turn.reply("%s", map[bool]string{true: "350 go on", false: "550 no such file"}[strings.HasSuffix(turn.argument, ".part")])
+		},
+		"RNTO": ftpReply("250 renamed"),
+	})
+	s := serve(t, t.TempDir(), "--model", "9024")
+	s.run(ftp.login())
+	conn := must(net.Dial("tcp", s.address("telnet")))
+	defer conn.Close()
+	admin := converse(t, conn, conn)
+	for _, turn := range [][2]string{{"login: ", "admin"}, {"assword: ", "123456"}, {"> ", "enable"}, {"assword: ", "voltaire"}, {"# ", "exportLogs logs"}} {
+		admin.expect(turn[0])
+		admin.send(turn[1] + "\r")
+	}
+	s.shows("tasks show", "running")
+	s.run("users logout admin")
+	admin.expectClose()
+	close(loggedOut)
+	if said := s.run("tasks wait | json"); !strings.Contains(said, "Wrote logs.") || strings.Contains(said, "warnings") {
+		t.Error(said)
+	}
 }
 
 func TestWithoutADaemon(t *testing.T) {
