@@ -72,11 +72,16 @@ func (c call) follow(t *task.Task) error {
 			return nil
 		case <-interrupted:
 			s := t.Status()
-			if interrupted = nil; s.State != task.Running || c.Device.Tasks.ShuttingDown() {
+			if s.State != task.Running || c.Device.Tasks.ShuttingDown() {
+				interrupted = nil // it does not go on, so its end is the thing to tell
 				continue
 			}
 			bar.close()
-			c.Warnf("task %d goes on: tasks wait follows it%s", s.ID, map[bool]string{true: ", and tasks cancel stops it"}[s.Cancellable])
+			advice := "tasks wait follows it"
+			if s.Cancellable {
+				advice += ", and tasks cancel stops it"
+			}
+			c.Warnf("task %d goes on: %s", s.ID, advice)
 			return goesOnError(s.ID)
 		}
 	}

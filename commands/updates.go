@@ -183,7 +183,7 @@ func (c call) recount(work func(context.Context, func(task.Progress)) error) (sh
 		var steps []string
 		cancel := u.Events.Subscribe(func(e event.Event) {
 			switch {
-			case e.Category != event.Reloaded.Category, e.Kind.ID == event.TaskStarted.ID, e.Kind.ID == event.TaskDone.ID, e.Kind.ID == event.TaskFailed.ID:
+			case e.Category != event.Reloaded.Category, e.ID == event.TaskStarted.ID, e.ID == event.TaskDone.ID, e.ID == event.TaskFailed.ID:
 			case e.Severity == event.Info:
 				steps = append(steps, e.Message)
 			default:
