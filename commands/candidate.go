@@ -26,7 +26,7 @@ type candidate struct {
 	atomic bool
 	trial  time.Duration
 
-	// folded is base with the first so many edits made. Folding is put off, since each copies the tables it touches.
+	// folded is base with the first so many edits made. Folding is put off until a command looks.
 	folded      config.Config
 	foldedEdits int
 }

@@ -39,10 +39,8 @@ func (c call) guidOf(names *naming.Directory, text string) (mad.GUID, error) {
 	if guid, notGUID := mad.ParseGUID(text); notGUID == nil && guid > mad.PermissiveLID {
 		return guid, nil
 	}
-	for guid, name := range settings.NodeNames.All(c.config()) {
-		if name == text {
-			return guid, nil
-		}
+	if guid, _, found := settings.NodesByName.First(c.config(), text); found {
+		return guid, nil
 	}
 	return 0, err
 }

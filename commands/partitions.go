@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
@@ -82,10 +81,8 @@ func partitionCommands() []*shell.Command {
 
 // partitionIn returns the partition that NAME stands for, without members and groups.
 func (c call) partitionIn(now config.Config) (partition.Partition, error) {
-	for _, p := range settings.Definitions(now) {
-		if strings.EqualFold(p.Name, c.text("NAME")) {
-			return p, nil
-		}
+	if p, found := settings.Definition(now, c.text("NAME")); found {
+		return p, nil
 	}
 	return partition.Partition{}, fmt.Errorf("no partition is called %.70q; there are %s", c.text("NAME"), spelling.Abridged(partitionNames(now)))
 }
@@ -100,7 +97,7 @@ func (c call) endPorts(under config.Config) (view.Fabric, []pkeys.Port, error) {
 }
 
 func addPartition(c call) (shell.Result, error) {
-	if p, err := c.partitionIn(c.config()); err == nil {
+	if p, exists := settings.Definition(c.config(), c.text("NAME")); exists {
 		return nil, fmt.Errorf("%s exists already, with P_Key %v; partition set changes it", p.Name, p.Key)
 	}
 	return nil, c.define(partition.Partition{Name: c.text("NAME")})
@@ -121,11 +118,10 @@ func (c call) define(p partition.Partition) error {
 	}
 	p.IPoIB = c.Has("ipoib") || p.IPoIB && !c.Has("no-ipoib")
 	p.Index0 = c.Has("index0") || p.Index0 && !c.Has("no-index0")
-	edit := settings.Define(p)
-	if err := settings.Definitions(c.config().With(edit)).Validate(); err != nil {
+	if err := settings.CheckDefinition(c.config(), p); err != nil {
 		return err
 	}
-	return c.change(edit)
+	return c.change(settings.Define(p))
 }
 
 func deletePartition(c call) (shell.Result, error) {
@@ -139,8 +135,7 @@ func deletePartition(c call) (shell.Result, error) {
 	if err := c.Confirm("The members of " + p.Name + " will lose its P_Key."); err != nil {
 		return nil, err
 	}
-	rest := slices.DeleteFunc(settings.Policy(c.config()), func(other partition.Partition) bool { return other.Name == p.Name })
-	return nil, c.change(settings.ReplacePolicy(c.config(), rest)...)
+	return nil, c.change(settings.Undefine(c.config(), p.Name)...)
 }
 
 func addGroup(c call) (shell.Result, error) {

@@ -75,17 +75,13 @@ func renameRack(c call) (shell.Result, error) {
 		return nil, err
 	}
 	edits := []config.Edit{settings.Racks.Delete(old), made}
-	for guid, p := range settings.RackMembers.All(now) {
-		if p.Rack == old {
-			p.Rack = name
-			edit, _ := settings.RackMembers.Set(guid, p) // as sound as it was
-			edits = append(edits, edit)
-		}
+	for guid, p := range settings.RackMembersByRack.All(now, old) {
+		p.Rack = name
+		edit, _ := settings.RackMembers.Set(guid, p) // as sound as it was
+		edits = append(edits, edit)
 	}
-	for at, membership := range settings.Members.All(now) {
-		if rack, isRack := at.Item.Rack(); isRack && rack == old {
-			edits = append(edits, settings.Members.Delete(at), settings.Admit(at.Partition, rackSelector(name), membership))
-		}
+	for at, membership := range settings.MembersByRack.All(now, old) {
+		edits = append(edits, settings.Members.Delete(at), settings.Admit(at.Partition, rackSelector(name), membership))
 	}
 	return nil, c.change(edits...)
 }
@@ -98,10 +94,8 @@ func deleteRack(c call) (shell.Result, error) {
 		return nil, err
 	}
 	edits := []config.Edit{settings.Racks.Delete(name)}
-	for guid, p := range settings.RackMembers.All(c.config()) {
-		if p.Rack == name {
-			edits = append(edits, settings.RackMembers.Delete(guid))
-		}
+	for guid := range settings.RackMembersByRack.All(c.config(), name) {
+		edits = append(edits, settings.RackMembers.Delete(guid))
 	}
 	if len(edits) > 1 && c.candidate == nil {
 		if err := c.Confirm(fmt.Sprintf("The rack %s goes, and with it the places of %s.", name, count(len(edits)-1, "node"))); err != nil {
@@ -129,10 +123,8 @@ func (c call) rackable() (guids []mad.GUID, labels []string, err error) {
 	if err == nil {
 		return guids, labels, nil
 	}
-	for guid, p := range settings.RackMembers.All(c.config()) {
-		if p.Label == text {
-			return []mad.GUID{guid}, []string{text}, nil
-		}
+	if guid, _, found := settings.RackMembersByLabel.First(c.config(), text); found {
+		return []mad.GUID{guid}, []string{text}, nil
 	}
 	guid, unknown := c.guidOf(f.Directory, text)
 	if unknown != nil {

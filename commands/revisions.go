@@ -29,14 +29,16 @@ func showRevisions(c call) (shell.Result, error) {
 		Author    string    `json:"author"`
 		Summary   string    `json:"summary"`
 		ConfirmBy time.Time `json:"confirm_by,omitzero"`
+		Unstored  bool      `json:"unstored,omitzero"`
 	}
 	var rows []row
 	trial := c.Device.Config.Current().Trial
-	for _, r := range c.Device.Config.Revisions() {
+	for _, r := range c.Device.Config.History() {
 		if rows = append(rows, row{Number: r.Number, Time: r.Time, Author: r.Author, Summary: r.Summary}); trial != nil && trial.Revision == r.Number {
 			rows[len(rows)-1].ConfirmBy = trial.Deadline
 		}
 	}
+	rows[len(rows)-1].Unstored = c.Device.Config.Unstored()
 	return table(rows, "Revision\tTime\tAuthor\tChange", "", func(r row) []any {
 		when := "-"
 		if !r.Time.IsZero() {
@@ -44,6 +46,9 @@ func showRevisions(c call) (shell.Result, error) {
 		}
 		if !r.ConfirmBy.IsZero() {
 			r.Summary += fmt.Sprintf(" (undone in %v unless confirmed)", time.Until(r.ConfirmBy).Round(time.Second))
+		}
+		if r.Unstored {
+			r.Summary += " (in force, but not yet on disk)"
 		}
 		return []any{r.Number, when, cmp.Or(r.Author, "-"), r.Summary}
 	}), nil

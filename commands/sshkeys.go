@@ -105,8 +105,8 @@ func importKeys(c call) (shell.Result, error) {
 
 func deleteKeys(c call) (shell.Result, error) {
 	var edits []config.Edit
-	for key := range settings.Keys.All(c.config()) {
-		if key.User == c.text("USER") && (!c.Has("FINGERPRINT") || fingerprint(key) == c.text("FINGERPRINT")) {
+	for key := range settings.KeysByUser.All(c.config(), c.text("USER")) {
+		if !c.Has("FINGERPRINT") || fingerprint(key) == c.text("FINGERPRINT") {
 			edits = append(edits, settings.Keys.Delete(key))
 		}
 	}

@@ -157,7 +157,7 @@ func (p *Partition) Membership(port Port) Membership {
 	if found == None && port.Self {
 		found = m.kinds[Self]
 	}
-	if found == None {
+	if found == None && len(m.patterns)+len(m.kinds) > 0 {
 		found = cmp.Or(m.matched(port), m.kinds[port.Kind], m.kinds[All])
 	}
 	switch {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
@@ -101,6 +102,9 @@ func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet)
 	m.reportRefusedJoins()
 	if depth > 0 {
 		m.retryBarred(ctx)
+	}
+	if m.term.subnet != nil && settings.SameOnFabric(m.term.config, m.orders.config) {
+		m.term.config = m.orders.config
 	}
 	if depth <= Light {
 		if err := m.followPartitions(ctx); err != nil {

@@ -15,8 +15,7 @@ const (
 
 // Backup returns a configuration as text. The same settings give the same bytes.
 func (c Config) Backup() ([]byte, error) {
-	text, err := state.EncodeTOML(backupComment, c.stored())
-	return append(text, "\n"+backupEnd+"\n"...), err
+	return append(c.appendFile(nil, backupComment, ""), "\n"+backupEnd+"\n"...), nil
 }
 
 // ReadBackup takes what Backup returned, or a config.toml. Name is for errors.

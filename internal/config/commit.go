@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 )
 
@@ -20,6 +19,9 @@ type Proposal struct {
 	Guard func(before, after Config) error
 	// Origin is handed on to the watchers.
 	Origin any
+
+	// urgent makes it take effect even if the disk refuses it.
+	urgent bool
 }
 
 // errOvertaken tells that another change came between the check of one and its turn to be stored.
@@ -67,6 +69,9 @@ func (s *Store) Commit(p Proposal) (applied Applied, err error) {
 func (s *Store) Check(after Config) error { return s.check(s.Config(), after) }
 
 func (s *Store) check(before, after Config) error {
+	if after.size > max(maxSize, before.size) {
+		return errTooLarge
+	}
 	s.mu.Lock()
 	guards := s.guards
 	s.mu.Unlock()
@@ -85,8 +90,8 @@ func (s *Store) findConflict(current Config, p Proposal) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, edit := range p.Edits {
-		seen, now := p.Base.values[edit.Decl][edit.Index], current.values[edit.Decl][edit.Index]
-		if by := s.changedIn[edit.Name()]; now != seen && now != edit.Value && by != nil {
+		seen, now := p.Base.values[edit.Decl].text(edit.Index), current.values[edit.Decl].text(edit.Index)
+		if by := s.changedIn[entryName{edit.Decl, edit.Index}]; now != seen && now != edit.Value && by != nil {
 			return fmt.Errorf("%s was changed meanwhile by %s, in revision %d", edit.Name(), by.Author, by.Number)
 		}
 	}
@@ -103,6 +108,7 @@ func (s *Store) inTurn(checked *Revision, write func() error) error {
 	case s.Current() != checked:
 		return errOvertaken
 	default:
+		defer s.watchBacklog()
 		return write()
 	}
 }
@@ -117,9 +123,10 @@ func (s *Store) apply(current *Revision, after Config, p Proposal, trial *Trial)
 	defer close(told)
 	err := s.inTurn(current, func() error {
 		if len(applied.Changes) > 0 {
-			if err := s.store(&applied); err != nil {
+			if err := s.store(applied.Revision, p.urgent); err != nil {
 				return err
 			}
+			s.advance(&applied)
 		}
 		earlier, s.told = s.told, told
 		return nil
@@ -137,40 +144,19 @@ func (s *Store) apply(current *Revision, after Config, p Proposal, trial *Trial)
 	return applied, nil
 }
 
-// store writes the history first: a revision beyond the current one is never
-// read, so a crash between the two files leaves the old state whole.
-func (s *Store) store(applied *Applied) error {
-	if found := s.unrecorded; found != nil {
-		if err := writeRevision(s.folder, revisionFile(found.Number), found); err != nil {
-			return err
-		}
-		s.unrecorded = nil
-	}
-	r := applied.Revision
-	for _, name := range []string{revisionFile(r.Number), currentFile} {
-		if err := writeRevision(s.folder, name, r); err != nil {
-			return err
-		}
-	}
-	// A trial needs its own revision and the one before to undo itself.
-	old := r.Number - keptRevisions
-	expires := old > 0 && (r.Trial == nil || old != r.Trial.Revision && old != r.Trial.Revision-1)
+// advance makes a new revision the current one.
+func (s *Store) advance(applied *Applied) {
+	r, listed := applied.Revision, map[*Revision]bool{}
 	s.mu.Lock()
 	for _, change := range applied.Changes {
-		if last := s.changedIn[change.Name()]; last != nil && !slices.Contains(applied.Overwritten, last) {
-			applied.Overwritten = append(applied.Overwritten, last)
+		name := entryName{change.Decl, change.Index}
+		if last := s.changedIn[name]; last != nil && !listed[last] {
+			applied.Overwritten, listed[last] = append(applied.Overwritten, last), true
 		}
-		s.changedIn[change.Name()] = r
+		s.changedIn[name] = r
 	}
 	s.history[r.Number] = r
 	s.current.Store(r)
-	if expires {
-		delete(s.history, old)
-	}
 	s.mu.Unlock()
-	if expires {
-		s.folder.Discard(revisionFile(old))
-	}
 	s.watchTrial()
-	return nil
 }

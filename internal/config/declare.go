@@ -4,6 +4,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -34,6 +35,8 @@ type Decl struct {
 	// Value and Index are filled in from the kinds. Only a table has an Index.
 	Value Shape
 	Index *Shape
+
+	lookups []lookupTree
 }
 
 var declared []*Decl
@@ -99,7 +102,7 @@ func (s Setting[T]) Get(c Config) T {
 	return value
 }
 
-// Table is a setting with any number of entries.
+// Table is a setting with any number of entries. All readers share its values, and must not change them.
 type Table[K comparable, V any] struct {
 	*Decl
 	index Kind[K]
@@ -113,25 +116,43 @@ func NewTable[K comparable, V any](d Decl, index Kind[K], value Kind[V]) Table[K
 	return Table[K, V]{declare(d), index, value}
 }
 
+func (t Table[K, V]) parse(e *entry) (K, V) {
+	type pair struct {
+		index K
+		value V
+	}
+	p, known := e.parsed.Load().(pair)
+	if !known {
+		p.index, _ = t.index.Parse(e.index) // checked when it was set
+		p.value, _ = t.value.Parse(e.value)
+		e.parsed.Store(p)
+	}
+	return p.index, p.value
+}
+
 // Get returns one entry.
 func (t Table[K, V]) Get(c Config, index K) (value V, found bool) {
-	text, found := c.values[t.Decl][t.index.Format(index)]
-	if found {
-		value, _ = t.value.Parse(text)
+	e := c.values[t.Decl].find(t.index.Format(index))
+	if e != nil {
+		_, value = t.parse(e)
 	}
-	return value, found
+	return value, e != nil
 }
 
 // All yields the entries in the order of their indexes.
 func (t Table[K, V]) All(c Config) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		for _, text := range sortedIndexes(c.values[t.Decl]) {
-			index, _ := t.index.Parse(text)
-			value, _ := t.value.Parse(c.values[t.Decl][text])
-			if !yield(index, value) {
-				return
-			}
-		}
+		c.values[t.Decl].each(func(e *entry) bool { return yield(t.parse(e)) })
+	}
+}
+
+// Changed yields the indexes at which two configurations differ. Its cost follows their number.
+func (t Table[K, V]) Changed(from, to Config) iter.Seq[K] {
+	return func(yield func(K) bool) {
+		differences(from.values[t.Decl], to.values[t.Decl], func(before, after *entry) bool {
+			index, _ := t.parse(cmp.Or(after, before))
+			return yield(index)
+		})
 	}
 }
 

@@ -1,12 +1,12 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,35 +22,11 @@ const (
 func revisionFile(number int) string { return fmt.Sprintf("revisions/%06d.toml", number) }
 
 func writeRevision(folder *state.Folder, name string, r *Revision) error {
-	about := map[string]any{"number": r.Number, "time": r.Time, "author": r.Author, "summary": r.Summary}
-	if r.Trial != nil {
-		about["trial"], about["confirm-by"] = r.Trial.Revision, r.Trial.Deadline
+	file, err := r.appendFile(nil)
+	if err != nil {
+		return err
 	}
-	file := r.Config.stored()
-	file["revision"] = about
-	return folder.WriteTOML(name, fileComment, file)
-}
-
-func (c Config) stored() map[string]any {
-	file := map[string]any{"format": fileFormat}
-	for d, entries := range c.values {
-		if len(entries) == 0 {
-			continue
-		}
-		section, key, _ := strings.Cut(d.Key, ".")
-		if file[section] == nil {
-			file[section] = map[string]any{}
-		}
-		var stored any = entries
-		if d.Index == nil {
-			stored = entries[""]
-			if number, err := strconv.Atoi(entries[""]); d.Value.Numeric && err == nil {
-				stored = number
-			}
-		}
-		file[section].(map[string]any)[key] = stored
-	}
-	return file
+	return folder.Write(name, file)
 }
 
 // readRevision returns nil if there is no such file.
@@ -61,6 +37,24 @@ func readRevision(folder *state.Folder, name string) (*Revision, error) {
 		return nil, err
 	}
 	return revisionIn(document, file)
+}
+
+// readHeading reads only the revision table of a file that may be large. It returns nil if it cannot.
+func readHeading(folder *state.Folder, name string) *Revision {
+	content, _ := folder.Read(name)
+	_, rest, found := bytes.Cut(content, []byte("\n[revision]\n"))
+	if !found {
+		r, _ := readRevision(folder, name) // perhaps written by hand
+		return r
+	}
+	table, _, _ := bytes.Cut(rest, []byte("\n["))
+	var file map[string]any
+	document, err := state.DecodeTOML(name, fmt.Sprintf("format = %d\n[revision]\n%s", fileFormat, table), fileFormat, &file)
+	if err != nil {
+		return nil
+	}
+	r, _ := revisionIn(document, file)
+	return r
 }
 
 func revisionIn(document *state.Document, file map[string]any) (r *Revision, err error) {

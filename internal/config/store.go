@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -30,11 +31,17 @@ type Store struct {
 	folder  *state.Folder
 	now     func() time.Time
 	current atomic.Pointer[Revision]
+	// unstored mirrors the backlog's stale, for readers.
+	unstored atomic.Bool
+	found    Start
+	// damaged is the revision that config.toml held at the start, if its file in the history is damaged. That is never overwritten.
+	damaged int
 
 	// mu guards the lists and maps, and is held for nothing else.
 	mu        sync.Mutex
 	history   map[int]*Revision // those read or made so far
-	changedIn map[string]*Revision
+	kept      map[int]int       // how many callers of Keep need each
+	changedIn map[entryName]*Revision
 	guards    []func(before, after Config) error
 	watchers  []func(Applied)
 
@@ -42,10 +49,15 @@ type Store struct {
 	files  sync.Mutex
 	timer  *time.Timer
 	closed bool
-	// unrecorded is the revision found at the start, until the history has a file for it.
-	unrecorded *Revision
+	backlog
+	buffer []byte
 	// told is closed once the watchers have had the latest change.
 	told chan struct{}
+}
+
+type entryName struct {
+	decl  *Decl
+	index string
 }
 
 // Applied tells a watcher of a change that has been stored.
@@ -58,43 +70,6 @@ type Applied struct {
 	Overwritten []*Revision
 	// Origin is that of the proposal.
 	Origin any
-}
-
-// Open reads the stored configuration. Revisions get their time from now.
-func Open(folder *state.Folder, now func() time.Time) (*Store, error) {
-	s := &Store{folder: folder, now: now, changedIn: map[string]*Revision{}, told: make(chan struct{})}
-	close(s.told)
-	s.history = map[int]*Revision{0: {Summary: "factory settings"}}
-	current, err := readRevision(folder, currentFile)
-	if err != nil {
-		return nil, err
-	}
-	if current == nil {
-		current = s.history[0]
-	}
-	s.adopt(current)
-	return s, nil
-}
-
-// adopt makes the stored revision current. If the file was edited, that counts
-// as a revision of its own, so that no undo or rollback loses the edit unasked.
-func (s *Store) adopt(r *Revision) {
-	recorded, err := s.history[0], error(nil)
-	if r.Number > 0 {
-		recorded, err = readRevision(s.folder, revisionFile(r.Number))
-	}
-	switch {
-	case err != nil: // a damaged file is never overwritten
-	case recorded == nil:
-		s.unrecorded = r
-	case len(Diff(recorded.Config, r.Config)) > 0:
-		r = &Revision{r.Number + 1, s.now().Truncate(time.Second), "isrsh", currentFile + " was edited", r.Config, r.Trial}
-		s.unrecorded = r
-	}
-	if r.Number > 0 {
-		s.history[r.Number] = r
-	}
-	s.current.Store(r)
 }
 
 // Current returns the revision in force.
@@ -137,21 +112,36 @@ func (s *Store) Revision(number int) (*Revision, error) {
 	if r == nil && err == nil {
 		err = fmt.Errorf("revision %d is gone: only the last %d are kept, and 0, the factory's", number, keptRevisions)
 	}
+	if err != nil {
+		return nil, err
+	}
+	r.Number, r.Config = number, r.Config.sharing(current.Config)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err == nil && number > s.Current().Number-keptRevisions {
+	if number > s.Current().Number-keptRevisions {
 		s.history[number] = r
 	}
-	return r, err
+	return r, nil
 }
 
-// Revisions lists those that can be read, oldest first.
-func (s *Store) Revisions() []*Revision {
-	factory, _ := s.Revision(0)
-	list, newest := []*Revision{factory}, s.Current().Number
-	for number := max(newest-keptRevisions, 0) + 1; number <= newest; number++ {
-		if r, err := s.Revision(number); err == nil {
-			list = append(list, r)
+// History lists the revisions that are kept, oldest first, without their settings: Revision reads those.
+func (s *Store) History() (list []Revision) {
+	current := s.Current()
+	s.mu.Lock()
+	known := maps.Clone(s.history)
+	s.mu.Unlock()
+	known[current.Number] = current
+	numbers := []int{0}
+	for number := max(current.Number-keptRevisions, 0) + 1; number <= current.Number; number++ {
+		numbers = append(numbers, number)
+	}
+	for _, number := range numbers {
+		r := known[number]
+		if r == nil {
+			r = readHeading(s.folder, revisionFile(number))
+		}
+		if r != nil {
+			list = append(list, Revision{Number: number, Time: r.Time, Author: r.Author, Summary: r.Summary})
 		}
 	}
 	return list
@@ -159,6 +149,9 @@ func (s *Store) Revisions() []*Revision {
 
 // Close refuses further changes, and waits for the watchers. A trial stays stored, and runs out after the next start.
 func (s *Store) Close() {
+	if s.Unstored() {
+		_ = s.storeBacklog() // what the disk still refuses, the next start works out again
+	}
 	s.files.Lock()
 	s.closed = true
 	if s.timer != nil {

@@ -14,8 +14,10 @@ import (
 )
 
 func history(s *Store) (list []string) {
-	for _, r := range s.Revisions() {
-		list = append(list, fmt.Sprintf("%d:%s", r.Number, spelt(r.Config)))
+	for _, listed := range s.History() {
+		if r, err := s.Revision(listed.Number); err == nil && r.Summary == listed.Summary && r.Time.Equal(listed.Time) {
+			list = append(list, fmt.Sprintf("%d:%s", r.Number, spelt(r.Config)))
+		}
 	}
 	return list
 }
@@ -89,7 +91,7 @@ func TestCrashBetweenTheTwoFilesLeavesTheOldState(t *testing.T) {
 	commit(t, s, "level=5")
 	old, err := folder.Read(currentFile)
 	commit(t, s, "level=6")
-	must(t, err, folder.Write(currentFile, old))
+	must(t, err, folder.Write(currentFile, old), folder.Rename(revisionFile(2), draftFile))
 	commit(t, start(t, folder), "title=a")
 	if got := history(start(t, folder)); !slices.Equal(got, []string{"0:", "1:level=5", "2:level=5 title=a"}) {
 		t.Errorf("got %q", got)
@@ -153,14 +155,14 @@ func TestGuardsAndWatchersRunUnderNoLock(t *testing.T) {
 	}
 	var checkedAgainst, heard []int
 	s.Guard(func(_, _ Config) error {
-		checkedAgainst = append(checkedAgainst, len(s.Revisions())-1)
+		checkedAgainst = append(checkedAgainst, len(s.History())-1)
 		if len(checkedAgainst) == 1 {
 			_, err := s.Commit(Proposal{Edits: edits("level=5")})
 			return err
 		}
 		return nil
 	})
-	s.Watch(func(Applied) { heard = append(heard, len(s.Revisions())-1) })
+	s.Watch(func(Applied) { heard = append(heard, len(s.History())-1) })
 	applied, err := s.Commit(Proposal{Edits: edits("title=a")})
 	if err != nil || applied.Revision.Number != 2 || !slices.Equal(checkedAgainst, []int{0, 0, 1}) || !slices.Equal(heard, []int{1, 2}) {
 		t.Errorf("%v: an overtaken change was checked against %v, and the watcher saw %v", err, checkedAgainst, heard)

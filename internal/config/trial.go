@@ -16,12 +16,15 @@ type Trial struct {
 // ItsOwn is the author of the revision that undoes a trial.
 const ItsOwn = "isrsh"
 
-// undoRetry spaces the attempts to undo a trial while the disk refuses.
+// undoRetry spaces the attempts to undo a trial while its revisions cannot be read.
 const undoRetry = 5 * time.Second
 
-// Resume takes up a trial that was stored when the last process ended, and
-// undoes it at once if it is overdue. Call it when the watchers are in place.
+// Resume stores what Open has made of config.toml, as soon as the disk allows. It takes up a trial that was stored
+// when the last process ended, and undoes it at once if it is overdue. Call it when the watchers are in place.
 func (s *Store) Resume() error {
+	if s.storeBacklog() == nil {
+		s.folder.Discard(draftFile) // that of a change that was cut short
+	}
 	if trial := s.Current().Trial; trial != nil && !time.Now().Before(trial.Deadline) {
 		return s.undo(trial)
 	}
@@ -38,16 +41,20 @@ func (s *Store) Confirm() (number int, err error) {
 			return errors.New("no revision awaits confirmation; if one ran out, revisions show has it")
 		}
 		number = current.Trial.Revision
-		return s.endTrial(current)
+		if err := s.endTrial(current, false); err != nil {
+			return fmt.Errorf("%w; revision %d is not confirmed", err, number)
+		}
+		return nil
 	})
 	return number, err
 }
 
-func (s *Store) endTrial(current *Revision) error {
+// endTrial also takes the trial out of the history's file, which may one day stand in for config.toml.
+func (s *Store) endTrial(current *Revision, urgent bool) error {
 	settled := *current
 	settled.Trial = nil
 	return s.inTurn(current, func() error {
-		if err := writeRevision(s.folder, currentFile, &settled); err != nil {
+		if err := s.store(&settled, urgent); err != nil {
 			return err
 		}
 		s.current.Store(&settled)
@@ -99,9 +106,9 @@ func (s *Store) undoTrial(current *Revision) error {
 	if err != nil {
 		return err
 	}
-	undo := Proposal{Author: ItsOwn, Summary: fmt.Sprintf("undo revision %d, which was not confirmed in time", number)}
+	undo := Proposal{Author: ItsOwn, Summary: fmt.Sprintf("undo revision %d, which was not confirmed in time", number), urgent: true}
 	for _, change := range Diff(tried.Config, before.Config) {
-		if current.Config.values[change.Decl][change.Index] == change.Old {
+		if current.Config.values[change.Decl].text(change.Index) == change.Old {
 			undo.Edits = append(undo.Edits, change.Edit)
 		}
 	}
@@ -110,7 +117,7 @@ func (s *Store) undoTrial(current *Revision) error {
 		undo.Summary += fmt.Sprintf(", but only in part: %v", refusal)
 	}
 	if len(undo.Edits) == 0 {
-		return s.endTrial(current)
+		return s.endTrial(current, true)
 	}
 	_, err = s.apply(current, current.Config.With(undo.Edits...), undo, nil)
 	return err

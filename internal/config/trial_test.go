@@ -2,12 +2,17 @@ package config
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"isrsh/internal/store/state"
 )
+
+// storeRetry is long enough for the folder to try again.
+const storeRetry = 5 * time.Second
 
 // pass moves the fake clock on, and lets the timers finish.
 func pass(d time.Duration) {
@@ -105,16 +110,114 @@ func TestUndoReturnsToAnEditedFile(t *testing.T) {
 	})
 }
 
-func TestUndoWaitsForTheDisk(t *testing.T) {
+func TestUndoDoesNotWaitForTheDisk(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, folder := onTrial(t)
+		var told []int
+		s.Watch(func(a Applied) { told = append(told, a.Revision.Number) })
 		mend := breakDisk(t, folder)
-		pass(2 * time.Minute)
-		expect(t, s, 2, "level=9 title=a")
-		mend()
-		pass(undoRetry)
+		_, err := s.Confirm()
+		expectError(t, err, "revision 2 is not confirmed")
+		pass(time.Minute)
 		expect(t, s, 3, "level=5")
+
+		pass(time.Minute)
+		_, err = s.Confirm()
+		expectError(t, err, "no revision awaits confirmation")
+		_, err = s.Commit(Proposal{Edits: edits("level=6")})
+		expectError(t, err, "cannot store")
+		if expect(t, s, 3, "level=5"); !s.Unstored() || !slices.Equal(told, []int{3}) {
+			t.Errorf("unstored is %v, and the watcher was told of %v", s.Unstored(), told)
+		}
+
+		mend()
+		pass(storeRetry)
+		stored, err := readRevision(folder, currentFile)
+		if must(t, err); stored.Number != 3 || stored.Trial != nil || s.Unstored() {
+			t.Errorf("config.toml has %+v, and unstored is %v", stored, s.Unstored())
+		}
+		expectHistory(t, start(t, folder), "1:level=5", "2:level=9 title=a", "3:level=5")
 	})
+}
+
+func TestUnstoredUndoIsStoredFirst(t *testing.T) {
+	for want, next := range map[string]func(*Store){
+		"4:level=6": func(s *Store) { _, _ = s.Commit(Proposal{Edits: edits("level=6")}) },
+		"":          (*Store).Close,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			s, folder := onTrial(t)
+			mend := breakDisk(t, folder)
+			pass(time.Minute)
+			mend()
+			next(s)
+			again, err := Open(folder, time.Now)
+			must(t, err)
+			expectHistory(t, again, append([]string{"1:level=5", "2:level=9 title=a", "3:level=5"}, strings.Fields(want)...)...)
+		})
+	}
+}
+
+func TestStartWithAnOverdueTrialOnAFullDisk(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, folder := onTrial(t)
+		s.Close()
+		editFile(t, folder, "level = 9", "level = 9\npower = 'disable'")
+		mend := breakDisk(t, folder)
+		pass(time.Hour)
+		for range 2 {
+			s = start(t, folder)
+			expect(t, s, 4, "level=5 power=disable")
+			s.Close()
+		}
+		start(t, folder)
+		mend()
+		pass(storeRetry)
+		expectHistory(t, start(t, folder), "1:level=5", "2:level=9 title=a", "3:level=9 title=a power=disable", "4:level=5 power=disable")
+	})
+}
+
+func TestTrialWithNothingToUndoEndsOnAFullDisk(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, folder := onTrial(t)
+		commit(t, s, "level=7 title=b")
+		mend := breakDisk(t, folder)
+		pass(time.Minute)
+		_, err := s.Confirm()
+		expectError(t, err, "no revision awaits confirmation")
+		mend()
+		pass(storeRetry)
+		if stored, err := readRevision(folder, currentFile); err != nil || stored.Trial != nil {
+			t.Errorf("config.toml has %+v, %v", stored, err)
+		}
+	})
+}
+
+// Whatever becomes of config.toml, a confirmed change stays, and an unconfirmed one goes.
+func TestTrialOutlivesTheFile(t *testing.T) {
+	for name, spoil := range map[string]func(during string) string{
+		"empty":             func(string) string { return "" },
+		"copied meanwhile":  func(during string) string { return during },
+		"without its table": func(during string) string { return during[:strings.Index(during, "[revision]")] },
+	} {
+		for _, confirmed := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, confirmed), func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					s, folder := onTrial(t)
+					during, err := folder.Read(currentFile)
+					number, want := 3, "level=5"
+					if confirmed {
+						number, err = s.Confirm()
+						want = "level=9 title=a"
+					}
+					s.Close()
+					must(t, err, folder.Write(currentFile, []byte(spoil(string(during)))))
+					pass(time.Hour)
+					expect(t, start(t, folder), number, want)
+				})
+			})
+		}
+	}
 }
 
 func TestTrialOutlivesTheKeptHistory(t *testing.T) {

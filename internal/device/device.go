@@ -14,6 +14,7 @@ import (
 	"isrsh/internal/account/audit"
 	"isrsh/internal/config"
 	"isrsh/internal/config/clock"
+	"isrsh/internal/config/handedit"
 	"isrsh/internal/emulator"
 	"isrsh/internal/emulator/service"
 	"isrsh/internal/event"
@@ -43,7 +44,7 @@ type Options struct {
 	SMMode *bool
 	// NodeNames come from a node-name map; configured names go before them.
 	NodeNames map[mad.GUID]string
-	// Warn, if set, is told of a state folder that cannot be written or has a damaged file.
+	// Warn, if set, is told of a state folder that cannot be written, or has a damaged, lost or weakened file.
 	Warn func(string)
 }
 
@@ -137,11 +138,16 @@ func (d *Device) openStores(context.Context, Options) (err error) {
 	return nil
 }
 
-func (d *Device) startManager(ctx context.Context, _ Options) (err error) {
+func (d *Device) startManager(ctx context.Context, options Options) (err error) {
 	if d.Manager, err = sm.New(sm.Options{Client: d.Client, Events: d.Events, Folder: d.Folder, Names: d.Names}); err != nil {
 		return err
 	}
 	d.guardConfig()
+	for _, warning := range handedit.Watch(d.Config, d.Events) {
+		if options.Warn != nil {
+			options.Warn(warning)
+		}
+	}
 	d.Config.Watch(d.endTakeover)
 	d.Config.Watch(d.applyToManager)
 	d.Events.Subscribe(d.forgetTablesOnceReplaced)

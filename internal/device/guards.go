@@ -33,7 +33,7 @@ func (d *Device) checkAdaptive(_, after config.Config) error {
 }
 
 func (d *Device) checkPartitions(before, after config.Config) error {
-	if config.Same(before, after, settings.PartitionSettings...) && config.Same(before, after, settings.NodeNames.Decl, settings.Racks.Decl, settings.RackMembers.Decl) {
+	if settings.SameMemberships(before, after) {
 		return nil
 	}
 	policy, err := settings.CheckPartitions(after)

@@ -35,10 +35,14 @@ func (d *Device) Names() map[mad.GUID]string {
 	v, revision := &d.views, d.Config.Current()
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.namesOf != revision {
+	if !sameNames(v.namesOf, revision) {
 		v.names, v.namesOf = d.NamesUnder(revision.Config), revision
 	}
 	return v.names
+}
+
+func sameNames(cached, now *config.Revision) bool {
+	return cached != nil && config.Same(cached.Config, now.Config, settings.NodeNames.Decl)
 }
 
 // View returns the fabric as the manager last saw it, or if that is not master, as it is now.
@@ -73,7 +77,7 @@ func (d *Device) viewOf(subnet *discover.Subnet) view.Fabric {
 	v, revision, names := &d.views, d.Config.Current(), d.Names()
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.latest.Subnet != subnet || v.latestOf != revision {
+	if v.latest.Subnet != subnet || !sameNames(v.latestOf, revision) {
 		v.latest, v.latestOf = view.Of(subnet, names), revision
 	}
 	return v.latest

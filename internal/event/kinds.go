@@ -53,6 +53,9 @@ var (
 
 	ConfigChanged = notice(1301, "config-changed", Info, configuration, "The configuration has a new revision")
 
+	ConfigMismatch = notice(1302, "config-mismatch", Warning, configuration, "At the start, config.toml was missing, empty or older than the revisions")
+	ConfigWeakened = alarm(1303, "config-weakened", Critical, configuration, "An edit of config.toml dropped a password or a key, or let an account in", Resolved)
+
 	TestTrap     = notice(1501, "test", Info, system, "Sent by trap test")
 	Heartbeat    = notice(1502, "heartbeat", Info, system, "The switch is alive; sent as a trap only")
 	Acknowledged = notice(1503, "alarm-acknowledged", Info, system, "Someone acknowledged an alarm")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"isrsh/internal/config"
+	"isrsh/internal/ib/mad"
 )
 
 // TallestRack bounds a place in a rack and a height, both in units.
@@ -79,14 +80,36 @@ var (
 	RackMembers = config.NewTable(config.Decl{Key: "group.members", Mode: "group", Spell: spellPlacement}, config.GUID(), placement)
 )
 
-// CheckRacks refuses members of a rack that does not exist.
+// The nodes in racks, by the name of their rack and by their label.
+var (
+	RackMembersByRack  = RackMembers.By(func(_ mad.GUID, p Placement) string { return p.Rack })
+	RackMembersByLabel = RackMembers.By(func(_ mad.GUID, p Placement) string { return p.Label })
+)
+
+func hasRack(c config.Config, name string) bool {
+	_, exists := Racks.Get(c, name)
+	return exists
+}
+
+// CheckRacks refuses a change that leaves a node or a partition with a rack that does not exist.
 func CheckRacks(before, after config.Config) error {
-	if config.Same(before, after, Racks.Decl, RackMembers.Decl) {
-		return nil
+	homeless := func(guid mad.GUID, p Placement) error {
+		return fmt.Errorf("%v would be in %q, but there is no such rack", guid, p.Rack)
 	}
-	for guid, p := range RackMembers.All(after) {
-		if _, exists := Racks.Get(after, p.Rack); !exists {
-			return fmt.Errorf("%v would be in %q, but there is no such rack", guid, p.Rack)
+	for guid := range RackMembers.Changed(before, after) {
+		if p, racked := RackMembers.Get(after, guid); racked && !hasRack(after, p.Rack) {
+			return homeless(guid, p)
+		}
+	}
+	for name := range Racks.Changed(before, after) {
+		if hasRack(after, name) {
+			continue
+		}
+		if guid, p, found := RackMembersByRack.First(after, name); found {
+			return homeless(guid, p)
+		}
+		if at, _, found := MembersByRack.First(after, name); found {
+			return missingRack(at.Partition, name)
 		}
 	}
 	return nil

@@ -30,17 +30,18 @@ var (
 		config.GUID(), config.Text("NAME", mad.DescriptionSize, checkNodeName))
 )
 
+// NodesByName finds the node that has been given a name.
+var NodesByName = NodeNames.By(func(_ mad.GUID, name string) string { return name })
+
 // CheckNodeNames refuses a change that gives two nodes one name.
 func CheckNodeNames(before, after config.Config) error {
-	if config.Same(before, after, NodeNames.Decl) {
-		return nil
-	}
-	owners := map[string]mad.GUID{}
-	for guid, name := range NodeNames.All(after) {
-		if other, taken := owners[name]; taken {
-			return fmt.Errorf("both %v and %v would be called %q", other, guid, name)
+	for guid := range NodeNames.Changed(before, after) {
+		name, _ := NodeNames.Get(after, guid)
+		for other := range NodesByName.All(after, name) {
+			if other != guid {
+				return fmt.Errorf("both %v and %v would be called %q", min(guid, other), max(guid, other), name)
+			}
 		}
-		owners[name] = guid
 	}
 	return nil
 }

@@ -92,6 +92,41 @@ var (
 	PartitionSettings = []*config.Decl{Partitions.Decl, Members.Decl, Groups.Decl}
 )
 
+// Lookups in the partitions. Names are found in any letter case.
+var (
+	partitionsByName = Partitions.By(func(name string, _ partition.Partition) string { return strings.ToLower(name) })
+	partitionsByKey  = Partitions.By(func(_ string, p partition.Partition) string { return p.Key.String() })
+
+	membersByPartition = Members.By(func(at Within[partition.Selector], _ partition.Membership) string { return at.Partition })
+	groupsByPartition  = Groups.By(func(at Within[partition.MGID], _ partition.Flags) string { return at.Partition })
+
+	// MembersByRack finds the partitions that have a rack as a member.
+	MembersByRack = Members.By(func(at Within[partition.Selector], _ partition.Membership) string {
+		if rack, isRack := at.Item.Rack(); isRack {
+			return rack
+		}
+		return ""
+	})
+
+	membersByPattern = Members.By(func(at Within[partition.Selector], _ partition.Membership) string {
+		if strings.HasPrefix(string(at.Item), "match ") {
+			return string(at.Item)
+		}
+		return ""
+	})
+)
+
+// SameMemberships reports whether two configurations are sure to put every port in the same partitions.
+func SameMemberships(a, b config.Config) bool {
+	return config.Same(a, b, PartitionSettings...) &&
+		(membersByPattern.IsEmpty(b) || config.Same(a, b, NodeNames.Decl)) &&
+		(MembersByRack.IsEmpty(b) || config.Same(a, b, RackMembers.Decl))
+}
+
+func missingRack(name, rack string) error {
+	return fmt.Errorf("the partition %s would have the rack %q as a member, but there would be no such rack", name, rack)
+}
+
 func factoryDefault() partition.Partition {
 	return partition.Partition{Name: partition.DefaultName, Key: partition.DefaultKey, IPoIB: true}
 }
@@ -107,6 +142,42 @@ func Definitions(c config.Config) partition.Policy {
 		}
 	}
 	return policy
+}
+
+// Definition returns the partition of a name in any letter case, without members and groups.
+func Definition(c config.Config, name string) (partition.Partition, bool) {
+	stored, p, found := partitionsByName.First(c, strings.ToLower(name))
+	if p.Name = stored; !found && strings.EqualFold(name, partition.DefaultName) {
+		return factoryDefault(), true
+	}
+	return p, found
+}
+
+// CheckDefinition says why a new or changed partition cannot stand beside the others.
+func CheckDefinition(c config.Config, p partition.Partition) error {
+	if p.Name == partition.DefaultName {
+		return partition.Policy{p}.Validate()
+	}
+	rivals := partition.Policy{p}
+	for name, other := range partitionsByKey.All(c, p.Key.String()) {
+		if other.Name = name; name != p.Name && name != partition.DefaultName {
+			rivals = append(rivals, other)
+		}
+	}
+	slices.SortFunc(rivals, func(a, b partition.Partition) int { return strings.Compare(a.Name, b.Name) })
+	return append(partition.Policy{factoryDefault()}, rivals...).Validate()
+}
+
+// Undefine returns the edits that delete a partition with its members and groups.
+func Undefine(c config.Config, name string) []config.Edit {
+	edits := []config.Edit{Partitions.Delete(name)}
+	for at := range membersByPartition.All(c, name) {
+		edits = append(edits, Members.Delete(at))
+	}
+	for at := range groupsByPartition.All(c, name) {
+		edits = append(edits, Groups.Delete(at))
+	}
+	return edits
 }
 
 // Policy returns the partitions, Default first.
@@ -128,10 +199,8 @@ func assemblePolicy(c config.Config) (policy partition.Policy, err error) {
 	}
 	err = policy[0].Members.Set(partition.All, partition.Full)
 	for at, membership := range Members.All(c) {
-		if rack, isRack := at.Item.Rack(); isRack {
-			if _, exists := Racks.Get(c, rack); !exists {
-				err = fmt.Errorf("the partition %s would have the rack %q as a member, but there would be no such rack", at.Partition, rack)
-			}
+		if rack, isRack := at.Item.Rack(); isRack && !hasRack(c, rack) {
+			err = missingRack(at.Partition, rack)
 		}
 		if p := byName[at.Partition]; p != nil {
 			err = cmp.Or(err, p.Members.Set(at.Item, membership))

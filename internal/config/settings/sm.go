@@ -3,6 +3,7 @@ package settings
 
 import (
 	"cmp"
+	"slices"
 
 	"isrsh/internal/config"
 	"isrsh/internal/ib/routing"
@@ -30,6 +31,13 @@ func since(generation int, d config.Decl) config.Decl {
 
 // TrustedKey is the key for which subnet administration tells all.
 func TrustedKey(c config.Config) uint64 { return cmp.Or(SAKey.Get(c), SMKey.Get(c)) }
+
+// SameOnFabric reports whether two configurations differ only in accounts, and in racks that move no port to another partition.
+func SameOnFabric(a, b config.Config) bool {
+	return SameMemberships(a, b) && !slices.ContainsFunc(config.Declared(), func(d *config.Decl) bool {
+		return d.Mode != "group" && d.Mode != "security" && !config.Same(a, b, d)
+	})
+}
 
 // MaxSpines is the length of the longest spine list.
 const MaxSpines = 9999
