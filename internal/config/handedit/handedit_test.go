@@ -71,6 +71,16 @@ func TestWhatWeakens(t *testing.T) {
 	}
 }
 
+func TestDeletedFactoryAccountComesBack(t *testing.T) {
+	deleted := config.Config{}.With(role("guest", "disabled"), password("guest", settings.NoPassword))
+	if got := weakenings(deleted, config.Config{}); len(got) != 2 || got[1].what != "brings back the factory password of guest" {
+		t.Errorf("got %v", got)
+	}
+	if got := weakenings(config.Config{}, deleted); got != nil {
+		t.Errorf("deleting it gives %v", got)
+	}
+}
+
 // rig is a store and an event log in one folder.
 type rig struct {
 	*watcher

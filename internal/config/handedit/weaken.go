@@ -61,8 +61,12 @@ func describePassword(c config.Change, before config.Config) string {
 		password, fromFactory = "the enable password", true
 	}
 	switch {
-	case c.Value == "":
-		return "drops " + password
+	case c.Old == settings.NoPassword && c.Value == "":
+		return "brings back the factory password of " + c.Index
+	case c.Old == settings.NoPassword:
+		return "gives " + c.Index + " a password"
+	case c.Value == "" || c.Value == settings.NoPassword:
+		return only(c.Old != "", "drops "+password)
 	case c.Old != "":
 		return "replaces " + password
 	default:
