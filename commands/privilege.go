@@ -154,9 +154,11 @@ func (c call) sign(p *config.Proposal) error {
 }
 
 func (c call) outcome(t traits, err error) string {
-	switch {
+	switch _, goesOn := errors.AsType[goesOnError](err); {
 	case c.made != 0:
 		return fmt.Sprintf("revision %d", c.made)
+	case goesOn:
+		return err.Error()
 	case errors.Is(err, context.Canceled):
 		return "interrupted"
 	case err != nil:

@@ -16,14 +16,6 @@ type Browser struct {
 	service *Service
 	// enableTerm is nil until the enable password is given.
 	enableTerm atomic.Pointer[context.Context]
-	progress   atomic.Pointer[Progress]
-}
-
-// Progress is how far a transfer has come. Total is negative if that is unknown.
-type Progress struct {
-	Label string `json:"label"`
-	Done  int64  `json:"done"`
-	Total int64  `json:"total"`
 }
 
 // OpenBrowser checks a password, and lists the user until Leave.
@@ -85,6 +77,3 @@ func (b *Browser) refusal() error {
 		return fmt.Errorf("%w: give the enable password first", ErrUnprivileged)
 	}
 }
-
-// Progress returns that of the login's running transfer, or nil.
-func (b *Browser) Progress() *Progress { return b.progress.Load() }
