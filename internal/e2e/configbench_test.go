@@ -17,6 +17,9 @@ func BenchmarkLongBatch(b *testing.B) {
 			lines  int
 			atomic bool
 		}{{2000, true}, {8000, true}, {249_999, true}, {2000, false}, {8000, false}} {
+			if table.name != "racks" && batch.lines > 2000 && !batch.atomic {
+				continue // minutes, most of them spent on the fabric
+			}
 			b.Run(fmt.Sprintf("%s/%d/atomic=%v", table.name, batch.lines, batch.atomic), func(b *testing.B) {
 				var script strings.Builder
 				fmt.Fprintf(&script, "enable\nconfig\n%s\n", table.first)
