@@ -58,6 +58,7 @@ func (goesOnError) Unwrap() error { return context.Canceled }
 func (c call) follow(t *task.Task) error {
 	bar, tick := progressBar{call: c}, time.NewTicker(100*time.Millisecond)
 	defer tick.Stop()
+	defer c.Idle()()
 	for interrupted := c.Context().Done(); ; {
 		select {
 		case <-tick.C:

@@ -33,7 +33,12 @@ func logOut(c call) (shell.Result, error) {
 	ended := c.Device.Users.LogOut(whom, c.User)
 	switch {
 	case len(ended) > 0 || whom == c.User.Name || account.RoleOf(c.Device.Config.Config(), whom) != "":
-		return show(append([]account.User{}, ended...), func(w io.Writer) { fmt.Fprintf(w, "Ended %s.\n", count(len(ended), "login")) }), nil
+		return show(append([]account.User{}, ended...), func(w io.Writer) {
+			fmt.Fprintf(w, "Ended %s.\n", count(len(ended), "login"))
+			if len(ended) == 0 {
+				fmt.Fprintf(w, "Any other SSH connection of %s can open no more sessions.\n", whom)
+			}
+		}), nil
 	case whom == strconv.Itoa(c.User.ID):
 		return nil, fmt.Errorf("%s is this login; end closes it", whom)
 	default:

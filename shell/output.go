@@ -59,7 +59,7 @@ func (o *output) show(c *Call, result Result, p pipes) error {
 		envelope := map[string]any{"command": c.String(), "result": value}
 		if o.withText {
 			var text strings.Builder
-			result.WriteText(&text)
+			writeFiltered(c.ctx, &text, result, c.pipes)
 			envelope["text"] = printable(text.String())
 		}
 		if c.Session.Labels != nil {
@@ -83,6 +83,20 @@ func (o *output) show(c *Call, result Result, p pipes) error {
 		return err
 	}
 	return nil
+}
+
+// writeFiltered writes a result's text through the filters that stand before any "| json".
+func writeFiltered(ctx context.Context, to io.Writer, result Result, p pipes) {
+	if p.json {
+		p = pipes{filters: p.beforeJSON}
+	}
+	if !p.count && p.filters == nil {
+		result.WriteText(to)
+		return
+	}
+	lines := &lineWriter{ctx: ctx, pipes: p.anew(), to: to}
+	result.WriteText(lines)
+	_ = lines.close() // only the end of ctx fails it, which the caller meets too
 }
 
 // filtered is the JSON value of a result whose text goes through pipes: the lines that pass, or their number.

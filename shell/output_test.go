@@ -73,3 +73,8 @@ func TestFiltersWorkOnTheTextOfAJSONResult(t *testing.T) {
 		same(t, script, got, `{"command":"lines 3","result":`+want+"}")
 	}
 }
+
+func TestTheTextBesideJSONGoesThroughThePipes(t *testing.T) {
+	got, _ := transcript(t, newTestSession(), Batch{Script: "lines 3 | begin 3", JSON: true, WithText: true})
+	same(t, "JSON", got, `{"command":"lines 3","result":["line 3"],"text":"line 3\n"}`)
+}

@@ -114,6 +114,15 @@ func parsePipes(groups [][]word, line veiled) (p pipes, err error) {
 	return p, nil
 }
 
+// anew returns the pipes as they were before any line.
+func (p pipes) anew() pipes {
+	p.filters = slices.Clone(p.filters)
+	for i := range p.filters {
+		p.filters[i].begun = false
+	}
+	return p
+}
+
 func (p *pipes) passes(ctx context.Context, line []byte) bool {
 	for i := range p.filters {
 		f := &p.filters[i]

@@ -44,6 +44,16 @@ func (t *turn) end() {
 	}
 }
 
+// Idle gives up the session's turn while a command only waits. Resume waits for a new one, or for the command's context.
+func (c *Call) Idle() (resume func()) {
+	t := &c.out.turn
+	if c.out.console != nil {
+		t = &c.out.console.turn
+	}
+	t.end()
+	return func() { _ = t.take(c.ctx) } // the command meets the end of its context anyway
+}
+
 func (t *turn) page(ctx context.Context) (context.Context, func()) {
 	if t.pacer == nil {
 		return ctx, func() {}

@@ -2,7 +2,9 @@ package account
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
@@ -35,8 +37,23 @@ func LocksOut(before, after config.Config) bool {
 // ForbidLockout is the guard on changes by a login that has an account. It lets
 // the last key go, since a script replaces a key by deleting it first.
 func ForbidLockout(before, after config.Config) error {
-	if LocksOut(before, after) && !config.Same(before, after, settings.Roles.Decl, settings.Passwords.Decl) {
-		return errors.New("that would leave no administrator who can log in: first give another account that role and a password or key, or use the local console")
+	if err := forbidAnyLockout(before, after); err != nil && !config.Same(before, after, settings.Roles.Decl, settings.Passwords.Decl) {
+		return fmt.Errorf("%w: first give another account that role and a password or key, or use the local console", err)
 	}
 	return nil
+}
+
+func forbidAnyLockout(before, after config.Config) error {
+	if LocksOut(before, after) {
+		return errors.New("that would leave no administrator who can log in")
+	}
+	return nil
+}
+
+// isForAnotherAccount reports an undo that would give an old password or key to an account that has got another role
+// since, and so may well be someone else's.
+func isForAnotherAccount(tried, current config.Config, undo config.Edit) bool {
+	user, _, _ := strings.Cut(undo.Index, " ")
+	restores := undo.Decl == settings.Passwords.Decl || undo.Decl == settings.Keys.Decl && undo.Value != ""
+	return restores && RoleOf(tried, user) != RoleOf(current, user)
 }

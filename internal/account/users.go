@@ -65,6 +65,7 @@ type Users struct {
 func NewUsers(store *config.Store) *Users {
 	u := &Users{config: store, logins: map[int]*Login{}, proofs: map[*Proof]bool{}, reviewed: store.Config()}
 	store.Watch(u.review)
+	store.SetUndoRules(config.UndoRules{Withholds: isForAnotherAccount, Guard: forbidAnyLockout})
 	return u
 }
 

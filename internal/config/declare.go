@@ -29,6 +29,8 @@ type Decl struct {
 	Default string
 	// Secret values are never shown.
 	Secret bool
+	// Unit, if set, names what an entry belongs to, such as an account. A guard holds back the undoing of a whole unit.
+	Unit func(index string) string
 	// Generation counts the releases before the setting was added.
 	Generation int
 

@@ -28,9 +28,10 @@ type Revision struct {
 
 // Store holds the current configuration and its history. Guards and watchers run under no lock.
 type Store struct {
-	folder  *state.Folder
-	now     func() time.Time
-	current atomic.Pointer[Revision]
+	folder    *state.Folder
+	now       func() time.Time
+	current   atomic.Pointer[Revision]
+	undoRules UndoRules
 	// unstored mirrors the backlog's stale, for readers.
 	unstored atomic.Bool
 	found    Start

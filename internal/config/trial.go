@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -107,12 +108,18 @@ func (s *Store) undoTrial(current *Revision) error {
 		return err
 	}
 	undo := Proposal{Author: ItsOwn, Summary: fmt.Sprintf("undo revision %d, which was not confirmed in time", number), urgent: true}
+	var kept []string
 	for _, change := range Diff(tried.Config, before.Config) {
-		if current.Config.values[change.Decl].text(change.Index) == change.Old {
+		if withholds := s.undoRules.Withholds; withholds != nil && withholds(tried.Config, current.Config, change.Edit) {
+			kept = append(kept, change.unit())
+		} else if current.Config.Holds(Edit{change.Decl, change.Index, change.Old}) {
 			undo.Edits = append(undo.Edits, change.Edit)
 		}
 	}
-	if refusal := s.check(current.Config, current.Config.With(undo.Edits...)); refusal != nil {
+	if slices.Sort(kept); kept != nil {
+		undo.Summary += fmt.Sprintf(", except for %s, changed since", strings.Join(slices.Compact(kept), " and "))
+	}
+	if refusal := s.checkUndo(current.Config, undo.Edits); refusal != nil {
 		undo.Edits = s.allowedOf(current, undo.Edits)
 		undo.Summary += fmt.Sprintf(", but only in part: %v", refusal)
 	}
@@ -123,11 +130,44 @@ func (s *Store) undoTrial(current *Revision) error {
 	return err
 }
 
-// allowedOf returns the edits of those settings and tables that the guards let change.
+// unit names the edits that an undo takes or leaves together: by default those of one setting or table.
+func (e Edit) unit() string {
+	if e.Decl.Unit == nil {
+		return e.Decl.Key
+	}
+	return e.Decl.Unit(e.Index)
+}
+
+// UndoRules hold for the undoing of a trial alone, at which nobody is there to be asked.
+type UndoRules struct {
+	// Withholds reports an edit that no longer fits, because of what has changed since the trial.
+	Withholds func(tried, current Config, undo Edit) bool
+	Guard     func(before, after Config) error
+}
+
+// SetUndoRules is for the time before Resume.
+func (s *Store) SetUndoRules(rules UndoRules) { s.undoRules = rules }
+
+func (s *Store) checkUndo(current Config, edits []Edit) error {
+	after := current.With(edits...)
+	if err := s.check(current, after); err != nil || s.undoRules.Guard == nil {
+		return err
+	}
+	return s.undoRules.Guard(current, after)
+}
+
+// allowedOf returns the edits of those units that the guards let change.
 func (s *Store) allowedOf(current *Revision, edits []Edit) (allowed []Edit) {
-	for _, d := range declared {
-		own := slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Decl != d })
-		if more := slices.Concat(allowed, own); len(own) > 0 && s.check(current.Config, current.Config.With(more...)) == nil {
+	var units []string
+	byUnit := map[string][]Edit{}
+	for _, e := range edits {
+		if byUnit[e.unit()] == nil {
+			units = append(units, e.unit())
+		}
+		byUnit[e.unit()] = append(byUnit[e.unit()], e)
+	}
+	for _, unit := range units {
+		if more := slices.Concat(allowed, byUnit[unit]); s.checkUndo(current.Config, more) == nil {
 			allowed = more
 		}
 	}

@@ -196,9 +196,12 @@ func TestTrialWithNothingToUndoEndsOnAFullDisk(t *testing.T) {
 // Whatever becomes of config.toml, a confirmed change stays, and an unconfirmed one goes.
 func TestTrialOutlivesTheFile(t *testing.T) {
 	for name, spoil := range map[string]func(during string) string{
-		"empty":             func(string) string { return "" },
-		"copied meanwhile":  func(during string) string { return during },
-		"without its table": func(during string) string { return during[:strings.Index(during, "[revision]")] },
+		"empty":            func(string) string { return "" },
+		"copied meanwhile": func(during string) string { return during },
+		"without its table": func(during string) string {
+			settings, _, _ := strings.Cut(during, "[revision]")
+			return settings
+		},
 	} {
 		for _, confirmed := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, confirmed), func(t *testing.T) {

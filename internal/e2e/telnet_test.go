@@ -96,7 +96,8 @@ func TestPrivilege(t *testing.T) {
 	admin.send("emulator save copy.net\r").expect("2c0c# ")
 	admin.send("password update guest\rtop-secret\rtop-secret\rconfig sm sm-info sm-key set 0x5ec7e7\r").expect("5ec7e7\r\n")
 	admin.expect("2c0c# ")
-	s.logIn("guest", "top-secret")
+	guest.expect("% closed: the password of guest was changed")
+	guest, _ = s.logIn("guest", "top-secret")
 	everything := s.run("logs audit-log show; events show; revisions show; running-config show; config compare 0 | json; sm-info show | json") +
 		admin.send("history\r").expect("2c0c# ")
 	wantAll(t, everything, "admin  telnet 127.0.0.1:", "password update guest: revision 1", "sm-key set ****: revision 2")

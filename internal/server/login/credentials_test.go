@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"isrsh/internal/account"
 	"isrsh/internal/config/settings"
@@ -189,5 +190,31 @@ func TestLogout(t *testing.T) {
 		if own.sees("users show | count\r", "\n2\r"); browser.Context.Err() == nil {
 			b.t.Error("the browser is still logged in")
 		}
+	})
+}
+
+func TestAnUndoKeepsAnAccountWhole(t *testing.T) {
+	for _, c := range []struct{ trial, since, name, password string }{
+		{"account delete guest", "account set guest privileged", "guest", "voltaire"},
+		{"account delete bob", "account add bob privileged", "bob", "secret"},
+	} {
+		onSwitch(t, func(b bench) {
+			b.owner("config security; account add bob password secret; begin; idle-timeout set 5; " + c.trial + "; commit confirmed 2; " + c.since)
+			time.Sleep(3 * time.Second)
+			if _, err := b.open(c.name, c.password); err == nil || !strings.Contains(b.owner("revisions show"), "except for the account "+c.name) {
+				b.t.Errorf("%+v: got %v", c, err)
+			}
+			if timeout := settings.IdleTimeout.Get(b.device.Config.Config()); timeout != 1800 {
+				b.t.Errorf("the rest of the trial stays: %d", timeout)
+			}
+		})
+	}
+}
+
+func TestAnUndoLeavesAnAdministrator(t *testing.T) {
+	onSwitch(t, func(b bench) {
+		b.owner("config security; begin; account add ops privileged password secret; commit confirmed 2; account delete admin")
+		time.Sleep(3 * time.Second)
+		b.terminal("ops", "secret").sees("users show\r", "ops")
 	})
 }

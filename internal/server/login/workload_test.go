@@ -98,3 +98,13 @@ func TestARequestWhoseClientHasGoneStopsWaiting(t *testing.T) {
 		}
 	})
 }
+
+func TestCommandsThatOnlyWaitTakeNoTurn(t *testing.T) {
+	onSwitch(t, func(b bench) {
+		for range commandsEach {
+			b.enabledTerminal().sees("utilities counters watch interval 60\r", "")
+			time.Sleep(time.Second)
+		}
+		b.enabledTerminal().sees("version show\r", "build Id")
+	})
+}

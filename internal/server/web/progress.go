@@ -17,7 +17,7 @@ func (s *server) progress(w http.ResponseWriter, _ *http.Request, browser *login
 	}
 	var chosen *report
 	for _, t := range s.device.Tasks.List() {
-		if t.State == task.Running && t.Progress.Label != "" && (chosen == nil || t.User == browser.User.Name) {
+		if t.State == task.Running && t.Progress.Label != "" && (chosen == nil || t.User == browser.Name) {
 			chosen = &report{t.Progress, t.ID, t.Command, t.User}
 		}
 	}
