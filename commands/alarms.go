@@ -27,7 +27,7 @@ func alarmCommands() []*shell.Command {
 			return c.Device.Events.Acknowledge(a.Sequence, c.User.Name)
 		}), id),
 		action("alarm clear all|ID", "End an alarm by hand, as for a host that is gone for good", onAlarms(func(c call, a event.Alarm) error {
-			c.Device.Events.Dismiss(a.Sequence, c.User.Name)
+			c.Device.ClearAlarm(a, c.User.Name)
 			return nil
 		}), id),
 	)

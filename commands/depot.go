@@ -84,7 +84,7 @@ func (d *depot) put(ctx context.Context, size int64, fill func(io.Writer) error)
 		if r := d.replaced; r.Stray != "" {
 			d.warnf("%d earlier copies are kept, but the server would not delete the oldest: %s is now %s", ftp.Copies, r.Dropped, r.Stray)
 		} else if r.Dropped != "" {
-			d.warnf("%d earlier copies are kept, so the oldest, which was %s, is deleted", ftp.Copies, r.Dropped)
+			d.warnf(oldestDeleted, ftp.Copies, r.Dropped)
 		}
 		return err
 	}
@@ -93,7 +93,16 @@ func (d *depot) put(ctx context.Context, size int64, fill func(io.Writer) error)
 			return err
 		}
 	}
-	return d.files.WritePrivately(d.name, fill)
+	return d.files.WritePrivately(d.name, func(w io.Writer) error {
+		if err := fill(w); err != nil {
+			return err
+		}
+		kept, err := d.files.KeepCopy(d.name, ftp.Copies, func([]byte) bool { return true })
+		if d.replaced = (ftp.Replaced{Kept: kept.Name, Moved: kept.Moved}); kept.Dropped != "" {
+			d.warnf(oldestDeleted, ftp.Copies, kept.Dropped)
+		}
+		return err
+	})
 }
 
 // written is the result of a put: the file, a remark on it, and what became of an earlier one.

@@ -100,7 +100,7 @@ func captureFabric(c call) (shell.Result, error) {
 	if err = cmp.Or(err, c.Files.MakeFolder(folder)); err != nil {
 		return nil, err
 	}
-	err = c.Files.Write(path.Join(folder, capture.TopologyFile), func(w io.Writer) error { return topofile.Net.Write(w, f.Graph, nil) })
+	err = c.replaceFile(path.Join(folder, capture.TopologyFile), func(w io.Writer) error { return topofile.Net.Write(w, f.Graph, nil) })
 	if err == nil {
 		err = tables.Write(c.Files, folder)
 	}

@@ -74,7 +74,7 @@ func exportRoutes(c call) (shell.Result, error) {
 			return nil
 		},
 	} {
-		if err := c.Files.Write(path.Join(folder, name), fill); err != nil {
+		if err := c.replaceFile(path.Join(folder, name), fill); err != nil {
 			return nil, err
 		}
 	}

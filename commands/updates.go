@@ -39,7 +39,7 @@ func updateCommands() []*shell.Command {
 func fetchImage(kind image.Kind) handler {
 	return func(c call) (shell.Result, error) {
 		u, module, path := c.Device.Updater, c.text("MODULE"), c.text("PATH")
-		return c.runTask(task.Transfer, func(ctx context.Context, t *task.Task) (shell.Result, error) {
+		return c.runTask(task.Fetch, func(ctx context.Context, t *task.Task) (shell.Result, error) {
 			from, err := u.Update(ctx, kind, module, image.Request{Path: path, Watch: t.Meter})
 			if err != nil {
 				return nil, err

@@ -18,6 +18,11 @@ func (c Config) Backup() ([]byte, error) {
 	return append(c.appendFile(nil, backupComment, ""), "\n"+backupEnd+"\n"...), nil
 }
 
+// IsBackup reports whether a file with this beginning is one for ReadBackup.
+func IsBackup(head []byte) bool {
+	return strings.Contains(string(head), backupComment) || strings.Contains(string(head), fileComment)
+}
+
 // ReadBackup takes what Backup returned, or a config.toml. Name is for errors.
 func ReadBackup(name, text string) (Config, error) {
 	var file map[string]any

@@ -20,6 +20,8 @@ const editSummary = currentFile + " was edited"
 type Start struct {
 	// Warning, if set, says how config.toml fell short of the history, and what was done about it.
 	Warning string
+	// Lost is the newest revision if it is damaged and config.toml has no copy of it either, or else 0.
+	Lost int
 	// Edited is the revision that a hand edit has become, or nil. Before is the one that it follows.
 	Edited, Before *Revision
 }
@@ -127,6 +129,7 @@ func (s *Store) restore(how string, numbers []int) (*Revision, error) {
 		s.found.Warning = fmt.Sprintf("%s is %s; revision %d, the newest, is in force", currentFile, how, r.Number)
 		return r, nil
 	}
+	s.found.Lost = numbers[0]
 	s.found.Warning = fmt.Sprintf("%s is %s; the settings of revision %d, the newest that can be read, are in force as revision %d (%v)", currentFile, how, r.Number, numbers[0]+1, fault)
 	r = s.ownRevision(numbers[0]+1, fmt.Sprintf("restore revision %d, since %s was %s", r.Number, currentFile, how), r.Config, r.Trial)
 	s.storeLater(r)
@@ -160,6 +163,9 @@ func (s *Store) adopt(file *Revision, numbers []int) *Revision {
 		r = s.ownRevision(max(file.Number, highest+1), editSummary, file.Config, trial)
 		s.recordLater(r)
 		s.found.Edited, s.found.Before = r, last
+	}
+	if file.Number < highest && (last == nil || last.Number < highest) {
+		s.found.Lost = highest
 	}
 	s.found.Warning = s.describeLag(file, last, r, highest)
 	return r

@@ -71,7 +71,8 @@ type Device struct {
 
 	external dial.Spec
 	// port is nil if the fabric is emulated.
-	port *dial.Port
+	port      *dial.Port
+	portAlarm portAlarm
 	// firstDepth is that of the first sweep; swapping lets one swap of fabric or tables through at a time.
 	firstDepth sm.Depth
 	swapping   sync.Mutex
@@ -181,6 +182,17 @@ func (d *Device) runUntilClosed(ctx context.Context, run func(context.Context)) 
 		running.Wait()
 		return nil
 	})
+}
+
+// ClearAlarm ends an alarm by hand. One that no sweep or poll would find again comes back at once if its cause stands.
+func (d *Device) ClearAlarm(a event.Alarm, user string) {
+	d.Events.Dismiss(a.Sequence, user)
+	switch a.Kind {
+	case event.StoreFailed:
+		d.Folder.Remind()
+	case event.PortLost:
+		d.portAlarm.remind(d.Events)
+	}
 }
 
 // Ready returns once the first sweep is over, or the manager knows that it has none to make.

@@ -7,6 +7,7 @@ import (
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/emulator"
+	"isrsh/internal/event"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
@@ -36,9 +37,18 @@ func (d *Device) openFabric(ctx context.Context, options Options) error {
 
 func (d *Device) openEmulator(ctx context.Context, options Options) (err error) {
 	isNew := !emulator.IsStored(d.Folder)
+	if isNew && options.Source == nil && sm.Remembers(d.Folder) {
+		return fmt.Errorf("the state folder %s has managed a fabric, but has neither external.toml nor emulator.toml to say which; put the file back, or name the fabric with --fabric or --model", d.Folder.Path(""))
+	}
 	d.Emulator, err = emulator.Open(emulator.Options{
 		Folder: d.Folder, Source: options.Source, Fallback: emulator.FromModel(chassis.Model{Number: 9288}),
 		Attach: options.Attach, Names: d.Names(), Cold: sm.Remembers(d.Folder),
+		Warn: func(warning string) {
+			d.Events.Add(event.FileMissing, warning)
+			if options.Warn != nil {
+				options.Warn(warning)
+			}
+		},
 	})
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package device
 
 import (
 	"context"
+	"sync"
 
 	"isrsh/internal/event"
 	"isrsh/internal/event/health"
@@ -11,6 +12,25 @@ import (
 var portAlarms = health.Alarms{
 	Kinds: []event.Kind{event.PortLost}, Restated: true,
 	Cleared: func(event.Alarm) string { return "the port to the fabric is open again" },
+}
+
+// portAlarm keeps the alarm's cause, for when it is cleared by hand.
+type portAlarm struct {
+	mu   sync.Mutex
+	lost []health.Finding
+}
+
+func (a *portAlarm) set(log *event.Log, lost ...health.Finding) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.lost = lost
+	portAlarms.Follow(log, lost)
+}
+
+func (a *portAlarm) remind(log *event.Log) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	portAlarms.Follow(log, a.lost)
 }
 
 // PortError says why the fabric cannot be reached at all, or is nil.
@@ -36,10 +56,10 @@ func (d *Device) watchPort(ctx context.Context, _ Options) error {
 func (d *Device) followPort(ctx context.Context, lost error) {
 	d.steerManager(func(c *control) { c.portLost = lost != nil })
 	if lost == nil {
-		portAlarms.Follow(d.Events, nil)
+		d.portAlarm.set(d.Events)
 		return
 	}
-	portAlarms.Follow(d.Events, []health.Finding{health.PortLost.At(health.WholeSubnet, "%v", lost)})
+	d.portAlarm.set(d.Events, health.PortLost.At(health.WholeSubnet, "%v", lost))
 	// A master that got its port back before it had stepped down would go on without an election.
 	for ctx.Err() == nil {
 		_ = d.Manager.Sweep(ctx, 0) // one that was under way fails

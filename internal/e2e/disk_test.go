@@ -114,3 +114,22 @@ func TestDamagedSideFilesAreSetAside(t *testing.T) {
 		wantAll(t, events+string(must(os.ReadFile(filepath.Join(state, name+".damaged")))), warning, "{nonsense")
 	}
 }
+
+func TestWorkOnModulesOnAFullDisk(t *testing.T) {
+	t.Parallel()
+	s := serve(t, t.TempDir(), "--model", "9096")
+	s.run("utilities port-manage -d L1/P4")
+	s.fillDisk()
+	for _, c := range []struct{ command, want string }{
+		{"module replace L3", "L3 was not replaced: cannot store"},
+		{"module reset L1", "the change is made"},
+		{"smb failover", "the change is made"},
+	} {
+		o := finish(t, isrshCommand(t, "--state", s.state, "--connect", "-c", "enable; "+c.command))
+		if o.status != statusFailed || !strings.Contains(o.stderr, c.want) || strings.Count(o.stderr, "cannot store") != 1 {
+			t.Errorf("%s: %+v", c.command, o)
+		}
+	}
+	wantAll(t, s.run("module reset L3; utilities route verify; events show"), "L3 was reset.", "takes over")
+	wantAll(t, s.run("alarm clear all; alarms show"), "store-failed")
+}

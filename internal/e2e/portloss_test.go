@@ -57,6 +57,7 @@ func TestARestartedSimulatorBringsANewElection(t *testing.T) {
 	sim.server.stop(syscall.SIGKILL)
 	s.shows("alarms show", "no simulator of the name")
 	wantAll(t, s.run("sm-info show; alarms show"), "sm state= not active", "port error= the port to the fabric is lost", "port-lost", "critical")
+	wantAll(t, s.run("alarm clear all; alarms show"), "port-lost")
 	for _, line := range []string{"ports show", "utilities ibnetdiscover", "utilities smpquery -D nodeinfo 0", "config sm sm-info sm-initiate-fabric-configuration set"} {
 		o := finish(t, isrshCommand(t, "--state", s.state, "--connect", "-c", "enable; "+line))
 		wantAll(t, o.stderr, "the port to the fabric is lost")

@@ -52,6 +52,9 @@ func TestATransferBelongsToTheSwitch(t *testing.T) {
 
 	begin().stop(os.Kill)
 	guest.want(http.StatusOK, "new.img, 1000 of", commandsRoute, commandsBody("tasks show"))
+	for _, refused := range []string{"reload", "image rollback", "update software new.img"} {
+		s.fails(refused, "is under way")
+	}
 	proceed()
 	guest.want(http.StatusOK, "passed its check", commandsRoute, commandsBody("tasks wait"))
 	guest.want(http.StatusOK, "null", "/api/v1/progress", "")

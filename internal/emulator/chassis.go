@@ -3,6 +3,7 @@ package emulator
 import (
 	"cmp"
 	"errors"
+	"reflect"
 
 	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/emulator/modules"
@@ -29,7 +30,9 @@ func (e *Emulator) EmptySlotOf(names *naming.Directory, node int) (slot string, 
 func (e *Emulator) PowerCycle(guids []mad.GUID, whileDown func() error) error {
 	var nodes []int
 	var network *hardware.Network
-	err := e.Change(nil, false, func(f *hardware.Network, names *naming.Directory) error {
+	ports := e.Hardware().PortSettings()
+	// Only the storing can fail, which the folder reports, and which is tried again below.
+	_ = e.Change(nil, false, func(f *hardware.Network, names *naming.Directory) error {
 		for _, guid := range guids {
 			if node, found := names.Graph.Find(guid); found {
 				nodes = append(nodes, node)
@@ -39,16 +42,19 @@ func (e *Emulator) PowerCycle(guids []mad.GUID, whileDown func() error) error {
 		network, e.cycling = f, nodes
 		return nil
 	})
-	if err == nil {
-		err = whileDown()
-	}
-	return errors.Join(err, e.Change(nil, false, func(*hardware.Network, *naming.Directory) error {
+	err := whileDown()
+	unstored := e.Change(nil, false, func(*hardware.Network, *naming.Directory) error {
 		for _, node := range nodes {
 			network.SetPower(node, true)
 		}
 		e.cycling = nil
 		return nil
-	}))
+	})
+	// The ports' settings are all that a restart could undo of a reset.
+	if err != nil || reflect.DeepEqual(ports, network.PortSettings()) {
+		return err
+	}
+	return unstored
 }
 
 // Refit runs change on the chassis, and stores the result. It may move the bay's home.
@@ -70,7 +76,12 @@ func (e *Emulator) Refit(names map[mad.GUID]string, change func(modules.Bay) err
 		next.fitting.Identity, next.homeGUID = cmp.Or(next.fitting.Identity, next.homeGUID), guid
 	}
 	e.current.Store(&next)
-	return cmp.Or(e.keep(&next), e.storeActivity()) // flows and counters are stored by GUID
+	unstored := e.keep(&next)
+	// Flows and counters are stored by GUID.
+	if err := e.storeActivity(); err != nil && unstored == nil {
+		return errors.Join(ErrUnstored, err)
+	}
+	return unstored
 }
 
 // Identity returns the GUID by which the switch is known, which outlasts the chip that had it.

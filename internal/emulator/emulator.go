@@ -65,6 +65,8 @@ type Options struct {
 	Names  map[mad.GUID]string
 	// Cold powers a stored fabric on without LIDs, for a manager that remembers them.
 	Cold bool
+	// Warn, if set, is told of a fabric that is started from its cabling alone.
+	Warn func(string)
 }
 
 // Open powers on the fabric that the folder holds, or else a new one.
@@ -74,6 +76,10 @@ func Open(options Options) (*Emulator, error) {
 		return nil, err
 	}
 	stored, err := restore(options.Folder, options.Cold)
+	recordMissing := stored == nil && err == nil
+	if recordMissing {
+		stored, err = salvage(options.Folder, options.Cold)
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -86,7 +92,10 @@ func Open(options Options) (*Emulator, error) {
 		return nil, fmt.Errorf("the state folder %s holds another fabric (%s); give another --state, or replace it with \"emulator load\"",
 			options.Folder.Path(""), stored.label)
 	default:
-		return e, e.open(stored, options, options.Attach != "")
+		if recordMissing && options.Warn != nil {
+			options.Warn(fmt.Sprintf("%s is missing; the fabric starts from its cabling, %s, without its faults, port settings, changes of modules and --attach", recordFile, stored.wiringFile))
+		}
+		return e, e.open(stored, options, recordMissing || options.Attach != "")
 	}
 }
 

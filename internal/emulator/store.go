@@ -84,11 +84,23 @@ func (a agent) restore(fault *hardware.AgentFault) {
 }
 
 // IsStored reports whether a folder holds an emulated fabric.
-func IsStored(folder *state.Folder) bool { return folder.Has(recordFile) }
+func IsStored(folder *state.Folder) bool {
+	return folder.Has(recordFile) || len(storedWirings(folder)) > 0
+}
 
 func wiringName(content []byte) string {
 	sum := sha256.Sum256(content)
 	return fmt.Sprintf("fabric-%x.net", sum[:8])
+}
+
+// ErrUnstored is about a change that has been made, and waits for the disk.
+var ErrUnstored = errors.New("the change is made, but a restart will undo it until the state folder can be written again")
+
+// Store writes the fabric as it is, and so tells whether a change could be stored.
+func (e *Emulator) Store() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.store(e.current.Load())
 }
 
 // keep is store for a change that has been made. After a failure the folder tries again.
@@ -97,12 +109,8 @@ func (e *Emulator) keep(now *instance) error {
 	if err == nil {
 		return nil
 	}
-	e.folder.Retry(recordFile, err, func() error {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		return e.store(e.current.Load())
-	})
-	return errors.Join(errors.New("the change is made, but a restart will undo it until the state folder can be written again"), err)
+	e.folder.Retry(recordFile, err, e.Store)
+	return errors.Join(ErrUnstored, err)
 }
 
 func (e *Emulator) store(now *instance) error {

@@ -55,6 +55,7 @@ var (
 
 	ConfigMismatch = notice(1302, "config-mismatch", Warning, configuration, "At the start, config.toml was missing, empty or older than the revisions")
 	ConfigWeakened = alarm(1303, "config-weakened", Critical, configuration, "An edit of config.toml dropped a password or a key, or let an account in", Resolved)
+	ConfigLost     = alarm(1304, "config-lost", Critical, configuration, "The newest configuration could not be read, and an older one is in force", Resolved)
 
 	TestTrap     = notice(1501, "test", Info, system, "Sent by trap test")
 	Heartbeat    = notice(1502, "heartbeat", Info, system, "The switch is alive; sent as a trap only")

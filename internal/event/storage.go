@@ -12,6 +12,7 @@ var (
 	FileSetAside = notice(1512, "file-set-aside", Warning, system, "A damaged file was moved out of the way, and the switch runs without it")
 	LogGap       = notice(1513, "log-gap", Warning, system, "A log lacks entries that could not be stored")
 	NoiseSkipped = notice(1514, "noise-skipped", Warning, system, "Logins, refusals or ports' reports came too fast to be stored and forwarded")
+	FileMissing  = notice(1515, "file-missing", Warning, system, "A file of the state folder is missing, and the switch runs on what is left")
 )
 
 // GapMarker returns a function that records the gaps in a journal, given by its name for a person.

@@ -2,9 +2,11 @@ package update
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"isrsh/internal/emulator"
 	"isrsh/internal/emulator/modules"
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
@@ -127,10 +129,12 @@ func (u *Updater) flashBoards(ctx context.Context, report func(task.Progress)) e
 		if err == nil {
 			err = u.Chassis.ResetBoard(context.WithoutCancel(ctx), board.Name, func() error { return u.Chassis.Emulator.Flash(board.chips) })
 		}
+		if err == nil || errors.Is(err, emulator.ErrUnstored) {
+			u.Events.Add(event.BoardFlashed, fmt.Sprintf("%v runs firmware %v", board.Module, board.version), board.Chips...)
+		}
 		if err != nil {
 			return fmt.Errorf("flashing stopped at %v, and reload goes on from there: %w", board.Module, err)
 		}
-		u.Events.Add(event.BoardFlashed, fmt.Sprintf("%v runs firmware %v", board.Module, board.version), board.Chips...)
 		progress.Done++
 		report(progress)
 	}

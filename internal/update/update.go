@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"isrsh/internal/config"
@@ -17,7 +16,7 @@ import (
 	"isrsh/internal/update/task"
 )
 
-// Updater updates one switch.
+// Updater updates one switch. Its work runs as tasks, of which the runner lets one through at a time.
 type Updater struct {
 	Images  *image.Store
 	Chassis *service.Chassis
@@ -26,8 +25,7 @@ type Updater struct {
 	// Live tells that the fabric is a real one.
 	Live bool
 
-	maintaining sync.Mutex
-	flashing    atomic.Bool
+	flashing atomic.Bool
 }
 
 // Software is a release of the switch's software.
@@ -64,42 +62,25 @@ func (u *Updater) Update(ctx context.Context, kind image.Kind, module string, re
 		}
 		return u.checkPSID(h, boards)
 	}
-	err = u.maintain(func() error {
-		from, err = u.Images.Update(ctx, kind, request, func(h image.Header) []image.Step { return u.steps(h, boards) })
-		return err
-	})
-	return from, err
-}
-
-// maintain lets one update, rollback or reload through at a time.
-func (u *Updater) maintain(work func() error) error {
-	if !u.maintaining.TryLock() {
-		return errors.New("another update, rollback or reload is under way: see tasks show")
-	}
-	defer u.maintaining.Unlock()
-	return work()
+	return u.Images.Update(ctx, kind, request, func(h image.Header) []image.Step { return u.steps(h, boards) })
 }
 
 // Reload restarts management with the images that wait in the banks. The fabric goes on forwarding, and logins stay.
 func (u *Updater) Reload(ctx context.Context, report func(task.Progress)) error {
-	return u.maintain(func() error {
-		if err := u.Images.Boot(image.Kinds); err != nil {
-			return err
-		}
-		return errors.Join(u.flashBoards(ctx, report), u.Chassis.Management.Restart(ctx))
-	})
+	if err := u.Images.Boot(image.Kinds); err != nil {
+		return err
+	}
+	return errors.Join(u.flashBoards(ctx, report), u.Chassis.Management.Restart(ctx))
 }
 
 // RollBack goes back to the earlier image of some kinds, or takes back the latest step if none is given.
 func (u *Updater) RollBack(ctx context.Context, kinds []image.Kind, report func(task.Progress)) error {
-	return u.maintain(func() error {
-		turned, err := u.Images.Rollback(kinds)
-		if slices.Contains(turned, image.Firmware) && err == nil {
-			err = u.flashBoards(ctx, report)
-		}
-		if slices.Contains(turned, image.Software) {
-			err = errors.Join(err, u.Chassis.Management.Restart(ctx))
-		}
-		return err
-	})
+	turned, err := u.Images.Rollback(kinds)
+	if slices.Contains(turned, image.Firmware) && err == nil {
+		err = u.flashBoards(ctx, report)
+	}
+	if slices.Contains(turned, image.Software) {
+		err = errors.Join(err, u.Chassis.Management.Restart(ctx))
+	}
+	return err
 }

@@ -41,6 +41,11 @@ func Watch(store *config.Store, log *event.Log) (warnings []string) {
 		log.Add(event.ConfigMismatch, found.Warning)
 		warnings = append(warnings, found.Warning)
 	}
+	if found.Lost > 0 {
+		// Nothing tells what the revision had changed, so only a person can end this alarm.
+		log.Raise(event.ConfigLost, event.Subject{Key: fmt.Sprint("revision ", found.Lost), Source: "config.toml"}, fmt.Sprintf(
+			`revision %d is lost, and older settings are in force, which may bring back earlier or factory passwords; check them, then give "alarm clear"`, found.Lost))
+	}
 	if r := found.Edited; r != nil {
 		log.Add(event.ConfigChanged, fmt.Sprintf("revision %d by %s: %s", r.Number, r.Author, r.Summary))
 		// A first file, written by hand, has nothing better to go back to.
@@ -51,8 +56,10 @@ func Watch(store *config.Store, log *event.Log) (warnings []string) {
 		}
 	}
 	w.follow(store.Current())
-	for _, a := range w.alarms() {
-		warnings = append(warnings, a.Message)
+	for _, a := range log.Alarms() {
+		if a.Kind == event.ConfigWeakened || a.Kind == event.ConfigLost {
+			warnings = append(warnings, a.Message)
+		}
 	}
 	// Once the edit is in the history, no later start would find it again.
 	log.Flush()

@@ -30,12 +30,16 @@ func (c *Chassis) ReplaceModule(ctx context.Context, name, author string) (r Rep
 		if err != nil {
 			return err
 		}
+		// The settings and the new GUIDs must reach the disk together.
+		if err := c.Emulator.Store(); err != nil {
+			return fmt.Errorf("%s was not replaced: %w", m.Name, err)
+		}
 		if r.Module = m.Name; len(m.Chips) == 0 {
 			err = c.swap(ctx, bay, m)
 		} else {
 			err = c.cycle(ctx, bay, m.Chips, func() error { return c.renew(m, author, &r) })
 		}
-		if err == nil {
+		if isMade(err) {
 			c.Events.AddAbout(event.ModuleReplaced, m.Subject(), fmt.Sprintf("%s (%s) was replaced", m.Name, m.Type), slices.Sorted(maps.Values(r.Successors))...)
 		}
 		return err
@@ -77,7 +81,7 @@ func (c *Chassis) renew(m modules.Module, author string, r *Replacement) error {
 	if len(edits) > 0 {
 		applied, err := c.Config.Commit(config.Proposal{Author: author, Summary: "module replace " + m.Name, Edits: edits, Base: &now})
 		if err != nil {
-			return err
+			return fmt.Errorf("%s was reset, but not replaced: %w", m.Name, err)
 		}
 		r.Revision = applied.Revision.Number
 	}

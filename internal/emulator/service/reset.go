@@ -63,11 +63,10 @@ func (c *Chassis) ResetBoard(ctx context.Context, name string, whileDown func() 
 	if err != nil {
 		return err
 	}
-	if err := c.cycle(ctx, bay, board.Chips, whileDown); err != nil {
-		return err
+	if err = c.cycle(ctx, bay, board.Chips, whileDown); isMade(err) {
+		c.Events.AddAbout(event.ModuleReset, board.Subject(), fmt.Sprintf("%v was reset", board), board.Chips...)
 	}
-	c.Events.AddAbout(event.ModuleReset, board.Subject(), fmt.Sprintf("%v was reset", board), board.Chips...)
-	return nil
+	return err
 }
 
 // cycle drains chips without a revision, and takes them through a reset.

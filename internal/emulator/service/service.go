@@ -4,6 +4,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -49,6 +50,8 @@ type Chassis struct {
 
 	// working lets one piece of work through at a time.
 	working sync.Mutex
+	// unstored is set if the disk refused the latest step of that work.
+	unstored error
 }
 
 // Inventory returns the slots of this switch. Unless it is emulated, there is only what datagrams tell.
@@ -107,11 +110,22 @@ func (c *Chassis) service(work func(modules.Bay) error) error {
 		return err
 	}
 	defer c.Judge()
-	return work(bay)
+	c.unstored = nil
+	if err := work(bay); err != nil {
+		return err
+	}
+	return c.unstored
 }
 
+// refit is a step of service. One that is made but not stored must not stop the work half way, so service tells of it at the end.
 func (c *Chassis) refit(change func(modules.Bay) error) error {
 	err := c.Emulator.Refit(c.Management.Names(), change)
 	c.Management.Refitted()
+	if err == nil || errors.Is(err, emulator.ErrUnstored) {
+		c.unstored, err = err, nil
+	}
 	return err
 }
+
+// isMade reports whether work was done, stored or not.
+func isMade(err error) bool { return err == nil || errors.Is(err, emulator.ErrUnstored) }

@@ -42,6 +42,7 @@ func (f Files) OfProcess(id int) Files {
 type system interface {
 	OpenFile(name string, flag int, mode fs.FileMode) (*os.File, error)
 	Lstat(name string) (fs.FileInfo, error)
+	Stat(name string) (fs.FileInfo, error)
 	MkdirAll(name string, mode fs.FileMode) error
 	Rename(from, to string) error
 	Remove(name string) error
@@ -71,6 +72,7 @@ func (a anywhere) OpenFile(name string, flag int, mode fs.FileMode) (*os.File, e
 	return os.OpenFile(a.path(name), flag, mode)
 }
 func (a anywhere) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(a.path(name)) }
+func (a anywhere) Stat(name string) (fs.FileInfo, error)  { return os.Stat(a.path(name)) }
 func (a anywhere) MkdirAll(name string, mode fs.FileMode) error {
 	return os.MkdirAll(a.path(name), mode)
 }

@@ -68,6 +68,18 @@ func (f *Folder) Watch(w Watcher) {
 	w.Fault(f.health.fault)
 }
 
+// Remind tells the watcher again of a fault that stands.
+func (f *Folder) Remind() {
+	if f == nil {
+		return
+	}
+	f.health.mu.Lock()
+	defer f.health.mu.Unlock()
+	if f.health.fault != nil {
+		f.health.setFault(f.health.fault)
+	}
+}
+
 // Retry reports a write that failed with err. The folder calls store, under no lock, until
 // that succeeds, or the file is written or discarded. With a nil store it only waits for the disk.
 func (f *Folder) Retry(name string, err error, store func() error) {

@@ -95,6 +95,8 @@ func (r *Runner) Start(kind Kind, user account.User, command string, work Work) 
 	switch {
 	case r.closed || r.ShuttingDown():
 		return nil, errShutdown
+	case kind.usesBanks() && slices.ContainsFunc(r.tasks, func(t *Task) bool { return t.kind.usesBanks() && isRunning(t) }):
+		return nil, errors.New("another update, rollback or reload is under way: see tasks show")
 	case r.forgetOld() >= maxRunning:
 		return nil, fmt.Errorf("the limit of %d running tasks is reached: see tasks show", maxRunning)
 	}
@@ -106,7 +108,7 @@ func (r *Runner) Start(kind Kind, user account.User, command string, work Work) 
 	r.running.Go(func() {
 		defer close(t.ended)
 		defer cancel(nil)
-		if kind == Transfer {
+		if kind == Transfer || kind == Fetch {
 			defer context.AfterFunc(r.life, func() { cancel(errShutdown) })()
 		}
 		s := t.Status()

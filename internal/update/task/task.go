@@ -19,11 +19,16 @@ type Kind int
 const (
 	// Transfer can be cancelled, and ends when the switch shuts down.
 	Transfer Kind = iota
+	// Fetch is a Transfer into the image banks.
+	Fetch
 	// Flash can be cancelled. A shutdown waits for it.
 	Flash
 	// Service is always seen through.
 	Service
 )
+
+// usesBanks tells the kinds of which only one task may run at a time.
+func (k Kind) usesBanks() bool { return k == Fetch || k == Flash }
 
 // State is where a task stands.
 type State string
