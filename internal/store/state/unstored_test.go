@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -27,13 +28,20 @@ func awaitRetry() {
 	synctest.Wait()
 }
 
-func watch(f *Folder) *[]string {
-	var heard []string
-	f.Watch(Watcher{
-		Fault:    func(err error) { heard = append(heard, strings.TrimPrefix(fmt.Sprint(err), f.Path("")+"/")) },
-		SetAside: func(warning string) { heard = append(heard, warning) },
-	})
-	return &heard
+func watch(f *Folder) (heard func() []string) {
+	var mu sync.Mutex
+	var lines []string
+	hear := func(line string) {
+		mu.Lock()
+		defer mu.Unlock()
+		lines = append(lines, line)
+	}
+	f.Watch(Watcher{Fault: func(err error) { hear(strings.TrimPrefix(fmt.Sprint(err), f.Path("")+"/")) }, SetAside: hear})
+	return func() []string {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(lines)
+	}
 }
 
 func TestOneFaultStandsUntilAllIsStored(t *testing.T) {
@@ -51,12 +59,12 @@ func TestOneFaultStandsUntilAllIsStored(t *testing.T) {
 		f.Discard("discarded")
 		awaitRetry()
 		want := []string{"<nil>", "refused cannot be written: not a directory"}
-		if !slices.Equal(*heard, want) {
-			t.Errorf("heard %q", *heard)
+		if !slices.Equal(heard(), want) {
+			t.Errorf("heard %q", heard())
 		}
 		mend()
-		if !slices.Equal(*heard, append(want, "<nil>")) || content(f, "kept") != "new" || slices.ContainsFunc([]string{"refused", "discarded", ".probe"}, f.Has) {
-			t.Errorf("heard %q, and kept %q", *heard, content(f, "kept"))
+		if !slices.Equal(heard(), append(want, "<nil>")) || content(f, "kept") != "new" || slices.ContainsFunc([]string{"refused", "discarded", ".probe"}, f.Has) {
+			t.Errorf("heard %q, and kept %q", heard(), content(f, "kept"))
 		}
 	})
 }
@@ -83,8 +91,8 @@ func TestCloseNamesWhatIsLost(t *testing.T) {
 func TestAFailedSourceIsNoFaultOfTheDisk(t *testing.T) {
 	f := open(t, t.TempDir())
 	heard := watch(f)
-	if err := f.Stream("file", func(io.Writer) error { return io.ErrUnexpectedEOF }); !errors.Is(err, io.ErrUnexpectedEOF) || len(*heard) != 1 {
-		t.Errorf("got %v, and heard %q", err, *heard)
+	if err := f.Stream("file", func(io.Writer) error { return io.ErrUnexpectedEOF }); !errors.Is(err, io.ErrUnexpectedEOF) || len(heard()) != 1 {
+		t.Errorf("got %v, and heard %q", err, heard())
 	}
 }
 
@@ -102,7 +110,7 @@ func TestOnlyDamagedFilesAreSetAside(t *testing.T) {
 	if read("json", `{"format":2}`) == nil || read("toml", "format = 2") == nil || !f.Has("json") || !f.Has("toml") {
 		t.Error("a newer format was not left alone")
 	}
-	heard := *watch(f)
+	heard := watch(f)()
 	if content(f, "json.damaged")+content(f, "json.damaged.2") != "{[" || len(heard) != 4 || !strings.HasPrefix(heard[0], "json is set aside as json.damaged, and so be it: ") {
 		t.Errorf("heard %q", heard)
 	}
