@@ -9,6 +9,8 @@ import (
 type Code struct {
 	Name     string
 	Severity event.Severity
+	// Title heads its findings in a report.
+	Title string
 	// Alarm is the event that a manager raises for it, if any.
 	Alarm event.Kind
 	// sharesAlarm tells that other codes raise the same event, so that the alarm's key must hold the name.
@@ -19,19 +21,37 @@ func warning(name string) Code { return Code{Name: name, Severity: event.Warning
 
 func critical(name string) Code { return Code{Name: name, Severity: event.Critical} }
 
-func alarm(name string, kind event.Kind) Code { return Code{name, kind.Severity, kind, false} }
+func alarm(name string, kind event.Kind) Code {
+	return Code{Name: name, Severity: kind.Severity, Alarm: kind}
+}
 
-func sharedAlarm(name string, kind event.Kind) Code { return Code{name, kind.Severity, kind, true} }
+func sharedAlarm(name string, kind event.Kind) Code {
+	return Code{Name: name, Severity: kind.Severity, Alarm: kind, sharesAlarm: true}
+}
+
+func information(name string) Code { return Code{Name: name, Severity: event.Info} }
+
+var titledCodes []Code
+
+// titled marks a code that a fabric check can find.
+func (c Code) titled(title string) Code {
+	c.Title = title
+	titledCodes = append(titledCodes, c)
+	return c
+}
+
+// Checked lists the codes that a fabric check can find. The caller must not change it.
+func Checked() []Code { return titledCodes }
 
 // Faults of links and nodes.
 var (
-	LinkSlow       = alarm("link-slow", event.DegradedLink)
+	LinkSlow       = alarm("link-slow", event.DegradedLink).titled("Slow links")
 	LinkNarrow     = alarm("link-1x", event.NarrowLink)
 	LinkFlapping   = alarm("link-flapping", event.Flapping)
 	LinkBad        = alarm("link-bad", event.BadPort)
 	LinkSilent     = alarm("no-answer", event.SilentNode)
 	LinkInactive   = critical("link-inactive")
-	PortErrors     = warning("port-errors")
+	PortErrors     = warning("port-errors").titled("Ports with errors")
 	CountersUnread = warning("counters-unread")
 	NodeAbsent     = critical("node-absent")
 	GUIDDuplicate  = alarm("guid-duplicate", event.DuplicateGUID)
@@ -65,7 +85,7 @@ var (
 // Faults of paths and tables.
 var (
 	NoLID          = critical("no-lid")
-	Unreachable    = critical("unreachable")
+	Unreachable    = critical("unreachable").titled("Hosts that cannot reach each other")
 	MTUMismatch    = critical("mtu-mismatch")
 	LaneBlocked    = critical("lane-blocked")
 	NotMember      = critical("not-member")
@@ -79,7 +99,7 @@ var (
 var (
 	NodeUnplanned = warning("node-unplanned")
 	NodeReplaced  = warning("node-replaced")
-	LinkMisplaced = warning("link-misplaced")
+	LinkMisplaced = warning("link-misplaced").titled("Misplaced cables")
 	LinkMissing   = warning("link-missing")
 	LinkUnplanned = warning("link-unplanned")
 )

@@ -18,6 +18,10 @@ type Finding struct {
 	Place
 	Cause  string
 	Remedy string
+	// Impact ranks findings of one code and severity, the highest first. It is mostly a number of hosts.
+	Impact int
+	// Collective tells that each of Nodes has the fault by itself, so that a waiver must name them all.
+	Collective bool
 }
 
 // Place is where something is wrong.
@@ -63,8 +67,16 @@ func (f Finding) MendedBy(remedy string) Finding {
 	return f
 }
 
+// Rated returns the finding with another severity than its code's.
+func (f Finding) Rated(severity event.Severity) Finding {
+	f.Code.Severity = severity
+	return f
+}
+
 // Same reports whether two findings are of one fault, however they word it.
-func (f Finding) Same(other Finding) bool { return f.Code == other.Code && f.Key == other.Key }
+func (f Finding) Same(other Finding) bool {
+	return f.Code.Name == other.Code.Name && f.Key == other.Key
+}
 
 // Causes is a list of findings that JSON shows as their causes alone.
 type Causes []Finding

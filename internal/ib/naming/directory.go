@@ -26,6 +26,7 @@ type Directory struct {
 	given map[mad.GUID]string
 	// The indexes are made when they are first used: an event about one link needs few of them.
 	byPortGUID func() map[mad.GUID]topology.End
+	hosts      func() []Host
 	// Each of these maps a lower-case name to its nodes; they are tried in this order.
 	byGiven, byChip, byDescription, byFirstWord func() map[string][]int
 }
@@ -42,6 +43,7 @@ func New(g *topology.Graph, home int, given map[mad.GUID]string) *Directory {
 		}
 		return ports
 	})
+	d.hosts = sync.OnceValue(d.findHosts)
 	d.byGiven = d.index(d.Given)
 	d.byDescription = d.index(func(node int) string { return g.Nodes[node].Description })
 	d.byFirstWord = d.index(func(node int) string { return firstWord(g.Nodes[node].Description) })
