@@ -39,6 +39,25 @@ func parseMoment(text string) (any, error) {
 	return nil, fmt.Errorf("%.40q is no time: give one such as 10m, 2h, 7d, 13:45 or 2030-12-31", text)
 }
 
+// parseFutureMoment counts a span of time forward, and takes a time of day for the next such.
+func parseFutureMoment(text string) (any, error) {
+	parsed, err := parseMoment(text)
+	if err != nil {
+		return nil, err
+	}
+	at := parsed.(moment)
+	return moment(func(now time.Time) time.Time {
+		switch t := at(now); {
+		case !strings.ContainsAny(text, ":-"):
+			return now.Add(now.Sub(t))
+		case !strings.Contains(text, "-") && t.Before(now):
+			return t.AddDate(0, 0, 1)
+		default:
+			return t
+		}
+	}), nil
+}
+
 // inZone returns the time at which a zone's clocks read as t does.
 func inZone(t time.Time, zone *time.Location) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, zone)

@@ -37,11 +37,14 @@ func configMode() *shell.Mode {
 	}
 	mode := submode("config", "Change the configuration", candidateCommands(), revisionCommands(), runningConfigCommands())
 	mode.Configures = true
+	health := section("health", "Configure the fabric check, and accept findings", waiverCommands())
+	health.Generation = 1
 	mode.Modes = []*shell.Mode{
 		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands(), adaptiveCommands(), badPortCommands(), opensmConfCommands()),
 		section("qos", "Configure quality of service", qosCommands()),
 		section("partition", "Configure partitions", partitionCommands()),
 		section("pm", "Configure the performance manager", pmCommands()),
+		health,
 		section("snmp", "Configure SNMP, and where events go", snmpCommands(), forwardingCommands()),
 		section("ftp", "Name the FTP server for updates and backups", ftpCommands()),
 		section("names", "Name the switch and its nodes", nameCommands()),

@@ -17,7 +17,7 @@ func utilitiesMode() *shell.Mode {
 	mode := submode("utilities", "Diagnose the fabric",
 		discoveryCommands(), queryCommands(), tableCommands(), routeCommands(), congestionCommands(),
 		saqueryCommands(), explainCommands(), ucxCommands(), topologyCommands(), rdmaPingCommands(),
-		rdmaDeviceCommands(), counterCommands(), firmwareCommands(),
+		rdmaDeviceCommands(), counterCommands(), firmwareCommands(), checkCommands(),
 		list(
 			query("whereis [NODES]", "Say which switch, board and front port a node is cabled to", whereis,
 				nodeArg("NODES", "A node, a range such as node[001-064], or a front-panel label")),
@@ -25,6 +25,7 @@ func utilitiesMode() *shell.Mode {
 		))
 	mode.Words = map[string]string{
 		"smpquery": "Show one attribute of a node", "madstat": "Show a node or a port as the real switch does", "port": "Take a link out of the routes, or back in",
+		"fabric": "The fabric as a whole", "check": "Say what is wrong with it",
 		"congestion": "Where the flows of a traffic pattern meet",
 		"topology":   "The nodes and cables, against a plan or an earlier day",
 		"rdma":       "This host's real RDMA devices", "route": "The forwarding tables as a whole", "firmware": "What the nodes run", "query": "Show firmware versions, PSIDs and GUIDs",

@@ -3,6 +3,8 @@ package commands
 // nouns explains the keywords that lead on to several commands.
 var nouns = map[string]string{
 	"password":          "Change or remove a password",
+	"waiver":            "Findings that are accepted",
+	"background-check":  "The daemon's own fabric check",
 	"users":             "Who is logged in",
 	"account":           "Who may log in",
 	"adaptive-routing":  "Let switches choose among ports",

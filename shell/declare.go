@@ -16,6 +16,8 @@ type Mode struct {
 	Sealed bool
 	// Configures marks the mode that Ctrl-Z leaves, with all below it.
 	Configures bool
+	// Generation is that of the mode's name, as for a Command.
+	Generation int
 	// Enter, if set, may refuse entry, also for a single command.
 	Enter func(*Call) error
 

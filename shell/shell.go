@@ -44,7 +44,7 @@ func newScope(mode *Mode, parent *scope) (*scope, error) {
 		s.rules = append(s.rules, r)
 	}
 	for _, below := range mode.Modes {
-		r, err := compile(&Command{Syntax: below.Name, Help: below.Help})
+		r, err := compile(&Command{Syntax: below.Name, Help: below.Help, Generation: below.Generation})
 		if err == nil {
 			r.enters, err = newScope(below, s)
 		}

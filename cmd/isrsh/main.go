@@ -72,6 +72,7 @@ Exit status: 0 success, 1 a command failed, 2 wrong usage or unreadable input.`,
 	switchFlags.declare(root)
 	sessionFlags.declare(root)
 	root.AddCommand(newServeCommand(&switchFlags), newTrapsCommand(&switchFlags), newImageCommand())
+	root.AddCommand(newCheckCommand(&switchFlags))
 	root.AddCommand(newClusterpingCommand(&switchFlags))
 	root.AddCommand(newTopodiffCommand(&switchFlags))
 	root.AddCommand(newIbcongestCommand(&switchFlags))

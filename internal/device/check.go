@@ -3,8 +3,10 @@ package device
 import (
 	"context"
 
+	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/check"
+	"isrsh/internal/inspect/report"
 )
 
 // CheckSources returns what a check of a view of the fabric works from.
@@ -16,12 +18,39 @@ func (d *Device) CheckSources(f view.Fabric) check.Sources {
 	return sources
 }
 
-// Inspect checks the fabric as it is now.
-func (d *Device) Inspect(ctx context.Context) (view.Fabric, check.Outcome, error) {
-	f, err := d.Scan(ctx)
+// Check reports on the fabric as it is now.
+func (d *Device) Check(ctx context.Context) (*report.Report, error) {
+	return d.check(ctx, d.Scan, false)
+}
+
+func (d *Device) check(ctx context.Context, look func(context.Context) (view.Fabric, error), background bool) (*report.Report, error) {
+	f, err := look(ctx)
 	if err != nil {
-		return f, check.Outcome{}, err
+		return nil, err
 	}
-	outcome, err := check.Run(ctx, d.CheckSources(f))
-	return f, outcome, err
+	sources := d.CheckSources(f)
+	sources.Background = background
+	outcome, err := check.Run(ctx, sources)
+	if err != nil {
+		return nil, err
+	}
+	return report.New(d.FabricLabel(), f, outcome, sources.Config, d.Clock.Now().In(d.Clock.Zone())), nil
+}
+
+func (d *Device) watchHealth(ctx context.Context, options Options) error {
+	d.Health = &report.Watcher{
+		Events: d.Events, Recent: d.RecentView,
+		Enabled: func() bool { return settings.BackgroundCheck.Get(d.Config.Config()) },
+		Check: func(ctx context.Context) (*report.Report, error) {
+			// A fabric whose sweep is under way would show faults that it does not have.
+			if err := d.Manager.Sweep(ctx, 0); err != nil && ctx.Err() != nil {
+				return nil, err
+			}
+			return d.check(ctx, d.View, true)
+		},
+	}
+	if options.Serving {
+		d.runUntilClosed(ctx, d.Health.Run)
+	}
+	return nil
 }

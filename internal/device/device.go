@@ -20,6 +20,7 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/event/journal"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/inspect/report"
 	"isrsh/internal/manager/pm"
 	"isrsh/internal/notify/syslog"
 	"isrsh/internal/port/dial"
@@ -60,6 +61,7 @@ type Device struct {
 	Client  *mad.Client
 	Manager *sm.Manager
 	PM      *pm.Manager
+	Health  *report.Watcher
 	Chassis *service.Chassis
 	Updater *update.Updater
 	Tasks   *task.Runner
@@ -97,7 +99,7 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 	if err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
-	for _, start := range []func(context.Context, Options) error{d.openFabric, d.startSNMP, d.watchFolder, d.openChassis, d.openPM, d.startManager, d.watchPort, d.startPM, d.watchChassis} {
+	for _, start := range []func(context.Context, Options) error{d.openFabric, d.startSNMP, d.watchFolder, d.openChassis, d.openPM, d.startManager, d.watchPort, d.startPM, d.watchChassis, d.watchHealth} {
 		if err := start(ctx, options); err != nil {
 			return nil, errors.Join(err, d.Close())
 		}

@@ -80,3 +80,9 @@ var Waivers = config.NewTable(config.Decl{Key: "health.waivers", Mode: "health",
 	return words
 }},
 	waiverKey, waiver)
+
+// BackgroundCheck tells the daemon to check the fabric after each change.
+var BackgroundCheck = config.NewSetting(config.Decl{
+	Key: "health.background-check", Mode: "health", Noun: "background-check", Label: "background check", Default: "enable", Generation: 1,
+	Help: "Whether isrsh serve checks the fabric after each change, and raises alarms for what is serious",
+}, config.Toggle())

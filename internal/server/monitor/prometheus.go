@@ -96,6 +96,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	if report := manager.Routing.Report; report != nil {
 		s.gauge(unreachable, float64(report.Unreachable))
 	}
+	c.collectFindings(s)
 	if f, err := c.RecentView(context.Background()); err == nil {
 		c.collectFabric(s, f)
 	}
