@@ -10,20 +10,38 @@ import (
 // Survey is such knowledge. A nil map or slice stands for an aspect that the source does not have at all.
 type Survey struct {
 	// Graph has the nodes as the source did, with its LIDs. It is nil if the source has no LIDs.
-	Graph    *topology.Graph
+	// They may be zero or repeated, which those of a twin never are.
+	Graph *topology.Graph
+	// UnknownLIDs are the end ports of Graph whose LID the source does not state, so that their zero is no fault.
+	UnknownLIDs map[Port]bool
+	// HasLMC tells that the LMCs in Graph are the source's. Most formats leave them out.
+	HasLMC bool
+	// Duplicates are the GUIDs that the source has more than once.
+	Duplicates []Duplicate
+	// LoadedRoutes tells that the twin's forwarding tables are at present those of a file, not of our manager.
+	LoadedRoutes bool
+	// Gaps say what of the source could not be read, each in a sentence without a full stop.
+	Gaps []string
+
 	Firmware map[mad.GUID]Firmware
-	Links    map[Port]Link
+	// Links may hold ports without a cable, and need not hold both ends of one.
+	Links map[Port]Link
+	// Counters are as the source recorded them. A twin's hardware starts from them, and counts on.
 	Counters map[Port]Counters
+	// HasRise tells that the counters were read twice.
+	HasRise bool
 	// PKeys has each table's entries that are not empty, with their membership bit.
 	PKeys    map[Port][]uint16
 	Managers []Manager
+	// OnlyMaster tells that the source marks the master alone, without its priority, so that there may be standbys too.
+	OnlyMaster bool
 	// Temperatures are those of chips, in degrees Celsius.
 	Temperatures map[mad.GUID]int
 	Cables       map[Port]Cable
 	BitErrors    map[Port]BitErrors
-	// Labels are what the front panel calls the ports.
+	// Labels are what the front panel calls the ports of switches, where that is not their number.
 	Labels map[Port]string
-	// PCIAddresses are those of adapters.
+	// PCIAddresses are those of adapters, as in "b8:00.0".
 	PCIAddresses map[mad.GUID]string
 }
 
@@ -42,15 +60,26 @@ func (p Port) In(g *topology.Graph) (topology.End, bool) {
 	return topology.End{Node: node, Port: p.Number}, found && int(p.Number) <= g.Nodes[node].PortCount()
 }
 
+// Duplicate is a node's or a port's GUID that several have. All but the first get another in a twin.
+type Duplicate struct {
+	GUID mad.GUID
+	// Nodes are those that have it, by their GUIDs in the twin.
+	Nodes []mad.GUID
+}
+
 // Firmware is what a node runs.
 type Firmware struct{ Version, PSID string }
 
 // Link is a port's state, and the best that it can and may do. Zero stands for unknown.
+// Where a source tells only what both ends of a link support, each end has that.
 type Link struct {
 	State                        mad.PortState
 	Phys                         mad.PhysState
 	WidthSupported, WidthEnabled mad.Width
 	SpeedSupported, SpeedEnabled mad.Speed
+	// MTU and OperationalVLs are those in use, as PortInfo encodes them.
+	MTU            mad.MTU
+	OperationalVLs uint8
 }
 
 // Counters are those of a port.
