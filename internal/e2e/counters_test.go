@@ -39,6 +39,10 @@ func TestCounterToolsPrintWhatStockOnesDo(t *testing.T) {
 	finish(t, isrshCommand(t, "--state", s.server.state, "--connect", "-c", "enable; utilities ibqueryerrors -k"))
 	wantAll(t, s.run(t, "ibqueryerrors"), "0 ports have errors")
 	wantAll(t, s.run(t, "ibqueryerrors --counters --ca"), "[PortXmitData == 5000001000 ")
+
+	s.server.run("emulator; traffic add node[001-002] node003; traffic show")
+	wantAll(t, finish(t, s.command(t, "ibqueryerrors")).stdout, "node001 HCA-1", "node002 HCA-1", "port 1: [PortXmitWait == ", " 2 ports have errors")
+	wantAll(t, s.run(t, "perfquery -c 2 1"), "Tick:............................0x1f")
 }
 
 func TestARealFabricNeedsForce(t *testing.T) {

@@ -56,6 +56,8 @@ type leg struct {
 	vl  uint8
 	// strands is 0 if the whole flow takes it.
 	strands uint8
+	// depth counts the legs before it.
+	depth uint8
 }
 
 const uncounted mad.Counter = -1
@@ -121,7 +123,7 @@ func (j journey) leave(flow *Flow, in, out *port) journey {
 	case flow.MTU > out.info.NeighborMTU:
 		return j.lost(TooLarge, out, mad.XmitDiscards)
 	}
-	if j.legs, j.mtu = append(j.legs, leg{out: out, vl: vl}), min(j.mtu, out.info.NeighborMTU); flow.MTU != 0 {
+	if j.legs, j.mtu = append(j.legs, leg{out: out, vl: vl, depth: uint8(min(len(j.legs), math.MaxUint8))}), min(j.mtu, out.info.NeighborMTU); flow.MTU != 0 {
 		j.mtu = flow.MTU
 	}
 	return j

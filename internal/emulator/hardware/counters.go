@@ -13,6 +13,14 @@ type counters struct {
 // hasAdditionalCounters reports whether the chip keeps its errors and PortXmitWait in 64 bits too.
 func (n *node) hasAdditionalCounters() bool { return n.ports[0].best >= mad.EDR }
 
+// tick is the unit of the chip's PortXmitWait.
+func (n *node) tick() mad.Tick {
+	if n.ports[0].best >= mad.HDR {
+		return mad.QuantumTick
+	}
+	return mad.LaneTick
+}
+
 // count adds to a counter, which stops at its maximum. Management datagrams are not counted.
 func (p *port) count(c mad.Counter, amount uint64) {
 	if p.counters == nil {
@@ -50,6 +58,12 @@ func performanceAgent(at *port, packet *mad.Packet) mad.Status {
 			packet.Data()[7] |= mad.Cap2AdditionalCounters << 5
 		}
 		return status
+	case attr == mad.AttrPortSamplesControl && packet.Method() == mad.Get:
+		var control mad.SamplesControl
+		packet.Load(&control)
+		clear(packet.Data())
+		packet.Store(&mad.SamplesControl{Port: control.Port, Tick: at.node.tick()})
+		return 0
 	case attr != mad.AttrPortCounters && attr != mad.AttrPortCountersExtended:
 		return mad.StatusBadAttribute
 	}

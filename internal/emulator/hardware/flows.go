@@ -150,22 +150,30 @@ func (f *Network) settleFlows() {
 		journeys[i] = f.spread(&f.flows.all[i].Flow)
 		f.note(&f.flows.all[i], &journeys[i])
 	}
-	for i, mbps := range f.solve(journeys) {
+	count := func(p *port, c mad.Counter, perSecond float64) {
+		if p.accrue(since); !p.metered(since).busy {
+			p.meter.busy, f.flows.busy = true, append(f.flows.busy, p)
+		}
+		p.meter.traffic[c] += perSecond
+	}
+	ports, links, wanted := f.demands(journeys)
+	rates := traffic.Solve(links, wanted)
+	for i, mbps := range rates {
 		j, bytes := &journeys[i], mbps*1e6/8
 		if f.flows.all[i].DeliveredMbps = mbps; j.loss != "" {
 			f.flows.all[i].DeliveredMbps = 0
 		}
-		j.tally(bytes/4, bytes/float64(max(j.mtu.Bytes(), 1)), func(p *port, c mad.Counter, perSecond float64) {
-			if p.accrue(since); !p.metered(since).busy {
-				p.meter.busy, f.flows.busy = true, append(f.flows.busy, p)
-			}
-			p.meter.traffic[c] += perSecond
-		})
+		j.tally(bytes/4, bytes/float64(max(j.mtu.Bytes(), 1)), count)
+	}
+	for i, part := range traffic.Waits(links, wanted, rates) {
+		if p := ports[i]; part > 0 {
+			count(p, mad.XmitWait, part*links[i].Mbps*1e6/8/float64(p.node.tick().Bytes(p.info.WidthActive)))
+		}
 	}
 }
 
-func (f *Network) solve(journeys []journey) []float64 {
-	var links []traffic.Link
+// demands puts journeys in the terms of the traffic model. Ports and links are parallel.
+func (f *Network) demands(journeys []journey) (ports []*port, links []traffic.Link, wanted []traffic.Flow) {
 	indexes, wanted := map[*port]int32{}, make([]traffic.Flow, len(journeys))
 	for i, j := range journeys {
 		wanted[i] = traffic.Flow{Mbps: f.flows.all[i].Mbps, Hops: make([]traffic.Hop, len(j.legs))}
@@ -173,12 +181,12 @@ func (f *Network) solve(journeys []journey) []float64 {
 			index, known := indexes[l.out]
 			if !known {
 				index = int32(len(links))
-				indexes[l.out], links = index, append(links, l.out.asLink())
+				indexes[l.out], ports, links = index, append(ports, l.out), append(links, l.out.asLink())
 			}
-			wanted[i].Hops[hop] = traffic.Hop{Link: index, VL: l.vl, Strands: l.strands}
+			wanted[i].Hops[hop] = traffic.Hop{Link: index, VL: l.vl, Strands: l.strands, Depth: l.depth}
 		}
 	}
-	return traffic.Solve(links, wanted)
+	return ports, links, wanted
 }
 
 func (p *port) asLink() traffic.Link {

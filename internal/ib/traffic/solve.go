@@ -24,6 +24,8 @@ type Hop struct {
 	VL   uint8
 	// Strands is how many of the flow's AllStrands take the link; 0 for the whole flow.
 	Strands uint8
+	// Depth counts the links before it on the way. Only Waits needs it.
+	Depth uint8
 }
 
 // AllStrands is into how many equal parts adaptive routing is taken to split a flow, each on the least busy way.
