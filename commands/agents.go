@@ -122,7 +122,7 @@ func showAgents(c call) (shell.Result, error) {
 	faults, names, agents := c.Device.Emulator.Hardware().Faults(), emulated(c.login), []faultyAgent{}
 	for _, node := range slices.Sorted(maps.Keys(faults.Agents)) {
 		fault := faults.Agents[node]
-		agent := faultyAgent{names.Name(node), fault.Delay.Milliseconds(), fault.Buffer, []string{}}
+		agent := faultyAgent{names.Formal().Name(node), fault.Delay.Milliseconds(), fault.Buffer, []string{}}
 		for _, refusal := range fault.Refused {
 			agent.Refused = append(agent.Refused, refusalText(refusal))
 		}

@@ -28,12 +28,13 @@ type portCounters struct {
 	XmitBytes uint64   `json:"xmit_bytes"`
 	RcvBytes  uint64   `json:"rcv_bytes"`
 	// Load is the busier direction's share of the link, in percent.
-	Load float64 `json:"load_percent"`
-	port *pm.Port
+	Load  float64 `json:"load_percent"`
+	port  *pm.Port
+	words string
 }
 
 func describeCounters(f view.Fabric, end topology.End, p *pm.Port) portCounters {
-	row := portCounters{PortStatus: f.Status(end), Link: f.Link(end), Counters: map[string]uint64{}, Rates: map[string]float64{},
+	row := portCounters{PortStatus: f.Status(end), Link: f.Formal().Link(end), words: f.Link(end), Counters: map[string]uint64{}, Rates: map[string]float64{},
 		XmitBytes: wordBytes * p.Count(mad.XmitData), RcvBytes: wordBytes * p.Count(mad.RcvData), port: p}
 	for c := range mad.Counter(mad.CounterCount) {
 		if row.Counters[c.String()], row.Rates[c.String()] = p.Count(c), p.Rates[c]; p.Saturated.Has(c) {
@@ -153,13 +154,13 @@ func (r portCounters) cells() []any {
 			faults = append(faults, c.String()+"="+countText(r.port, c))
 		}
 	}
-	return []any{r.Link, dataRateText(r.port.Rates[mad.XmitData]), dataRateText(r.port.Rates[mad.RcvData]), fmt.Sprintf("%.0f%%", r.Load),
+	return []any{r.words, dataRateText(r.port.Rates[mad.XmitData]), dataRateText(r.port.Rates[mad.RcvData]), fmt.Sprintf("%.0f%%", r.Load),
 		bytesText(float64(r.XmitBytes)), bytesText(float64(r.RcvBytes)), cmp.Or(strings.Join(faults, ", "), "-")}
 }
 
 // WriteText shows all counters of the port.
 func (r portCounters) WriteText(w io.Writer) {
-	fmt.Fprintf(w, "%s: %s, load %.0f%%\n", r.Link, linkRate(r.PortStatus), r.Load)
+	fmt.Fprintf(w, "%s: %s, load %.0f%%\n", r.words, linkRate(r.PortStatus), r.Load)
 	var counters []mad.Counter
 	for c := range mad.Counter(mad.CounterCount) {
 		counters = append(counters, c)
@@ -220,13 +221,16 @@ func summarizeCounters(c call) (shell.Result, error) {
 	for counter := range mad.Counter(mad.CounterCount) {
 		t := &summary.Totals[counter]
 		if t.Counter = counter.String(); t.most > 0 {
-			t.Worst = s.Fabric.Link(t.at)
+			t.Worst = s.Fabric.Formal().Link(t.at)
 		}
 	}
 	return show(summary, func(w io.Writer) {
 		fmt.Fprintf(w, "%s, %d up, %d with errors. Hosts have sent %s, and now send %s/s.\n",
 			count(summary.Ports, "port"), summary.Up, summary.Faulty, bytesText(float64(summary.HostBytes)), bytesText(summary.HostRate))
 		table(summary.Totals[:], "Counter\tAll ports\tPer second\tPorts\tSaturated\tHighest at", "", func(t total) []any {
+			if t.Worst != "" {
+				t.Worst = s.Fabric.Link(t.at)
+			}
 			return []any{t.Counter, t.Count, fmt.Sprintf("%.1f", t.Rate), t.Ports, t.Saturated, cmp.Or(t.Worst, "-")}
 		}).WriteText(w)
 	}), nil

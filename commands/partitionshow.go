@@ -83,7 +83,7 @@ func showPartitions(c call) (shell.Result, error) {
 		if guid, notGUID := mad.ParseGUID(string(who)); notGUID == nil {
 			row.Port = "(not in the fabric)"
 			if end, found := f.ResolveGUID(guid); found && f.Graph.Port(end).GUID == guid {
-				row.Port = f.Port(end)
+				row.Port = f.Formal().Port(end)
 			}
 		}
 		detail.Members = append(detail.Members, row)

@@ -28,7 +28,7 @@ func linkRate(p view.PortStatus) string {
 
 func problemsOf(p links.Port) string { return strings.Join(p.Findings().Texts(), "; ") }
 
-func linkAndProblems(p links.Port) []any { return []any{p.Link, problemsOf(p)} }
+func linkAndProblems(p links.Port) []any { return []any{p.Words, problemsOf(p)} }
 
 func verifyPorts(c call) (shell.Result, error) {
 	s, err := c.poll()
@@ -42,7 +42,7 @@ func verifyPorts(c call) (shell.Result, error) {
 	}
 	return show(report, func(w io.Writer) {
 		if len(report.Listed) > 0 {
-			table(report.Listed, "Link from\tRate\tProblems", "", func(p links.Port) []any { return []any{p.Link, linkRate(p.PortStatus), problemsOf(p)} }).WriteText(w)
+			table(report.Listed, "Link from\tRate\tProblems", "", func(p links.Port) []any { return []any{p.Words, linkRate(p.PortStatus), problemsOf(p)} }).WriteText(w)
 		}
 		fmt.Fprintf(w, "Checked %s and %s.\nSUMMARY: %s\n", count(report.Nodes, "node"), count(report.Ports, "port"), summary)
 	}), err

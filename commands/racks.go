@@ -134,7 +134,7 @@ func (c call) rackable() (guids []mad.GUID, labels []string, err error) {
 }
 
 func rackLabel(names *naming.Directory, node int) string {
-	label, _ := settings.RackLabel.Parse(shell.Printable(names.Name(node))) // one that is too long is left out
+	label, _ := settings.RackLabel.Parse(shell.Printable(names.Formal().Name(node))) // one that is too long is left out
 	return label
 }
 

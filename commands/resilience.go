@@ -65,9 +65,9 @@ func checkResilience(c call) (shell.Result, error) {
 }
 
 func describeFailure(f view.Fabric, found resilience.Failure) failure {
-	described := failure{"switch", f.Name(found.At.Node), found.Alike, []string{}, found.MaxLoad, found.Unrouted}
+	described := failure{"switch", f.Formal().Name(found.At.Node), found.Alike, []string{}, found.MaxLoad, found.Unrouted}
 	if found.At.Port != 0 {
-		described.Kind, described.What = "link", f.Link(found.At)
+		described.Kind, described.What = "link", f.Formal().Link(found.At)
 	}
 	for _, host := range found.CutOff {
 		described.CutOff = append(described.CutOff, f.Handle(host))

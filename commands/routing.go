@@ -49,7 +49,7 @@ func showRouting(c call) (shell.Result, error) {
 		}
 		for _, root := range plan.Roots {
 			if node, present := f.Graph.Find(plan.Graph.Nodes[root].GUID); present {
-				status.Roots = append(status.Roots, f.Name(node))
+				status.Roots = append(status.Roots, f.Formal().Name(node))
 			}
 		}
 		slices.Sort(status.Roots)
@@ -63,7 +63,7 @@ func showRouting(c call) (shell.Result, error) {
 		for _, port := range slices.Compact(drained) {
 			words := port.String()
 			if end, present := port.In(f.Graph); present {
-				words = f.Link(end)
+				words = f.Formal().Link(end)
 			}
 			status.Drained = append(status.Drained, words)
 		}

@@ -37,7 +37,7 @@ func showSpines(c call) (shell.Result, error) {
 	for number, guid := range settings.Spines.All(c.Device.Config.Config()) {
 		s := spine{Number: number, GUID: guid}
 		if node, found := f.Graph.Find(guid); found {
-			s.Name, s.Present = f.Name(node), true
+			s.Name, s.Present = f.Formal().Name(node), true
 		}
 		spines = append(spines, s)
 	}
@@ -58,7 +58,7 @@ func setSpine(c call) (shell.Result, error) {
 	if node, found := f.Graph.Find(guid); !found {
 		c.Warnf("%v is not in the fabric now", guid)
 	} else if !f.Graph.Nodes[node].IsSwitch() {
-		return nil, fmt.Errorf("%s is no switch", f.Name(node))
+		return nil, fmt.Errorf("%s is no switch", f.Formal().Name(node))
 	}
 	edit, err := settings.Spines.Set(c.number("N"), guid)
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/manager/sa"
@@ -95,10 +94,9 @@ func (m *Manager) reportWrongSAKey(port mad.GUID) {
 	if subnet == nil {
 		return
 	}
-	names := naming.New(subnet.Graph, subnet.Self.Node, m.names())
+	names := m.viewOf(subnet)
 	if end, found := names.ResolveGUID(port); found {
-		source := names.Port(end)
-		m.events.AddAbout(event.SAKeyViolation, event.Subject{Source: source}, source+" asked subnet administration with a wrong key", subnet.Graph.Nodes[end.Node].GUID)
+		m.events.AddAbout(event.SAKeyViolation, event.Subject{Source: names.Formal().Port(end)}, names.Port(end)+" asked subnet administration with a wrong key", subnet.Graph.Nodes[end.Node].GUID)
 	}
 }
 
@@ -126,7 +124,7 @@ func (m *Manager) reportRefusedJoins() {
 	if m.orders.refused = nil; refused == nil || subnet == nil {
 		return
 	}
-	names := naming.New(subnet.Graph, subnet.Self.Node, m.names())
+	names := m.viewOf(subnet)
 	for _, join := range refused {
 		if end, found := names.ResolveGUID(join.port); found {
 			m.events.Add(event.JoinRefused, fmt.Sprintf("%s cannot join a multicast group: %s", names.Port(end), join.reason), subnet.Graph.Nodes[end.Node].GUID)

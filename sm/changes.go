@@ -9,6 +9,7 @@ import (
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 )
 
 // socket is a port by its node's GUID, which unlike an index holds from sweep to sweep.
@@ -17,6 +18,15 @@ type socket struct {
 	port uint8
 	// words name the port for a person.
 	words string
+}
+
+// viewOf names the nodes and ports of a subnet, for events.
+func (m *Manager) viewOf(subnet *discover.Subnet) view.Fabric {
+	f := view.Of(subnet, m.names())
+	if m.labels != nil {
+		f.Directory = f.WithLabels(m.labels())
+	}
+	return f
 }
 
 // reportSubnetUp raises its event the first time in a term that the switches have routes.
@@ -39,7 +49,7 @@ func (s *sweep) reportChanges(before *discover.Subnet) {
 	if s.term.lastSeen == nil {
 		s.term.lastSeen = map[mad.GUID]socket{}
 	}
-	was, now := naming.New(before.Graph, before.Self.Node, s.Manager.names()), s.names()
+	was, now := s.viewOf(before).Directory, s.names()
 	moved := s.reportMoves(was, now)
 	reportMissing(was, now.Graph, moved, "down", s.events.Raise, s.events.AddAbout)
 	reportMissing(now, was.Graph, moved, "up", s.reportReturn, s.reportReturn)
@@ -64,7 +74,7 @@ func (s *sweep) reportMoves(was, now *naming.Directory) map[mad.GUID]bool {
 		delete(s.term.lastSeen, port.GUID)
 		if peer, _ := port.Peer(); last.node != s.guid(peer.Node) || last.port != peer.Port {
 			moved[port.GUID] = present[port.GUID]
-			s.events.AddAbout(event.PortMoved, event.Subject{Source: now.Port(end)}, fmt.Sprintf("%s moved from %s to %s and has LID %d", now.Port(end), last.words, now.Port(peer), port.LID),
+			s.events.AddAbout(event.PortMoved, event.Subject{Source: now.Formal().Port(end)}, fmt.Sprintf("%s moved from %s to %s and has LID %d", now.Port(end), last.words, now.Port(peer), port.LID),
 				s.guid(end.Node), last.node, s.guid(peer.Node))
 		}
 	}
@@ -108,7 +118,7 @@ func reportMissing(names *naming.Directory, other *topology.Graph, moved map[mad
 				concerned = append(concerned, g.Nodes[peer.Node].GUID)
 			}
 		}
-		switch about := (event.Subject{Key: g.Nodes[index].GUID.String(), Source: names.Name(index)}); {
+		switch about := (event.Subject{Key: g.Nodes[index].GUID.String(), Source: names.Formal().Name(index)}); {
 		case g.Nodes[index].IsSwitch():
 			alarm(event.NodeDown, about, fmt.Sprintf("switch %s is %s, and with it links: %d, hosts: %d", names.Name(index), word, links, len(concerned)-1), concerned...)
 		case alone:

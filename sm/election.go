@@ -12,7 +12,6 @@ import (
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/ib/view"
 )
 
 // stateFunc is one state of the election (14.4.1). It returns the next.
@@ -73,7 +72,7 @@ func (m *Manager) discovering(reason string) stateFunc {
 		if port, found := m.silentMaster(subnet, silent); found {
 			guid := subnet.Graph.Port(port).GUID
 			return m.standby(subnet, discover.Manager{SMInfo: mad.SMInfo{GUID: guid}, Port: port},
-				fmt.Sprintf("%s is the ports' master, and does not answer", view.Of(subnet, m.names()).Port(port)))
+				fmt.Sprintf("%s is the ports' master, and does not answer", m.viewOf(subnet).Port(port)))
 		}
 		if lid, unseen := subnet.UnseenMaster(); unseen && len(m.overdue) == 0 && !m.ignoresSilent && m.unseenPolls < settings.PollingRetries.Get(m.orders.config) {
 			m.unseenPolls++

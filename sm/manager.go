@@ -19,6 +19,7 @@ import (
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/manager/mkeys"
 	"isrsh/internal/manager/sa"
 	"isrsh/internal/store/state"
@@ -32,6 +33,8 @@ type Options struct {
 	Folder *state.Folder
 	// Names returns the names that users gave to nodes, for the text of events; it may be nil.
 	Names func() map[mad.GUID]string
+	// Labels returns what the front panels call the ports, for the same; it may be nil.
+	Labels func() map[survey.Port]string
 }
 
 // Manager is a subnet manager on one port.
@@ -42,6 +45,7 @@ type Manager struct {
 	// adapted tells that adaptive routing has been on, in this term or an earlier one.
 	adapted bool
 	names   func() map[mad.GUID]string
+	labels  func() map[survey.Port]string
 
 	snapshot atomic.Pointer[Snapshot]
 	activity atomic.Uint32
@@ -123,7 +127,7 @@ func New(options Options) (*Manager, error) {
 		return nil, err
 	}
 	m := &Manager{
-		client: options.Client, events: options.Events, names: options.Names, memory: memory,
+		client: options.Client, events: options.Events, names: options.Names, labels: options.Labels, memory: memory,
 		incoming: make(chan mad.Packet, backlog), inbox: inbox{wake: make(chan struct{}, 1)},
 	}
 	if m.names == nil {

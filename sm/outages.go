@@ -16,7 +16,7 @@ const linkKey = "0x%016x/%d 0x%016x/%d"
 
 // linkSubject is the same from either end.
 func linkSubject(names *naming.Directory, a, b topology.End) event.Subject {
-	source, near, far := names.Link(a), uint64(names.Graph.Nodes[a.Node].GUID), uint64(names.Graph.Nodes[b.Node].GUID)
+	source, near, far := names.Formal().Link(a), uint64(names.Graph.Nodes[a.Node].GUID), uint64(names.Graph.Nodes[b.Node].GUID)
 	if near > far || near == far && a.Port > b.Port {
 		a, b, near, far = b, a, far, near
 	}

@@ -9,7 +9,6 @@ import (
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/ib/view"
 )
 
 // rejoins is what a master is owed by hosts, and owes them.
@@ -132,7 +131,7 @@ func (m *Manager) notRejoined(ports []mad.GUID) []health.Finding {
 	if len(ports) == 0 {
 		return nil
 	}
-	names := view.Of(m.term.subnet, m.names()).Directory
+	names := m.viewOf(m.term.subnet).Directory
 	end, _ := names.ResolveGUID(ports[0])
 	place := health.AtNode(names, end.Node)
 	place.Key = health.WholeSubnet.Key

@@ -286,7 +286,7 @@ func (s *sweep) conclude(lastRound bool) {
 
 func (s *sweep) names() *naming.Directory {
 	if s.directory == nil {
-		s.directory = naming.New(s.subnet.Graph, s.subnet.Self.Node, s.Manager.names())
+		s.directory = s.viewOf(s.subnet).Directory
 	}
 	return s.directory
 }

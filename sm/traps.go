@@ -57,9 +57,10 @@ func (m *Manager) reportViolation(trap *mad.Packet) {
 		return
 	}
 	seen.reported[subject] = true
-	t := trapWords{Fabric: view.Of(subnet, m.names())}
-	source := t.describe(subject.issuer, subject.Port)
-	text := source + " " + t.predicate(&notice, subject)
+	t := trapWords{Fabric: m.viewOf(subnet)}
+	formal := trapWords{Fabric: view.Fabric{Subnet: subnet, Directory: t.Formal()}}
+	source := formal.describe(subject.issuer, subject.Port)
+	text := t.describe(subject.issuer, subject.Port) + " " + t.predicate(&notice, subject)
 	m.events.AddAbout(kind, event.Subject{Source: source}, text, t.concerned...)
 }
 

@@ -142,7 +142,7 @@ func (d *Device) openStores(context.Context, Options) (err error) {
 }
 
 func (d *Device) startManager(ctx context.Context, options Options) (err error) {
-	if d.Manager, err = sm.New(sm.Options{Client: d.Client, Events: d.Events, Folder: d.Folder, Names: d.Names}); err != nil {
+	if d.Manager, err = sm.New(sm.Options{Client: d.Client, Events: d.Events, Folder: d.Folder, Names: d.Names, Labels: d.labels}); err != nil {
 		return err
 	}
 	d.guardConfig()

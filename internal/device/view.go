@@ -11,6 +11,7 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/view"
 )
 
@@ -74,13 +75,22 @@ func (d *Device) Scan(ctx context.Context) (view.Fabric, error) {
 }
 
 func (d *Device) viewOf(subnet *discover.Subnet) view.Fabric {
-	v, revision, names := &d.views, d.Config.Current(), d.Names()
+	v, revision, names, labels := &d.views, d.Config.Current(), d.Names(), d.labels()
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.latest.Subnet != subnet || !sameNames(v.latestOf, revision) {
 		v.latest, v.latestOf = view.Of(subnet, names), revision
+		v.latest.Directory = v.latest.WithLabels(labels)
 	}
 	return v.latest
+}
+
+// labels returns what the front panels call the ports. Only a twin's source can tell.
+func (d *Device) labels() map[survey.Port]string {
+	if d.Emulator == nil {
+		return nil
+	}
+	return d.Emulator.Survey().Labels
 }
 
 // NamesUnder returns the names that nodes would have under a configuration.

@@ -64,7 +64,7 @@ func (e *Emulator) Refit(names map[mad.GUID]string, change func(modules.Bay) err
 	next := *e.current.Load()
 	next.fitting, next.wiringFile = next.fitting.Clone(), ""
 	// Not the directory that readers share, since its home may be written.
-	bay := modules.Bay{Hardware: next.hardware, Names: naming.New(next.hardware.Wiring(), next.home, names), Fitting: &next.fitting}
+	bay := modules.Bay{Hardware: next.hardware, Names: naming.New(next.hardware.Wiring(), next.home, names).Formal(), Fitting: &next.fitting}
 	if err := change(bay); err != nil {
 		return err
 	}

@@ -179,7 +179,7 @@ func (e *Emulator) Directory(names map[mad.GUID]string) *naming.Directory {
 	if last := e.directory.Load(); last != nil && last.of == now && last.edits == edits && last.Home == now.home && maps.Equal(last.names, names) {
 		return last.Directory
 	}
-	made := &directory{naming.New(now.hardware.Wiring(), now.home, names), now, edits, names}
+	made := &directory{naming.New(now.hardware.Wiring(), now.home, names).WithLabels(e.Survey().Labels), now, edits, names}
 	e.directory.Store(made)
 	return made.Directory
 }

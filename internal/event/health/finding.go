@@ -37,13 +37,13 @@ var WholeSubnet = Place{Subject: event.Subject{Key: "subnet"}}
 // AtNode returns the place of a node.
 func AtNode(names *naming.Directory, node int) Place {
 	guid := names.Graph.Nodes[node].GUID
-	return Place{event.Subject{Key: guid.String(), Source: names.Name(node)}, []mad.GUID{guid}}
+	return Place{event.Subject{Key: guid.String(), Source: names.Formal().Name(node)}, []mad.GUID{guid}}
 }
 
 // AtPort returns the place of a port.
 func AtPort(names *naming.Directory, e topology.End) Place {
 	guid := names.Graph.Nodes[e.Node].GUID
-	return Place{event.Subject{Key: fmt.Sprintf("%v %d", guid, e.Port), Source: names.Port(e)}, []mad.GUID{guid}}
+	return Place{event.Subject{Key: fmt.Sprintf("%v %d", guid, e.Port), Source: names.Formal().Port(e)}, []mad.GUID{guid}}
 }
 
 // AtLink returns the place of a port's link. Its key is the same from either end.
@@ -51,7 +51,7 @@ func AtLink(names *naming.Directory, e topology.End) Place {
 	place := AtPort(names, e)
 	if peer, linked := names.Graph.Port(e).Peer(); linked {
 		far := AtPort(names, peer)
-		place = Place{event.Subject{Key: min(place.Key, far.Key), Source: names.Link(e)}, append(place.Nodes, far.Nodes...)}
+		place = Place{event.Subject{Key: min(place.Key, far.Key), Source: names.Formal().Link(e)}, append(place.Nodes, far.Nodes...)}
 	}
 	return place
 }

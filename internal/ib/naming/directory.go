@@ -11,8 +11,8 @@ import (
 
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/text/spelling"
 )
 
 // Directory names the nodes of one graph.
@@ -23,12 +23,14 @@ type Directory struct {
 	// Home is the index of the node at which this switch's management sits.
 	Home int
 
-	given map[mad.GUID]string
+	given  map[mad.GUID]string
+	labels map[survey.Port]string
+	formal bool
 	// The indexes are made when they are first used: an event about one link needs few of them.
 	byPortGUID func() map[mad.GUID]topology.End
-	hosts      func() []Host
+	hosts      func() hostIndex
 	// Each of these maps a lower-case name to its nodes; they are tried in this order.
-	byGiven, byChip, byDescription, byFirstWord func() map[string][]int
+	byGiven, byChip, byDescription, byHost, byFirstWord, byShortName func() map[string][]int
 }
 
 // New indexes a graph. Given has the names that users gave, by node GUID.
@@ -47,6 +49,8 @@ func New(g *topology.Graph, home int, given map[mad.GUID]string) *Directory {
 	d.byGiven = d.index(d.Given)
 	d.byDescription = d.index(func(node int) string { return g.Nodes[node].Description })
 	d.byFirstWord = d.index(func(node int) string { return firstWord(g.Nodes[node].Description) })
+	d.byHost = d.index(d.HostName)
+	d.byShortName = d.index(d.bareHostName, d.SystemName, d.systemBoard, d.systemChip)
 	ofChip := func(name func(chassis.Place) string) func(int) string {
 		return func(node int) string {
 			if place, placed := d.Layout.Place(node); placed {
@@ -57,6 +61,20 @@ func New(g *topology.Graph, home int, given map[mad.GUID]string) *Directory {
 	}
 	d.byChip = d.index(ofChip(d.chipLabel), ofChip(d.chipName))
 	return d
+}
+
+// WithLabels returns a directory that also knows what the front panels call the ports.
+func (d *Directory) WithLabels(labels map[survey.Port]string) *Directory {
+	labelled := *d
+	labelled.labels = labels
+	return &labelled
+}
+
+// Formal returns a directory that shortens no name, for the values that programs match: JSON, metrics and files.
+func (d *Directory) Formal() *Directory {
+	formal := *d
+	formal.formal = true
+	return &formal
 }
 
 func (d *Directory) index(names ...func(node int) string) func() map[string][]int {
@@ -97,11 +115,17 @@ func (d *Directory) Description(node int) string {
 func (d *Directory) Name(node int) string {
 	described := &d.Graph.Nodes[node]
 	place, placed := d.Layout.Place(node)
-	switch description := strings.TrimSpace(described.Description); {
-	case d.Given(node) != "":
-		return d.Given(node)
+	if given := d.Given(node); given != "" {
+		if !d.formal && slices.ContainsFunc(d.byGiven()[fold(given)], func(other int) bool { return other != node && d.Given(other) == given }) {
+			return given + " " + described.GUID.String()
+		}
+		return given
+	}
+	switch description, short := strings.TrimSpace(described.Description), d.shortName(node); {
 	case placed:
 		return d.chipName(place)
+	case short != "":
+		return short
 	case len(d.byDescription()[fold(description)]) == 1:
 		return description
 	default:
@@ -138,79 +162,43 @@ func (d *Directory) chipLabel(place chassis.Place) string {
 	return fmt.Sprintf("%s/C%d", d.boardLabel(place), place.Chip)
 }
 
-// Panel returns a port's front-panel label, such as "L3/P14", or "" if it has none.
-func (d *Directory) Panel(e topology.End) string {
-	if front := d.Layout.FrontPort(e); front != 0 {
-		place, _ := d.Layout.Place(e.Node)
-		return fmt.Sprintf("%s/P%d", d.boardLabel(place), front)
-	}
-	if e.Node == d.Home && e.Port != 0 && d.Layout.ModelOf(e.Node).Number == 9024 {
-		return fmt.Sprintf("P%d", e.Port)
-	}
-	return ""
-}
-
-// Port returns words for a port, such as "Line 3 Chip 1 port 23 (L3/P14)".
-func (d *Directory) Port(e topology.End) string {
-	words := fmt.Sprintf("%s port %d", d.Name(e.Node), e.Port)
-	if d.Layout.FrontPort(e) != 0 {
-		words += " (" + d.Panel(e) + ")"
-	}
-	return words
-}
-
-// Link returns words for both ends of a port's cable.
-func (d *Directory) Link(e topology.End) string {
-	if peer, linked := d.Graph.Port(e).Peer(); linked {
-		return d.Port(e) + " to " + d.Port(peer)
-	}
-	return d.Port(e)
-}
-
 // Handle returns the shortest word or words that Resolve takes for a node.
 func (d *Directory) Handle(node int) string {
 	description, label := strings.TrimSpace(d.Graph.Nodes[node].Description), ""
 	if place, placed := d.Layout.Place(node); placed {
 		label = d.chipLabel(place)
 	}
-	for _, name := range []string{d.Given(node), label, firstWord(description), description} {
-		// A name may be hidden by another node's, or by a LID or GUID that is spelt the same.
-		if nodes := d.named(name); len(nodes) == 1 && nodes[0] == node {
-			if end, found := d.addressed(name); !found || end.Node == node {
-				return name
-			}
+	for _, name := range []string{d.Given(node), label, d.shortName(node), firstWord(description), description} {
+		if d.isHandle(name, node) {
+			return name
 		}
 	}
 	return d.Graph.Nodes[node].GUID.String()
 }
 
-// Handles lists the handle of each wanted node, sorted.
+// isHandle is false for a name that is hidden by another node's, or by a LID or GUID that is spelt the same.
+func (d *Directory) isHandle(name string, node int) bool {
+	if nodes := d.named(name); len(nodes) != 1 || nodes[0] != node || len(d.Adapters(node)) > 1 && len(d.whole(name)) > 1 {
+		return false
+	}
+	end, found := d.addressed(name)
+	return !found || end.Node == node
+}
+
+// Handles lists the handle of each wanted node, and the names of their hosts and directors, sorted.
 func (d *Directory) Handles(wanted func(*topology.Node) bool) []string {
 	var handles []string
 	for node := range d.Graph.Nodes {
-		if wanted(&d.Graph.Nodes[node]) {
-			handles = append(handles, d.Handle(node))
+		if !wanted(&d.Graph.Nodes[node]) {
+			continue
+		}
+		handles = append(handles, d.Handle(node))
+		if len(d.Adapters(node)) > 1 {
+			handles = append(handles, d.HostName(node))
+		} else if system := d.SystemName(node); system != "" {
+			handles = append(handles, system)
 		}
 	}
 	slices.Sort(handles)
-	return handles
-}
-
-// Panels lists every front-panel label.
-func (d *Directory) Panels() []string {
-	var labels []string
-	for node := range d.Graph.Nodes {
-		for port := range d.Graph.Nodes[node].Ports {
-			if label := d.Panel(topology.End{Node: node, Port: uint8(port)}); label != "" {
-				labels = append(labels, label)
-			}
-		}
-	}
-	slices.Sort(labels)
-	return slices.Compact(labels)
-}
-
-// Spell returns the two words by which a command names a port.
-func (d *Directory) Spell(e topology.End) string {
-	return fmt.Sprintf("%s %d", spelling.Quote(d.Handle(e.Node)), e.Port)
+	return slices.Compact(handles)
 }

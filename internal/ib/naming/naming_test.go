@@ -59,7 +59,8 @@ func TestResolveRefuses(t *testing.T) {
 	for text, want := range map[string]string{
 		"": `no node is called ""`, "0": "no port has LID 0", "65573": "no port has LID 65573",
 		"0xabcdef": "no node or port has GUID 0x0000000000abcdef", "H-25": "no node is called",
-		"storge": `did you mean "storage"?`, "io": "it fits 2 nodes", "GPU": "it fits 2 nodes", "twin": "it fits 2 nodes",
+		"storge": `did you mean "storage"?`, "GPU": "it fits 2 nodes", "io HCA-3": "io has HCA-[1-2]",
+		"node[287-291]": "3 names of the list are not in the fabric: node[289-291]", "node[001-004": "is no range", "node[]": "is no range",
 		"node[3-1]": `"3-1" is no range`, "node[1-]": "is no range", "node[287-289]": `"node289"`,
 		"n[1-999][1-999]": "more than the limit", "n[0-4294967295]": "more than the limit",
 		"37,storge": `did you mean "storage"?`, ",": "no node is called", strings.Repeat("node[101-288],", 400): "more than the limit",
@@ -78,6 +79,8 @@ func TestRanges(t *testing.T) {
 		"node[1-2]0[1,3]":   {host(101), host(103), host(201), host(203)},
 		"io HCA-[1-2]":      {host(10), host(11)},
 		"[37-38]":           {host(1), host(2)},
+		"io,io HCA-2,twin":  {host(10), host(11), host(8), host(9)},
+		"node007":           {host(6)},
 		"rack[1-2]":         {host(16)},
 		"storage,37":        {host(5), host(1)},
 		"node00[1,3],38":    {host(1), host(3), host(2)},

@@ -1,9 +1,9 @@
 package naming
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,16 +25,28 @@ func (d *Directory) Resolve(text string) (topology.End, error) {
 	if nodes := d.named(text); len(nodes) > 0 {
 		return d.only(text, nodes)
 	}
+	return topology.End{}, d.Refuse([]string{text})
+}
+
+// whyUnknown says that nothing answers to a text.
+func (d *Directory) whyUnknown(text string) string {
 	if lid, err := strconv.ParseUint(text, 10, 64); err == nil {
-		return topology.End{}, fmt.Errorf("no port has LID %d", lid)
+		return fmt.Sprintf("no port has LID %d", lid)
 	}
 	if guid, err := mad.ParseGUID(text); err == nil && text[0] == '0' {
-		return topology.End{}, fmt.Errorf("no node or port has GUID %v", guid)
+		return fmt.Sprintf("no node or port has GUID %v", guid)
+	}
+	if nodes := d.byHost()[fold(firstWord(text))]; d.soleHost(nodes) != nil && strings.Contains(strings.TrimSpace(text), " ") {
+		var names []string
+		for _, node := range d.Adapters(nodes[0]) {
+			names = append(names, cmp.Or(d.Device(node), d.Name(node)))
+		}
+		return fmt.Sprintf("no node is called %q; %s has %s", text, d.HostName(nodes[0]), Abridged(names))
 	}
 	if nearest := spelling.Nearest(text, d.Handles(func(*topology.Node) bool { return true })); nearest != "" {
-		return topology.End{}, fmt.Errorf("no node is called %q; did you mean %q?", text, nearest)
+		return fmt.Sprintf("no node is called %q; did you mean %q?", text, nearest)
 	}
-	return topology.End{}, fmt.Errorf("no node is called %q; give a LID, a 0x GUID, a name or a description", text)
+	return fmt.Sprintf("no node is called %q; give a LID, a 0x GUID, a name or a description", text)
 }
 
 // addressed returns the end port whose LID or GUID is spelt by text.
@@ -56,7 +68,7 @@ func (d *Directory) addressed(text string) (topology.End, bool) {
 // named returns the nodes that a name fits best.
 func (d *Directory) named(text string) []int {
 	name := fold(text)
-	for _, index := range []func() map[string][]int{d.byGiven, d.byChip, d.byDescription, d.byFirstWord} {
+	for _, index := range []func() map[string][]int{d.byGiven, d.byChip, d.byDescription, d.byHost, d.byFirstWord, d.byShortName} {
 		if nodes := index()[name]; len(nodes) > 0 {
 			return nodes
 		}
@@ -77,19 +89,33 @@ func (d *Directory) firstPort(node int) topology.End {
 	return topology.End{Node: node, Port: d.Graph.Nodes[node].FirstPort()}
 }
 
+// exactly narrows the nodes that a name fits to those that have it in the same letter case, if any do.
+func (d *Directory) exactly(text string, nodes []int) []int {
+	if len(nodes) < 2 {
+		return nodes
+	}
+	exact := slices.DeleteFunc(slices.Clone(nodes), func(node int) bool {
+		return d.Description(node) != text && firstWord(d.Description(node)) != text && d.HostName(node) != text && d.SystemName(node) != text
+	})
+	if len(exact) == 0 {
+		return nodes
+	}
+	return exact
+}
+
 // only returns the one node that a name fits, preferring the exact letter case.
 func (d *Directory) only(text string, nodes []int) (topology.End, error) {
-	exact := slices.DeleteFunc(slices.Clone(nodes), func(node int) bool {
-		return d.Description(node) != text && firstWord(d.Description(node)) != text
-	})
-	switch {
-	case len(nodes) == 1:
-		return d.firstPort(nodes[0]), nil
-	case len(exact) == 1:
+	if exact := d.exactly(text, nodes); len(exact) == 1 {
 		return d.firstPort(exact[0]), nil
 	}
 	var message strings.Builder
-	fmt.Fprintf(&message, "%q is ambiguous: it fits %d nodes; give a LID or GUID", text, len(nodes))
+	fmt.Fprintf(&message, "%q is ambiguous: it fits %d nodes; ", text, len(nodes))
+	if whole := d.whole(text); whole != nil {
+		nodes = whole
+		fmt.Fprintf(&message, "this takes only one, such as %s", spelling.Quote(d.Handle(nodes[0])))
+	} else {
+		message.WriteString("give a LID or GUID")
+	}
 	for _, node := range nodes[:min(len(nodes), maxCandidates)] {
 		described := &d.Graph.Nodes[node]
 		fmt.Fprintf(&message, "\n  %v  lid %-5d %s", described.GUID, described.LID(), strings.TrimSuffix(d.Name(node), " "+described.GUID.String()))
@@ -98,115 +124,4 @@ func (d *Directory) only(text string, nodes []int) (topology.End, error) {
 		fmt.Fprintf(&message, "\n  and %d more", len(nodes)-maxCandidates)
 	}
 	return topology.End{}, errors.New(message.String())
-}
-
-// ResolveAll is Resolve for a text that may hold ranges and commas, such as "node[001-064,070],db1".
-func (d *Directory) ResolveAll(text string) ([]topology.End, error) {
-	var ends []topology.End
-	for _, item := range d.Items(text) {
-		names, err := []string{item}, error(nil)
-		if len(d.named(item)) == 0 { // a description may itself hold brackets
-			names, err = expand(item)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if len(ends)+len(names) > topology.MaxNodes {
-			return nil, fmt.Errorf("the list holds more than the limit of %d names", topology.MaxNodes)
-		}
-		for _, name := range names {
-			end, err := d.Resolve(name)
-			if err != nil {
-				return nil, err
-			}
-			ends = append(ends, end)
-		}
-	}
-	return ends, nil
-}
-
-// Items splits a list at the commas outside brackets. A name that itself holds a comma stays whole.
-func (d *Directory) Items(text string) []string {
-	if items := listItem.FindAllString(text, -1); items != nil && len(d.named(text)) == 0 {
-		return items
-	}
-	return []string{text}
-}
-
-var listItem = regexp.MustCompile(`(?:\[[^\]]*\]|[^,])+`)
-
-var rangePattern = regexp.MustCompile(`^(.*?)\[([0-9,-]+)\](.*)$`)
-
-// expand spells out the ranges in a name. Numbers are as wide as a range's first.
-func expand(text string) ([]string, error) {
-	m := rangePattern.FindStringSubmatch(text)
-	if m == nil {
-		return []string{text}, nil
-	}
-	tails, err := expand(m[3])
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for span := range strings.SplitSeq(m[2], ",") {
-		from, to, isSpan := strings.Cut(span, "-")
-		if !isSpan {
-			to = from
-		}
-		first, firstErr := strconv.ParseUint(from, 10, 32)
-		last, lastErr := strconv.ParseUint(to, 10, 32)
-		switch {
-		case firstErr != nil || lastErr != nil || last < first:
-			return nil, fmt.Errorf("%q is no range: write it as in node[001-064,070]", span)
-		case len(names)+int(last-first+1)*len(tails) > topology.MaxNodes:
-			return nil, fmt.Errorf("the range holds more than the limit of %d names", topology.MaxNodes)
-		}
-		for number := first; number <= last; number++ {
-			for _, tail := range tails {
-				names = append(names, fmt.Sprintf("%s%0*d%s", m[1], len(from), number, tail))
-			}
-		}
-	}
-	return names, nil
-}
-
-var panelPattern = regexp.MustCompile(`(?i)^(?:(?:C(\d{1,4})/)?L(\d{1,4})/)?P(\d{1,4})$`)
-
-// IsPanel reports whether text has the form of a front-panel label.
-func IsPanel(text string) bool { return panelPattern.MatchString(text) }
-
-// ResolvePanel returns the chip port behind a front-panel label.
-func (d *Directory) ResolvePanel(text string) (topology.End, error) {
-	m := panelPattern.FindStringSubmatch(text)
-	if m == nil {
-		return topology.End{}, fmt.Errorf("%q is no front-panel label such as L3/P14", text)
-	}
-	number, _ := strconv.Atoi(m[1])
-	slot, _ := strconv.Atoi(m[2])
-	front, _ := strconv.Atoi(m[3])
-	if m[2] == "" {
-		if _, placed := d.Layout.Place(d.Home); placed {
-			return topology.End{}, fmt.Errorf("this switch has line boards: name one, as in L1/P%d", front)
-		}
-		return d.CheckPort(d.Home, front)
-	}
-	c := d.homeChassis()
-	if m[1] != "" && number >= 1 && number <= len(d.Layout.Chassis) {
-		c = d.Layout.Chassis[number-1]
-	} else if c == nil || m[1] != "" {
-		return topology.End{}, fmt.Errorf("%s names no chassis: the fabric has %d with line boards", text, len(d.Layout.Chassis))
-	}
-	end, found := d.Layout.AtFront(c, slot, front)
-	if !found {
-		return end, fmt.Errorf("the %v has no front port %d on a line board in slot %d", c.Model, front, slot)
-	}
-	return end, nil
-}
-
-// CheckPort returns a node's port if it is one that takes a cable.
-func (d *Directory) CheckPort(node, port int) (topology.End, error) {
-	if count := d.Graph.Nodes[node].PortCount(); port < 1 || port > count {
-		return topology.End{}, fmt.Errorf("%s has no port %d: its ports are 1 to %d", d.Name(node), port, count)
-	}
-	return topology.End{Node: node, Port: uint8(port)}, nil
 }

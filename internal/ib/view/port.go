@@ -14,12 +14,14 @@ type Port struct {
 	LID   uint16       `json:"lid"`
 	Port  uint8        `json:"port"`
 	Panel string       `json:"panel,omitempty"`
+	// Short is what a text calls the node.
+	Short string `json:"-"`
 }
 
 // Identify describes a port for JSON.
 func Identify(names *naming.Directory, e topology.End) Port {
 	node := &names.Graph.Nodes[e.Node]
-	return Port{names.Name(e.Node), node.Type, node.GUID, names.Graph.EndPort(e).LID, e.Port, names.Panel(e)}
+	return Port{names.Formal().Name(e.Node), node.Type, node.GUID, names.Graph.EndPort(e).LID, e.Port, names.Panel(e), names.Name(e.Node)}
 }
 
 // PortStatus is a port's link for JSON.

@@ -88,7 +88,7 @@ func (n *Network) Name(p Port) string {
 }
 
 // Link returns words for both ends of the link that leaves a port.
-func (n *Network) Link(p Port) string { return n.names.Link(n.ends[p]) }
+func (n *Network) Link(p Port) string { return n.names.Formal().Link(n.ends[p]) }
 
 // Route lists the links that the tables give a flow, as far as it gets.
 func (n *Network) Route(f Flow) []Port {

@@ -38,7 +38,7 @@ func QueryFirmware(ctx context.Context, client *mad.Client, f view.Fabric, nodes
 	var asked []int
 	for i, index := range nodes {
 		node := &f.Graph.Nodes[index]
-		all[i] = NodeFirmware{f.Name(index), unknown, unknown, node.DeviceID, node.GUID, node.SystemGUID, portGUIDs(node)}
+		all[i] = NodeFirmware{f.Formal().Name(index), unknown, unknown, node.DeviceID, node.GUID, node.SystemGUID, portGUIDs(node)}
 		if node.LID() != 0 {
 			asked = append(asked, i)
 		}

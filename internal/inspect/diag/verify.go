@@ -75,7 +75,7 @@ func VerifyRoutes(ctx context.Context, client *mad.Client, f view.Fabric, smKey 
 		}
 	}
 	if report.MaxLoad > 0 {
-		v.Busiest = f.Link(report.Busiest)
+		v.Busiest = f.Formal().Link(report.Busiest)
 	}
 	for _, broken := range report.Broken {
 		v.Faults = append(v.Faults, describeBroken(f, broken))

@@ -74,7 +74,7 @@ func hasSibling(g *topology.Graph, e topology.End) bool {
 // Path examines a path. It fails only if ctx ends.
 func Path(ctx context.Context, question Question) (*Explanation, error) {
 	from, to := question.From, question.To
-	q := &inquiry{Question: question, ctx: ctx, remedies: remedies{question.Switch, question.Directory}, Explanation: &Explanation{From: question.Port(from), To: question.Port(to)}}
+	q := &inquiry{Question: question, ctx: ctx, remedies: remedies{question.Switch, question.Directory}, Explanation: &Explanation{From: question.Formal().Port(from), To: question.Formal().Port(to)}}
 	addressed := q.checkAddresses(from, to)
 	q.checkMembership(from, to)
 	if q.Explanation.SL = q.serviceLevel(from, to); addressed {

@@ -18,6 +18,8 @@ import (
 type Port struct {
 	view.PortStatus
 	Link string `json:"link"`
+	// Words is what a text calls the link.
+	Words string `json:"-"`
 	// Errors are as the hardware holds them.
 	Errors    map[string]uint64 `json:"errors,omitempty"`
 	Saturated []string          `json:"saturated,omitempty"`
@@ -36,7 +38,7 @@ func (p Port) Findings() health.Causes {
 }
 
 func describe(f view.Fabric, end topology.End) Port {
-	return Port{PortStatus: f.Status(end), Link: f.Link(end), place: health.AtPort(f.Directory, end)}
+	return Port{PortStatus: f.Status(end), Link: f.Formal().Link(end), Words: f.Link(end), place: health.AtPort(f.Directory, end)}
 }
 
 // Report is the outcome of Verify.

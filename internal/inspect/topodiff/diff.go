@@ -117,8 +117,8 @@ func Compare(plan, found *topofile.Contents, options Options) (*Report, error) {
 		return nil, err
 	}
 	c := &comparison{matching: m, options: options, Report: &Report{Differences: []Difference{}},
-		planned: side{naming.New(m.plan, none, options.Names), plan.Panels, m.toFound},
-		seen:    side{naming.New(m.found, none, options.Names), found.Panels, m.toPlan}}
+		planned: side{naming.New(m.plan, none, options.Names).Formal(), plan.Panels, m.toFound},
+		seen:    side{naming.New(m.found, none, options.Names).Formal(), found.Panels, m.toPlan}}
 	c.of = c
 	for _, lost := range c.planned.unpaired(c.plannedCable) {
 		c.Differences = append(c.Differences, Difference{Kind: MissingNode, Planned: lost})

@@ -21,10 +21,19 @@ type linkFault struct {
 	predicate string
 }
 
-func newLinkFault(code health.Code, at, peer socket, link, predicate string) linkFault {
+func (s *Snapshot) linkFault(code health.Code, at, peer socket, link, predicate string) linkFault {
 	place := health.Place{Subject: event.Subject{Key: at.String(), Source: link}, Nodes: []mad.GUID{at.Node}}
 	if peer.Node != 0 {
 		place.Nodes = append(place.Nodes, peer.Node)
+	}
+	// The link's words are stored, so that they outlast it. While it is there, the message can be shorter.
+	for _, port := range []socket{at, peer} {
+		if s.Fabric.Directory == nil {
+			break
+		}
+		if end, present := port.In(s.Fabric.Graph); present && s.Fabric.Formal().Link(end) == place.Source {
+			link = s.Fabric.Link(end)
+		}
 	}
 	return linkFault{code.At(place, "the link from %s %s", link, predicate), at, peer, predicate}
 }
@@ -74,7 +83,7 @@ func (m *Manager) reachedThresholds(s *Snapshot) (findings []linkFault) {
 		if stopped {
 			predicate += ", and the counter is saturated"
 		}
-		findings = append(findings, newLinkFault(code, at, peer, t.Link, predicate))
+		findings = append(findings, s.linkFault(code, at, peer, t.Link, predicate))
 	}
 	slices.SortFunc(findings, func(a, b linkFault) int {
 		return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.Code.Alarm.ID, b.Code.Alarm.ID), cmp.Compare(a.Source, b.Source))
@@ -88,7 +97,7 @@ func degradedLinks(s *Snapshot) (findings []linkFault) {
 	for a, b := range g.Cables() {
 		if shortfall := s.Fabric.Shortfall(a); shortfall != "" && g.Port(a).Width != mad.Width1X {
 			at, peer := firstEnd(socketOf(g, a), socketOf(g, b))
-			findings = append(findings, newLinkFault(health.LinkSlow, at, peer, s.Fabric.Link(a), shortfall))
+			findings = append(findings, s.linkFault(health.LinkSlow, at, peer, s.Fabric.Formal().Link(a), shortfall))
 		}
 	}
 	return findings

@@ -91,7 +91,7 @@ func (m *Manager) settleBadLinks(s *Snapshot, findings []linkFault) (faults []li
 			m.badLog.add(BadPortEntry{m.options.Now(), f.Source, action, "it " + f.predicate})
 			m.options.Events.Clear(event.BadPort, f.at.String(), "the link from "+f.Source+" is no longer "+m.bad[f.at].Action)
 		}
-		faults = append(faults, newLinkFault(health.LinkBad, f.at, f.peer, f.Source, "is bad, and "+action))
+		faults = append(faults, s.linkFault(health.LinkBad, f.at, f.peer, f.Source, "is bad, and "+action))
 	}
 	for _, at := range slices.SortedFunc(maps.Keys(m.bad), socket.Compare) {
 		if _, stays := bad[at]; !stays {

@@ -88,7 +88,7 @@ func (m *Manager) linkWords(r *round, i int) string {
 			return before.Link(end)
 		}
 	}
-	return r.Fabric.Link(r.ends[i])
+	return r.Fabric.Formal().Link(r.ends[i])
 }
 
 // sumSince drops the steps before a time, and adds up the others.

@@ -2,6 +2,7 @@
 package fabricmap
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -83,12 +84,13 @@ type Sources struct {
 func Build(s Sources) Map {
 	g := s.Known.Graph
 	m, levels := Map{Nodes: make([]Node, len(g.Nodes)), Links: []Link{}, Polled: s.Counters.Time}, routing.Levels(g)
-	groups := groupsOf(s.Known, levels)
+	formal := s.Known.Formal()
+	groups := groupsOf(formal, levels)
 	for i := range g.Nodes {
 		node := &g.Nodes[i]
 		place, _ := settings.RackMembers.Get(s.Config, node.GUID)
 		_, present := s.Seen.Graph.Find(node.GUID)
-		m.Nodes[i] = Node{node.GUID, s.Known.Name(i), s.Known.Handle(i), node.Description, kindOf(node), node.LID(), node.PortCount(),
+		m.Nodes[i] = Node{node.GUID, formal.Name(i), formal.Handle(i), node.Description, kindOf(node), node.LID(), node.PortCount(),
 			present, i == s.Known.Home, levels[i], groups[i], place.Rack, place.Apart}
 	}
 	troubled := map[mad.GUID][]event.Alarm{}
@@ -131,7 +133,8 @@ func (s Sources) link(ends [2]topology.End, troubled map[mad.GUID][]event.Alarm)
 			}
 		}
 		for _, a := range troubled[guid] {
-			if a.Mentions(s.Known.Port(end)) {
+			// An alarm may be older than a label or a short name.
+			if at := fmt.Sprint(" port ", end.Port); a.Mentions(s.Known.Name(end.Node)+at) || a.Mentions(s.Known.Formal().Name(end.Node)+at) {
 				l.Faults = append(l.Faults, a.Message)
 			}
 		}

@@ -110,7 +110,7 @@ func writeGanglia(ctx context.Context, w io.Writer, d *device.Device) error {
 		metric("ib_switches", "switches", float64(census.Switches)), metric("ib_adapters", "adapters", float64(census.Adapters))))
 	taken := map[string]bool{cluster.Name: true}
 	for node := range f.Graph.Nodes {
-		name := fileSafe(f.Handle(node))
+		name := fileSafe(f.Formal().Handle(node))
 		if taken[name] {
 			name = f.Graph.Nodes[node].GUID.String()
 		}

@@ -111,11 +111,12 @@ func (c collector) collectFabric(s sink, f view.Fabric) {
 	if !counters.Time.IsZero() {
 		s.gauge(pollTime, float64(counters.Time.UnixMilli())/1000)
 	}
+	names := f.Formal()
 	for node := range f.Graph.Nodes {
 		guid := f.Graph.Nodes[node].GUID
 		for number, peer := range f.Graph.Nodes[node].Links() {
 			end := topology.End{Node: node, Port: number}
-			link, labels := f.Graph.Port(end), []string{guid.String(), strconv.Itoa(int(number)), f.Name(node), f.Panel(end), f.Name(peer.Node)}
+			link, labels := f.Graph.Port(end), []string{guid.String(), strconv.Itoa(int(number)), names.Name(node), f.Panel(end), names.Name(peer.Node)}
 			s.gauge(portUp, one(f.Subnet.Info(end).State == mad.Active), labels...)
 			s.gauge(portRate, float64(link.Width.Lanes()*link.Speed.DataMbps())*1e6/8, labels...)
 			port := counters.Port(guid, number)

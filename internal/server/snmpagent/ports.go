@@ -67,7 +67,7 @@ func listPorts(f view.Fabric) (list []port) {
 func describePort(f view.Fabric, end topology.End) port {
 	p := port{
 		index: uint32(end.Port), node: f.Graph.Nodes[end.Node].GUID, number: end.Port,
-		name: fmt.Sprintf("P%d", end.Port), description: f.Port(end), front: true, info: *f.Subnet.Info(end),
+		name: fmt.Sprintf("P%d", end.Port), description: f.Formal().Port(end), front: true, info: *f.Subnet.Info(end),
 	}
 	// An index follows from the port's place, so that it outlasts a pulled board.
 	if place, placed := f.Layout.Place(end.Node); placed {
