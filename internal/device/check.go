@@ -11,9 +11,10 @@ import (
 
 // CheckSources returns what a check of a view of the fabric works from.
 func (d *Device) CheckSources(f view.Fabric) check.Sources {
-	sources := check.Sources{Client: d.Client, Fabric: f, Config: d.Config.Config(), Manager: d.Manager.Snapshot(), PM: d.PM}
-	if d.Emulator != nil {
-		sources.Twin = d.Emulator.Survey()
+	sources := check.Sources{Client: d.Client, Fabric: f, Config: d.Config.Config(), Names: d.Names(), Manager: d.Manager.Snapshot(), PM: d.PM}
+	// A built-in model or a generated tree stands for no other fabric, and so is checked as a live one.
+	if d.Emulator != nil && d.Emulator.IsTwin() {
+		sources.Twin, sources.Captured = d.Emulator.Survey(), d.Emulator.IsCapture()
 	}
 	return sources
 }

@@ -53,6 +53,8 @@ type instance struct {
 	// wiringFile is the stored file that has the cabling as it is now, or "".
 	wiringFile string
 	fitting    modules.Fitting
+	// captured is set once the ports have been given the tables of a capture.
+	captured atomic.Bool
 }
 
 // Options say what to emulate.

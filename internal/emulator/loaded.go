@@ -1,7 +1,10 @@
 package emulator
 
 import (
+	"slices"
+
 	"isrsh/internal/format/capture"
+	"isrsh/internal/ib/mad"
 	"isrsh/internal/store/files"
 )
 
@@ -14,6 +17,7 @@ const loadedFile = loadedFolder + "/" + capture.PortsFile
 // StoreTables keeps tables for the next start.
 func (e *Emulator) StoreTables(tables *capture.Tables) error {
 	e.ForgetTables()
+	e.noteCapture(tables)
 	if e.folder == nil {
 		return nil
 	}
@@ -52,8 +56,18 @@ func (e *Emulator) StoredTables() (*capture.Tables, error) {
 	if err != nil {
 		return nil, e.folder.SetAside(loadedFolder, err, "the manager routes the fabric anew")
 	}
+	e.noteCapture(tables)
 	return tables, nil
 }
+
+func (e *Emulator) noteCapture(tables *capture.Tables) {
+	if slices.ContainsFunc(tables.Ports, func(t capture.PortTable) bool { return t.Attr == mad.AttrSLToVL }) {
+		e.current.Load().captured.Store(true)
+	}
+}
+
+// IsCapture reports whether the ports were given the P_Key and QoS tables of a real fabric.
+func (e *Emulator) IsCapture() bool { return e.current.Load().captured.Load() }
 
 // ForgetTables drops those of StoreTables.
 func (e *Emulator) ForgetTables() {

@@ -26,6 +26,12 @@ type Source struct {
 	Tables *capture.Tables
 }
 
+// twinLabel starts the label of a fabric that came from a file. State folders have nothing else to tell one by.
+const twinLabel = "emulated twin of "
+
+// IsTwin reports whether the fabric came from a file, and not from a model or a generator.
+func (e *Emulator) IsTwin() bool { return strings.HasPrefix(e.Label(), twinLabel) }
+
 // FromModel returns a chassis with a host on every port.
 func FromModel(model chassis.Model) *Source {
 	return &Source{Graph: model.Build(), Label: "emulated " + model.String()}
@@ -41,7 +47,7 @@ func FromReader(name string, r io.Reader) (*Source, error) {
 }
 
 func twin(name string, graph *topology.Graph, warnings []textfile.Note) *Source {
-	return &Source{Graph: graph, Label: "emulated twin of " + filepath.Base(name), Warnings: warnings}
+	return &Source{Graph: graph, Label: twinLabel + filepath.Base(name), Warnings: warnings}
 }
 
 // Find returns the fabric that a user names: "fattree:RADIX:LEVELS" a topology file, or the folder of a capture.
@@ -76,6 +82,6 @@ func fromCapture(folder string, in files.Files) (*Source, error) {
 		return nil, err
 	}
 	misfits, err := tables.Check(source.Graph)
-	source.Label, source.Tables, source.Warnings = "emulated twin of "+filepath.Base(folder), tables, slices.Concat(source.Warnings, warnings, misfits)
+	source.Label, source.Tables, source.Warnings = twinLabel+filepath.Base(folder), tables, slices.Concat(source.Warnings, warnings, misfits)
 	return source, err
 }

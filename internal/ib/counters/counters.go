@@ -28,6 +28,8 @@ type Reading struct {
 	Port uint8
 	// WideOnly leaves Basic and QP1Dropped unread if the port has all counters in 64 bits, which saves a datagram.
 	WideOnly bool
+	// ErrorsOnly leaves Extended unread if that holds no errors, which saves a datagram too.
+	ErrorsOnly bool
 
 	Capabilities  uint16
 	Capabilities2 uint32
@@ -134,7 +136,7 @@ func Read(ctx context.Context, client *mad.Client, readings []Reading) error {
 		if r.Err == nil && (!r.WideOnly || !r.HasAdditional()) {
 			jobs = append(jobs, job{int32(i), mad.AttrPortCounters})
 		}
-		if r.Err == nil && r.ExtendedCount() > 0 {
+		if r.Err == nil && r.ExtendedCount() > 0 && (!r.ErrorsOnly || r.HasAdditional()) {
 			jobs = append(jobs, job{int32(i), mad.AttrPortCountersExtended})
 		}
 	}

@@ -1,8 +1,10 @@
 // Package check reads a fabric, and says what is wrong with it and what could not be checked.
+// It first gathers evidence, by Get datagrams or from a twin's source, and then judges that by pure functions.
 package check
 
 import (
 	"context"
+	"slices"
 
 	"isrsh/internal/config"
 	"isrsh/internal/event/health"
@@ -19,10 +21,14 @@ type Sources struct {
 	Client *mad.Client
 	Fabric view.Fabric
 	Config config.Config
-	// Twin is nil unless the fabric is emulated. It then has all that is known of the real one, which may be nothing.
-	Twin    *survey.Survey
-	Manager *sm.Snapshot
-	PM      *pm.Manager
+	// Names are those that users gave to nodes, by which partitions may name their members.
+	Names map[mad.GUID]string
+	// Twin is nil unless the fabric is emulated from a file. It then has all that is known of the real one, which may be nothing.
+	Twin *survey.Survey
+	// Captured tells that a twin's ports were given the real ones' P_Key and QoS tables.
+	Captured bool
+	Manager  *sm.Snapshot
+	PM       *pm.Manager
 	// Background asks for a check that loads the fabric little, by trusting what the managers have read.
 	Background bool
 }
@@ -42,14 +48,60 @@ type Skipped struct {
 	Reason string `json:"reason"`
 }
 
+// The names of the checks.
+const (
+	cabling      = "cabling"
+	names        = "names"
+	guids        = "GUIDs"
+	lids         = "LIDs"
+	silentNodes  = "silent nodes"
+	firmware     = "firmware"
+	managers     = "managers"
+	portStates   = "port states"
+	errorCounts  = "error counters"
+	partitions   = "partitions"
+	qosTables    = "QoS"
+	routes       = "routes"
+	multicast    = "multicast"
+	temperatures = "temperatures"
+	cables       = "cables"
+	bitErrors    = "bit error rates"
+)
+
+// checks are in the order in which a report names them. Each judges whatever evidence there is for it.
+var checks = []struct {
+	name  string
+	judge func(*evidence) []health.Finding
+}{
+	{names, judgeNames}, {guids, judgeGUIDs}, {lids, judgeLIDs}, {silentNodes, judgeSilence}, {firmware, judgeFirmware},
+	{managers, judgeManagers}, {portStates, judgePorts}, {errorCounts, judgeErrors}, {partitions, judgePartitions},
+	{qosTables, judgeQoS}, {routes, judgeRoutes}, {multicast, judgeMulticast},
+	{temperatures, judgeTemperatures}, {cables, judgeCables}, {bitErrors, judgeBitErrors},
+}
+
 // Run fails only if the fabric cannot be read at all.
 func Run(ctx context.Context, s Sources) (Outcome, error) {
-	o := Outcome{Shape: shape.Infer(s.Fabric)}
-	if o.Findings = o.Shape.Findings; o.Shape.Kind != "" {
-		o.Checked = append(o.Checked, "cabling")
+	inferred := make(chan *shape.Shape, 1)
+	go func() { inferred <- shape.Infer(s.Fabric) }()
+	e, err := gather(ctx, s)
+	o := Outcome{Shape: <-inferred}
+	if err != nil {
+		return Outcome{}, err
+	}
+	if o.Findings = withRates(e, o.Shape.Findings); o.Shape.Kind != "" {
+		o.Checked = append(o.Checked, cabling)
 	}
 	for _, reason := range o.Shape.Unchecked {
-		o.Skipped = append(o.Skipped, Skipped{"cabling", reason})
+		o.Skipped = append(o.Skipped, Skipped{cabling, reason})
 	}
+	for _, c := range checks {
+		o.Findings = append(o.Findings, c.judge(e)...)
+		if reason := e.lacking[c.name]; reason != "" {
+			o.Skipped = append(o.Skipped, Skipped{c.name, reason})
+		} else {
+			o.Checked = append(o.Checked, c.name)
+		}
+	}
+	o.Skipped = slices.Concat(o.Skipped, e.gaps)
 	return o, ctx.Err()
 }

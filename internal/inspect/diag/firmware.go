@@ -32,6 +32,9 @@ type Firmwares []NodeFirmware
 
 const unknown = "unknown"
 
+// IsKnown reports whether the node told its version.
+func (n NodeFirmware) IsKnown() bool { return n.Version != unknown }
+
 // QueryFirmware asks some nodes, many at a time.
 func QueryFirmware(ctx context.Context, client *mad.Client, f view.Fabric, nodes []int) (Firmwares, error) {
 	all := make(Firmwares, len(nodes))

@@ -15,7 +15,7 @@ import (
 // checkMulticast floods each multicast LID by the tables in the switches.
 func (v *Verdict) checkMulticast(ctx context.Context, sa SA, f view.Fabric) error {
 	var groups []routing.Group
-	groups, v.MembersKnown = sa.memberships(ctx, f)
+	groups, v.MembersKnown = sa.Memberships(ctx, f)
 	tables, err := multicastTables(ctx, sa.Client, f)
 	if err != nil {
 		return err
@@ -44,8 +44,8 @@ func (v *Verdict) multicastSummary() string {
 	}
 }
 
-// memberships may fail on just the fabrics that need checking most, so the check goes on without.
-func (sa SA) memberships(ctx context.Context, f view.Fabric) (groups []routing.Group, known bool) {
+// Memberships asks the master for the multicast groups. That may fail on just the fabrics that need checking most, so a check goes on without.
+func (sa SA) Memberships(ctx context.Context, f view.Fabric) (groups []routing.Group, known bool) {
 	if sa.Key == 0 {
 		return nil, false
 	}

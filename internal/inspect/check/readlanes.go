@@ -1,0 +1,125 @@
+package check
+
+import (
+	"context"
+	"slices"
+
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/qos"
+	"isrsh/sm"
+)
+
+// portLanes is the QoS tables of one port.
+type portLanes struct {
+	end topology.End
+	qos.Port
+	// slToVL is that from one input port. It is all zero for an adapter that maps nothing.
+	slToVL mad.SLToVL
+	// weights are the blocks of the low and then of the high table. Ports share equal ones, and nil is unread.
+	weights [4]*mad.ArbitrationBlock
+	failed  bool
+}
+
+// laneQuestion asks a port for a block of weights, or for its map.
+type laneQuestion struct{ port, block int32 }
+
+const mapBlock = -1
+
+func (r *reader) readLanes(ctx context.Context) error {
+	e := r.e
+	e.ownQoS = e.manages && !r.Manager.LoadedQoS && settings.QoSMode.Get(r.Config)
+	e.lackIf(e.isTwin && !e.ownQoS && (!r.Captured || e.manages && !r.Manager.LoadedQoS), notRecorded, qosTables)
+	if e.lackIf(r.Background, inBackground, qosTables); e.lacking[qosTables] != "" {
+		return nil
+	}
+	var questions []laneQuestion
+	for end, port := range sm.QoSPorts(e.Subnet, r.Config) {
+		peer, _ := e.Graph.Port(end).Peer()
+		if !e.isUp(end) || !hasFirmware(&e.Graph.Nodes[end.Node]) || !hasFirmware(&e.Graph.Nodes[peer.Node]) {
+			continue
+		}
+		if e.Graph.Nodes[end.Node].IsSwitch() || e.Subnet.Info(end).Capabilities&mad.CapSLMapping != 0 {
+			questions = append(questions, laneQuestion{int32(len(e.lanes)), mapBlock})
+		}
+		questions = appendBlocks(questions, len(e.lanes), 0, port.LowCap)
+		questions = appendBlocks(questions, len(e.lanes), 2, port.HighCap)
+		e.lanes = append(e.lanes, portLanes{end: end, Port: port})
+	}
+	if err := r.askLanes(ctx, questions); err != nil {
+		return err
+	}
+	var unread []int
+	e.lanes = slices.DeleteFunc(e.lanes, func(p portLanes) bool {
+		if p.failed {
+			unread = append(unread, p.end.Node)
+		}
+		return p.failed
+	})
+	if len(e.lanes) == 0 && len(unread) > 0 {
+		e.lack("no port gives its tables", qosTables)
+	} else {
+		e.unread(qosTables, "tables cannot be read of", unread)
+	}
+	return nil
+}
+
+func appendBlocks(questions []laneQuestion, port, first, entries int) []laneQuestion {
+	for block := 0; block < 2 && block*mad.ArbitrationBlockSize < entries; block++ {
+		questions = append(questions, laneQuestion{int32(port), int32(first + block)})
+	}
+	return questions
+}
+
+func (r *reader) askLanes(ctx context.Context, questions []laneQuestion) error {
+	e, shared := r.e, map[mad.ArbitrationBlock]*mad.ArbitrationBlock{}
+	var block mad.ArbitrationBlock
+	return r.Client.Run(ctx, len(questions), func(i int, request *mad.Packet) {
+		q := questions[i]
+		if end := e.lanes[q.port].end; q.block == mapBlock {
+			request.SMP(e.Subnet.Route(end), mad.Get, mad.AttrSLToVL, mapModifier(&e.Graph.Nodes[end.Node], end.Port))
+		} else {
+			request.SMP(e.Subnet.Route(end), mad.Get, mad.AttrVLArbitration, uint32(mad.LowArbitration+q.block)<<16|uint32(end.Port))
+		}
+	}, func(i int, reply *mad.Packet, err error) {
+		switch p, q := &e.lanes[questions[i].port], questions[i]; {
+		case err != nil:
+			p.failed = true
+		case q.block == mapBlock:
+			reply.Load(&p.slToVL)
+		default:
+			if reply.Load(&block); shared[block] == nil {
+				shared[block] = new(block)
+			}
+			p.weights[q.block] = shared[block]
+		}
+	})
+}
+
+// mapModifier selects the map from a switch's first other port that has a link.
+func mapModifier(node *topology.Node, out uint8) uint32 {
+	if !node.IsSwitch() {
+		return 0
+	}
+	for in := range node.Links() {
+		if in != out {
+			return uint32(in)<<8 | uint32(out)
+		}
+	}
+	return uint32(out)
+}
+
+// table returns the entries of the low or the high table that have a weight.
+func (p *portLanes) table(high bool) (table qos.Table) {
+	blocks, size := p.weights[:2], p.LowCap
+	if high {
+		blocks, size = p.weights[2:], p.HighCap
+	}
+	for i := range min(size, 2*mad.ArbitrationBlockSize) {
+		if block := blocks[i/mad.ArbitrationBlockSize]; block != nil && block[i%mad.ArbitrationBlockSize].Weight > 0 {
+			table = append(table, qos.Entry(block[i%mad.ArbitrationBlockSize]))
+		}
+	}
+	return table
+}
