@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,14 +49,8 @@ func judgeNames(e *evidence) (findings []health.Finding) {
 		}
 	}
 	slices.SortFunc(findings, func(a, b health.Finding) int { return strings.Compare(a.Key, b.Key) })
-	if n := len(unnamedAdapters); n > 0 {
-		f := collective(health.NameDuplicate.At(e.atSeveral("factory adapters", unnamedAdapters), "%s %s a factory name such as %q: %s",
-			spelling.Count(n, "adapter"), pick(n, "has", "have"), e.Description(unnamedAdapters[0]), e.whereabouts(unnamedAdapters)),
-			"start rdma-ndd on those hosts (systemctl enable --now rdma-ndd); a host that is off or still booting has that name too")
-		if n == 1 {
-			f = f.Rated(event.Info)
-		}
-		findings = append(findings, f)
+	if unnamedAdapters != nil {
+		findings = append(findings, e.factoryNames(unnamedAdapters))
 	}
 	if n := len(unnamedSwitches); n > 0 {
 		findings = append(findings, collective(health.NameDuplicate.At(e.atSeveral("factory switches", unnamedSwitches),
@@ -63,6 +58,26 @@ func judgeNames(e *evidence) (findings []health.Finding) {
 			"name them by GUID in a node-name map, and give it with --node-name-map").Rated(event.Info))
 	}
 	return findings
+}
+
+// factoryNames is one finding for all adapters that name no host. One alone is confused with no other.
+func (e *evidence) factoryNames(nodes []int) health.Finding {
+	byName := map[string][]int{}
+	for _, node := range nodes {
+		byName[e.Description(node)] = append(byName[e.Description(node)], node)
+	}
+	name := slices.MaxFunc(sortedKeys(byName), func(a, b string) int { return len(byName[a]) - len(byName[b]) })
+	n, others := len(byName[name]), ""
+	if n < len(nodes) {
+		others = fmt.Sprintf(", and %d more no host's name either", len(nodes)-n)
+	}
+	f := collective(health.NameDuplicate.At(e.atSeveral("factory adapters", nodes), "%s %s the factory name %q%s; the first is %s",
+		spelling.Count(n, "adapter"), pick(n, "has", "have"), name, others, e.whereabouts(byName[name][:1])),
+		"start rdma-ndd on those hosts (systemctl enable --now rdma-ndd); a host that is still booting has such a name too")
+	if len(nodes) == 1 {
+		return f.Rated(event.Info)
+	}
+	return f
 }
 
 // whereabouts tells nodes apart that names cannot: adapters by the ports that they hang on, switches by GUID.
