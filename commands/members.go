@@ -105,6 +105,14 @@ func addMembers(c call) (shell.Result, error) {
 	for _, who := range chosen {
 		edits = append(edits, settings.Admit(p.Name, who, partition.Membership(c.Choice("full", "limited", "both"))))
 	}
+	// ALL in more partitions than a table holds is usual for OpenSM, and only gets a warning.
+	if c.candidate == nil && (c.Has("NODES") || c.Has("RE") || c.Has("RACK")) {
+		now := c.config()
+		after := pkeys.Intent{Policy: settings.Policy(now.With(edits...)), Names: c.Device.Names()}
+		if err := pkeys.CheckRoom(f.Subnet, func() partition.Policy { return settings.Policy(now) }, after); err != nil {
+			return nil, err
+		}
+	}
 	// A candidate is judged as a whole, by preview.
 	if err := c.change(edits...); err != nil || c.candidate != nil {
 		return nil, err
@@ -116,6 +124,11 @@ func addMembers(c call) (shell.Result, error) {
 	}
 	if !slices.ContainsFunc(ports, func(port pkeys.Port) bool { return probe.Membership(port.Port) != partition.None }) {
 		c.Warnf("no port in the fabric is %s now; one that appears will get the key", chosen[0])
+	}
+	if slices.ContainsFunc(ports, func(port pkeys.Port) bool {
+		return !port.NeedsAllKeys() && probe.Membership(port.Port) != partition.None
+	}) {
+		c.warnOfCrowdedSwitches(f, ports, policy)
 	}
 	if tenant := policy.Find(p.Key); tenant != nil && isExposed(f.Graph, ports, tenant, &policy[0]) {
 		c.Warnf("%s is not isolated: its members still reach other hosts through %s; member add %[2]s all limited closes that", p.Name, partition.DefaultName)

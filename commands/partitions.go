@@ -163,7 +163,7 @@ func importPartitions(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, ports, err := c.endPorts(c.config())
+	f, ports, err := c.endPorts(c.config())
 	if err != nil {
 		return nil, err
 	}
@@ -171,7 +171,14 @@ func importPartitions(c call) (shell.Result, error) {
 	if c.Has("merge") {
 		base = settings.Policy(c.config())
 	}
-	policy, err := partition.Read(c.text("FILE"), text, base, pkeys.Plain(ports))
+	policy, warnings, err := partition.Import(c.text("FILE"), text, base, pkeys.Plain(ports))
+	const maxWarnings = 10
+	for _, warning := range warnings[:min(len(warnings), maxWarnings)] {
+		c.Warnf("%v", warning)
+	}
+	if len(warnings) > maxWarnings {
+		c.Warnf("%s: and %d more such faults", c.text("FILE"), len(warnings)-maxWarnings)
+	}
 	if err == nil && base == nil && !config.Same(config.Config{}, c.config(), settings.PartitionSettings...) {
 		err = c.Confirm("The file will replace all partitions; with merge it is added to them.")
 	}
@@ -181,10 +188,17 @@ func importPartitions(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.warnOfCrowdedSwitches(f, ports, policy)
 	if !slices.ContainsFunc(policy, func(p partition.Partition) bool { return p.IPoIB }) {
 		c.Warnf("no partition has the flag ipoib, so IPoIB has no broadcast group")
 	}
 	return say(map[string]int{"partitions": len(policy)}, "The switch has %s, %s included.", count(len(policy), "partition"), partition.DefaultName), nil
+}
+
+func (c call) warnOfCrowdedSwitches(f view.Fabric, ports []pkeys.Port, policy partition.Policy) {
+	if crowded := pkeys.CrowdedSwitches(f.Directory, ports, policy); crowded != "" {
+		c.Warnf("%s", crowded)
+	}
 }
 
 func exportPartitions(c call) (shell.Result, error) {

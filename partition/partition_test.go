@@ -41,6 +41,8 @@ var samples = map[string]string{
 	"a=5 : 2=full, 3=both, ALL_SWITCHES, SELF=full ;":                      "ffff 8005|7fff 0005|7fff 8005|7fff",
 	"a : 3 ; =1 : 4 ; a=9,indx0 : ALL_CAS=full":                            "ffff|7fff|8009 7fff 0002|8009 7fff 0001",
 	"Default=0x7fff : SELF=limited, 3=full ; empty=7 : ;":                  "ffff|7fff|ffff|7fff",
+	"a=010,def=full,ind : NONE, ALL_CA ; b=5 : ALL_SW, S=f ;":              "ffff 8005|7fff 0005|8008 7fff|8008 7fff",
+	"a=5 : 3 ; a : 4=full ;":                                               "ffff|7fff|7fff 0005|7fff 8005",
 	"a=6,ipoib,mtu=5,scope=2,scope=5:\nmgid=ff12::1,sl=1,Q_Key=0xAB\n3=f;": "ffff|7fff|7fff 8006|7fff",
 }
 
@@ -69,6 +71,35 @@ func TestBrokenLinesAreNamed(t *testing.T) {
 		if _, err := Read("f", text, nil, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestImportGoesOnWhereOpenSMDoes(t *testing.T) {
+	for text, want := range map[string][2]string{
+		"a=1,colour=red : 3=full ;":                   {`f:1: "colour" is none of`, "7fff 8001"},
+		"a=1,defmember=full :\n3=ful1 ;":              {`f:2: "ful1" is none of`, "7fff 0001"},
+		"a=1,defmember=all : 3 ;":                     {`"all" is none of`, "7fff 0001"},
+		"a=1,sl=16,defmember=full : 3 ;":              {"from 0 to 15", "7fff 8001"},
+		"a=1,ipoib,mtu=2048 : 3 ;":                    {"is not a code", "7fff 0001"},
+		"a=0x8000 : 3 ;":                              {"is no P_Key", "7fff 0001"},
+		"a=1 : ALL_VCAS=full, 3 ;":                    {"virtual ports", "7fff 0001"},
+		"a=1 :\nmgid=fe80::1\n3 ;":                    {"f:2:", "7fff 0001"},
+		"a=1 :\nmgid=ff12::1,hops=2\n3 ;":             {`f:2: "hops" is no flag`, "7fff 0001"},
+		"a=1 :\nmgid=ff12:401b::1,mtu=5\n3 ; b=2 : ;": {"f:2: the IP group", "7fff 0001"},
+	} {
+		policy, warnings, err := Import("f", text, nil, testPorts)
+		if err != nil || len(warnings) != 1 || !strings.Contains(warnings[0].Error(), want[0]) || policy.Validate() != nil {
+			t.Errorf("%q gives %v and %v, want a warning with %q", text, warnings, err, want[0])
+		} else if got := strings.Split(tablesOf(policy), "|")[2]; got != want[1] {
+			t.Errorf("%q gives %s, want %s", text, got, want[1])
+		}
+	}
+}
+
+func TestAFullTableKeepsTheKeyForIndex0(t *testing.T) {
+	got, leftOut := mustRead(t, "a=1 : 3 ; b=2 : 3 ; c=3,indx0 : 3 ;").Table(testPorts[2], []uint16{0xffff}, 3)
+	if !slices.Equal(got, []uint16{3, 1, 0x7fff}) || leftOut != 1 {
+		t.Errorf("got %04x without %d", got, leftOut)
 	}
 }
 
@@ -105,7 +136,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		policy, err := Read("f", text, nil, testPorts)
+		policy, _, err := Import("f", text, nil, testPorts)
 		if err != nil {
 			return
 		}

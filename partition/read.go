@@ -8,19 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/ib/mad"
 	"isrsh/internal/text/textfile"
 )
-
-// keywords are OpenSM's words for the kinds of port.
-var keywords = map[Selector]string{All: "ALL", Adapters: "ALL_CAS", Switches: "ALL_SWITCHES", Routers: "ALL_ROUTERS", Self: "SELF"}
 
 // reader reads one file.
 type reader struct {
 	byKey map[Key]*Partition
 	names map[string]bool
-	ports map[uint64]Port
-	self  Port
+	// called has the partitions by the names that the file gives them.
+	called map[string]*Partition
+	ports  map[uint64]Port
+	self   Port
 	// reserved has the keys that the file spells out, and lastMade the latest one made up.
 	reserved map[Key]bool
 	lastMade Key
@@ -30,46 +28,67 @@ type reader struct {
 	usual Membership
 	// lines has, for each group, where it was last defined.
 	lines map[MGID]int
+
+	// at is the line being read, and passed has what OpenSM would pass over.
+	at     textfile.Note
+	passed []textfile.Note
+}
+
+// pass notes a fault after which OpenSM goes on, and what becomes of it.
+func (r *reader) pass(fault error, outcome string) {
+	r.at.Text = fault.Error() + "; " + outcome
+	r.passed = append(r.passed, r.at)
 }
 
 // Read returns base, which may be nil, with the definitions of a partitions.conf
 // added. As in OpenSM a later member overrules an earlier one; ports tells
 // which GUIDs a later keyword covers, and unknown ones count as adapters.
-// Errors start with the file's name and the line.
+// Errors start with the file's name and the line. What Import warns of is an error here.
 func Read(name, text string, base Policy, ports []Port) (Policy, error) {
+	policy, warnings, err := Import(name, text, base, ports)
+	if len(warnings) > 0 {
+		return nil, warnings[0]
+	}
+	return policy, err
+}
+
+// Import is Read for a file that OpenSM runs on in spite of faults, such as an
+// unknown flag. It does with each what OpenSM does, and returns a warning for it.
+func Import(name, text string, base Policy, ports []Port) (policy Policy, warnings []error, err error) {
 	r := newReader(base, ports)
+	r.at.File = name
 	pieces := split(text)
 	for _, piece := range pieces {
 		if fields := piece.fields(); piece.end == ':' {
-			key, _ := ParseKey(cmp.Or(fields[0].value, fields[0].name))
+			key, _ := ParseKey(fromOctal(cmp.Or(fields[0].value, fields[0].name)))
 			r.reserved[key] = true
 		}
 	}
 	for _, piece := range pieces {
+		r.at.Line = piece.line
 		if err := r.take(piece); err != nil {
-			return nil, textfile.Note{File: name, Line: piece.line, Text: err.Error()}
+			return nil, nil, textfile.Note{File: name, Line: piece.line, Text: err.Error()}
 		}
 	}
 	if len(pieces) == 0 {
-		return nil, textfile.Note{File: name, Text: "defines no partition"}
+		return nil, nil, textfile.Note{File: name, Text: "defines no partition"}
 	}
-	var policy Policy
 	for _, key := range slices.SortedFunc(maps.Keys(r.byKey), compareKeys) {
-		p := r.byKey[key]
-		for mgid, flags := range p.Groups {
-			if err := p.checkGroup(mgid, flags); err != nil {
-				return nil, textfile.Note{File: name, Line: r.lines[mgid], Text: err.Error()}
-			}
-		}
-		policy = append(policy, *p)
+		r.dropOddGroups(r.byKey[key])
+		policy = append(policy, *r.byKey[key])
 	}
 	// The manager is a full member of the default partition anyway.
 	delete(policy[0].Members.kinds, Self)
-	return policy, nil
+	slices.SortFunc(r.passed, func(a, b textfile.Note) int { return cmp.Or(a.Line-b.Line, strings.Compare(a.Text, b.Text)) })
+	for _, note := range r.passed {
+		warnings = append(warnings, note)
+	}
+	return policy, warnings, nil
 }
 
 func newReader(base Policy, ports []Port) *reader {
-	r := &reader{byKey: map[Key]*Partition{}, names: map[string]bool{}, ports: map[uint64]Port{}, reserved: map[Key]bool{}, lines: map[MGID]int{}}
+	r := &reader{byKey: map[Key]*Partition{}, names: map[string]bool{}, called: map[string]*Partition{},
+		ports: map[uint64]Port{}, reserved: map[Key]bool{}, lines: map[MGID]int{}}
 	if base.Find(DefaultKey) == nil {
 		closed := Partition{Name: DefaultName, Key: DefaultKey}
 		_ = closed.Members.Set(All, Limited) // both are valid
@@ -98,7 +117,7 @@ func (r *reader) take(p piece) (err error) {
 	}
 	for len(fields) > 0 && err == nil {
 		if strings.EqualFold(fields[0].name, "mgid") {
-			fields, err = r.addGroup(fields, p.line)
+			fields = r.addGroup(fields)
 		} else {
 			fields, err = fields[1:], r.addMember(fields[0])
 		}
@@ -116,35 +135,55 @@ func (r *reader) define(fields []field) (err error) {
 	}
 	r.usual = Limited
 	for _, f := range fields {
-		switch name := strings.ToLower(f.name); {
-		case name == "ipoib" && f.value == "":
-			r.open.IPoIB = true
-		case name == "indx0" && f.value == "":
-			r.open.Index0 = true
-		case name == "defmember":
-			r.usual, err = parseMembership(f.value)
-		case flagNames[name] != "":
-			err = setCoded(&r.open.Flags, f)
-		default:
-			err = fmt.Errorf("%.40q is none of ipoib, indx0, defmember, mtu, rate, sl, scope, Q_Key, TClass, FlowLabel", f.name)
-		}
-		if err != nil {
-			return err
+		if err := r.setFlag(f); err != nil {
+			r.pass(err, "the flag is ignored")
 		}
 	}
 	return nil
 }
 
-func (r *reader) partitionFor(head field) (p *Partition, err error) {
-	var key Key
+func (r *reader) setFlag(f field) error {
+	switch name := spelledOut(f.name, partitionFlags); name {
+	case "ipoib":
+		r.open.IPoIB = true
+	case "indx0":
+		r.open.Index0 = true
+	case "defmember":
+		usual, err := parseMembership(f.value)
+		r.usual = cmp.Or(usual, r.usual)
+		return err
+	case "":
+		return fmt.Errorf("%.40q is none of ipoib, indx0, defmember, mtu, rate, sl, scope, Q_Key, TClass, FlowLabel", f.name)
+	default:
+		return setCoded(&r.open.Flags, flagNames[name], f.value)
+	}
+	return nil
+}
+
+// keyFor returns the key that the head of a definition gives, or 0 if it leaves that open.
+func (r *reader) keyFor(text string) (Key, error) {
+	key, err := ParseKey(fromOctal(text))
+	if err == nil || text == "" {
+		return key, nil
+	}
+	if number, notNumber := parseNumber(fromOctal(text), 16); notNumber != nil || number&^fullBit != 0 {
+		return 0, err
+	}
+	r.pass(err, "it counts as none, as for OpenSM")
+	return 0, nil
+}
+
+func (r *reader) partitionFor(head field) (*Partition, error) {
 	if _, notNumber := parseNumber(head.name, 64); head.value == "" && notNumber == nil {
 		head = field{value: head.name}
 	}
+	key, err := r.keyFor(head.value)
 	switch {
-	case head.value != "":
-		key, err = ParseKey(head.value)
+	case key != 0, err != nil:
 	case head.name == DefaultName:
 		key = DefaultKey
+	case head.name != "" && r.called[head.name] != nil:
+		key = r.called[head.name].Key
 	default:
 		key, err = r.makeKey()
 	}
@@ -158,6 +197,7 @@ func (r *reader) partitionFor(head field) (p *Partition, err error) {
 		name = fmt.Sprintf("%s-0x%04x", stem, n)
 	}
 	r.byKey[key], r.names[strings.ToLower(name)] = &Partition{Name: name, Key: key}, true
+	r.called[head.name] = cmp.Or(r.called[head.name], r.byKey[key])
 	return r.byKey[key], nil
 }
 
@@ -168,85 +208,4 @@ func (r *reader) makeKey() (Key, error) {
 		}
 	}
 	return 0, errors.New("no P_Key is left")
-}
-
-// parseMembership takes any start of a word, as OpenSM does.
-func parseMembership(text string) (Membership, error) {
-	for _, m := range []Membership{Limited, Full, Both} {
-		if strings.HasPrefix(string(m), strings.ToLower(text)) {
-			return m, nil
-		}
-	}
-	return None, fmt.Errorf("%.40q is none of full, limited, both", text)
-}
-
-func (r *reader) addMember(f field) (err error) {
-	membership, members := r.usual, &r.open.Members
-	if f.value != "" {
-		if membership, err = parseMembership(f.value); err != nil {
-			return err
-		}
-	}
-	for kind, keyword := range keywords {
-		if strings.EqualFold(f.name, keyword) {
-			r.overrule(kind)
-			return members.Set(kind, membership)
-		}
-	}
-	if guid, err := parseNumber(f.name, 64); err != nil || guid == 0 {
-		return fmt.Errorf("%.40q is neither a port GUID nor ALL, ALL_CAS, ALL_SWITCHES, ALL_ROUTERS or SELF; is a comma or semicolon missing?", f.name)
-	}
-	return members.Set(Selector(f.name), membership)
-}
-
-// overrule drops the narrower selectors that a keyword comes after.
-func (r *reader) overrule(kind Selector) {
-	if kind == Self && r.open.Key == DefaultKey {
-		return // no entry can limit the manager there
-	}
-	m := &r.open.Members
-	covers := func(p Port) bool { return kind == All || kind == cmp.Or(p.Kind, Adapters) || kind == Self && p.Self }
-	maps.DeleteFunc(m.ports, func(guid uint64, _ Membership) bool { return covers(r.ports[guid]) })
-	maps.DeleteFunc(m.kinds, func(other Selector, _ Membership) bool { return kind == All || other == Self && covers(r.self) })
-	if covers(Port{}) {
-		clear(m.patterns)
-	}
-}
-
-// addGroup takes an MGID and its flags, and returns the fields behind them.
-func (r *reader) addGroup(fields []field, line int) ([]field, error) {
-	var flags Flags
-	mgid, err := ParseMGID(fields[0].value)
-	for fields = fields[1:]; err == nil && len(fields) > 0 && flagNames[strings.ToLower(fields[0].name)] != ""; fields = fields[1:] {
-		err = setCoded(&flags, fields[0])
-	}
-	if r.open.Groups == nil {
-		r.open.Groups = map[MGID]Flags{}
-	}
-	r.open.Groups[mgid], r.lines[mgid] = flags, line
-	return fields, err
-}
-
-// flagNames leads from OpenSM's names, in lower case, to those of Flags.Set.
-var flagNames = map[string]string{"mtu": "mtu", "rate": "rate", "sl": "sl", "scope": "scope", "q_key": "qkey", "tclass": "tclass", "flowlabel": "flow-label"}
-
-// setCoded sets a flag from OpenSM's spelling, in which MTU and rate are the specification's codes.
-func setCoded(flags *Flags, f field) error {
-	code, _ := parseNumber(f.value, 64)
-	code = min(code, lastRateCode)
-	switch name := flagNames[strings.ToLower(f.name)]; name {
-	case "mtu":
-		if flags.MTU = mad.MTU(code).Bytes(); flags.MTU == 0 {
-			return fmt.Errorf("mtu %.40q is not a code from 1 (256 bytes) to 5 (4096 bytes)", f.value)
-		}
-	case "rate":
-		if flags.Mbps = mad.Rate(code).Mbps(); flags.Mbps == 0 {
-			return fmt.Errorf("rate %.40q is not a code from 2 to 24, such as 3 for 10 Gb/s", f.value)
-		}
-	case "scope":
-		return flags.Set(name, strings.Join(append(flags.scopes(), f.value), ","))
-	default:
-		return flags.Set(name, f.value)
-	}
-	return nil
 }

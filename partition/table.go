@@ -25,7 +25,7 @@ func (policy Policy) Table(port Port, current []uint16, room int) (table []uint1
 	}
 	slices.SortFunc(wanted, func(a, b uint16) int { return compareKeys(keyOf(a), keyOf(b)) })
 	if leftOut = max(len(wanted)-room, 0); leftOut > 0 {
-		wanted = keepInUse(wanted, current)[:room]
+		wanted = keepInUse(wanted, current, first)[:room]
 	}
 	table = make([]uint16, max(len(current), min(len(current)+len(wanted), room)))
 	if slices.Contains(wanted, first) {
@@ -67,12 +67,14 @@ func indexOf(table []uint16, entry uint16) int {
 	return slices.IndexFunc(table, func(other uint16) bool { return keyOf(other) == keyOf(entry) })
 }
 
-// keepInUse puts the keys that the port has already before those that are new to it.
-func keepInUse(wanted, current []uint16) []uint16 {
+// keepInUse puts the keys that the port has already before those that are new to it, of which the one for index 0 is first.
+func keepInUse(wanted, current []uint16, first uint16) []uint16 {
 	var old, fresh []uint16
 	for _, entry := range wanted {
 		if keyOf(entry) == DefaultKey || indexOf(current, entry) >= 0 {
 			old = append(old, entry)
+		} else if entry == first {
+			fresh = slices.Insert(fresh, 0, entry)
 		} else {
 			fresh = append(fresh, entry)
 		}

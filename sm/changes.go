@@ -51,7 +51,7 @@ func (s *sweep) reportChanges(before *discover.Subnet) {
 	}
 	was, now := s.viewOf(before).Directory, s.names()
 	moved := s.reportMoves(was, now)
-	reportMissing(was, now.Graph, moved, "down", s.events.Raise, s.events.AddAbout)
+	reportMissing(was, now.Graph, moved, "down", s.reportLoss(was.Graph), s.events.AddAbout)
 	reportMissing(now, was.Graph, moved, "up", s.reportReturn, s.reportReturn)
 }
 

@@ -2,6 +2,7 @@ package sm
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -100,6 +101,36 @@ func TestSilentNode(t *testing.T) {
 			l.pass(15 * time.Second)
 			m.wantUp()
 			want(l, "problems", len(m.Snapshot().Problems), 0)
+		})
+	}
+}
+
+func TestAHungNodeIsSilentOrDownButNotBoth(t *testing.T) {
+	for name, want := range map[string]struct{ silent, down string }{"c": {"[no-answer]", "[link-down]"}, "S2": {"[no-answer no-answer no-answer]", "[node-down]"}} {
+		inSketch(t, twoSpines, func(l *lab) {
+			m, node := l.start("L1"), hardwaretest.Node(l.wiring, name)
+			wantAlarms := func(when, want string) {
+				m.sweep(Rediscover)
+				l.pass(time.Minute)
+				kinds := []string{}
+				for _, a := range m.events.Alarms() {
+					if kinds = append(kinds, a.Name); !slices.Contains(a.Nodes, l.wiring.Nodes[node].GUID) {
+						l.Errorf("%s %s: %q is not about it", name, when, a.Message)
+					}
+				}
+				if fmt.Sprint(kinds) != want {
+					l.Errorf("%s %s: alarms %v, want %s", name, when, kinds, want)
+				}
+			}
+			l.hardware.Mute(node)
+			wantAlarms("hung", want.silent)
+			l.power(name, false)
+			wantAlarms("off", want.down)
+			l.power(name, true)
+			l.hardware.Mute(node)
+			wantAlarms("hung at its start", want.silent)
+			l.power(name, true)
+			wantAlarms("well", "[]")
 		})
 	}
 }

@@ -32,6 +32,7 @@ type term struct {
 	rejoins       rejoins
 	locks         locks
 	barred        barred
+	losses        []loss
 	// plainLaneMaps has the switches that offer the optimized Set of SL-to-VL maps, but failed one.
 	plainLaneMaps map[mad.GUID]bool
 	// silentRivals has the ports that announce a manager which does not answer.

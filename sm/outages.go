@@ -2,6 +2,7 @@ package sm
 
 import (
 	"fmt"
+	"slices"
 
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
@@ -29,6 +30,10 @@ func (s *sweep) reportReturn(down event.Kind, about event.Subject, message strin
 	if down == event.LinkDown {
 		up = event.LinkUp
 	}
+	wasSilent := func(l loss) bool { return !l.raised && l.about.Key == about.Key }
+	if down == event.LinkDown && slices.ContainsFunc(s.term.losses, wasSilent) {
+		return
+	}
 	if !s.events.Clear(down, about.Key, message) {
 		s.events.AddAbout(up, about, message, nodes...)
 	}
@@ -37,23 +42,38 @@ func (s *sweep) reportReturn(down event.Kind, about event.Subject, message strin
 // clearOutages ends the alarms whose return no sweep has seen as such: it came
 // while this manager was not master, with a whole switch, or by another cable.
 func (s *sweep) clearOutages() {
-	g := s.subnet.Graph
+	g, deadEnds := s.subnet.Graph, s.deadEnds()
 	for _, a := range s.events.Alarms() {
-		var guids [2]mad.GUID
-		var ports [2]uint8
 		if a.Kind == event.NodeDown && len(a.Nodes) > 0 {
 			if node, found := g.Find(a.Nodes[0]); found {
 				s.events.Clear(a.Kind, a.Key, fmt.Sprintf("switch %s is up", s.names().Name(node)))
 			}
 		}
-		if _, err := fmt.Sscanf(a.Key, linkKey, &guids[0], &ports[0], &guids[1], &ports[1]); a.Kind != event.LinkDown || err != nil {
+		if a.Kind != event.LinkDown {
 			continue
 		}
-		for i, guid := range guids {
-			node, found := g.Find(guid)
-			if end := (topology.End{Node: node, Port: ports[i]}); found && int(end.Port) <= g.Nodes[node].PortCount() && g.Port(end).Linked() {
+		for _, at := range linkSockets(a.Key) {
+			if end, linked := s.linkedEnd(at); linked {
 				s.events.Clear(a.Kind, a.Key, fmt.Sprintf("the link from %s is up", s.names().Link(end)))
+			} else if end, isUp := deadEnds[at]; isUp {
+				s.events.Clear(a.Kind, a.Key, s.upInVain(end))
 			}
 		}
 	}
+}
+
+// linkSockets returns the two ends of a link by its key, or nil for another key.
+func linkSockets(key string) []socket {
+	var a, b socket
+	if _, err := fmt.Sscanf(key, linkKey, &a.node, &a.port, &b.node, &b.port); err != nil {
+		return nil
+	}
+	return []socket{a, b}
+}
+
+func (s *sweep) linkedEnd(at socket) (end topology.End, linked bool) {
+	g := s.subnet.Graph
+	node, found := g.Find(at.node)
+	end = topology.End{Node: node, Port: at.port}
+	return end, found && int(end.Port) <= g.Nodes[node].PortCount() && g.Port(end).Linked()
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/manager/pkeys"
 	"isrsh/internal/manager/sa"
 	"isrsh/partition"
 )
@@ -21,12 +22,14 @@ func (s *sweep) partitions() (list []sa.Partition) {
 	for i := range ports {
 		index[mad.GUID(ports[i].GUID)] = int32(i)
 	}
+	crowded := s.crowded
 	standings := map[partition.Membership]sa.Membership{partition.Limited: sa.Limited, partition.Full: sa.Full}
 	for _, p := range slices.Concat(s.policy[1:], s.policy[:1]) {
 		known := make(membershipCache, len(ports)/membershipsInWord+1)
 		served := sa.Partition{PKey: uint16(p.Key) | mad.FullMember, SL: p.Flags.SL, Membership: func(port mad.GUID) sa.Membership {
 			i, present := index[port]
-			if !present {
+			// A path or a group with a key that the port does not hold would carry nothing.
+			if table, isCrowded := crowded[port]; !present || isCrowded && !pkeys.Share([]uint16{uint16(p.Key)}, table) {
 				return sa.Outsider
 			}
 			return known.get(i, func() sa.Membership { return standings[p.Membership(ports[i].Port)] })

@@ -100,6 +100,7 @@ func (s *sweep) recallKeys() []pkeys.Port {
 // planKeys puts the wanted keys into the tables, and returns the blocks that this changes.
 func (s *sweep) planKeys(ports []pkeys.Port) (blocks []pkeys.Block) {
 	var full []topology.End
+	s.crowded = map[mad.GUID][]uint16{}
 	for i := range ports {
 		port := &ports[i]
 		if !port.Own.Known {
@@ -107,6 +108,9 @@ func (s *sweep) planKeys(ports []pkeys.Port) (blocks []pkeys.Block) {
 		}
 		wanted, leftOut := port.Wanted(s.policy)
 		if leftOut > 0 {
+			s.crowded[mad.GUID(port.GUID)] = wanted[0]
+		}
+		if leftOut > 0 && port.NeedsAllKeys() {
 			full = append(full, port.Own.End)
 		}
 		for side, table := range port.Tables() {

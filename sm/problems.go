@@ -47,7 +47,9 @@ func (s *sweep) findProblems() {
 		// One hung switch is silent on all its links.
 		const most = 4
 		for _, end := range silent[:min(len(silent), most)] {
-			s.complain(health.LinkSilent, s.atPort(end), "the link at %s is up, but its far end does not answer", s.names().Port(end))
+			place := s.atPort(end)
+			place.Nodes = append(place.Nodes, s.lostBehind(end)...)
+			s.complain(health.LinkSilent, place, "the link at %s is up, but its far end does not answer", s.names().Port(end))
 		}
 		if len(silent) > most {
 			s.complain(health.LinkSilent, s.atSeveral(silent[most].Node), "%d more links are up whose far end does not answer", len(silent)-most)

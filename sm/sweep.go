@@ -53,6 +53,8 @@ type sweep struct {
 	policy     partition.Policy
 	endPorts   []pkeys.Port
 	keysFailed map[topology.End]bool
+	// crowded has the tables, by port GUID, that lack some of their port's partitions.
+	crowded map[mad.GUID][]uint16
 	// rerouted describes the change of tables, if there was one.
 	rerouted string
 	// qosTables has the ports whose QoS tables are the manager's to write.
@@ -274,10 +276,11 @@ func (s *sweep) conclude(lastRound bool) {
 			}
 		}
 	}
-	s.findProblems()
 	s.publish(func(snapshot *Snapshot) { snapshot.Subnet, snapshot.Routing = s.subnet, s.routes })
 	s.reportChanges(before)
+	s.followLosses()
 	s.clearOutages()
+	s.findProblems()
 	s.reportSubnetUp()
 	s.reportRerouting()
 	s.memory.save()

@@ -6,13 +6,12 @@ import (
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/manager/lids"
-	"isrsh/internal/manager/pkeys"
 )
 
 // guardConfig lets the parts refuse the settings that they could not follow.
 func (d *Device) guardConfig() {
 	for _, guard := range []func(before, after config.Config) error{
-		d.checkLIDs, d.checkAdaptive, settings.CheckNodeNames, settings.CheckRacks, settings.CheckAddresses, d.checkPartitions,
+		d.checkLIDs, d.checkAdaptive, settings.CheckNodeNames, settings.CheckRacks, settings.CheckAddresses, checkPartitions,
 	} {
 		d.Config.Guard(guard)
 	}
@@ -32,15 +31,10 @@ func (d *Device) checkAdaptive(_, after config.Config) error {
 	return nil
 }
 
-func (d *Device) checkPartitions(before, after config.Config) error {
+func checkPartitions(before, after config.Config) error {
 	if settings.SameMemberships(before, after) {
 		return nil
 	}
-	policy, err := settings.CheckPartitions(after)
-	subnet := d.knownSubnet()
-	if err != nil || subnet == nil {
-		return err
-	}
-	earlier := func() pkeys.Intent { return pkeys.Intent{Policy: settings.Policy(before), Names: d.NamesUnder(before)} }
-	return pkeys.CheckRoom(subnet, earlier, pkeys.Intent{Policy: policy, Names: d.NamesUnder(after)})
+	_, err := settings.CheckPartitions(after)
+	return err
 }

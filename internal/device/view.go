@@ -100,10 +100,3 @@ func (d *Device) NamesUnder(c config.Config) map[mad.GUID]string {
 	maps.Insert(names, settings.NodeNames.All(c))
 	return names
 }
-
-// knownSubnet returns the fabric as it was last seen by anyone, or nil.
-func (d *Device) knownSubnet() *discover.Subnet {
-	d.views.mu.Lock()
-	defer d.views.mu.Unlock()
-	return cmp.Or(d.Manager.Snapshot().Subnet, d.views.latest.Subnet)
-}

@@ -44,6 +44,26 @@ func TestOpenSMWritesTheSameKeysFromOurExport(t *testing.T) {
 	}
 }
 
+// TestCrowdedTablesAreOpenSMs has a cloud's file, which puts every port in more partitions than any table holds.
+func TestCrowdedTablesAreOpenSMs(t *testing.T) {
+	t.Parallel()
+	conf := "Default=0x7fff, ipoib, colour=red : ALL=full;\nodd=010, def=full : NONE, ALL_CA, ALL_SW=ful1;\n"
+	for i := range 100 {
+		conf += fmt.Sprintf("net%d=%#x, defmember=full : ALL, SELF;\n", i, 0x109+i*0x41)
+	}
+	file, fabric := writeFile(t, "partitions.conf", conf), generated(t, "fattree2 2")
+	ours, theirs := startIbsim(t, fabric), startIbsim(t, fabric)
+	s := serve(t, t.TempDir(), "--fabric", "ibsim:"+string(ours.simulator))
+	s.run("config partition import " + file)
+	theirs.run(t, "opensm --once -f stdout -P "+file)
+	for route, keys := range map[string]string{"0": "8 pkeys", "0,1": "64 pkeys", "0,2": "8 pkeys", "0,2,2,1": "64 pkeys"} {
+		got, want := ours.run(t, "smpquery -D pkeys "+route), theirs.run(t, "smpquery -D pkeys "+route)
+		if wantAll(t, want, keys); got != want || strings.Contains(got, "0x0000") {
+			t.Errorf("at %s: %s", route, firstDifference(got, want))
+		}
+	}
+}
+
 // BenchmarkAddMember times the whole command on 3,456 hosts, with the start of a client and the stored revision.
 func BenchmarkAddMember(b *testing.B) {
 	s := serve(b, b.TempDir(), "--fabric", "fattree:24:3", "--telnet", ":0")

@@ -72,7 +72,7 @@ func firstFault(f view.Fabric, port *pkeys.Port, policy partition.Policy) []heal
 		return []health.Finding{health.PKeyTableWrong.At(health.AtPort(f.Directory, at), "%s %s; %s mends that", f.Port(at), how, remedy).MendedBy("config sm " + remedy)}
 	}
 	keys, leftOut := port.Wanted(policy)
-	if leftOut > 0 {
+	if leftOut > 0 && port.NeedsAllKeys() {
 		return []health.Finding{health.PKeyTableFull.At(health.AtPort(f.Directory, port.Own.End), "%s has no room for %d of its partitions", f.Port(port.Own.End), leftOut)}
 	}
 	for side, table := range port.Tables() {
