@@ -22,6 +22,9 @@ func importOpenSMConf(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.Device.IsLive() {
+		found.LeaveOutAdaptiveRouting("adaptive routing cannot be set on a real fabric")
+	}
 	edits, kept := c.Device.KeepProtection(found.Edits)
 	if err := c.changeQoS(edits...); err != nil {
 		return nil, err

@@ -8,7 +8,6 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
-	"isrsh/internal/ib/routing"
 )
 
 // managerOption is an option that is one of the manager's settings, once its value is spelt our way.
@@ -29,7 +28,6 @@ var managerOptions = map[string]managerOption{
 	"head_of_queue_lifetime": {settings.HeadOfQueue.Decl, decimal},
 	"packet_life_time":       {settings.SwitchLifetime.Decl, decimal},
 	"max_op_vls":             {settings.MaxVLs.Decl, lanes},
-	"routing_engine":         {settings.Algorithm.Decl, engine},
 	"sweep_interval":         narrower(settings.SweepInterval.Decl, 1),
 	"max_wire_smps":          narrower(settings.Pipeline.Decl, 1),
 	"polling_retry_number":   narrower(settings.PollingRetries.Decl, 1),
@@ -77,21 +75,6 @@ func lanes(value string) (string, error) {
 	return "", fmt.Errorf("%.20q is not a number from 1 to %d", value, len(settings.VLCodes))
 }
 
-var engines = map[string]routing.Engine{
-	"minhop": routing.Balanced, "sssp": routing.Balanced, "ftree": routing.Rearrangeable, "updn": routing.UpDown,
-	"dfsssp": routing.DeadlockFree, "lash": routing.DeadlockFree, "nue": routing.DeadlockFree,
-}
-
-// engine takes the first of OpenSM's list that has a counterpart.
-func engine(value string) (string, error) {
-	for name := range strings.FieldsFuncSeq(strings.ToLower(value), func(r rune) bool { return r == ',' || r == ' ' }) {
-		if ours, found := engines[name]; found {
-			return string(ours), nil
-		}
-	}
-	return "", unsupported("no engine here is like it; choose one with sm-info algorithm set")
-}
-
 // advice says how to get what an option that is left out was for.
 func advice(option string) string {
 	switch {
@@ -105,7 +88,13 @@ func advice(option string) string {
 		return "paths take the SL of their partition"
 	case option == "leaf_head_of_queue_lifetime":
 		return "sm-info hoq holds for all switch ports"
-	case strings.HasSuffix(option, "_max_vls"):
+	case option == "m_key_per_port":
+		return "all ports get the same m_key"
+	case option == "ar_transport_mask", option == "enable_ar_by_device_cap":
+		return "adaptive routing is chosen by SL alone"
+	case strings.HasPrefix(option, "qos_sw2sw_"):
+		return "the qos_swe_ options hold for all external ports of switches"
+	case strings.HasSuffix(option, "_max_vls"), strings.HasPrefix(option, "max_op_vls_"):
 		return "max_op_vls, here sm-info mopvl, limits the lanes"
 	default:
 		return ""

@@ -20,6 +20,8 @@ type Import struct {
 	// Taken names the options behind the edits.
 	Taken   []string   `json:"taken"`
 	LeftOut []Omission `json:"left_out"`
+
+	adaptiveOptions []Omission
 }
 
 // Omission is an option that has a value in the file and no effect here.
@@ -41,6 +43,7 @@ type reader struct {
 	Import
 	policy               qos.Policy
 	namesQoS, enablesQoS bool
+	adaptivity           adaptivity
 }
 
 // Read takes the manager's settings that a file names. If it has any QoS option,
@@ -64,6 +67,7 @@ func Read(file, text string) (Import, error) {
 	if r.namesQoS {
 		r.addQoSEdits()
 	}
+	r.addAdaptiveEdit()
 	if len(r.Edits) == 0 {
 		return Import{}, textfile.Note{File: file, Text: "holds no option of opensm.conf that this switch has a setting for"}
 	}
@@ -84,6 +88,10 @@ func (r *reader) option(line int, name, value string) error {
 		return nil
 	case isQoS:
 		r.namesQoS = true
+	case name == "routing_engine":
+		err = r.setEngine(line, value)
+	case isAdaptiveOption(name):
+		err = r.adaptivity.set(line, name, value)
 	case isManager:
 		err = r.addEdit(manager, value)
 	default:
