@@ -70,7 +70,7 @@ func (v Inventory) ports(m Module, f view.Fabric) (ports []Port) {
 			node, found = f.Graph.Find(guids[0])
 			guids = guids[1:]
 		}
-		last := chassis.ChipPorts
+		last := v.Model.ChipPorts()
 		if m.Kind == SwitchBoard && found {
 			last = f.Graph.Nodes[node].PortCount()
 		}

@@ -53,7 +53,7 @@ func Seen(names *naming.Directory) Inventory {
 			v.Modules = append(v.Modules, line)
 		}
 	}
-	for slot := 1; slot <= chassis.FabricSlots; slot++ {
+	for slot := 1; slot <= v.Model.FabricSlots(); slot++ {
 		v.Modules = append(v.Modules, board(Module{Name: fmt.Sprint("S", slot), Kind: FabricBoard, Slot: slot, Rear: true}, chassis.Spine))
 	}
 	return v

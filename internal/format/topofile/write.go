@@ -69,14 +69,14 @@ func (n *netWriter) groups() (groups []group, loners []int) {
 		return placed
 	})
 	for _, node := range unplaced {
-		if described := &n.graph.Nodes[node]; described.Type != mad.Router {
+		if described := &n.graph.Nodes[node]; described.Type != mad.Router && described.VendorID != mad.VendorVoltaire {
 			systems[described.SystemGUID] = append(systems[described.SystemGUID], node)
 		}
 	}
 	for _, node := range unplaced {
 		system := n.graph.Nodes[node].SystemGUID
 		switch members := systems[system]; {
-		case system == 0 || len(members) == 1 || n.graph.Nodes[node].Type == mad.Router:
+		case system == 0 || len(members) == 1 || !slices.Contains(members, node):
 			loners = append(loners, node)
 		case members[0] == node:
 			groups = append(groups, group{system, members})

@@ -10,22 +10,23 @@ import (
 	"isrsh/internal/ib/topology"
 )
 
-// Voltaire's device ids.
+// The device ids of what can be built.
 const (
-	deviceFCRouter   = 0x5a00
-	deviceIPRouter   = 0x5a01
-	deviceAdapter    = 0x5a04
-	deviceSW6IB4     = 0x5a05
-	device9024       = 0x5a06
-	deviceSFB12      = 0x5a08
-	deviceSLB24      = 0x5a09
-	deviceSFB4       = 0x5a0b
-	deviceSLB8       = 0x5a0d
-	device9024DDR    = 0x5a31
-	deviceSFB12DDR   = 0x5a32
-	deviceSFB4DDR    = 0x5a33
-	deviceSLB24DDR   = 0x5a34
-	device4036       = 0x5a5a
+	deviceFCRouter = 0x5a00
+	deviceIPRouter = 0x5a01
+	device9024     = 0x5a06
+	deviceSFB12    = 0x5a08
+	deviceSLB24    = 0x5a09
+	deviceSFB4     = 0x5a0b
+	deviceSLB8     = 0x5a0d
+	device9024DDR  = 0x5a31
+	deviceSFB12DDR = 0x5a32
+	deviceSFB4DDR  = 0x5a33
+	deviceSLB24DDR = 0x5a34
+)
+
+// The sizes of the models that Build makes.
+const (
 	chipPorts        = 24
 	fabricPorts      = 12 // of a line chip; the rest face the front
 	fabricBoards     = 4
@@ -43,7 +44,7 @@ const (
 
 // Model is a kind of ISR switch.
 type Model struct {
-	Number int // 9024, 9096, 9288 or 4036; 0 for another maker's switch
+	Number int // such as 9024 or 9288; 0 for another maker's switch
 	DDR    bool
 }
 
@@ -73,17 +74,9 @@ func (m Model) String() string {
 }
 
 // Modular reports whether the model is made of line and fabric boards.
-func (m Model) Modular() bool { return m.Number == 9096 || m.Number == 9288 }
+func (m Model) Modular() bool { return m.LineSlots() > 0 }
 
-// lineBoards and chipsOnFabricBoard size a modular model.
-func (m Model) lineBoards() int { return m.chipsOnFabricBoard() * fabricBoards }
-
-func (m Model) chipsOnFabricBoard() int {
-	if m.Number == 9288 {
-		return 3
-	}
-	return 1
-}
+func (m Model) chipsOnFabricBoard() int { return m.LineSlots() / fabricBoards }
 
 // midplane returns where the k-th link (from 0) of a line chip arrives on a
 // fabric board. Slots and chips count from 1.
@@ -93,12 +86,6 @@ func (m Model) midplane(lineSlot, lineChip, k int) (fabricChip int, port uint8) 
 		return k + 1, uint8(place + 1)
 	}
 	return 1, uint8(place*linksToEachBoard + k + 1)
-}
-
-// frontPorts gives the front-panel number of chip ports 13 to 24, for each chip of a line board.
-var frontPorts = map[string][chipsOnLineBoard][chipPorts - fabricPorts]uint8{
-	"sLB-24":   {{6, 5, 4, 18, 17, 16, 1, 2, 3, 13, 14, 15}, {12, 11, 10, 24, 23, 22, 7, 8, 9, 19, 20, 21}},
-	"sLB-8-12": {{2, 2, 2, 6, 6, 6, 1, 1, 1, 5, 5, 5}, {4, 4, 4, 8, 8, 8, 3, 3, 3, 7, 7, 7}},
 }
 
 // Build returns the model with every board fitted and a host on every front
@@ -133,8 +120,8 @@ func (m Model) buildBoards(g *topology.Graph) []topology.End {
 			spines[slot] = append(spines[slot], addChip(g, guid, guidChassis, device, fmt.Sprintf("ISR%d Voltaire %s", m.Number, board)))
 		}
 	}
-	panel := make([]topology.End, m.lineBoards()*chipPorts)
-	for slot := range m.lineBoards() {
+	panel := make([]topology.End, m.LineSlots()*chipPorts)
+	for slot := range m.LineSlots() {
 		for chip := range chipsOnLineBoard {
 			guid := mad.GUID(guidFirstLine + slot*chipsOnLineBoard + chip)
 			line := addChip(g, guid, guidChassis, m.pick(deviceSLB24, deviceSLB24DDR), "ISR9288/ISR9096 Voltaire sLB-24")
@@ -143,8 +130,8 @@ func (m Model) buildBoards(g *topology.Graph) []topology.End {
 				spine := spines[link/linksToEachBoard][fabricChip-1]
 				g.Connect(topology.End{Node: line, Port: uint8(link + 1)}, topology.End{Node: spine, Port: port}, mad.Width4X, m.speed())
 			}
-			for i, front := range frontPorts["sLB-24"][chip] {
-				panel[slot*chipPorts+int(front)-1] = topology.End{Node: line, Port: uint8(fabricPorts + i + 1)}
+			for port := fabricPorts + 1; port <= chipPorts; port++ {
+				panel[slot*chipPorts+FrontPortOf(SLB24, chip+1, port)-1] = topology.End{Node: line, Port: uint8(port)}
 			}
 		}
 	}

@@ -29,7 +29,7 @@ type Place struct {
 // String returns the place as ibnetdiscover -g prints it, such as "Line 3 Chip 1".
 func (p Place) String() string { return fmt.Sprintf("%s %d Chip %d", p.Role, p.Slot, p.Chip) }
 
-// Chassis is one ISR 9096 or 9288 found in a graph.
+// Chassis is one modular switch found in a graph.
 type Chassis struct {
 	Number int // from 1, in the order of GUIDs
 	GUID   mad.GUID
@@ -43,44 +43,6 @@ type Layout struct {
 	Chassis []*Chassis
 	graph   *topology.Graph
 	places  map[int]Place
-}
-
-// part describes a Voltaire device id.
-type part struct {
-	model Model
-	role  Role
-	board string
-}
-
-var parts = map[uint16]part{
-	deviceFCRouter: {},
-	deviceIPRouter: {},
-	deviceAdapter:  {},
-	deviceSW6IB4:   {},
-	device9024:     {model: Model{9024, false}},
-	device9024DDR:  {model: Model{9024, true}},
-	device4036:     {model: Model{4036, false}},
-	deviceSFB12:    {Model{9288, false}, Spine, "sFB-12"},
-	deviceSFB12DDR: {Model{9288, true}, Spine, "sFB-12"},
-	deviceSFB4:     {Model{9096, false}, Spine, "sFB-4"},
-	deviceSFB4DDR:  {Model{9096, true}, Spine, "sFB-4"},
-	deviceSLB24:    {role: Line, board: "sLB-24"},
-	deviceSLB24DDR: {role: Line, board: "sLB-24"},
-	deviceSLB8:     {role: Line, board: "sLB-8-12"},
-}
-
-func partOf(node *topology.Node) part {
-	if node.VendorID != mad.VendorVoltaire || !node.IsSwitch() {
-		return part{}
-	}
-	return parts[node.DeviceID]
-}
-
-// IsUnknownDevice reports a Voltaire switch whose device id is not known here.
-// It is treated as a plain switch.
-func IsUnknownDevice(node *topology.Node) bool {
-	_, known := parts[node.DeviceID]
-	return node.IsSwitch() && node.VendorID == mad.VendorVoltaire && !known
 }
 
 // Recognize finds the modular chassis in g. No chip knows its own slot, but
@@ -116,13 +78,18 @@ func (l *Layout) explore(first int) {
 			if partOf(&nodes[spine.Node]).role == Line {
 				spine, line = line, spine
 			}
-			if partOf(&nodes[spine.Node]).role != Spine || partOf(&nodes[line.Node]).role != Line || line.Port > fabricPorts {
+			board := partOf(&nodes[spine.Node])
+			if board.role != Spine || partOf(&nodes[line.Node]).role != Line {
+				continue
+			}
+			spinePlace, fromLine := board.spineAt(line.Port)
+			linePlace, fromSpine := board.lineAt(spine.Port)
+			if !fromLine || !fromSpine {
 				continue
 			}
 			if _, placed := l.places[peer.Node]; !placed {
 				queue = append(queue, peer.Node)
 			}
-			spinePlace, linePlace := c.Model.placesOf(spine.Port, line.Port)
 			place(spine.Node, spinePlace)
 			place(line.Node, linePlace)
 		}
@@ -136,16 +103,6 @@ func (l *Layout) explore(first int) {
 	})
 	c.GUID = nodes[c.Chips[0]].GUID - mad.GUID(l.places[c.Chips[0]].Chip)
 	l.Chassis = append(l.Chassis, c)
-}
-
-// placesOf inverts midplane: it places the two chips of one link by its port numbers.
-func (m Model) placesOf(spinePort, linePort uint8) (spine, line Place) {
-	link, position := int(linePort)-1, int(spinePort)-1
-	spine = Place{Role: Spine, Slot: link/linksToEachBoard + 1, Chip: link%linksToEachBoard + 1}
-	if m.Number == 9096 {
-		spine.Chip, position = 1, position/linksToEachBoard
-	}
-	return spine, Place{Role: Line, Slot: position/chipsOnLineBoard + 1, Chip: position%chipsOnLineBoard + 1}
 }
 
 // Place returns where a node sits, if that is in a modular chassis.
@@ -162,29 +119,23 @@ func (l *Layout) ModelOf(node int) Model {
 	return partOf(&l.graph.Nodes[node]).model
 }
 
-// FrontPort returns the number on a line board's front panel of a chip's port, or 0.
+// FrontPort returns the number on a board's panel of a chip's port, or 0.
 func (l *Layout) FrontPort(e topology.End) int {
 	place := l.places[e.Node]
-	if place.Role != Line || e.Port <= fabricPorts || e.Port > chipPorts {
-		return 0
-	}
-	return int(frontPorts[place.Board][place.Chip-1][e.Port-fabricPorts-1])
+	return FrontPortOf(place.Board, place.Chip, int(e.Port))
 }
 
 // AtFront returns the chip port behind a front port of a line board.
 func (l *Layout) AtFront(c *Chassis, slot, front int) (topology.End, bool) {
 	for _, chip := range c.Chips {
-		for port := fabricPorts + 1; port <= l.graph.Nodes[chip].PortCount() && l.places[chip].Slot == slot; port++ {
+		if place := l.places[chip]; place.Role != Line || place.Slot != slot {
+			continue
+		}
+		for port := 1; port <= l.graph.Nodes[chip].PortCount(); port++ {
 			if end := (topology.End{Node: chip, Port: uint8(port)}); front != 0 && l.FrontPort(end) == front {
 				return end, true
 			}
 		}
 	}
 	return topology.End{}, false
-}
-
-// CanAdapt reports whether a node is a switch that may do adaptive routing. The 24-port chip of the ISR models cannot.
-func CanAdapt(node *topology.Node) bool {
-	p := partOf(node)
-	return node.IsSwitch() && (p == part{} || p.model.Number == 4036)
 }

@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 
 func truePlaces(g *topology.Graph, m Model) map[int]string {
 	places := map[int]string{}
-	for i := range 2 * m.lineBoards() {
+	for i := range 2 * m.LineSlots() {
 		places[lineChip(g, i/2+1, i%2+1)] = fmt.Sprintf("Line %d Chip %d", i/2+1, i%2+1)
 	}
 	for i := range 4 * m.chipsOnFabricBoard() {

@@ -16,15 +16,8 @@ const (
 	FCRouter = "FCR"
 )
 
-// The sizes that both modular models share.
-const (
-	FabricSlots     = fabricBoards
-	RoutersInDrawer = 3
-	ChipPorts       = chipPorts
-)
-
-// LineSlots returns how many line boards a modular model takes.
-func (m Model) LineSlots() int { return m.lineBoards() }
+// RoutersInDrawer is how many router modules share a line slot.
+const RoutersInDrawer = 3
 
 // FabricBoard returns the type of a modular model's fabric boards.
 func (m Model) FabricBoard() string {
@@ -102,21 +95,14 @@ func (l *Layout) Routers(c *Chassis) (routers []Router) {
 			if spine.Role != Spine || node.VendorID != mad.VendorVoltaire || types[node.DeviceID] == "" {
 				continue
 			}
-			_, line := c.Model.placesOf(port, 1)
-			link := spine.Chip - 1
-			if c.Model.Number == 9096 {
-				link = int(port-1) % linksToEachBoard
+			board := partOf(&l.graph.Nodes[chip])
+			line, internal := board.lineAt(port)
+			if !internal || board.model.ChipPorts() != chipPorts {
+				continue
 			}
+			link := spine.Chip - 1 + int(port-1)%board.wiring.linksToChip
 			routers = append(routers, Router{peer.Node, line.Slot, RoutersInDrawer - link, types[node.DeviceID]})
 		}
 	}
 	return routers
-}
-
-// FrontPortOf returns the number on a type of line board of a chip's port, or 0 for one that faces the midplane.
-func FrontPortOf(board string, chip, port int) int {
-	if port <= fabricPorts {
-		return 0
-	}
-	return int(frontPorts[board][chip-1][port-fabricPorts-1])
 }

@@ -171,7 +171,7 @@ func (c *chooser) choose(s int32, a address) (channel int32, regular bool) {
 // and moves on with each further LID. Other switches keep the usual slot.
 func (c *chooser) onBoard(s int32, a address, usual int32) int32 {
 	const boards, linksToEach = 4, 3
-	if place, _ := c.layout.Place(c.nodes[s]); place.Role != chassis.Line {
+	if place, _ := c.layout.Place(c.nodes[s]); place.Role != chassis.Line || place.Chassis.Model.ChipPorts() != 2*boards*linksToEach {
 		return usual
 	}
 	board := (s + c.funnel.order[0] + a.offset) % boards
