@@ -173,6 +173,11 @@ func (c *ibcongest) route(given map[mad.GUID]string) (routing.Tables, error) {
 	if err != nil {
 		return nil, fmt.Errorf("-r: %w", err)
 	}
+	// Scripts spell out the default, whatever the fabric.
+	if c.smNode == congestion.DefaultManager && !congestion.HasDefaultManager(c.names) {
+		remark("warning: no node is called %s, so the manager is on the first host", c.smNode)
+		c.smNode = ""
+	}
 	manager, err := congestion.ManagerPort(c.names, c.smNode, c.smPort)
 	if err != nil {
 		return nil, fmt.Errorf("the manager's port (-n, -p): %w", err)

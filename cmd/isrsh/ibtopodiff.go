@@ -14,6 +14,7 @@ import (
 	"isrsh/internal/device"
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/topodiff"
 	"isrsh/internal/server/login"
@@ -153,6 +154,12 @@ func (f *topodiffFlags) findStart(plan, found *topology.Graph) (_ *topodiff.Star
 		return nil, nil
 	}
 	start := topodiff.Start{Planned: max(0, slices.IndexFunc(plan.Nodes, func(n topology.Node) bool { return n.IsHost() }))}
+	if node, port, isPort := naming.CutPort(f.start); isPort && topodiff.Named(plan, f.start) == nil {
+		if f.hasPort && f.port != port {
+			return nil, fmt.Errorf("-s names port %d, and -p port %d", port, f.port)
+		}
+		f.start, f.port, f.hasPort = node, port, true
+	}
 	if f.start != "" {
 		if start.Planned, err = onlyNamed(plan, f.start, "the plan"); err != nil {
 			return nil, err

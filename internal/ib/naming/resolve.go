@@ -73,7 +73,7 @@ func (d *Directory) named(text string) []int {
 			return nodes
 		}
 	}
-	return nil
+	return d.ibdmNamed(name)
 }
 
 // ResolveGUID returns the end port with a port GUID, or the first of the node with a node GUID.

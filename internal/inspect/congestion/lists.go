@@ -14,46 +14,24 @@ import (
 	"isrsh/internal/text/textfile"
 )
 
-// finder resolves the names in a file. Beyond any NODE it takes IBDM's H-1 for H-1/U1, and NODE/P2 for a port.
-type finder struct {
-	names *naming.Directory
-	// systems has the nodes called SYSTEM/U1, by their system in lower case.
-	systems map[string]int
-}
-
-func newFinder(names *naming.Directory) finder {
-	f := finder{names, map[string]int{}}
-	for node := range names.Graph.Nodes {
-		if system, found := strings.CutSuffix(names.Description(node), "/U1"); found {
-			f.systems[strings.ToLower(system)] = node
-		}
-	}
-	return f
-}
-
-var portSuffix = regexp.MustCompile(`^(.+)/[Pp](\d{1,3})$`)
-
-func (f finder) find(name string) (end topology.End, err error) {
-	if m := portSuffix.FindStringSubmatch(name); m != nil && !naming.IsPanel(name) {
-		if end, err = f.find(m[1]); err != nil || f.names.Graph.Nodes[end.Node].IsSwitch() {
+// find resolves a name in a file. Beyond any NODE it takes IBDM's NODE/P2 for a port.
+func find(names *naming.Directory, name string) (end topology.End, err error) {
+	if node, port, found := naming.CutPort(name); found && !naming.IsPanel(name) {
+		if end, err = find(names, node); err != nil || names.Graph.Nodes[end.Node].IsSwitch() {
 			return end, err
 		}
-		port, _ := strconv.Atoi(m[2])
-		return f.names.CheckPort(end.Node, port)
-	}
-	if node, found := f.systems[strings.ToLower(name)]; found {
-		return topology.End{Node: node, Port: f.names.Graph.Nodes[node].FirstPort()}, nil
+		return names.CheckPort(end.Node, int(port))
 	}
 	const longest = 200
 	if name == "" || len(name) > longest {
 		return end, fmt.Errorf("%.40q is no name", name)
 	}
-	return f.names.Resolve(name)
+	return names.Resolve(name)
 }
 
 // endOfFlow finds a host's port, or with anyNode also a switch.
-func (n *Network) endOfFlow(f finder, name string, anyNode bool) (Port, error) {
-	end, err := f.find(name)
+func (n *Network) endOfFlow(name string, anyNode bool) (Port, error) {
+	end, err := find(n.names, name)
 	switch {
 	case err != nil:
 		return Nobody, err
@@ -111,7 +89,7 @@ func eachLine(file string, r io.Reader, take func(number int, line string) error
 
 // ReadSchedule reads lines of a source and a destination. A line "stage [NAME]" starts the next stage.
 func (n *Network) ReadSchedule(file string, r io.Reader, anyNode bool) (p Pattern, err error) {
-	f, name := newFinder(n.names), ""
+	name := ""
 	var flows []Flow
 	endStage := func() {
 		if own := flows; len(own) > 0 {
@@ -133,11 +111,11 @@ func (n *Network) ReadSchedule(file string, r io.Reader, anyNode bool) (p Patter
 		case strings.EqualFold(parts[0], "source") && strings.EqualFold(parts[1], "destination"):
 			return nil
 		}
-		from, err := n.endOfFlow(f, parts[0], anyNode)
+		from, err := n.endOfFlow(parts[0], anyNode)
 		if err != nil {
 			return err
 		}
-		to, err := n.endOfFlow(f, parts[1], anyNode)
+		to, err := n.endOfFlow(parts[1], anyNode)
 		if err == nil && from == to {
 			return fmt.Errorf("%s sends to itself", n.Name(from))
 		}
@@ -167,7 +145,7 @@ const placeholder = "0xFFFF"
 
 // ReadOrder reads a host on each line.
 func (n *Network) ReadOrder(file string, r io.Reader, anyNode bool) (order []Port, err error) {
-	f, lineOf := newFinder(n.names), map[Port]int{}
+	lineOf := map[Port]int{}
 	err = eachLine(file, r, func(number int, line string) error {
 		if len(order) == topology.MaxNodes {
 			return fmt.Errorf("the limit is %d hosts", topology.MaxNodes)
@@ -176,7 +154,7 @@ func (n *Network) ReadOrder(file string, r io.Reader, anyNode bool) (order []Por
 			order = append(order, Nobody)
 			return nil
 		}
-		host, err := n.endOfFlow(f, listed(line), anyNode)
+		host, err := n.endOfFlow(listed(line), anyNode)
 		if err != nil {
 			return err
 		}
@@ -210,9 +188,8 @@ func (n *Network) WriteOrder(w io.Writer, order []Port) error {
 
 // ReadRoots reads a switch on each line, and returns their indexes.
 func ReadRoots(names *naming.Directory, file string, r io.Reader) (roots []int, err error) {
-	f := newFinder(names)
 	err = eachLine(file, r, func(_ int, line string) error {
-		end, err := f.find(listed(line))
+		end, err := find(names, listed(line))
 		if err == nil && !names.Graph.Nodes[end.Node].IsSwitch() {
 			return fmt.Errorf("%s is no switch", names.Name(end.Node))
 		}

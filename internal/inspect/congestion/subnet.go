@@ -1,7 +1,6 @@
 package congestion
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -11,15 +10,23 @@ import (
 	"isrsh/internal/ib/topology"
 )
 
+// DefaultManager is the node on which the original ibcongest puts the manager.
+const DefaultManager = "H-1/U1"
+
+// HasDefaultManager reports whether a fabric has a node of that name.
+func HasDefaultManager(names *naming.Directory) bool {
+	_, err := names.Resolve(DefaultManager)
+	return err == nil
+}
+
 // ManagerPort finds the port that a subnet manager would run on. Without a name it is
 // on H-1/U1, else on the first host; without a port it is the node's first with a link.
 func ManagerPort(names *naming.Directory, name string, port int) (end topology.End, err error) {
-	f := newFinder(names)
-	if _, found := f.systems["h-1"]; found {
-		name = cmp.Or(name, "H-1")
+	if name == "" && HasDefaultManager(names) {
+		name = DefaultManager
 	}
 	if name != "" {
-		end, err = f.find(name)
+		end, err = find(names, name)
 	} else if hosts := names.HostsByName(); len(hosts) > 0 {
 		end = hosts[0]
 	} else {

@@ -9,6 +9,7 @@ import (
 
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
 )
 
@@ -131,10 +132,13 @@ func Named(g *topology.Graph, name string) (nodes []int) {
 			}
 		}
 		if nodes != nil {
-			break
+			return nodes
 		}
 	}
-	return nodes
+	if end, err := naming.New(g, 0, nil).Resolve(name); err == nil && strings.Contains(name, "/") {
+		return []int{end.Node}
+	}
+	return nil
 }
 
 // guess starts from switches that are wired alike, and keeps the start that explains the most cables.
