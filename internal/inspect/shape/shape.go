@@ -3,13 +3,12 @@ package shape
 
 import (
 	"isrsh/internal/event/health"
-	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/view"
 )
 
 // Shape is the pattern of a fabric.
 type Shape struct {
-	// Kind is "fat tree", "dragonfly+", or "" if no pattern was recognised.
+	// Kind is FatTree, Dragonfly, SingleSwitch, SwitchPair, or "" if no pattern was recognised.
 	Kind string `json:"kind"`
 	// Summary says it in a line or two.
 	Summary string `json:"summary"`
@@ -18,6 +17,7 @@ type Shape struct {
 	BisectionGbps    float64 `json:"bisection_gbps,omitempty"`
 
 	// Levels and Pods are by node. Leaves are at level 0. A switch above all pods has pod -1.
+	// An adapter has the pod of its switch. Outside a fat tree or a dragonfly+, all are 0.
 	Levels []int `json:"-"`
 	Pods   []int `json:"-"`
 	// Findings are the departures, and Unchecked says what the pattern was too unclear to judge.
@@ -25,7 +25,40 @@ type Shape struct {
 	Unchecked []string         `json:"-"`
 }
 
-// Infer works from the cabling and the names alone.
-func Infer(f view.Fabric) *Shape {
-	return &Shape{Levels: routing.Levels(f.Graph), Pods: make([]int, len(f.Graph.Nodes)), Unchecked: []string{"no pattern was recognised"}}
+// Infer works from the cabling, the rates and the names alone.
+func Infer(v view.Fabric) *Shape {
+	f := newFabric(v)
+	chips := newMesh(f, singly(f.switches), false)
+	boxes := chips
+	if len(f.directors) > 0 {
+		boxes = newMesh(f, f.boxes(), false)
+	}
+	s := &Shape{Kind: boxes.kind()}
+	if len(f.directors) > 0 && s.Kind != Dragonfly && chips.kind() == FatTree {
+		s.Kind = FatTree
+	}
+	s.locate(chips)
+	if s.Kind == "" {
+		f.skip("no pattern was recognised")
+	}
+	s.Findings, s.Unchecked = f.findings, f.unchecked
+	return s
+}
+
+// locate fills in the levels and the pods.
+func (s *Shape) locate(chips *mesh) {
+	nodes := chips.Graph.Nodes
+	s.Levels, s.Pods = make([]int, len(nodes)), make([]int, len(nodes))
+	if s.Kind != FatTree && s.Kind != Dragonfly {
+		return
+	}
+	for v, pod := range chips.pods() {
+		chip := chips.vertices[v].chips[0]
+		s.Levels[chip], s.Pods[chip] = chips.vertices[v].level, pod
+	}
+	for node := range nodes {
+		if peer, linked := nodes[node].Ports[nodes[node].FirstPort()].Peer(); linked {
+			s.Pods[node] = s.Pods[peer.Node]
+		}
+	}
 }

@@ -1,0 +1,178 @@
+package shape
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"isrsh/internal/event/health"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
+)
+
+// fabric is a view, what all the checks need to know of it, and what they have found.
+type fabric struct {
+	view.Fabric
+	// switches are in the order of their names, so that no result depends on the order of discovery.
+	switches   []int
+	directors  []*director
+	directorOf map[int]*director
+	// familyOf gives the same number to adapters of one device whose hosts' names differ only in their digits. It is 0 for other nodes.
+	familyOf []int
+	named    []bool
+
+	findings  []health.Finding
+	unchecked []string
+}
+
+// director is a chassis whose chips are joined by a midplane.
+type director struct {
+	name  string
+	chips []int
+}
+
+func newFabric(v view.Fabric) *fabric {
+	f := &fabric{Fabric: v, switches: v.Subnet.Switches(), directorOf: map[int]*director{}}
+	slices.SortFunc(f.switches, func(a, b int) int {
+		return cmp.Or(naming.CompareNames(f.Description(a), f.Description(b)), cmp.Compare(f.Graph.Nodes[a].GUID, f.Graph.Nodes[b].GUID))
+	})
+	f.findFamilies()
+	f.findDirectors()
+	return f
+}
+
+func (f *fabric) report(finding health.Finding, impact int, remedy string, args ...any) {
+	finding.Impact = max(impact, 1)
+	f.findings = append(f.findings, finding.MendedBy(fmt.Sprintf(remedy, args...)))
+}
+
+func (f *fabric) skip(reason string, args ...any) {
+	f.unchecked = append(f.unchecked, fmt.Sprintf(reason, args...))
+}
+
+func (f *fabric) isAggregator(node int) bool {
+	return !f.named[node] && !f.Graph.Nodes[node].IsSwitch() && !f.Graph.Nodes[node].IsHost()
+}
+
+func (f *fabric) peer(e topology.End) topology.End {
+	peer, _ := f.Graph.Port(e).Peer()
+	return peer
+}
+
+func (f *fabric) findFamilies() {
+	type family struct {
+		stem   string
+		device uint16
+	}
+	numbers := map[family]int{}
+	f.familyOf, f.named = make([]int, len(f.Graph.Nodes)), make([]bool, len(f.Graph.Nodes))
+	enter := func(node int, stem string) {
+		key := family{stem, f.Graph.Nodes[node].DeviceID}
+		if numbers[key] == 0 {
+			numbers[key] = len(numbers) + 1
+		}
+		f.familyOf[node] = numbers[key]
+	}
+	for _, host := range f.Hosts() {
+		stem := stemOf(host.Name)
+		for _, node := range host.Nodes {
+			f.named[node] = true
+			enter(node, stem)
+		}
+	}
+	for _, chip := range f.switches {
+		for _, peer := range f.Graph.Nodes[chip].Links() {
+			if !f.named[peer.Node] && f.Graph.Nodes[peer.Node].IsHost() {
+				enter(peer.Node, "")
+			}
+		}
+	}
+}
+
+// stemOf returns a name with "#" for each of its numbers.
+func stemOf(name string) string {
+	stem := make([]byte, 0, len(name))
+	for _, c := range []byte(strings.ToLower(name)) {
+		switch {
+		case c < '0' || c > '9':
+			stem = append(stem, c)
+		case len(stem) == 0 || stem[len(stem)-1] != '#':
+			stem = append(stem, '#')
+		}
+	}
+	return string(stem)
+}
+
+// boardName matches a chip such as "MF0;core:SX6536/L01/U1", "core/spine2/U3" or "QLogic 12800 GUID=0x1 S201A": its chassis and its board.
+var boardName = regexp.MustCompile(`(?i)^(.+?)(?:/((?:L|S|leaf|spine)\d+)/U\d+| ([LS]\d{3})[AB]?)$`)
+
+// findDirectors joins neighbouring chips that have the same Voltaire midplane, system GUID or chassis name.
+func (f *fabric) findDirectors() {
+	const fewestChips = 3
+	nodes, chassisNames := f.Graph.Nodes, map[int]string{}
+	for _, chip := range f.switches {
+		if match := boardName.FindStringSubmatch(nodes[chip].Description); match != nil {
+			chassisNames[chip] = match[1]
+		}
+	}
+	joined := newSets(len(nodes))
+	for _, c := range f.Layout.Chassis {
+		for _, chip := range c.Chips {
+			joined.join(chip, c.Chips[0])
+		}
+	}
+	for _, chip := range f.switches {
+		system, name := nodes[chip].SystemGUID, chassisNames[chip]
+		for _, peer := range nodes[chip].Links() {
+			far := &nodes[peer.Node]
+			if far.IsSwitch() && (system != 0 && system != ^mad.GUID(0) && system == far.SystemGUID || name != "" && name == chassisNames[peer.Node]) {
+				joined.join(chip, peer.Node)
+			}
+		}
+	}
+	members := map[int][]int{}
+	for _, chip := range f.switches {
+		members[joined.find(chip)] = append(members[joined.find(chip)], chip)
+	}
+	for _, first := range f.switches {
+		chips := members[joined.find(first)]
+		if len(chips) < fewestChips || chips[0] != first {
+			continue
+		}
+		d := &director{cmp.Or(chassisNames[first], "the chassis of "+f.Name(first)), chips}
+		if place, placed := f.Layout.Place(first); placed {
+			d.name = fmt.Sprintf("%v chassis %d", place.Chassis.Model, place.Chassis.Number)
+		}
+		f.directors = append(f.directors, d)
+		for _, chip := range chips {
+			f.directorOf[chip] = d
+		}
+	}
+}
+
+// boxes groups the chips by the switch that one would point at.
+func (f *fabric) boxes() (groups [][]int) {
+	for i, chip := range f.switches {
+		switch d := f.directorOf[chip]; {
+		case d == nil:
+			groups = append(groups, f.switches[i:i+1])
+		case d.chips[0] == chip:
+			groups = append(groups, d.chips)
+		}
+	}
+	return groups
+}
+
+func singly(chips []int) [][]int { return slices.Collect(slices.Chunk(chips, 1)) }
+
+// sockets returns how many ports of a switch take a cable. The last of a Quantum's is its aggregation node's.
+func sockets(chip *topology.Node) int {
+	if count := chip.PortCount(); slices.Contains([]int{41, 65, 81, 129, 145}, count) {
+		return count - 1
+	}
+	return chip.PortCount()
+}

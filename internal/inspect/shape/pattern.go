@@ -1,0 +1,78 @@
+package shape
+
+// The kinds of shape.
+const (
+	FatTree      = "fat tree"
+	Dragonfly    = "dragonfly+"
+	SingleSwitch = "single switch"
+	SwitchPair   = "pair of switches"
+)
+
+// kind tells the pattern that most of the mesh follows, or "".
+func (m *mesh) kind() string {
+	switch {
+	case len(m.vertices) == 1:
+		return SingleSwitch
+	case len(m.vertices) == 2:
+		return SwitchPair
+	case m.top == 0 || len(m.tiers[0]) == 0:
+		return ""
+	}
+	var hosts, onLeaves, cables, sideways, global, spines, joining int
+	for v, s := range m.vertices {
+		hosts, cables = hosts+s.hosts, cables+s.cables
+		if s.level == 0 {
+			onLeaves += s.hosts
+		} else {
+			spines++
+		}
+		if len(m.toward(v, -1)) >= 2 {
+			joining++
+		}
+		for _, l := range s.links {
+			switch step := m.vertices[l.to].level - s.level; {
+			case m.isGlobal(v, l.to):
+				global += len(l.ends)
+			case step != 1 && step != -1:
+				sideways += len(l.ends)
+			}
+		}
+	}
+	// Each cable has been counted at both ends.
+	few := func(ends int) bool { return 10*ends <= cables || ends <= 8 && 4*ends <= cables }
+	switch {
+	case 5*onLeaves <= 3*hosts:
+		return ""
+	case few(sideways) && m.isDragonfly():
+		return Dragonfly
+	case few(sideways+global) && 2*joining >= spines:
+		return FatTree
+	default:
+		return ""
+	}
+}
+
+// isGlobal reports whether two switches are spines of different pods.
+func (m *mesh) isGlobal(a, b int) bool {
+	p, q := &m.vertices[a], &m.vertices[b]
+	return p.level == 1 && q.level == 1 && p.below != q.below && p.below != nil && q.below != nil
+}
+
+// isDragonfly reports whether most pairs of pods are cabled spine to spine, and not through a level above.
+func (m *mesh) isDragonfly() bool {
+	groups, direct, upward := m.tiers[0], 0, 0
+	pairs := map[[2]*block]bool{}
+	for v, s := range m.vertices {
+		if s.level != 1 {
+			continue
+		}
+		upward += countCables(m.toward(v, 1))
+		for _, l := range s.links {
+			if m.isGlobal(v, l.to) {
+				pairs[[2]*block{s.below, m.vertices[l.to].below}] = true
+				direct += len(l.ends)
+			}
+		}
+	}
+	return !groups[0].loose && direct > upward && 3*len(pairs) >= 2*len(groups)*(len(groups)-1)
+}
