@@ -38,7 +38,7 @@ func agentCommands() []*shell.Command {
 			fault.Buffer = c.number("COUNT")
 		}), emulatedNodes, numberArg("COUNT", "How many fit, or 0 for any number", 0, maxBuffer)).since(1),
 		action("agent refuse NODES "+strings.Join(attributes, "|")+" [PORT]", "Let nodes answer an attribute with an error; portinfo also for one port", refuse(attributes),
-			emulatedNodes, numberArg("PORT", "The chip's port number", 0, topology.MaxPorts)).since(1),
+			emulatedNodes, portArg("PORT", 0)).since(1),
 		action("agent reset NODES", "Make nodes' agents sound again", onAgents(func(_ call, fault *hardware.AgentFault) {
 			*fault = hardware.AgentFault{}
 		}), emulatedNodes).since(1),
@@ -94,7 +94,10 @@ func refuse(attributes []string) handler {
 			if refusal.Attr != mad.AttrPortInfo {
 				return nil, errors.New("only portinfo can be refused for one port")
 			}
-			refusal.Port = c.number("PORT")
+			var err error
+			if refusal.Port, err = c.refusedPort(); err != nil {
+				return nil, err
+			}
 		}
 		return onAgents(func(_ call, fault *hardware.AgentFault) {
 			if !slices.Contains(fault.Refused, refusal) {
@@ -102,6 +105,27 @@ func refuse(attributes []string) handler {
 			}
 		})(c)
 	}
+}
+
+// refusedPort returns the number of PORT, which must be the same on all NODES.
+func (c call) refusedPort() (number int, err error) {
+	label, is := c.label("PORT")
+	if !is {
+		return c.number("PORT"), nil
+	}
+	names := emulated(c.login)
+	nodes, err := c.namedNodes(names, (*topology.Node).IsSwitch)
+	for i, node := range nodes {
+		end, err := names.ResolveLabel(node, label)
+		if err != nil {
+			return 0, err
+		}
+		if i > 0 && int(end.Port) != number {
+			return 0, fmt.Errorf("%s is not the same port on all of these: name one switch", label)
+		}
+		number = int(end.Port)
+	}
+	return number, err
 }
 
 func setLoss(c call) (shell.Result, error) {

@@ -96,7 +96,7 @@ func (find directory) port(suffix string) []shell.Arg {
 				return text, nil
 			}},
 		find.node("NODE"+suffix, "A node", anyNode),
-		numberArg("PORT"+suffix, "The chip's port number", 1, topology.MaxPorts),
+		portArg("PORT"+suffix, 1),
 	}
 }
 
@@ -109,5 +109,45 @@ func (c call) port(names *naming.Directory, suffix string) (topology.End, error)
 	if err != nil {
 		return end, err
 	}
-	return names.CheckPort(end.Node, c.number("PORT"+suffix))
+	return c.portOf(names, end.Node, "PORT"+suffix)
+}
+
+// portArg is a port's number, or as a string its front label.
+func portArg(name string, least int) shell.Arg {
+	arg := numberArg(name, "The chip's port number", least, topology.MaxPorts)
+	parseNumber := arg.Parse
+	arg.Help, arg.Parse = arg.Help+", or a front label such as 1/12/2", func(text string) (any, error) {
+		if naming.IsLabel(text) {
+			return text, nil
+		}
+		return parseNumber(text)
+	}
+	return arg
+}
+
+// label returns an argument made by portArg, if it is a front label.
+func (c call) label(arg string) (string, bool) {
+	label, is := shell.Value[any](c.Call, arg).(string)
+	return label, is
+}
+
+// portOf returns the port of a node that an argument made by portArg names.
+func (c call) portOf(names *naming.Directory, node int, arg string) (topology.End, error) {
+	if label, is := c.label(arg); is {
+		return names.ResolveLabel(node, label)
+	}
+	return names.CheckPort(node, c.number(arg))
+}
+
+// labelledPort returns the number of the port with a label on the node at ADDRESS.
+func (c call) labelledPort(label string) (uint8, error) {
+	f, err := c.fabric()
+	if err != nil {
+		return 0, err
+	}
+	end, err := c.resolve(f, c.text("ADDRESS"))
+	if err == nil {
+		end, err = f.ResolveLabel(end.Node, label)
+	}
+	return end.Port, err
 }

@@ -20,13 +20,21 @@ func exportCounters(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	only, err := c.narrow(s.Fabric.Directory, c.text("NODES"))
+	if err != nil {
+		return nil, err
+	}
 	c.warnOfSilence(s)
+	ports := 0
 	err = c.writeFile(func(w io.Writer) error {
 		file := csv.NewWriter(w)
 		_ = file.Write(slices.Concat([]string{"Time", "Node", "GUID", "LID", "Port", "Panel", "State", "Link", "PeerNode", "PeerGUID", "PeerPort"},
 			mad.CounterNames(), []string{"XmitBytes", "RcvBytes", "Saturated"})) // Error reports it
 		for end, p := range s.All() {
-			_ = file.Write(counterRecord(s, end, p))
+			if only.has(end.Node) {
+				_ = file.Write(counterRecord(s, end, p))
+				ports++
+			}
 		}
 		file.Flush()
 		return file.Error()
@@ -34,7 +42,7 @@ func exportCounters(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return say(map[string]int{"ports": len(s.Ports)}, "Wrote the counters of %s to %s.", count(len(s.Ports), "port"), c.text("FILE")), nil
+	return say(map[string]int{"ports": ports}, "Wrote the counters of %s to %s.", count(ports, "port"), c.text("FILE")), only.absent
 }
 
 func counterRecord(s *pm.Snapshot, end topology.End, p *pm.Port) []string {

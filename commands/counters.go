@@ -25,11 +25,11 @@ const (
 )
 
 func counterCommands() []*shell.Command {
-	const which, order = " [NODE [PORT]]", " [sort COUNTER] [top N]"
-	where := []shell.Arg{nodeArg("NODE", "A node or a front-panel label"), numberArg("PORT", "The chip's port number", 1, topology.MaxPorts)}
+	const which, order = " [NODES [PORT]]", " [sort COUNTER] [top N]"
+	where := []shell.Arg{nodeArg("NODES", "Hosts such as gpu[001-064], any other node, or a front-panel label"), portArg("PORT", 1)}
 	args := append(slices.Clip(where), counterArg, numberArg("N", "How many ports to list", 1, topology.MaxTotalPorts))
 	return slices.Concat(list(
-		public("counters show"+which+order, "Show the busiest ports, those of a node, or all counters of one port", func(c call) (shell.Result, error) {
+		public("counters show"+which+order, "Show the busiest ports, those of some nodes, or all counters of one port", func(c call) (shell.Result, error) {
 			s, err := c.measure()
 			if err != nil {
 				return nil, err
@@ -38,9 +38,9 @@ func counterCommands() []*shell.Command {
 		}, args...),
 		query("counters watch"+which+order+" [interval SECONDS] [count TIMES]", "Repeat counters show until Ctrl-C; a batch shows it once unless given a count", watchCounters,
 			append(slices.Clip(args), numberArg("SECONDS", "Between two views, by default 1", 1, 3600), numberArg("TIMES", "How many views", 1, math.MaxInt32))...),
-		query("counters summary", "Show the traffic and errors of the whole fabric", summarizeCounters),
-		action("counters export FILE", "Write every port's counters as CSV, such as PortCounters.csv", exportCounters, fileArg("The file to write")),
-		action("zero-counters [traffic|errors]"+which+" [force]", "Clear the counters of all ports, of a node or of one port, and end their alarms", zeroCounters, where...),
+		query("counters summary [NODES]", "Show the traffic and errors of the whole fabric, or of some nodes", summarizeCounters, narrowingArg),
+		action("counters export FILE [NODES]", "Write every port's counters as CSV, such as PortCounters.csv", exportCounters, fileArg("The file to write"), narrowingArg),
+		action("zero-counters [traffic|errors]"+which+" [force]", "Clear the counters of all ports, of some nodes or of one port, and end their alarms", zeroCounters, where...),
 	), perfqueryCommands(), portCheckCommands(), portManageCommands())
 }
 
@@ -81,40 +81,56 @@ func (c call) measure() (s *pm.Snapshot, err error) {
 	return s, err
 }
 
-// scope is the ports that "[NODE [PORT]]" names. Its zero fields stand for any.
+// scope is the ports that "[NODES [PORT]]" names.
 type scope struct {
-	node mad.GUID
-	port uint8
-	text string
+	narrowing
+	// ports has the one port of each node, by its index, or is nil for all ports.
+	ports map[int]uint8
+	text  string
 }
 
-func (s scope) holds(node mad.GUID, port uint8) bool {
-	return (s.node == 0 || node == s.node) && (s.port == 0 || port == s.port)
+func (s scope) holds(guid mad.GUID, port uint8) bool {
+	if s.isAll() {
+		return true
+	}
+	node, found := s.names.Graph.Find(guid)
+	return found && s.has(node) && (s.ports == nil || s.ports[node] == port)
 }
 
-func (c call) scope(f view.Fabric) (scope, error) {
-	var end topology.End
-	var err error
-	switch name := c.text("NODE"); {
-	case !c.Has("NODE"):
-		return scope{text: "all ports of the fabric"}, nil
-	case c.Has("PORT"):
-		end, err = c.port(f.Directory, "")
-	case naming.IsPanel(name):
-		end, err = f.ResolvePanel(name)
-	default:
-		if end, err = f.Resolve(name); err != nil {
-			return scope{}, c.explainAbsence(name, err)
+func (c call) scope(f view.Fabric) (s scope, err error) {
+	var ends []topology.End
+	if name := c.text("NODES"); naming.IsPanel(name) && !c.Has("PORT") {
+		end, err := f.ResolvePanel(name)
+		if err != nil {
+			return s, err
 		}
-		return scope{node: f.Graph.Nodes[end.Node].GUID, text: f.Name(end.Node)}, nil
+		s.narrowing, ends = narrowedTo(f.Directory, end), []topology.End{end}
+	} else if s.narrowing, err = c.narrow(f.Directory, name); err != nil || s.isAll() {
+		return scope{text: "all ports of the fabric"}, err
 	}
-	if err != nil {
-		return scope{}, err
+	s.text = naming.Abridged(f.Names(s.nodes))
+	if c.Has("PORT") {
+		ends = make([]topology.End, len(s.nodes))
+		for i, node := range s.nodes {
+			if ends[i], err = c.portOf(f.Directory, node, "PORT"); err != nil {
+				return s, err
+			}
+		}
 	}
-	if f.Subnet.Info(end).State == 0 {
-		return scope{}, fmt.Errorf("%s is not cabled to this fabric", f.Port(end))
+	if ends == nil {
+		return s, nil
 	}
-	return scope{f.Graph.Nodes[end.Node].GUID, end.Port, f.Port(end)}, nil
+	s.ports, s.text = map[int]uint8{}, fmt.Sprintf("port %v of %s", shell.Value[any](c.Call, "PORT"), s.text)
+	if len(ends) == 1 {
+		s.text = f.Port(ends[0])
+	}
+	for _, end := range ends {
+		if f.Subnet.Info(end).State == 0 {
+			return s, fmt.Errorf("%s is not cabled to this fabric", f.Port(end))
+		}
+		s.ports[end.Node] = end.Port
+	}
+	return s, nil
 }
 
 func zeroCounters(c call) (shell.Result, error) {
@@ -123,7 +139,7 @@ func zeroCounters(c call) (shell.Result, error) {
 		return nil, err
 	}
 	where, err := c.scope(f)
-	if err != nil {
+	if err = cmp.Or(err, where.absent); err != nil {
 		return nil, err
 	}
 	which, what := mad.ErrorCounters|mad.TrafficCounters, "counters"
@@ -150,15 +166,19 @@ func watchCounters(c call) (shell.Result, error) {
 	if views == 0 && !c.Interactive() {
 		views = 1
 	}
+	var absent error // a host that leaves ends no watch of the others
 	s, err := c.measure()
 	for shown := 1; err == nil; shown++ {
 		var view shell.Result
-		if view, err = c.countersOf(s); err != nil {
-			break
+		if view, absent = c.countersOf(s); view == nil {
+			return nil, absent
 		}
 		err = c.Show(show(view, func(w io.Writer) {
 			fmt.Fprintf(w, "--- %s\n", c.when(s.Time))
 			view.WriteText(w)
+			if absent != nil && shown != views {
+				fmt.Fprintln(w, absent)
+			}
 		}))
 		if err != nil || shown == views {
 			break
@@ -168,5 +188,5 @@ func watchCounters(c call) (shell.Result, error) {
 	if c.Interactive() && c.Context().Err() != nil {
 		return nil, nil // Ctrl-C is the usual end
 	}
-	return nil, err
+	return nil, cmp.Or(err, absent)
 }

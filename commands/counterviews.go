@@ -108,7 +108,7 @@ func (c call) countersOf(s *pm.Snapshot) (shell.Result, error) {
 	}
 	var ports []*pm.Port
 	for i := range s.Ports {
-		if p := &s.Ports[i]; where.holds(p.Node, p.Number) && (where.node != 0 || hasCounted(p)) {
+		if p := &s.Ports[i]; where.holds(p.Node, p.Number) && (!where.isAll() || hasCounted(p)) {
 			ports = append(ports, p)
 		}
 	}
@@ -116,10 +116,16 @@ func (c call) countersOf(s *pm.Snapshot) (shell.Result, error) {
 	switch {
 	case sorted:
 		slices.SortStableFunc(ports, func(a, b *pm.Port) int { return cmp.Compare(b.Count(by), a.Count(by)) })
-	case where.node == 0 || c.Has("N"):
+	case where.isAll() || c.Has("N"):
 		slices.SortStableFunc(ports, byActivity)
+	default:
+		rank := func(p *pm.Port) int {
+			node, _ := s.Fabric.Graph.Find(p.Node)
+			return where.rank[node]
+		}
+		slices.SortStableFunc(ports, func(a, b *pm.Port) int { return rank(a) - rank(b) })
 	}
-	if where.node == 0 {
+	if where.isAll() {
 		top = cmp.Or(c.number("N"), defaultTop)
 	}
 	var rows []portCounters
@@ -127,8 +133,8 @@ func (c call) countersOf(s *pm.Snapshot) (shell.Result, error) {
 		node, _ := s.Fabric.Graph.Find(p.Node)
 		rows = append(rows, describeCounters(s.Fabric, topology.End{Node: node, Port: p.Number}, p))
 	}
-	if where.port != 0 {
-		return rows[0], nil
+	if len(where.ports) == 1 {
+		return rows[0], where.absent
 	}
 	heading := "Link from\tOut\tIn\tLoad\tSent\tReceived\tErrors"
 	if sorted {
@@ -144,7 +150,7 @@ func (c call) countersOf(s *pm.Snapshot) (shell.Result, error) {
 		if listed.WriteText(w); len(ports) > len(rows) {
 			fmt.Fprintf(w, "and %s; top N lists more\n", count(len(ports)-len(rows), "more port"))
 		}
-	}), nil
+	}), where.absent
 }
 
 func (r portCounters) cells() []any {
@@ -179,6 +185,10 @@ func summarizeCounters(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	only, err := c.narrow(s.Fabric.Directory, c.text("NODES"))
+	if err != nil {
+		return nil, err
+	}
 	type total struct {
 		Counter   string  `json:"counter"`
 		Count     uint64  `json:"count"`
@@ -198,6 +208,9 @@ func summarizeCounters(c call) (shell.Result, error) {
 		Totals    [mad.CounterCount]total `json:"totals"`
 	}
 	for end, p := range s.All() {
+		if !only.has(end.Node) {
+			continue
+		}
 		if summary.Ports++; s.Fabric.Subnet.Info(end).State > mad.Down {
 			summary.Up++
 		}
@@ -233,5 +246,5 @@ func summarizeCounters(c call) (shell.Result, error) {
 			}
 			return []any{t.Counter, t.Count, fmt.Sprintf("%.1f", t.Rate), t.Ports, t.Saturated, cmp.Or(t.Worst, "-")}
 		}).WriteText(w)
-	}), nil
+	}), only.absent
 }

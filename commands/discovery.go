@@ -1,8 +1,6 @@
 package commands
 
 import (
-	"cmp"
-
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
@@ -18,7 +16,7 @@ func discoveryCommands() []*shell.Command {
 			return diag.Topology{Fabric: f, Style: diag.ShortList, Types: []mad.NodeType{kind}}, nil
 		}
 	}
-	node := nodeArg("NODE", "A node")
+	node := narrowingArg
 	return list(
 		query("ibnetdiscover", "Discover the fabric and print its topology", netDiscover).flags(
 			shell.Flag{Short: "-g", Long: "--grouping", Help: "Group chips by chassis, with front ports"},
@@ -30,11 +28,11 @@ func discoveryCommands() []*shell.Command {
 			shell.Flag{Short: "-R", Long: "--Router_list", Help: "List the routers"}),
 		query("ibswitches", "List the switches", only(mad.Switch)),
 		query("ibhosts", "List the adapters", only(mad.Adapter)),
-		query("iblinkinfo [NODE]", "Show the state, width and speed of each link", linkInfo, node).flags(
+		query("iblinkinfo [NODES]", "Show the state, width and speed of each link", linkInfo, node).flags(
 			shell.Flag{Short: "-d", Long: "--down", Help: "Only the ports that are down"},
 			shell.Flag{Short: "-l", Long: "--line", Help: "All about a link on one line"},
 			shell.Flag{Short: "-p", Long: "--additional", Help: "Add each port's lifetimes"},
-			shell.Flag{Short: "-G", Long: "--port-guid", Help: "Only this node", Value: &node},
+			shell.Flag{Short: "-G", Long: "--port-guid", Help: "Only these nodes", Value: &node},
 			shell.Flag{Short: "-S", Help: "The same as -G", Value: &node},
 			shell.Flag{Short: "-D", Long: "--Direct", Help: "Only the node at this directed route", Value: &shell.Arg{Name: "ROUTE", Help: "Such as 0,1,4"}},
 			shell.Flag{Long: "--switches-only", Help: "Only switches"},
@@ -72,17 +70,13 @@ func linkInfo(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	one := -1
-	if address := cmp.Or(c.text("-D"), c.text("-G"), c.text("-S"), c.text("NODE")); address != "" {
-		end, err := c.resolve(f, address)
-		if err != nil {
-			return nil, err
-		}
-		one = end.Node
+	only, err := c.addressed(f)
+	if err != nil {
+		return nil, err
 	}
 	switchesOnly, adaptersOnly := c.Has("--switches-only"), c.Has("--cas-only")
 	return diag.LinkInfo{Fabric: f, OnlyDown: c.Has("-d"), Lines: c.Has("-l"), Additional: c.Has("-p"), Wanted: func(node int) bool {
 		kind := f.Graph.Nodes[node].Type
-		return (one < 0 || node == one) && (!switchesOnly || kind == mad.Switch) && (!adaptersOnly || kind == mad.Adapter)
-	}}, nil
+		return only.has(node) && (!switchesOnly || kind == mad.Switch) && (!adaptersOnly || kind == mad.Adapter)
+	}}, only.absent
 }

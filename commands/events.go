@@ -1,16 +1,19 @@
 package commands
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"isrsh/internal/config"
 	"isrsh/internal/event"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
 	"isrsh/shell"
 )
 
-const eventFilterSyntax = "[since TIME] [node NODE] [severity SEVERITY] [event EVENT] [last COUNT]"
+const eventFilterSyntax = "[since TIME] [node NODES] [severity SEVERITY] [event EVENT] [last COUNT]"
 
 var severityArg = func() shell.Arg {
 	kind := config.OneOf(event.Severities...)
@@ -19,7 +22,7 @@ var severityArg = func() shell.Arg {
 }()
 
 func eventFilterArgs() []shell.Arg {
-	return []shell.Arg{sinceArg, nodeArg("NODE", "A node"), severityArg, eventGroupArg(), numberArg("COUNT", "Only the latest so many", 1, math.MaxInt32)}
+	return []shell.Arg{sinceArg, narrowingArg, severityArg, eventGroupArg(), numberArg("COUNT", "Only the latest so many", 1, math.MaxInt32)}
 }
 
 func eventViews() []*shell.Command {
@@ -48,15 +51,15 @@ func monitor(c call) (shell.Result, error) {
 // filtered returns the items whose events pass eventFilterSyntax.
 func filtered[T any](c call, items []T, eventOf func(*T) *event.Event) (passed []T, err error) {
 	since, least, group := c.since(), shell.Value[event.Severity](c.Call, "SEVERITY"), c.text("EVENT")
-	concerns := func(event.Event) bool { return true }
-	if c.Has("NODE") {
-		if concerns, err = c.eventsOf(c.text("NODE")); err != nil {
+	concerns := func(*event.Event) bool { return true }
+	if c.Has("NODES") {
+		if concerns, err = c.eventsOf(c.text("NODES")); err != nil {
 			return nil, err
 		}
 	}
 	for i := range items {
 		e := eventOf(&items[i])
-		if !e.Time.Before(since) && e.Severity.AtLeast(least) && (group == "" || group == e.Name || group == e.CategoryWord()) && concerns(*e) {
+		if !e.Time.Before(since) && e.Severity.AtLeast(least) && (group == "" || group == e.Name || group == e.CategoryWord()) && concerns(e) {
 			passed = append(passed, items[i])
 		}
 	}
@@ -79,19 +82,49 @@ func showEvents(least event.Severity) handler {
 	}
 }
 
-// eventsOf selects the events of a node, which may have left the fabric.
-func (c call) eventsOf(name string) (func(event.Event) bool, error) {
+// eventsOf selects the events of some nodes, which may have left the fabric.
+func (c call) eventsOf(text string) (func(*event.Event) bool, error) {
 	f, err := c.fabric()
 	if err != nil {
 		return nil, err
 	}
-	guid, err := c.guidOf(f.Directory, name)
-	if err == nil {
-		return func(e event.Event) bool { return slices.Contains(e.Nodes, guid) }, nil
+	names, err := f.Expand(text)
+	if err != nil {
+		return nil, err
 	}
-	mentions := func(e event.Event) bool { return e.Mentions(name) }
-	if slices.ContainsFunc(c.Device.Events.Events(), mentions) {
-		return mentions, nil
+	// A word that fits several nodes can still be looked for in the messages.
+	known, unknown, refusal := c.knownNodes(f.Directory, text)
+	if refusal != nil {
+		if unknown = names; len(names) > 1 {
+			return nil, refusal
+		}
 	}
-	return nil, err
+	guids, byWords, mentioned := map[mad.GUID]bool{}, event.NewSearch(unknown...), map[string]bool{}
+	for _, node := range known {
+		guids[node.guid] = true
+	}
+	events := slices.Clip(c.Device.Events.Events())
+	for _, a := range c.Device.Events.Alarms() { // they may be older than the log
+		events = append(events, a.Event)
+	}
+	for i := 0; i < len(events) && unknown != nil; i++ {
+		for _, name := range byWords.In(&events[i]) {
+			mentioned[name] = true
+		}
+	}
+	if never := slices.DeleteFunc(slices.Clone(unknown), func(name string) bool { return mentioned[name] }); len(never) == len(names) {
+		return nil, cmp.Or(refusal, f.Refuse(never))
+	} else if len(never) > 0 {
+		c.Warnf("neither the fabric nor the log has %s", naming.Abridged(never))
+	}
+	isAway := func(guid mad.GUID) bool {
+		_, present := f.Graph.Find(guid)
+		return !present
+	}
+	// A host that is there may have lost an adapter, which only its name leads to.
+	byName := event.NewSearch(names...)
+	return func(e *event.Event) bool {
+		return slices.ContainsFunc(e.Nodes, func(guid mad.GUID) bool { return guids[guid] }) ||
+			unknown != nil && byWords.In(e) != nil || slices.ContainsFunc(e.Nodes, isAway) && byName.In(e) != nil
+	}, nil
 }

@@ -23,19 +23,15 @@ func queryFirmware(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	ends, err := f.ResolveAll(c.text("NODES"))
-	if err != nil {
-		return nil, c.explainAbsence(c.text("NODES"), err)
-	}
-	var nodes []int
-	for _, end := range ends {
-		nodes = append(nodes, end.Node)
-	}
-	found, err := diag.QueryFirmware(c.Context(), c.Device.Client, f, nodes)
+	only, err := c.narrow(f.Directory, c.text("NODES"))
 	if err != nil {
 		return nil, err
 	}
-	return found, nil
+	found, err := diag.QueryFirmware(c.Context(), c.Device.Client, f, only.nodes)
+	if err != nil {
+		return nil, err
+	}
+	return found, only.absent
 }
 
 func queryAllFirmware(c call) (shell.Result, error) {

@@ -59,15 +59,20 @@ func importGroups(c call) (shell.Result, error) {
 		edit, _ := settings.Racks.Set(rack, true) // checked by the reader
 		edits = append(edits, edit)
 	}
+	racked := c.absentInRacks(cmp.Or(emulated(c.login), f.Directory))
 	for _, m := range file.Members {
-		edit, err := c.placeRow(f.Directory, &m)
-		if first, twice := lines[m.GUID]; err == nil && twice {
-			err = fmt.Errorf("line %d places this node too", first)
+		nodes, err := c.nodesOfRow(f.Directory, m, racked)
+		for _, node := range nodes {
+			m.Label = node.name
+			edit, unsound := settings.RackMembers.Set(node.guid, m.Placement)
+			if first, twice := lines[node.guid]; twice {
+				unsound = cmp.Or(unsound, fmt.Errorf("line %d places this node too", first))
+			}
+			edits, lines[node.guid], err = append(edits, edit), m.Line, cmp.Or(err, unsound)
 		}
 		if err != nil {
 			return nil, textfile.Note{File: c.text("FILE"), Line: m.Line, Text: err.Error()}
 		}
-		edits, lines[m.GUID] = append(edits, edit), m.Line
 	}
 	if replaces && c.candidate == nil {
 		err = c.Confirm("The file will replace all racks; with merge it is added to them.")
@@ -82,14 +87,20 @@ func importGroups(c call) (shell.Result, error) {
 		"Imported %s with %s.", count(len(file.Racks), "rack"), count(len(file.Members), "member")), nil
 }
 
-// placeRow fills in the node GUID of a row that has a name only, or a port's GUID.
-func (c call) placeRow(names *naming.Directory, m *groupfile.Member) (edit config.Edit, err error) {
+// nodesOfRow returns the node with a row's node or port GUID, or if it has a name only, all of that machine.
+func (c call) nodesOfRow(names *naming.Directory, m groupfile.Member, racked map[string][]knownNode) ([]knownNode, error) {
 	if end, present := names.ResolveGUID(m.GUID); present && m.GUID != 0 {
-		m.GUID, m.Label = names.Graph.Nodes[end.Node].GUID, cmp.Or(m.Label, rackLabel(names, end.Node))
-	} else if m.GUID == 0 {
-		if m.GUID, err = c.guidOf(names, m.Label); err != nil {
-			return edit, err
-		}
+		return []knownNode{{guid: names.Graph.Nodes[end.Node].GUID, name: cmp.Or(m.Label, rackLabel(names, end.Node))}}, nil
 	}
-	return settings.RackMembers.Set(m.GUID, m.Placement)
+	if m.GUID != 0 {
+		return []knownNode{{guid: m.GUID, name: m.Label}}, nil
+	}
+	nodes, err := c.knownAs(names, m.Label, racked)
+	if err == nil && nodes == nil {
+		err = names.Refuse([]string{m.Label})
+	}
+	if len(nodes) == 1 {
+		nodes[0].name = m.Label
+	}
+	return nodes, err
 }

@@ -16,7 +16,8 @@ func ipoibCommands() []*shell.Command {
 	return list(
 		action("ipoib up NODES", "Turn hosts' IPoIB on: they join its groups, and join again when Linux would", setIPoIB(true), emulatedNodes).since(1),
 		action("ipoib down NODES", "Turn hosts' IPoIB off", setIPoIB(false), emulatedNodes).since(1),
-		query("ipoib show", "List the IPoIB interfaces, as their hosts and their switches see them", showIPoIB).since(1),
+		query("ipoib show [NODES]", "List the IPoIB interfaces, as their hosts and their switches see them", showIPoIB,
+			directory(emulated).node("NODES", "Only these hosts", (*topology.Node).IsHost)).since(1),
 	)
 }
 
@@ -53,9 +54,13 @@ type ipoibInterface struct {
 
 func showIPoIB(c call) (shell.Result, error) {
 	names := emulated(c.login)
+	only, err := c.narrow(names, c.text("NODES"))
+	if err != nil {
+		return nil, err
+	}
 	var rows []ipoibInterface
 	for _, each := range c.Device.Emulator.Hardware().Interfaces() {
-		if !names.Graph.Port(each.End).Linked() {
+		if !names.Graph.Port(each.End).Linked() || !only.has(each.End.Node) {
 			continue
 		}
 		row := ipoibInterface{explain.Host(names, each.End), fmt.Sprintf("0x%04x", each.PKey), each.Joined > 0, each.Joined, each.Wanted, each.Delivered, ""}
@@ -64,7 +69,7 @@ func showIPoIB(c call) (shell.Result, error) {
 		}
 		rows = append(rows, row)
 	}
-	return table(rows, "Host\tP_Key\tCarrier\tGroups\tGets broadcasts\tLast join", "No host runs IPoIB.", func(i ipoibInterface) []any {
+	return table(rows, "Host\tP_Key\tCarrier\tGroups\tGets broadcasts\tLast join", "No host"+only.of()+" runs IPoIB.", func(i ipoibInterface) []any {
 		return []any{i.Host, i.PKey, spelling.YesOrNo(i.Carrier), fmt.Sprintf("%d of %d", i.Joined, i.Wanted), spelling.YesOrNo(i.Delivered), i.Refusal}
-	}), nil
+	}), only.absent
 }

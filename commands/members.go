@@ -13,13 +13,14 @@ import (
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/manager/pkeys"
+	"isrsh/internal/text/spelling"
 	"isrsh/partition"
 	"isrsh/shell"
 )
 
 func memberCommands() []*shell.Command {
 	const who = "NAME (all|all-hosts|all-switches|all-routers|self|match RE|rack RACK|NODES)"
-	args := []shell.Arg{partitionArg, rackArg("RACK", "The hosts in a rack, now and later"), nodeArg("NODES", "A range such as node[001-064], a port GUID or a node"), {
+	args := []shell.Arg{partitionArg, rackArg("RACK", "The hosts in a rack, now and later"), nodeArg("NODES", "Hosts such as gpu[001-064], a port GUID or any node"), {
 		Name: "RE", Help: "A regular expression for hosts' names and descriptions, now and later",
 		Parse: func(text string) (any, error) { return partition.ParseSelector("match " + text) },
 	}}
@@ -151,10 +152,11 @@ func isExposed(g *topology.Graph, ports []pkeys.Port, tenant, common *partition.
 
 func deleteMembers(c call) (shell.Result, error) {
 	now := c.config()
-	p, _, chosen, err := c.membership()
+	p, f, chosen, err := c.membership()
 	if err != nil {
 		return nil, err
 	}
+	c.warnOfAbsentMembers(f, p)
 	var edits []config.Edit
 	for _, who := range chosen {
 		if _, listed := settings.Members.Get(now, settings.Within[partition.Selector]{Partition: p.Name, Item: who}); listed {
@@ -168,5 +170,23 @@ func deleteMembers(c call) (shell.Result, error) {
 		return nil, fmt.Errorf("%s has no such entry; partition show %[1]s lists them", p.Name)
 	default:
 		return nil, c.change(edits...)
+	}
+}
+
+// warnOfAbsentMembers is for a real fabric, where nothing tells whose adapter a port that is down is.
+func (c call) warnOfAbsentMembers(f view.Fabric, p partition.Partition) {
+	if _, notGUID := mad.ParseGUID(c.text("NODES")); !c.Has("NODES") || notGUID == nil || c.Device.Emulator != nil {
+		return
+	}
+	var absent []string
+	for who := range settings.Policy(c.config()).Find(p.Key).Members.All() {
+		if guid, notGUID := mad.ParseGUID(string(who)); notGUID == nil {
+			if _, present := f.ResolveGUID(guid); !present {
+				absent = append(absent, string(who))
+			}
+		}
+	}
+	if absent != nil {
+		c.Warnf("members that are not in the fabric stay in %s, and may be adapters of these hosts: %s", p.Name, spelling.Abridged(absent))
 	}
 }

@@ -17,7 +17,7 @@ import (
 )
 
 func nameCommands() []*shell.Command {
-	node, file := nodeArg("NODE", "A node"), fileArg("A node-name map, as infiniband-diags takes it")
+	node, file := nodeArg("NODE", "A node, or a host with all its adapters"), fileArg("A node-name map, as infiniband-diags takes it")
 	return list(
 		public("system-name show", "Show the name of this switch", func(c call) (shell.Result, error) {
 			return say(map[string]string{"name": c.Device.Name()}, "%s", c.Device.Name()), nil
@@ -43,14 +43,6 @@ func (c call) guidOf(names *naming.Directory, text string) (mad.GUID, error) {
 		return guid, nil
 	}
 	return 0, err
-}
-
-func (c call) namedGUID() (mad.GUID, error) {
-	f, err := c.fabric()
-	if err != nil {
-		return 0, err
-	}
-	return c.guidOf(f.Directory, c.text("NODE"))
 }
 
 func (c call) allNames() (names []topofile.Named) {
@@ -84,27 +76,72 @@ func showNodeNames(c call) (shell.Result, error) {
 	}), nil
 }
 
+// namedMachine returns the node that NODE names, or all of its host or board.
+func (c call) namedMachine() (*naming.Directory, []knownNode, error) {
+	f, err := c.fabric()
+	if err != nil {
+		return nil, nil, err
+	}
+	whole := cmp.Or(emulated(c.login), f.Directory)
+	nodes, err := c.knownAs(f.Directory, c.text("NODE"), c.absentInRacks(whole))
+	if err == nil && nodes == nil {
+		err = f.Refuse([]string{c.text("NODE")})
+	}
+	return whole, nodes, err
+}
+
+// setNodeName renames a host by naming each of its adapters as the host itself would.
 func setNodeName(c call) (shell.Result, error) {
-	guid, err := c.namedGUID()
+	names, nodes, err := c.namedMachine()
 	if err != nil {
 		return nil, err
 	}
-	edit, err := settings.NodeNames.Set(guid, c.text("NAME"))
-	if err != nil {
-		return nil, err
+	var edits []config.Edit
+	for _, each := range nodes {
+		name := c.text("NAME")
+		if node, found := names.Graph.Find(each.guid); found && len(nodes) > 1 && names.Device(node) != "" {
+			name += " " + names.Device(node)
+		}
+		if err := c.checkNameIsFree(name, each.guid, nodes); err != nil {
+			return nil, err
+		}
+		edit, err := settings.NodeNames.Set(each.guid, name)
+		if err != nil {
+			return nil, err
+		}
+		edits = append(edits, edit)
 	}
-	return nil, c.change(edit)
+	return nil, c.change(edits...)
+}
+
+// checkNameIsFree guards against a slip. Nodes may share a name as in a map, if they are given by GUID as there.
+func (c call) checkNameIsFree(name string, guid mad.GUID, renamed []knownNode) error {
+	if given, notGUID := mad.ParseGUID(c.text("NODE")); notGUID == nil && given > mad.PermissiveLID {
+		return nil
+	}
+	for other := range settings.NodesByName.All(c.config(), name) {
+		if !slices.ContainsFunc(renamed, func(node knownNode) bool { return node.guid == other }) {
+			return fmt.Errorf("both %v and %v would be called %q; if they are to share that name, give the node by its GUID", min(guid, other), max(guid, other), name)
+		}
+	}
+	return nil
 }
 
 func deleteNodeName(c call) (shell.Result, error) {
-	guid, err := c.namedGUID()
+	_, nodes, err := c.namedMachine()
 	if err != nil {
 		return nil, err
 	}
-	if _, named := settings.NodeNames.Get(c.config(), guid); !named {
-		return nil, fmt.Errorf("no name is configured for %v", guid)
+	var edits []config.Edit
+	for _, node := range nodes {
+		if _, named := settings.NodeNames.Get(c.config(), node.guid); named {
+			edits = append(edits, settings.NodeNames.Delete(node.guid))
+		}
 	}
-	return nil, c.change(settings.NodeNames.Delete(guid))
+	if edits == nil {
+		return nil, fmt.Errorf("no name is configured for %v", nodes[0].guid)
+	}
+	return nil, c.change(edits...)
 }
 
 // readNames reads FILE as a list of GUIDs with optional names, and warns of odd lines.
@@ -133,17 +170,13 @@ func importNodeNames(c call) (shell.Result, error) {
 		return nil, err
 	}
 	var edits []config.Edit
-	firstUse := map[string]topofile.Named{}
 	for _, line := range lines {
 		edit, err := settings.NodeNames.Set(line.GUID, line.Name)
-		if first, used := firstUse[line.Name]; err == nil && used && first.GUID != line.GUID {
-			err = fmt.Errorf("line %d gives the name %q to another node", first.Line, line.Name)
-		}
 		if err != nil {
 			c.Warnf("%s:%d: %v; the line is left out", c.text("FILE"), line.Line, err)
 			continue
 		}
-		edits, firstUse[line.Name] = append(edits, edit), line
+		edits = append(edits, edit)
 	}
 	if len(edits) == 0 {
 		return nil, fmt.Errorf("%s: gives no node a name", c.text("FILE"))

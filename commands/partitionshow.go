@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
 	"isrsh/internal/manager/pkeys"
 	"isrsh/internal/text/spelling"
 	"isrsh/partition"
@@ -77,7 +79,11 @@ func showPartitions(c call) (shell.Result, error) {
 		partitionRow
 		Members []memberRow `json:"members"`
 		Groups  []string    `json:"groups,omitempty"`
+		// Hosts are in it with all their adapters, and Partly with some.
+		Hosts  []string `json:"hosts,omitempty"`
+		Partly []string `json:"hosts_in_part,omitempty"`
 	}{partitionRow: rowOf(p, ports), Members: []memberRow{}}
+	detail.Hosts, detail.Partly = hostsIn(f.Directory, p, ports)
 	for who, membership := range p.Members.All() {
 		row := memberRow{Member: who, Membership: membership}
 		if guid, notGUID := mad.ParseGUID(string(who)); notGUID == nil {
@@ -97,8 +103,37 @@ func showPartitions(c call) (shell.Result, error) {
 		partitionTable(detail.partitionRow).WriteText(w)
 		fmt.Fprintln(w)
 		table(detail.Members, "Member\tMembership\tPort", "It has no members.", func(r memberRow) []any { return []any{r.Member, r.Membership, cmp.Or(r.Port, "-")} }).WriteText(w)
+		if detail.Hosts != nil {
+			fmt.Fprintln(w, "Hosts with all their adapters in it:", naming.Hostlist(detail.Hosts))
+		}
+		if detail.Partly != nil {
+			fmt.Fprintln(w, "Hosts with only some of their adapters in it:", naming.Hostlist(detail.Partly))
+		}
 		for _, group := range detail.Groups {
 			fmt.Fprintln(w, "Multicast group", group)
 		}
 	}), nil
+}
+
+// hostsIn lists the hosts in a partition, if the fabric has any of several adapters; otherwise its members say it all.
+func hostsIn(names *naming.Directory, p *partition.Partition, ports []pkeys.Port) (whole, partly []string) {
+	if !slices.ContainsFunc(names.Hosts(), func(host naming.Host) bool { return len(host.Nodes) > 1 }) {
+		return nil, nil
+	}
+	inside, outside := map[string]bool{}, map[string]bool{}
+	for i := range ports {
+		if host := names.HostName(ports[i].Own.End.Node); p.Membership(ports[i].Port) == partition.None {
+			outside[host] = true
+		} else {
+			inside[host] = true
+		}
+	}
+	for _, host := range names.Hosts() {
+		if inside[host.Name] && outside[host.Name] {
+			partly = append(partly, host.Name)
+		} else if inside[host.Name] {
+			whole = append(whole, host.Name)
+		}
+	}
+	return whole, partly
 }

@@ -10,14 +10,15 @@ import (
 
 	"isrsh/internal/ib/counters"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 
 func perfqueryCommands() []*shell.Command {
-	address, node := nodeArg("ADDRESS", "A node"), nodeArg("NODE", "A node")
-	ports := shell.Arg{Name: "PORTS", Help: "A port number, a list such as 1,4,8 or a range such as 1-10; 255 is all", Parse: parsePorts}
+	address, node := nodeArg("ADDRESS", "A node"), narrowingArg
+	ports := shell.Arg{Name: "PORTS", Help: "A port number, a front label, a list such as 1,4,8 or a range such as 1-10; 255 is all", Parse: parsePorts}
 	mask := shell.Arg{Name: "MASK", Help: "The counters to reset, such as 0x0fff for the errors", Parse: func(text string) (any, error) {
 		mask, err := strconv.ParseUint(text, 0, 24)
 		if err != nil || mask == 0 {
@@ -43,10 +44,10 @@ func perfqueryCommands() []*shell.Command {
 			shell.Flag{Short: "-r", Long: "--reset_after_read", Help: "Reset the counters after reading them"},
 			shell.Flag{Short: "-R", Long: "--Reset_only", Help: "Only reset the counters"},
 			guidFlag, lidFlag),
-		query("ibqueryerrors [force]", "List the ports that have counted errors", queryErrors).flags(
+		query("ibqueryerrors [NODES] [force]", "List the ports that have counted errors", queryErrors, node).flags(
 			shell.Flag{Short: "-s", Long: "--suppress", Help: "Leave these counters out", Value: &counters},
 			shell.Flag{Short: "-c", Long: "--suppress-common", Help: "Leave PortRcvSwitchRelayErrors out"},
-			shell.Flag{Short: "-G", Long: "--port-guid", Help: "Only this node", Value: &node},
+			shell.Flag{Short: "-G", Long: "--port-guid", Help: "Only these nodes", Value: &node},
 			shell.Flag{Short: "-S", Help: "The same as -G", Value: &node},
 			shell.Flag{Short: "-D", Long: "--Direct", Help: "Only the node at this directed route", Value: &shell.Arg{Name: "ROUTE", Help: "Such as 0,1,4"}},
 			shell.Flag{Short: "-r", Long: "--report-port", Help: "Add each port's link"},
@@ -65,6 +66,9 @@ func perfqueryCommands() []*shell.Command {
 }
 
 func parsePorts(text string) (any, error) {
+	if naming.IsLabel(text) {
+		return text, nil
+	}
 	var ports []uint8
 	for part := range strings.SplitSeq(text, ",") {
 		from, to, isRange := strings.Cut(part, "-")
@@ -116,7 +120,11 @@ func perfquery(c call) (shell.Result, error) {
 		return nil, err
 	}
 	q := diag.Perfquery{Client: c.Device.Client, LID: lid, Ports: []uint8{port}, Extended: c.Has("-x"), All: c.Has("-a"), Loop: c.Has("-l")}
-	if c.Has("PORTS") {
+	if label, is := c.label("PORTS"); is {
+		if q.Ports[0], err = c.labelledPort(label); err != nil {
+			return nil, err
+		}
+	} else if c.Has("PORTS") {
 		q.Ports = shell.Value[[]uint8](c.Call, "PORTS")
 	}
 	resets := c.Has("-r") || c.Has("-R")
@@ -191,18 +199,10 @@ func (c call) limits() (limits []diag.Limit, err error) {
 }
 
 // queriedNodes tells the nodes that the flags of ibqueryerrors select.
-func (c call) queriedNodes(f view.Fabric) (func(node int) bool, error) {
-	one := -1
-	if address := cmp.Or(c.text("-D"), c.text("-G"), c.text("-S")); address != "" {
-		end, err := c.resolve(f, address)
-		if err != nil {
-			return nil, err
-		}
-		one = end.Node
-	}
+func (c call) queriedNodes(f view.Fabric, only narrowing) func(node int) bool {
 	kinds := map[mad.NodeType]bool{mad.Switch: c.Has("--switch"), mad.Adapter: c.Has("--ca"), mad.Router: c.Has("--router")}
 	anyKind := !kinds[mad.Switch] && !kinds[mad.Adapter] && !kinds[mad.Router]
-	return func(node int) bool { return (one < 0 || node == one) && (anyKind || kinds[f.Graph.Nodes[node].Type]) }, nil
+	return func(node int) bool { return only.has(node) && (anyKind || kinds[f.Graph.Nodes[node].Type]) }
 }
 
 func queryErrors(c call) (shell.Result, error) {
@@ -223,7 +223,10 @@ func queryErrors(c call) (shell.Result, error) {
 	}
 	var limitsErr error
 	q.Limits, limitsErr = c.limits()
-	q.Wanted, err = c.queriedNodes(f)
+	only, err := c.addressed(f)
+	if q.Wanted = c.queriedNodes(f, only); which != 0 {
+		err = cmp.Or(err, only.absent)
+	}
 	if err = cmp.Or(err, limitsErr, f.CheckRouted()); err == nil && which != 0 {
 		err = c.prepareToClear("The counters of every port that is read will be cleared.")
 	}
@@ -245,5 +248,5 @@ func queryErrors(c call) (shell.Result, error) {
 		}
 		err = errors.Join(err, c.clearCounters(clearings, func(i int) string { return f.Port(q.Ends[i]) }))
 	}
-	return q, err
+	return q, errors.Join(err, only.absent)
 }

@@ -22,9 +22,14 @@ import (
 // maxPingedHosts makes 16 million pairs, which take minutes.
 const maxPingedHosts = 4096
 
-// hosts returns those of RACK and of the partition NAME, whether or not they are up.
+// hosts returns those of NODES, of RACK and of the partition NAME, whether or not they are up.
 func (p *pinging) hosts() ([]topology.End, error) {
 	g, now, hosts := p.names.Graph, p.Device.Config.Config(), p.names.HostsByName()
+	only, err := p.narrow(p.names, p.text("NODES"))
+	if err = cmp.Or(err, only.absent); err != nil {
+		return nil, err
+	}
+	hosts = slices.DeleteFunc(hosts, func(e topology.End) bool { return !only.has(e.Node) })
 	if p.Has("RACK") {
 		rack, err := p.rack()
 		if err != nil {
@@ -50,9 +55,17 @@ func (p *pinging) hosts() ([]topology.End, error) {
 	case len(hosts) == 0:
 		return nil, errors.New("there is no such host")
 	case len(hosts) > maxPingedHosts:
-		return nil, fmt.Errorf("that is %d hosts, and the limit is %d: name a rack or a partition", len(hosts), maxPingedHosts)
+		return nil, fmt.Errorf("that is %s, and the limit is %d: name a rack or a partition, or some nodes", count(len(hosts), p.noun(hosts)), maxPingedHosts)
 	}
 	return hosts, nil
+}
+
+// noun is what to call the ports that are pinged.
+func (p *pinging) noun(hosts []topology.End) string {
+	if slices.ContainsFunc(hosts, func(e topology.End) bool { return len(p.names.Adapters(e.Node)) > 1 }) {
+		return "adapter"
+	}
+	return "host"
 }
 
 type pingMatrix struct {
@@ -62,6 +75,7 @@ type pingMatrix struct {
 	Pairs  int         `json:"pairs"`
 	Failed int         `json:"failed"`
 	Groups []pingGroup `json:"causes"`
+	noun   string
 }
 
 type pingGroup struct {
@@ -91,7 +105,7 @@ func pingAll(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := pingMatrix{Pairs: len(hosts) * len(hosts), Groups: []pingGroup{}}
+	m := pingMatrix{Pairs: len(hosts) * len(hosts), Groups: []pingGroup{}, noun: p.noun(hosts)}
 	for i, host := range hosts {
 		row := bytes.Repeat([]byte{allReturned}, len(hosts))
 		for _, f := range matrix.Failures[i] {
@@ -120,7 +134,7 @@ func pingAll(c call) (shell.Result, error) {
 
 func (m pingMatrix) WriteText(w io.Writer) {
 	m.writeGrid(w)
-	fmt.Fprintf(w, "%s, %s: %d pass, %d fail.\n", count(len(m.Hosts), "host"), count(m.Pairs, "pair"), m.Pairs-m.Failed, m.Failed)
+	fmt.Fprintf(w, "%s, %s: %d pass, %d fail.\n", count(len(m.Hosts), m.noun), count(m.Pairs, "pair"), m.Pairs-m.Failed, m.Failed)
 	for _, g := range m.Groups[:min(len(m.Groups), maxCauses)] {
 		failures, involve := count(g.Failures, "failure"), "involve"
 		if g.Failures == 1 {
@@ -134,7 +148,7 @@ func (m pingMatrix) WriteText(w io.Writer) {
 		case 1:
 			fmt.Fprintf(w, "%s %s %s: %s\n", failures, involve, g.Hosts[0], strings.Replace(g.Cause, "the port of "+g.Hosts[0], "its port", 1))
 		default:
-			fmt.Fprintf(w, "%s %s %d hosts that reach no other, as from %s to %s: %s\n", failures, involve, len(g.Hosts), g.Source, g.Destination, g.Cause)
+			fmt.Fprintf(w, "%s %s %s that reach no other, as from %s to %s: %s\n", failures, involve, count(len(g.Hosts), m.noun), g.Source, g.Destination, g.Cause)
 		}
 		if g.Remedy != "" {
 			fmt.Fprintln(w, "  To mend it:", g.Remedy)
@@ -151,7 +165,7 @@ func (m pingMatrix) writeGrid(w io.Writer) {
 	block, width := (len(m.Hosts)+widest-1)/widest, len(slices.MaxFunc(m.Hosts, func(a, b string) int { return len(a) - len(b) }))
 	fmt.Fprintf(w, "Rows are clients and columns servers, in the same order. %c pass, %c some lost, %c all lost.\n", allReturned, someLost, allLost)
 	if block > 1 {
-		fmt.Fprintf(w, "Each row and column is %d hosts, named by the first.\n", block)
+		fmt.Fprintf(w, "Each row and column is %s, named by the first.\n", count(block, m.noun))
 	}
 	for first := 0; first < len(m.Rows); first += block {
 		var line []byte

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -12,10 +13,10 @@ import (
 
 func portCheckCommands() []*shell.Command {
 	return list(
-		query("port-verify", "Check the state, width, speed and error counters of every link", verifyPorts).from(attested).flags(
+		query("port-verify [NODES]", "Check the state, width, speed and error counters of every link", verifyPorts, narrowingArg).from(attested).flags(
 			shell.Flag{Short: "-v", Long: "--verbose", Help: "List the sound links too"}),
-		query("width-check", "List the links that run below the width or speed that both ends support", checkWidths),
-		query("error-find", "List the ports whose error counters are not zero", findErrors),
+		query("width-check [NODES]", "List the links that run below the width or speed that both ends support", checkWidths, narrowingArg),
+		query("error-find [NODES]", "List the ports whose error counters are not zero", findErrors, narrowingArg),
 	)
 }
 
@@ -30,12 +31,28 @@ func problemsOf(p links.Port) string { return strings.Join(p.Findings().Texts(),
 
 func linkAndProblems(p links.Port) []any { return []any{p.Words, problemsOf(p)} }
 
+func (n narrowing) links(all []links.Port) (kept []links.Port) {
+	for _, port := range all {
+		if n.touches(port.End) {
+			kept = append(kept, port)
+		}
+	}
+	return kept
+}
+
 func verifyPorts(c call) (shell.Result, error) {
 	s, err := c.poll()
 	if err != nil {
 		return nil, err
 	}
-	report, summary := links.Verify(s, c.Has("-v")), "NO PROBLEMS DETECTED"
+	only, err := c.narrow(s.Fabric.Directory, c.text("NODES"))
+	if err != nil {
+		return nil, err
+	}
+	report, summary := links.Verify(s, c.Has("-v"), only.touches), "NO PROBLEMS DETECTED"
+	if only.absent != nil {
+		summary = "ALARM: some nodes are not in the fabric"
+	}
 	if report.BadPorts > 0 {
 		summary = fmt.Sprintf("ALARM: %s, %s", count(report.BadNodes, "bad node"), count(report.BadPorts, "bad port"))
 		err = fmt.Errorf("found %s", count(report.BadPorts, "bad port"))
@@ -45,7 +62,7 @@ func verifyPorts(c call) (shell.Result, error) {
 			table(report.Listed, "Link from\tRate\tProblems", "", func(p links.Port) []any { return []any{p.Words, linkRate(p.PortStatus), problemsOf(p)} }).WriteText(w)
 		}
 		fmt.Fprintf(w, "Checked %s and %s.\nSUMMARY: %s\n", count(report.Nodes, "node"), count(report.Ports, "port"), summary)
-	}), err
+	}), errors.Join(err, only.absent)
 }
 
 func checkWidths(c call) (shell.Result, error) {
@@ -53,11 +70,15 @@ func checkWidths(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := links.Degraded(f)
+	only, err := c.narrow(f.Directory, c.text("NODES"))
+	if err != nil {
+		return nil, err
+	}
+	rows := only.links(links.Degraded(f))
 	if rows != nil {
 		err = fmt.Errorf("found %s", count(len(rows), "degraded link"))
 	}
-	return table(rows, "Link from\tProblem", "Every link runs at the width and speed that both ends support.", linkAndProblems), err
+	return table(rows, "Link from\tProblem", "Every link"+only.of()+" runs at the width and speed that both ends support.", linkAndProblems), errors.Join(err, only.absent)
 }
 
 func findErrors(c call) (shell.Result, error) {
@@ -66,9 +87,13 @@ func findErrors(c call) (shell.Result, error) {
 		return nil, err
 	}
 	c.warnOfSilence(s)
-	rows := links.WithErrors(s)
+	only, err := c.narrow(s.Fabric.Directory, c.text("NODES"))
+	if err != nil {
+		return nil, err
+	}
+	rows := only.links(links.WithErrors(s))
 	if rows != nil {
 		err = fmt.Errorf("found errors at %s", count(len(rows), "port"))
 	}
-	return table(rows, "Link from\tErrors at its first end", "No port has counted an error.", linkAndProblems), err
+	return table(rows, "Link from\tErrors at its first end", "No port"+only.of()+" has counted an error.", linkAndProblems), errors.Join(err, only.absent)
 }

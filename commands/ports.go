@@ -15,7 +15,7 @@ import (
 
 func fabricViews() []*shell.Command {
 	return list(
-		public("ports show [NODE]", "Show the ports of this switch, or of a node, with what is cabled to them", showPorts, nodeArg("NODE", "A node")),
+		public("ports show [NODES]", "Show the ports of this switch, or of some nodes, with what is cabled to them", showPorts, narrowingArg),
 		public("routing show", "Show the routing engine in force, its roots, and how good its routes are", showRouting),
 	)
 }
@@ -52,20 +52,23 @@ func showPorts(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	ports := frontPorts(f)
-	if c.Has("NODE") {
-		end, err := f.Resolve(c.text("NODE"))
-		if err != nil {
-			return nil, err
-		}
-		ports = portsOf(f, end.Node)
+	only, err := c.narrow(f.Directory, c.text("NODES"))
+	if err != nil {
+		return nil, err
+	}
+	var ports []topology.End
+	if only.isAll() {
+		ports = frontPorts(f)
+	}
+	for _, node := range only.nodes {
+		ports = append(ports, portsOf(f, node)...)
 	}
 	rows := make([]view.PortStatus, len(ports))
 	for i, end := range ports {
 		rows[i] = f.Status(end)
 	}
 	return table(rows, "Panel\tChip\tPort\tState\tLink\tCabled to", "There are no ports.", func(p view.PortStatus) []any {
-		cells := []any{cmp.Or(p.Panel, "-"), p.Node, p.Port.Port, p.State, "-", "-"}
+		cells := []any{cmp.Or(p.Panel, "-"), p.Short, p.Port.Port, p.State, "-", "-"}
 		if p.Phys == mad.Disabled {
 			cells[3] = p.Phys
 		}
@@ -73,10 +76,10 @@ func showPorts(c call) (shell.Result, error) {
 			cells[4] = fmt.Sprint(p.Width, " ", p.Speed)
 		}
 		if p.Peer != nil {
-			cells[5] = fmt.Sprintf("%s port %d, LID %d", p.Peer.Node, p.Peer.Port, p.Peer.LID)
+			cells[5] = fmt.Sprintf("%s, LID %d", portText(*p.Peer), p.Peer.LID)
 		}
 		return cells
-	}), nil
+	}), only.absent
 }
 
 // whereabouts is where one cable of a node goes.
@@ -93,7 +96,7 @@ func whereis(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	ends := []topology.End{f.Subnet.Self}
+	only := narrowedTo(f.Directory, f.Subnet.Self)
 	switch name := c.text("NODES"); {
 	case naming.IsPanel(name):
 		end, err := f.ResolvePanel(name)
@@ -104,16 +107,16 @@ func whereis(c call) (shell.Result, error) {
 		if !linked {
 			return nil, fmt.Errorf("no link is up at %s", f.Port(end))
 		}
-		ends[0] = peer
+		only = narrowedTo(f.Directory, peer)
 	case c.Has("NODES"):
-		if ends, err = f.ResolveAll(name); err != nil {
-			return nil, c.explainAbsence(name, err)
+		if only, err = c.narrow(f.Directory, name); err != nil {
+			return nil, err
 		}
 	}
 	cables := []whereabouts{}
-	for _, end := range ends {
-		for port, peer := range f.Graph.Nodes[end.Node].Links() {
-			cable := whereabouts{PortStatus: f.Status(topology.End{Node: end.Node, Port: port}), FrontPort: f.Layout.FrontPort(peer)}
+	for _, node := range only.nodes {
+		for port, peer := range f.Graph.Nodes[node].Links() {
+			cable := whereabouts{PortStatus: f.Status(topology.End{Node: node, Port: port}), FrontPort: f.Layout.FrontPort(peer)}
 			if place, placed := f.Layout.Place(peer.Node); placed {
 				cable.Chassis, cable.Board, cable.Slot = fmt.Sprintf("%v %v", place.Chassis.Model, place.Chassis.GUID), place.Board, place.Slot
 			}
@@ -124,22 +127,21 @@ func whereis(c call) (shell.Result, error) {
 		for _, cable := range cables {
 			fmt.Fprintln(w, cable)
 		}
-	}), nil
+	}), only.absent
 }
 
 func (w whereabouts) String() string {
-	far := fmt.Sprintf("%s port %d", w.Peer.Node, w.Peer.Port)
+	far := portText(*w.Peer)
 	if w.FrontPort != 0 {
 		far = fmt.Sprintf("%s, line board %d (%s), front port %d: %s, which is %s", w.Chassis, w.Slot, w.Board, w.FrontPort, w.Peer.Panel, far)
 	}
-	return fmt.Sprintf("%s port %d (LID %d) is cabled to %s (LID %d); %v %v, %v", w.Node, w.Port.Port, w.LID, far, w.Peer.LID, w.Width, w.Speed, w.State)
+	return fmt.Sprintf("%s (LID %d) is cabled to %s (LID %d); %v %v, %v", portText(w.Port), w.LID, far, w.Peer.LID, w.Width, w.Speed, w.State)
 }
 
-// explainAbsence adds to the refusal of a name what the event log last said of
-// a node of that name: people ask most for the hosts that have just gone.
-func (c call) explainAbsence(name string, refusal error) error {
-	if last, found := c.Device.Events.LastLinkDown(name); found {
-		return fmt.Errorf("%q is not in the fabric now; at %s %s", name, c.when(last.Time), last.Message)
+// portText names a port of a result, with the label that its source gives it.
+func portText(p view.Port) string {
+	if p.Panel == "" || naming.IsPanel(p.Panel) {
+		return fmt.Sprintf("%s port %d", p.Short, p.Port)
 	}
-	return refusal
+	return fmt.Sprintf("%s port %d (%s)", p.Short, p.Port, p.Panel)
 }

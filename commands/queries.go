@@ -7,13 +7,12 @@ import (
 	"strings"
 
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 
 func queryCommands() (commands []*shell.Command) {
-	address, port := nodeArg("ADDRESS", "A node"), numberArg("PORT", "A port number", 0, topology.MaxPorts)
+	address, port := nodeArg("ADDRESS", "A node"), portArg("PORT", 0)
 	onward := shell.Arg{Name: "ROUTE", Help: "With -c, the directed route onward, such as 0,1,4", Parse: func(text string) (any, error) {
 		if !strings.Contains(text, ",") {
 			return nil, fmt.Errorf("%.40q is neither a port number nor a directed route", text)
@@ -43,7 +42,16 @@ func ask(utility func(context.Context, diag.Query) (diag.Result, error)) handler
 			return nil, err
 		}
 		q := diag.Query{Client: c.Device.Client, Route: to.route, Port: int(to.port), Names: c.Device.Names()}
-		if c.Has("PORT") {
+		if label, is := c.label("PORT"); is {
+			if c.Has("ROUTE") {
+				return nil, errors.New("behind a route onward, give the port's number")
+			}
+			port, err := c.labelledPort(label)
+			if err != nil {
+				return nil, err
+			}
+			q.Port = int(port)
+		} else if c.Has("PORT") {
 			q.Port = c.number("PORT")
 		}
 		if c.Has("ROUTE") {

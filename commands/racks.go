@@ -2,13 +2,11 @@ package commands
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
-	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/partition"
 	"isrsh/shell"
@@ -29,7 +27,7 @@ func rackNames(c config.Config) (names []string) {
 }
 
 func rackCommands() []*shell.Command {
-	rack, nodes := rackArg("RACK", "A rack"), nodeArg("NODES", "A node, or a range such as node[001-064]")
+	rack, nodes := rackArg("RACK", "A rack"), nodeArg("NODES", "Hosts such as gpu[001-064], or any other node")
 	label := shapeArg(settings.RackLabel.Shape(), false)
 	label.Help = "What to call it while it is absent; by default its name now"
 	return append(list(
@@ -37,7 +35,7 @@ func rackCommands() []*shell.Command {
 		setting("rack add RACK", "Make a rack, as yet empty", addRack, rack),
 		setting("rack rename RACK NEW", "Rename a rack, also in the partitions that have it", renameRack, rack, rackArg("NEW", "Its new name")),
 		setting("rack delete RACK", "Delete a rack; its nodes stay in the fabric", deleteRack, rack),
-		setting("rack assign RACK NODES [location UNIT] [height UNITS] [apart] [label LABEL]", "Put nodes in a rack, a range one above the other; apart keeps them out of its group on the map",
+		setting("rack assign RACK NODES [location UNIT] [height UNITS] [apart] [label LABEL]", "Put nodes in a rack, one machine above the other; apart keeps them out of its group on the map",
 			assignToRack, rack, nodes, numberArg("UNIT", "The lowest unit", 1, settings.TallestRack), numberArg("UNITS", "The height of each", 1, settings.TallestRack), label),
 		setting("rack unassign NODES", "Take nodes out of their racks", unassignFromRack, nodes),
 	), groupFileCommands()...)
@@ -101,80 +99,6 @@ func deleteRack(c call) (shell.Result, error) {
 		if err := c.Confirm(fmt.Sprintf("The rack %s goes, and with it the places of %s.", name, count(len(edits)-1, "node"))); err != nil {
 			return nil, err
 		}
-	}
-	return nil, c.change(edits...)
-}
-
-// rackable returns the nodes that NODES names, with a label for each. One that is absent has none.
-func (c call) rackable() (guids []mad.GUID, labels []string, err error) {
-	f, err := c.fabric()
-	if err != nil {
-		return nil, nil, err
-	}
-	text, names := c.text("NODES"), f.Directory
-	ends, err := names.ResolveAll(text)
-	if hardware := emulated(c.login); err != nil && hardware != nil {
-		names = hardware
-		ends, err = names.ResolveAll(text)
-	}
-	for _, end := range ends {
-		guids, labels = append(guids, names.Graph.Nodes[end.Node].GUID), append(labels, rackLabel(names, end.Node))
-	}
-	if err == nil {
-		return guids, labels, nil
-	}
-	if guid, _, found := settings.RackMembersByLabel.First(c.config(), text); found {
-		return []mad.GUID{guid}, []string{text}, nil
-	}
-	guid, unknown := c.guidOf(f.Directory, text)
-	if unknown != nil {
-		return nil, nil, err
-	}
-	return []mad.GUID{guid}, []string{""}, nil
-}
-
-func rackLabel(names *naming.Directory, node int) string {
-	label, _ := settings.RackLabel.Parse(shell.Printable(names.Formal().Name(node))) // one that is too long is left out
-	return label
-}
-
-func assignToRack(c call) (shell.Result, error) {
-	rack, err := c.rack()
-	if err != nil {
-		return nil, err
-	}
-	guids, labels, err := c.rackable()
-	if err != nil {
-		return nil, err
-	}
-	var edits []config.Edit
-	for i, guid := range guids {
-		p := settings.Placement{Rack: rack, Height: c.number("UNITS"), Apart: c.Has("apart"), Label: cmp.Or(c.text("LABEL"), labels[i])}
-		if c.Has("UNIT") {
-			p.Location = c.number("UNIT") + i*max(p.Height, 1)
-		}
-		if before, _ := settings.RackMembers.Get(c.config(), guid); before.Rack != "" && before.Rack != rack {
-			c.Warnf("%s leaves the rack %s", cmp.Or(p.Label, guid.String()), before.Rack)
-		}
-		edit, err := settings.RackMembers.Set(guid, p)
-		if err != nil {
-			return nil, err
-		}
-		edits = append(edits, edit)
-	}
-	return nil, c.change(edits...)
-}
-
-func unassignFromRack(c call) (shell.Result, error) {
-	guids, _, err := c.rackable()
-	var edits []config.Edit
-	for _, guid := range guids {
-		if _, racked := settings.RackMembers.Get(c.config(), guid); racked {
-			edits = append(edits, settings.RackMembers.Delete(guid))
-		}
-	}
-	if edits == nil {
-		return nil, cmp.Or(err, errors.New("that is in no rack"))
 	}
 	return nil, c.change(edits...)
 }

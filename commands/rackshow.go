@@ -23,6 +23,56 @@ type rackMember struct {
 	GUID     mad.GUID `json:"guid"`
 	Type     string   `json:"type,omitempty"`
 	Present  bool     `json:"present"`
+	// Machine is the host or director that it is part of.
+	Machine string `json:"machine,omitempty"`
+	short   string
+}
+
+// rackPlace is the members that are one machine in one place.
+type rackPlace struct {
+	rackMember
+	parts, present int
+}
+
+func placesOf(members []rackMember) (places []rackPlace, absent, partly int) {
+	type key struct {
+		machine  string
+		location int
+	}
+	index := map[key]int{}
+	for _, m := range members {
+		at := key{cmp.Or(m.Machine, m.GUID.String()), m.Location}
+		if _, known := index[at]; !known {
+			index[at], places = len(places), append(places, rackPlace{rackMember: m})
+		}
+		p := &places[index[at]]
+		p.parts++
+		if m.Present {
+			p.present++
+		}
+	}
+	for _, p := range places {
+		if p.present == 0 {
+			absent++
+		} else if p.present < p.parts {
+			partly++
+		}
+	}
+	return places, absent, partly
+}
+
+func (p rackPlace) cells() []any {
+	units := func(n int) string { return map[bool]string{true: strconv.Itoa(n), false: "-"}[n > 0] }
+	name, guid, state := cmp.Or(p.short, p.Name, "-"), p.GUID.String(), "present"
+	if p.parts > 1 {
+		name, guid = p.Machine, fmt.Sprintf("%s and %d more", guid, p.parts-1)
+	}
+	if p.present == 0 {
+		state = "absent"
+	} else if p.present < p.parts {
+		state = fmt.Sprintf("%d of %d present", p.present, p.parts)
+	}
+	return []any{"  " + units(p.Location), units(p.Height), name, guid, state}
 }
 
 func nodeTypeWord(node *topology.Node) string {
@@ -35,11 +85,18 @@ func (c call) rackMembers() (members []rackMember, err error) {
 	if err != nil {
 		return nil, err
 	}
-	given := c.Device.NamesUnder(c.config())
+	given, whole := c.Device.NamesUnder(c.config()), cmp.Or(emulated(c.login), f.Directory)
 	for guid, p := range settings.RackMembers.All(c.config()) {
 		m := rackMember{Rack: p.Rack, Location: p.Location, Height: p.Height, Apart: p.Apart, Name: cmp.Or(given[guid], p.Label), GUID: guid}
+		m.Machine = cmp.Or(naming.MachineCalled(m.Name), naming.MachineCalled(p.Label))
+		if node, known := whole.Graph.Find(guid); known {
+			m.Machine = whole.Machine(node)
+		}
 		if node, found := f.Graph.Find(guid); found {
 			m.Name, m.Type, m.Present = cmp.Or(given[guid], rackLabel(f.Directory, node)), nodeTypeWord(&f.Graph.Nodes[node]), true
+			if given[guid] == "" && f.SystemName(node) != "" {
+				m.short = shell.Printable(f.Name(node))
+			}
 		}
 		members = append(members, m)
 	}
@@ -75,16 +132,18 @@ func showRacks(c call) (shell.Result, error) {
 			}
 		}
 	}
-	units := func(n int) string { return map[bool]string{true: strconv.Itoa(n), false: "-"}[n > 0] }
 	return show(racks, func(w io.Writer) {
 		if len(racks) == 0 {
 			fmt.Fprintln(w, "There is no rack.")
 		}
 		for _, r := range racks {
-			fmt.Fprintf(w, "Rack %s: %s, %d absent\n", r.Name, count(len(r.Members), "member"), r.Absent)
-			table(r.Members, "  Unit\tHeight\tName\tGUID\tState", "  It is empty.", func(m rackMember) []any {
-				return []any{"  " + units(m.Location), units(m.Height), cmp.Or(m.Name, "-"), m.GUID, map[bool]string{true: "present", false: "absent"}[m.Present]}
-			}).WriteText(w)
+			machines, absent, partly := placesOf(r.Members)
+			fmt.Fprintf(w, "Rack %s: %s, %d absent", r.Name, count(len(machines), "member"), absent)
+			if partly > 0 {
+				fmt.Fprintf(w, ", %d partly absent", partly)
+			}
+			fmt.Fprintln(w)
+			table(machines, "  Unit\tHeight\tName\tGUID\tState", "  It is empty.", rackPlace.cells).WriteText(w)
 		}
 	}), nil
 }

@@ -65,7 +65,7 @@ func pingAddress(c call) (shell.Result, error) {
 	address := c.text("ADDRESS")
 	if c.Device.Emulator != nil {
 		if f, err := c.fabric(); err == nil {
-			if _, err := f.Resolve(address); err == nil {
+			if _, err := f.ResolveHost(address); err == nil {
 				return nil, fmt.Errorf("%s is a node of the emulated fabric, so give two nodes: rdma-ping SRC DST", address)
 			}
 		}

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -25,10 +24,11 @@ func rdmaPingCommands() []*shell.Command {
 		return directory(emulated).node(name, what, (*topology.Node).IsHost)
 	}
 	return list(
-		query("rdma-ping SOURCE DESTINATION"+options, "Ping between two emulated hosts by RDMA read and write", pingPair,
-			append(args[:4:4], host("SOURCE", "The client"), host("DESTINATION", "The server"))...),
-		query("rdma-ping all [rack RACK] [partition NAME]"+options, "Ping all pairs of emulated hosts, and group the failures by cause", pingAll,
-			append(args[:4:4], rackArg("RACK", "Only the hosts in a rack"), partitionArg)...),
+		query("rdma-ping SOURCE DESTINATION"+options+" [via DEVICE DEVICE2]", "Ping between two emulated hosts by RDMA read and write, on each of their rails", pingHosts,
+			append(args[:4:4], host("SOURCE", "The client"), host("DESTINATION", "The server"),
+				shell.Arg{Name: "DEVICE", Help: "Of the client's adapters only this one, such as mlx5_1 or ib1"}, shell.Arg{Name: "DEVICE2", Help: "The same for the server"})...),
+		query("rdma-ping all [nodes NODES] [rack RACK] [partition NAME]"+options, "Ping all pairs of emulated hosts, and group the failures by cause", pingAll,
+			append(args[:4:4], host("NODES", "Only these, such as gpu[001-064]"), rackArg("RACK", "Only the hosts in a rack"), partitionArg)...),
 	)
 }
 
@@ -101,23 +101,11 @@ type pingReport struct {
 	Remedy       string    `json:"remedy"`
 }
 
-func pingPair(c call) (shell.Result, error) {
-	p, err := c.pinging()
-	if err != nil {
-		return nil, err
-	}
-	var ends [2]topology.End
-	for i, arg := range []string{"SOURCE", "DESTINATION"} {
-		if ends[i], err = p.names.Resolve(c.text(arg)); err != nil {
-			return nil, err
-		}
-		if p.names.Graph.Nodes[ends[i].Node].IsSwitch() {
-			return nil, fmt.Errorf("%s is a switch, and RDMA runs between hosts", p.names.Name(ends[i].Node))
-		}
-	}
+// ping fails only if it is interrupted; a ping that is lost has a cause.
+func (p *pinging) ping(ends [2]topology.End) (pingReport, error) {
 	var r hostping.Result
-	if err := hostping.From(c.Context(), p.hardware, ends[0], ends[1:], p.Options, func(_ int, result *hostping.Result) { r = *result }); err != nil {
-		return nil, err
+	if err := hostping.From(p.Context(), p.hardware, ends[0], ends[1:], p.Options, func(_ int, result *hostping.Result) { r = *result }); err != nil {
+		return pingReport{}, err
 	}
 	report := pingReport{
 		Source: explain.Host(p.names, ends[0]), Destination: explain.Host(p.names, ends[1]), SL: r.Path.SL, PKey: fmt.Sprintf("0x%04x", r.Path.PKey),
@@ -126,11 +114,10 @@ func pingPair(c call) (shell.Result, error) {
 	for _, took := range r.Times {
 		report.MTU, report.Microseconds = r.Path.MTU.Value.Bytes(), append(report.Microseconds, float64(took)/float64(time.Microsecond))
 	}
-	if r.Loss == "" {
-		return report, nil
+	if r.Loss != "" {
+		report.Cause, report.Remedy = p.why(ends[0], ends[1], r.Loss, r.At)
 	}
-	report.Cause, report.Remedy = p.why(ends[0], ends[1], r.Loss, r.At)
-	return report, errors.New("the ping fails: " + report.Cause)
+	return report, nil
 }
 
 func (r pingReport) WriteText(w io.Writer) {

@@ -103,7 +103,8 @@ func (c call) sockets(f view.Fabric) ([]settings.Socket, error) {
 	end, err := c.port(f.Directory, "")
 	if err != nil {
 		guid, absentErr := c.guidOf(f.Directory, c.text("NODE"))
-		if _, present := f.Graph.Find(guid); absentErr != nil || present {
+		_, isLabel := c.label("PORT")
+		if _, present := f.Graph.Find(guid); absentErr != nil || present || isLabel {
 			return nil, err
 		}
 		return []settings.Socket{{Node: guid, Port: uint8(c.number("PORT"))}}, nil

@@ -1,8 +1,10 @@
 package commands
 
 import (
+	"cmp"
 	"fmt"
 
+	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
@@ -71,10 +73,7 @@ func traceRoute(c call) (shell.Result, error) {
 		return nil, err
 	}
 	trace := &diag.Trace{Fabric: f, Brief: c.Has("-n")}
-	if trace.From, err = c.resolve(f, c.text("SOURCE")); err != nil {
-		return nil, err
-	}
-	if trace.To, err = c.resolve(f, c.text("DESTINATION")); err != nil {
+	if trace.From, trace.To, err = c.traceEnds(f); err != nil {
 		return nil, err
 	}
 	// With an LMC, each LID of a port has a route of its own.
@@ -83,4 +82,23 @@ func traceRoute(c call) (shell.Result, error) {
 		lid = f.Graph.Port(trace.To).LID
 	}
 	return trace, trace.Follow(c.Context(), c.Device.Client, lid)
+}
+
+// traceEnds takes the first rail between hosts of several adapters, as the stock format has room for one route.
+func (c call) traceEnds(f view.Fabric) (from, to topology.End, err error) {
+	if c.Has(directFlag.Short) {
+		from, fromErr := f.Walk(c.text("SOURCE"))
+		to, toErr := f.Walk(c.text("DESTINATION"))
+		return from, to, cmp.Or(fromErr, toErr)
+	}
+	sources, fromErr := f.ResolveHost(c.text("SOURCE"))
+	destinations, toErr := f.ResolveHost(c.text("DESTINATION"))
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return from, to, c.explainAbsence(err)
+	}
+	pair := f.Pairs(sources, destinations)[0]
+	if len(sources)+len(destinations) > 2 {
+		c.Warnf("this follows only %s to %s; path explain follows every rail", f.Name(pair[0].Node), f.Name(pair[1].Node))
+	}
+	return pair[0], pair[1], nil
 }

@@ -49,13 +49,13 @@ func trafficCommands() []*shell.Command {
 	}
 	args := []shell.Arg{host("SOURCE", "The sender, or a range of them"), host("DESTINATION", "The receiver"), levelArg, pkeyArg, mtuArg, gbpsArg}
 	return list(
-		action("traffic add SOURCE DESTINATION"+options+" [gbps GBPS]", "Start a flow", addFlows, args...),
+		action("traffic add SOURCE DESTINATION"+options+" [gbps GBPS]", "Start a flow, or one on each rail of hosts with several adapters", addFlows, args...),
 		action("traffic pattern shift [DISTANCE]"+options+" [gbps GBPS]", "Let each host send to the one so many further, by default half way round", startPattern,
 			append(args[2:], numberArg("DISTANCE", "In the order of the hosts' names", 1, topology.MaxNodes))...),
 		action("traffic pattern random|all-to-all"+options+" [gbps GBPS]", "Let each host send to one other at random, or to all", startPattern, args[2:]...),
 		action("traffic send SOURCE DESTINATION BYTES"+options, "Send so many bytes, once", sendOnce,
 			append(args[:5:5], numberArg("BYTES", "How many", 1, math.MaxInt32))...),
-		query("traffic show", "Show each flow's modelled rate, or where it is lost", showTraffic),
+		query("traffic show [NODES]", "Show each flow's modelled rate, or where it is lost", showTraffic, host("NODES", "Only the flows from or to these")),
 		action("traffic clear", "Stop all flows", func(c call) (shell.Result, error) {
 			return nil, c.Device.Emulator.ChangeTraffic(c.Device.Names(), func(f *hardware.Network, _ *naming.Directory) error {
 				f.ClearFlows()
@@ -79,12 +79,13 @@ func (c call) onFlows(change func(*hardware.Network, *naming.Directory, []hardwa
 		if err != nil {
 			return err
 		}
-		to, err := names.Resolve(c.text("DESTINATION"))
+		destination, err := names.ResolveHost(c.text("DESTINATION"))
 		if err != nil {
 			return err
 		}
 		var flows []hardware.Flow
-		for _, from := range sources {
+		for _, pair := range railsTo(names, sources, destination) {
+			from, to := pair[0], pair[1]
 			if from == to || names.Graph.Nodes[from.Node].IsSwitch() || names.Graph.Nodes[to.Node].IsSwitch() {
 				return errors.New("a flow runs between two ports of hosts")
 			}
@@ -92,6 +93,18 @@ func (c call) onFlows(change func(*hardware.Network, *naming.Directory, []hardwa
 		}
 		return change(f, names, flows)
 	})
+}
+
+// railsTo pairs the adapters of each sending host with those of the receiver.
+func railsTo(names *naming.Directory, sources, destination []topology.End) (pairs [][2]topology.End) {
+	for len(sources) > 0 {
+		host, count := names.HostName(sources[0].Node), 1
+		for host != "" && count < len(sources) && names.HostName(sources[count].Node) == host {
+			count++
+		}
+		pairs, sources = append(pairs, names.Pairs(sources[:count], destination)...), sources[count:]
+	}
+	return pairs
 }
 
 func addFlows(c call) (shell.Result, error) {
@@ -156,14 +169,21 @@ func showTraffic(c call) (shell.Result, error) {
 	var rows []row
 	total, lost := 0.0, 0
 	flows, names := c.Device.Emulator.Hardware().Flows(), emulated(c.login)
+	only, err := c.narrow(names, c.text("NODES"))
+	if err != nil {
+		return nil, err
+	}
 	for _, flow := range flows {
+		if !only.has(flow.From.Node) && !only.has(flow.To.Node) {
+			continue
+		}
 		r := row{explain.Host(names, flow.From), explain.Host(names, flow.To), flow.SL, flow.VL, fmt.Sprintf("0x%04x", flow.Key), math.Round(flow.DeliveredMbps*1000) / 1e6, ""}
 		if total += r.Gbps; flow.Loss != "" {
 			r.Lost, lost = fmt.Sprintf("at %s: %s", names.Port(flow.LostAt), flow.Loss), lost+1
 		}
 		rows = append(rows, r)
 	}
-	listing := table(rows, "Source\tDestination\tSL\tVL\tP_Key\tGb/s\tLost", "No traffic is running.", func(r row) []any {
+	listing := table(rows, "Source\tDestination\tSL\tVL\tP_Key\tGb/s\tLost", "No traffic"+only.of()+" is running.", func(r row) []any {
 		if r.Lost != "" {
 			return []any{r.Source, r.Destination, r.SL, "-", r.PKey, "0.000", r.Lost}
 		}
@@ -173,5 +193,5 @@ func showTraffic(c call) (shell.Result, error) {
 		if listing.WriteText(w); len(rows) > 0 {
 			fmt.Fprintf(w, "%s, %d lost, %.3f Gb/s in all. Rates are modelled.\n", count(len(rows), "flow"), lost, total)
 		}
-	}), nil
+	}), only.absent
 }

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,7 +21,7 @@ func utilitiesMode() *shell.Mode {
 		rdmaDeviceCommands(), counterCommands(), firmwareCommands(), checkCommands(),
 		list(
 			query("whereis [NODES]", "Say which switch, board and front port a node is cabled to", whereis,
-				nodeArg("NODES", "A node, a range such as node[001-064], or a front-panel label")),
+				nodeArg("NODES", "Hosts such as gpu[001-064], any other node, or a front-panel label")),
 			action("fabric capture DIR", "Save the topology, routes, P_Keys and QoS tables, for --fabric DIR to make a twin of", captureFabric, folderArg),
 		))
 	mode.Words = map[string]string{
@@ -101,7 +102,16 @@ func (c call) resolve(f view.Fabric, text string) (topology.End, error) {
 	}
 	end, err := f.Resolve(text)
 	if err != nil {
-		return end, c.explainAbsence(text, err)
+		return end, c.explainAbsence(err)
 	}
 	return end, nil
+}
+
+// addressed narrows a stock tool's list to the node at a directed route, or to a hostlist.
+func (c call) addressed(f view.Fabric) (narrowing, error) {
+	if c.Has(directFlag.Short) {
+		end, err := f.Walk(c.text(directFlag.Short))
+		return narrowedTo(f.Directory, end), err
+	}
+	return c.narrow(f.Directory, cmp.Or(c.text("-G"), c.text("-S"), c.text("NODES")))
 }

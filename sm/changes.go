@@ -2,6 +2,7 @@ package sm
 
 import (
 	"fmt"
+	"strings"
 
 	"isrsh/internal/event"
 	"isrsh/internal/ib/discover"
@@ -112,14 +113,19 @@ func reportMissing(names *naming.Directory, other *topology.Graph, moved map[mad
 			continue
 		}
 		links, concerned, alone := 0, []mad.GUID{g.Nodes[index].GUID}, true
+		var cutOff []string
 		for _, peer := range g.Nodes[index].Links() {
 			links, alone = links+1, alone && !missingSwitch(peer.Node)
 			if missing(peer.Node) && !g.Nodes[peer.Node].IsSwitch() {
 				concerned = append(concerned, g.Nodes[peer.Node].GUID)
+				if g.Nodes[peer.Node].IsHost() {
+					cutOff = append(cutOff, names.Description(peer.Node))
+				}
 			}
 		}
 		switch about := (event.Subject{Key: g.Nodes[index].GUID.String(), Source: names.Formal().Name(index)}); {
 		case g.Nodes[index].IsSwitch():
+			about.CutOff = strings.Join(cutOff, ", ")
 			alarm(event.NodeDown, about, fmt.Sprintf("switch %s is %s, and with it links: %d, hosts: %d", names.Name(index), word, links, len(concerned)-1), concerned...)
 		case alone:
 			notice(event.NodeDown, about, fmt.Sprintf("%s is %s", names.Name(index), word), concerned...)

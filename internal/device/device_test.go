@@ -77,7 +77,6 @@ func TestGuardsRefuseAChangeWhole(t *testing.T) {
 	d := start(t, Options{})
 	const address = "192.0.2.1 255.255.255.0"
 	for want, edits := range map[string][]config.Edit{
-		"would be called":   {nameEdit(1, "twin"), nameEdit(2, "twin")},
 		"no such rack":      {{Decl: settings.RackMembers.Decl, Index: mad.GUID(1).String(), Value: `"r1" 0 0 false ""`}},
 		"no such partition": {{Decl: settings.Members.Decl, Index: "blue all", Value: "full"}},
 		"have the address":  {{Decl: settings.Interfaces[0].Address.Decl, Value: address}, {Decl: settings.Interfaces[1].Address.Decl, Value: address}},

@@ -127,11 +127,11 @@ func powerOn(source *Source) *instance {
 func (e *Emulator) start(next *instance, attach string, names map[mad.GUID]string, store bool) (err error) {
 	wiring := next.hardware.Wiring()
 	if attach != "" {
-		end, err := naming.New(wiring, next.home, names).Resolve(attach)
+		ends, err := naming.New(wiring, next.home, names).ResolveHost(attach)
 		if err != nil {
 			return fmt.Errorf("--attach: %w", err)
 		}
-		next.attachAt(naming.New(wiring, next.home, nil), end.Node)
+		next.attachAt(naming.New(wiring, next.home, nil), ends[0].Node)
 	}
 	next.hardware.SetFlashed(e.flashed)
 	next.homeGUID = wiring.Nodes[next.home].GUID

@@ -15,6 +15,8 @@ type Subject struct {
 	Key string `json:"subject,omitempty"`
 	// Source names it for a person.
 	Source string `json:"source,omitempty"`
+	// CutOff names the adapters that went with a switch, parted by commas, so that their hosts can be found later.
+	CutOff string `json:"cut_off,omitempty"`
 }
 
 // Alarm is a fault that stands.

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -30,21 +29,8 @@ var (
 		config.GUID(), config.Text("NAME", mad.DescriptionSize, checkNodeName))
 )
 
-// NodesByName finds the node that has been given a name.
+// NodesByName finds the nodes that have been given a name.
 var NodesByName = NodeNames.By(func(_ mad.GUID, name string) string { return name })
-
-// CheckNodeNames refuses a change that gives two nodes one name.
-func CheckNodeNames(before, after config.Config) error {
-	for guid := range NodeNames.Changed(before, after) {
-		name, _ := NodeNames.Get(after, guid)
-		for other := range NodesByName.All(after, name) {
-			if other != guid {
-				return fmt.Errorf("both %v and %v would be called %q", min(guid, other), max(guid, other), name)
-			}
-		}
-	}
-	return nil
-}
 
 func checkNodeName(name string) error {
 	_, notGUID := mad.ParseGUID(name)

@@ -176,8 +176,6 @@ func TestChecks(t *testing.T) {
 		"no addresses":      {CheckAddresses, nil, ""},
 		"two addresses":     {CheckAddresses, []entry{{fast, "", "192.0.2.1 24"}, {local, "", "192.0.2.2 24"}}, ""},
 		"one address twice": {CheckAddresses, []entry{{fast, "", "192.0.2.1 24"}, {RouterAddresses.Decl, "R1.1", "192.0.2.1 16"}}, "both the interface fast and R1.1"},
-		"two names":         {CheckNodeNames, []entry{{NodeNames.Decl, guid1, "a"}, {NodeNames.Decl, guid2, "b"}}, ""},
-		"one name twice":    {CheckNodeNames, []entry{{NodeNames.Decl, guid1, "a"}, {NodeNames.Decl, guid2, "a"}}, `would be called "a"`},
 		"in a rack":         {CheckRacks, []entry{{Racks.Decl, "r1", "enable"}, inRack}, ""},
 		"in no rack":        {CheckRacks, []entry{inRack}, "no such rack"},
 		"a member":          {checkPartitions, []entry{blue, {Members.Decl, "blue all", "full"}}, ""},

@@ -8,7 +8,7 @@ import (
 
 // ResolveHost is Resolve for one end of a path: a host's name stands for all its adapters.
 func (d *Directory) ResolveHost(text string) ([]topology.End, error) {
-	if ends, err := d.lookUp(text); err == nil && len(ends) > 1 && d.HostName(ends[0].Node) != "" {
+	if ends, err := d.LookUp(text); err == nil && len(ends) > 1 && d.HostName(ends[0].Node) != "" {
 		return ends, nil
 	}
 	end, err := d.Resolve(text)

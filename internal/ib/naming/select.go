@@ -28,7 +28,7 @@ func (d *Directory) Select(text string) (Selection, error) {
 			continue
 		}
 		seenNames[name] = true
-		ends, err := d.lookUp(name)
+		ends, err := d.LookUp(name)
 		if err != nil {
 			return Selection{}, err
 		}
@@ -82,8 +82,8 @@ func Abridged(names []string) string {
 	return string(list)
 }
 
-// lookUp returns all that one name or address stands for, which may be nothing.
-func (d *Directory) lookUp(name string) (ends []topology.End, err error) {
+// LookUp returns all that one name or address stands for, which may be nothing.
+func (d *Directory) LookUp(name string) (ends []topology.End, err error) {
 	if end, found := d.addressed(name); found {
 		return []topology.End{end}, nil
 	}

@@ -25,6 +25,9 @@ type Pairs struct {
 type Relation struct {
 	Hosts []string `json:"hosts"`
 	Peers []string `json:"peers,omitempty"`
+
+	// hosts and peers are the same for a person: a host that is there with all its adapters has one name.
+	hosts, peers []string
 }
 
 func pairsWhere(f view.Fabric, classes *pkeys.Classes, holds func(a, b *pkeys.Class) bool) (p Pairs) {
@@ -38,10 +41,34 @@ func pairsWhere(f view.Fabric, classes *pkeys.Classes, holds func(a, b *pkeys.Cl
 		}
 		return slices.Sorted(slices.Values(names))
 	}
+	names := func(ends []topology.End) []string {
+		ports := map[topology.End]bool{}
+		for _, end := range ends {
+			ports[end] = true
+		}
+		isAmong := func(node int) bool {
+			for port := range f.Graph.Nodes[node].Links() {
+				if !ports[topology.End{Node: node, Port: port}] {
+					return false
+				}
+			}
+			return true
+		}
+		var whole []string
+		rest := slices.DeleteFunc(slices.Clone(ends), func(e topology.End) bool {
+			all := f.Adapters(e.Node)
+			if len(all) == 1 || slices.ContainsFunc(all, func(node int) bool { return !isAmong(node) }) {
+				return false
+			}
+			whole = append(whole, f.HostName(e.Node))
+			return true
+		})
+		return slices.Compact(slices.Sorted(slices.Values(append(whole, handles(rest)...))))
+	}
 	var found []pkeys.Relation
 	p.Count, found, p.Abridged = classes.Pairs(maxRelations, holds)
 	for _, r := range found {
-		p.Relations = append(p.Relations, Relation{handles(r.Hosts), handles(r.Peers)})
+		p.Relations = append(p.Relations, Relation{handles(r.Hosts), handles(r.Peers), names(r.Hosts), names(r.Peers)})
 	}
 	return p
 }
@@ -50,9 +77,9 @@ func (p Pairs) write(w io.Writer, label string) {
 	fmt.Fprintf(w, "%-30s%d\n", label+":", p.Count)
 	for _, r := range p.Relations {
 		if r.Peers == nil {
-			fmt.Fprintf(w, "    among %s\n", spelling.Abridged(r.Hosts))
+			fmt.Fprintf(w, "    among %s\n", spelling.Abridged(r.hosts))
 		} else {
-			fmt.Fprintf(w, "    %s <-> %s\n", spelling.Abridged(r.Hosts), spelling.Abridged(r.Peers))
+			fmt.Fprintf(w, "    %s <-> %s\n", spelling.Abridged(r.hosts), spelling.Abridged(r.peers))
 		}
 	}
 	if p.Abridged {

@@ -19,7 +19,8 @@ type Port struct {
 	view.PortStatus
 	Link string `json:"link"`
 	// Words is what a text calls the link.
-	Words string `json:"-"`
+	Words string       `json:"-"`
+	End   topology.End `json:"-"`
 	// Errors are as the hardware holds them.
 	Errors    map[string]uint64 `json:"errors,omitempty"`
 	Saturated []string          `json:"saturated,omitempty"`
@@ -38,7 +39,7 @@ func (p Port) Findings() health.Causes {
 }
 
 func describe(f view.Fabric, end topology.End) Port {
-	return Port{PortStatus: f.Status(end), Link: f.Formal().Link(end), Words: f.Link(end), place: health.AtPort(f.Directory, end)}
+	return Port{PortStatus: f.Status(end), Link: f.Formal().Link(end), Words: f.Link(end), End: end, place: health.AtPort(f.Directory, end)}
 }
 
 // Report is the outcome of Verify.
@@ -50,11 +51,18 @@ type Report struct {
 	Listed   []Port `json:"listed"`
 }
 
-// Verify checks every port of a poll. It lists the bad ones, and if asked also the sound links.
-func Verify(s *pm.Snapshot, listSound bool) Report {
-	f, lastBad := s.Fabric, -1
-	report := Report{Nodes: len(f.Graph.Nodes), Ports: len(s.Ports), Listed: []Port{}}
+// Verify checks the wanted ports of a poll. It lists the bad ones, and if asked also the sound links.
+func Verify(s *pm.Snapshot, listSound bool, wanted func(topology.End) bool) Report {
+	f, last, lastBad := s.Fabric, -1, -1
+	report := Report{Listed: []Port{}}
 	for end, p := range s.All() {
+		if !wanted(end) {
+			continue
+		}
+		report.Ports++
+		if end.Node != last {
+			report.Nodes, last = report.Nodes+1, end.Node
+		}
 		faults := linkFaults(f, end, p)
 		errors, saturated := heldErrors(p)
 		bad := faults != nil || errors != nil

@@ -23,7 +23,7 @@ func TestLinkHealth(t *testing.T) {
 		s.Run(script)
 		polled, err := s.PM.Poll(t.Context())
 		s.Must(err)
-		report := links.Verify(polled, false)
+		report := links.Verify(polled, false, func(topology.End) bool { return true })
 		var codes []string
 		for _, port := range report.Listed {
 			for _, f := range port.Findings() {

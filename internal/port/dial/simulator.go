@@ -65,8 +65,11 @@ func findNode(ctx context.Context, port mad.Port, at Attachment) (*topology.Node
 	}
 	nodes := subnet.Graph.Nodes
 	if at.Node != "" {
-		end, err := naming.New(subnet.Graph, subnet.Self.Node, at.Names).Resolve(at.Node)
-		return &nodes[end.Node], err
+		ends, err := naming.New(subnet.Graph, subnet.Self.Node, at.Names).ResolveHost(at.Node)
+		if err != nil {
+			return nil, err
+		}
+		return &nodes[ends[0].Node], nil
 	}
 	switches := subnet.Switches()
 	if i := slices.IndexFunc(switches, func(s int) bool { return suits(mad.Switch, subnet.Info(topology.End{Node: s})) }); i >= 0 {

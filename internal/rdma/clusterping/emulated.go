@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -17,13 +18,13 @@ type Batch func(name string, input io.Reader, results, remarks io.Writer) error
 
 const batchName = "clusterping"
 
-// PingEmulated tests every pair with the switch's rdma-ping. A hostname is a NODE.
+// PingEmulated tests every pair with the switch's rdma-ping. A hostname is a NODE, or a host of several adapters.
 func PingEmulated(settings Settings, run Batch, report *Report) error {
-	faults, err := checkEmulated(settings.DatConf, report.adapters)
+	faults, targets, err := checkEmulated(settings.DatConf, report.adapters)
 	if err != nil {
 		return err
 	}
-	e := &emulation{report: report, connections: settings.Connections}
+	e := &emulation{report: report, connections: settings.Connections, devices: devicesOf(report.adapters, targets)}
 	for pair := range report.pairs() {
 		client, server := report.ends(pair)
 		if fault := cmp.Or(faults[server], faults[client]); fault != nil {
@@ -40,22 +41,42 @@ func PingEmulated(settings Settings, run Batch, report *Report) error {
 
 // checkEmulated looks for each adapter in the dat.conf at path, if there is one. An emulated
 // host has no addresses, so a netname stands for itself and for the interface that it ends in.
-func checkEmulated(path string, adapters []Adapter) ([]error, error) {
-	faults := make([]error, len(adapters))
+func checkEmulated(path string, adapters []Adapter) (faults []error, targets []string, err error) {
+	faults, targets = make([]error, len(adapters)), make([]string, len(adapters))
 	if path == "" {
-		return faults, nil
+		return faults, targets, nil
 	}
 	conf, err := loadDatConf(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for i, a := range adapters {
-		_, err := conf.find(a, a.Netname, func(e datEntry) bool {
+		entry, err := conf.find(a, a.Netname, func(e datEntry) bool {
 			return a.Name != "" || sameHostname(e.target, a.Netname) || strings.HasSuffix(a.Netname, "-"+e.target)
 		})
-		faults[i] = onHost(a.Host, err)
+		faults[i], targets[i] = onHost(a.Host, err), entry.target
 	}
-	return faults, nil
+	return faults, targets, nil
+}
+
+// deviceInName finds an RDMA device or an IPoIB interface in names such as "ofa-v2-mlx5_1-1" and "db1-ib0".
+var deviceInName = regexp.MustCompile(`(?:^|[-_.])(mlx\d_\d{1,3}|ib\d{1,3})(?:$|[-.])`)
+
+// devicesOf says which of its host's adapters each one is: the one that its dat.conf entry,
+// its name or its netname tells of, or else the next in the order of the list.
+func devicesOf(adapters []Adapter, targets []string) []string {
+	devices, listed := make([]string, len(adapters)), map[string]int{}
+	for i, a := range adapters {
+		devices[i] = fmt.Sprint("ib", listed[a.Host])
+		listed[a.Host]++
+		for _, name := range []string{targets[i], a.Name, strings.TrimPrefix(a.Netname, a.Host)} {
+			if m := deviceInName.FindStringSubmatch(strings.ToLower(name)); m != nil {
+				devices[i] = m[1]
+				break
+			}
+		}
+	}
+	return devices
 }
 
 // emulation matches what a batch writes with its commands, of which each gives a result, an error or both.
@@ -63,6 +84,7 @@ type emulation struct {
 	report      *Report
 	pairs       []int
 	connections int
+	devices     []string
 
 	answered int
 	fault    error
@@ -74,7 +96,8 @@ func (e *emulation) writeScript(w io.Writer, settings Settings) error {
 	for _, pair := range e.pairs {
 		client, server := e.report.ends(pair)
 		for range e.connections {
-			fmt.Fprintf(script, "utilities rdma-ping %q %q count %d size %d\n", e.report.adapters[client].Host, e.report.adapters[server].Host, settings.Pings, settings.Size)
+			fmt.Fprintf(script, "utilities rdma-ping %q %q count %d size %d via %s %s\n",
+				e.report.adapters[client].Host, e.report.adapters[server].Host, settings.Pings, settings.Size, e.devices[client], e.devices[server])
 			if script.Len() < 16<<10 {
 				continue
 			}

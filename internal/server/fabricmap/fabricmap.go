@@ -43,6 +43,8 @@ type Node struct {
 	Group string `json:"group,omitempty"`
 	Rack  string `json:"rack,omitempty"`
 	Apart bool   `json:"apart,omitempty"`
+	// Machine is the host or the NVIDIA switch that it is part of.
+	Machine string `json:"machine,omitempty"`
 }
 
 // End is one end of a link. Node is an index into Nodes.
@@ -91,7 +93,7 @@ func Build(s Sources) Map {
 		place, _ := settings.RackMembers.Get(s.Config, node.GUID)
 		_, present := s.Seen.Graph.Find(node.GUID)
 		m.Nodes[i] = Node{node.GUID, formal.Name(i), formal.Handle(i), node.Description, kindOf(node), node.LID(), node.PortCount(),
-			present, i == s.Known.Home, levels[i], groups[i], place.Rack, place.Apart}
+			present, i == s.Known.Home, levels[i], groups[i], place.Rack, place.Apart, s.Known.Machine(i)}
 	}
 	troubled := map[mad.GUID][]event.Alarm{}
 	for _, a := range s.Alarms {

@@ -4,11 +4,15 @@ import { h, status } from "./dom.js";
 
 /**
  * Resolves to {nodes, links, byGUID, polled}. Each end of a link has its node, its link and its far end,
- * each node the ends at it, and both nodes and links a tone.
+ * each node the ends at it and the parts of its machine, and both nodes and links a tone.
  */
 export async function loadFabric() {
   const fabric = await get("fabric");
   for (const node of fabric.nodes) node.ends = [];
+  for (const parts of Map.groupBy(fabric.nodes, (node) => (node.machine ? `${node.kind} ${node.machine}` : node.guid)).values()) {
+    parts.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+    for (const node of parts) node.parts = parts;
+  }
   for (const link of fabric.links) {
     link.tone = link.state === "down" ? "bad" : link.state !== "active" || link.faults || link.drained ? "warn" : "good";
     link.ends.forEach((end, i) => {

@@ -2,7 +2,14 @@
 import { h, signs, status, svg } from "../dom.js";
 import { numberColumn } from "./parts.js";
 
-export const membersOf = (rack) => rack.members ?? [];
+/** One for each machine in each place. It is present if all its adapters are. */
+export const membersOf = (rack) => [...Map.groupBy(rack.members ?? [], ({ machine, guid, location }) => `${machine ?? guid} ${location}`).values()].map((parts) => {
+  const there = parts.filter((part) => part.present);
+  return {
+    ...parts[0], name: parts.length > 1 ? parts[0].machine : parts[0].name, guids: parts.map((part) => part.guid), present: there.length === parts.length,
+    absence: there.length ? `${there.length} of ${parts.length} present` : "absent",
+  };
+});
 
 export const topUnit = ({ location, height }) => location + (height || 1) - 1;
 

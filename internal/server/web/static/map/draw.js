@@ -40,7 +40,7 @@ function drawHosts(box, view, pick) {
       const [x, y] = [4 + dot * (i % box.columns) + dot / 2, box.top + dot * Math.floor(i / box.columns) + dot / 2];
       const look = view.colour === "load" && node.present ? loadClass(linksOf([node])) : node.tone;
       const shape = { bad: "m-4-4 8 8m0-8-8 8", warn: "m0-4.5 4.5 8.5h-9z" }[look] ?? (node.kind === "host" ? "m-4-4h8v8h-8z" : "m0-4 4 4-4 4-4-4z");
-      const marked = view.chosen === node.guid || view.onPath.has(node.guid);
+      const marked = view.lit.has(node.guid) || view.onPath.has(node.guid);
       return svg("g", { class: `host ${look}${marked ? " chosen" : ""}`, "data-key": node.guid, onclick: () => pick(node.guid) },
         svg("title", null, `${node.name}: ${nodeState(node)}`), svg("circle", { cx: x, cy: y, r: marked ? 8 : 5.5 }), svg("path", { d: `M${x} ${y}${shape}` }));
     }));
@@ -54,7 +54,7 @@ function drawBox(box, view, pick, toggle) {
   const lines = !isGroup ? [shortName(name)] : upright ? [`${shortName(title)} (${box.members.length})`] : [clip(title, 20), summaryOf(box)];
   const middle = `translate(${box.width / 2} ${box.height / 2})${upright ? " rotate(-90)" : ""}`;
   const label = `${name}: ${isGroup ? summaryOf(box) : nodeState(box.members[0])}`;
-  const marks = [box.kind, tone, view.colour === "load" && loadClass(linksOf(box.members)), view.chosen === box.key && "chosen", view.onPath.has(box.key) && "on-path"];
+  const marks = [box.kind, tone, view.colour === "load" && loadClass(linksOf(box.members)), (view.chosen === box.key || view.lit.has(box.key)) && "chosen", view.onPath.has(box.key) && "on-path"];
   return svg("g", { class: `box ${marks.filter(Boolean).join(" ")}`, transform: `translate(${box.x} ${box.y})`, ...pressable(box.key, label, () => (isGroup ? toggle : pick)(box.key)) },
     svg("title", null, label),
     isGroup && svg("rect", { x: 3, y: -3, width: box.width, height: box.height, rx: 6 }),

@@ -35,7 +35,8 @@ export function fabricPanel(fabric, pick) {
   const tally = (kind) => {
     const all = fabric.nodes.filter((node) => node.kind === kind);
     const absent = all.filter((node) => !node.present).length;
-    return all.length > 0 && [all.length.toLocaleString("en"), absent > 0 && [" ", status("bad", `${absent} absent`)]];
+    const machines = kind === "host" ? new Set(all.map((node) => node.parts)).size : all.length;
+    return all.length > 0 && [machines.toLocaleString("en"), machines < all.length && ` with ${count(all.length, "adapter")}`, absent > 0 && [" ", status("bad", `${absent} absent`)]];
   };
   const troubled = fabric.links.filter((link) => link.tone !== "good");
   return [h("h2", null, "Fabric"),
@@ -50,7 +51,9 @@ export function nodePanel(node, pick, setEnd) {
     details([["State", nodeStatus(node)], ["Kind", node.kind + (node.home ? ", where this manager sits" : "")], ["Description", node.description !== node.name && node.description],
       ["GUID", h("span", { class: "mono" }, node.guid)], ["LID", node.lid || undefined], ["Group", node.group], ["Rack", node.rack]]),
     node.kind !== "switch" && h("p", { class: "row" }, endButton("Path from here", "from"), endButton("Path to here", "to")),
-    h("h3", null, count(node.ends.length, "cable")), cables(node.ends, pick, false)];
+    h("h3", null, count(node.ends.length, "cable")), cables(node.ends, pick, false),
+    node.parts.length > 1 && [h("h3", null, `${node.machine} has ${count(node.parts.length, node.kind === "switch" ? "chip" : "adapter")}`),
+      cables(node.parts.filter((part) => part !== node).flatMap((part) => part.ends), pick, true)]];
 }
 
 export const bundlePanel = (bundle, pick) => [h("h2", null, count(bundle.links.length, "cable")), cables(bundle.links.map((link) => link.ends[0]), pick, true)];

@@ -12,7 +12,7 @@ const mostOpen = 48;
 /** Returns the nodes that a text may mean, the best first. */
 function search(fabric, text) {
   const wanted = text.trim().toLowerCase();
-  const words = (node) => [node.name, node.handle, node.guid, String(node.lid), node.description].map((word) => word.toLowerCase());
+  const words = (node) => [node.name, node.handle, node.guid, String(node.lid), node.description, node.machine ?? node.name].map((word) => word.toLowerCase());
   const exact = fabric.nodes.filter((node) => words(node).includes(wanted) || node.ends.some((end) => end.panel?.toLowerCase() === wanted));
   return wanted ? [...new Set([...exact, ...fabric.nodes.filter((node) => words(node).some((word) => word.includes(wanted)))])] : [];
 }
@@ -25,7 +25,7 @@ function legend(colour) {
 }
 
 export default async function mapPage(page, parameters, signal) {
-  const view = { open: new Set(), pinned: new Set(), onPath: new Set(), colour: "state", chosen: undefined, path: undefined };
+  const view = { open: new Set(), pinned: new Set(), onPath: new Set(), lit: new Set(), colour: "state", chosen: undefined, path: undefined };
   let [fabric, groups, layout, asked] = [];
   const canvas = svg("svg", { class: "map", tabindex: 0, role: "group", "aria-label": "Map of the fabric" });
   const [side, key, suggestions] = [h("aside", { class: "card", "aria-label": "Details" }), h("div", { class: "row legend muted" }), h("datalist", { id: "nodes" })];
@@ -33,7 +33,8 @@ export default async function mapPage(page, parameters, signal) {
 
   function render() {
     const chosen = fabric.byGUID.get(view.chosen);
-    const shown = [chosen, ...[...view.onPath].map((guid) => fabric.byGUID.get(guid))].filter(Boolean);
+    view.lit = new Set(chosen?.parts.map((node) => node.guid));
+    const shown = [...chosen?.parts ?? [], ...[...view.onPath].map((guid) => fabric.byGUID.get(guid))].filter(Boolean);
     view.pinned = new Set(shown.map((node) => (isSwitch(node) ? node : leafOf(node))?.guid));
     layout = layOut(fabric, groups, view, canvas.clientWidth / canvas.clientHeight || 1); // a page that was left has no size
     refill(canvas, draw(layout, view, pick, toggle));
@@ -51,7 +52,8 @@ export default async function mapPage(page, parameters, signal) {
 
   function reveal(node) {
     pick(node.guid);
-    lens.approach(layout.boxOf.get(node));
+    if (node.parts.length > 1) lens.fit();
+    else lens.approach(layout.boxOf.get(node));
   }
 
   function toggle(name) {
@@ -97,7 +99,7 @@ export default async function mapPage(page, parameters, signal) {
     name, placeholder, "aria-label": placeholder, list: "nodes", autocomplete: "off", size: 13,
     oninput({ target }) {
       target.setCustomValidity("");
-      fill(suggestions, search(fabric, target.value).slice(0, 12).map((node) => h("option", { value: node.name })));
+      fill(suggestions, [...new Set(search(fabric, target.value).flatMap((node) => (node.parts.length > 1 ? [node.machine, node.name] : [node.name])))].slice(0, 12).map((value) => h("option", { value })));
     },
   });
   const [find, from, to] = [nodeInput("find", "Find a node"), nodeInput("from", "From host"), nodeInput("to", "To host")];

@@ -11,8 +11,8 @@ const units = (member) => member.location && (topUnit(member) > member.location 
 const memberColumns = [
   { title: "Unit", class: "number", value: (member) => member.location ?? 0, cell: units },
   { title: "Node", value: ({ name }) => name, cell: ({ name, guid, present }) => (present ? h("a", { href: `#/map?node=${guid}` }, name) : name) },
-  { title: "State", value: ({ present }) => Number(present), cell: ({ present }) => (present ? status("good", "present") : status("bad", "absent")) },
-  { title: "", class: "number", cell: ({ guid }) => previewButton("Unassign", rackCommand("unassign", guid)) },
+  { title: "State", value: ({ present }) => Number(present), cell: ({ present, absence }) => (present ? status("good", "present") : status("bad", absence)) },
+  { title: "", class: "number", cell: ({ guids }) => previewButton("Unassign", rackCommand("unassign", guids.join(","))) },
 ];
 
 const rackField = { name: "rack", label: "Rack", list: "rack-names" };
