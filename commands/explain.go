@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/naming"
@@ -87,6 +88,7 @@ func (c call) rails(f view.Fabric, names *naming.Directory) [][2]topology.End {
 			}
 		}
 	}
+	c.warnOfLostAdapters(names, narrowedTo(names, slices.Concat(sides[:]...)...).nodes)
 	if sides[0] == nil || sides[1] == nil || len(sides[0])+len(sides[1]) == 2 {
 		return nil
 	}

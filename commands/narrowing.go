@@ -3,7 +3,11 @@ package commands
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
+	"isrsh/internal/event"
+	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
 )
@@ -18,6 +22,8 @@ type narrowing struct {
 	rank  map[int]int
 	// absent tells of names that nothing has. The others are listed, but the command fails: it did not see all that was asked for.
 	absent error
+	// incomplete has the hosts that are there, but without an adapter that they had.
+	incomplete []string
 }
 
 // narrow looks up a hostlist. A command that was given none is about all nodes, but an empty one, as from an unset variable, is refused.
@@ -30,12 +36,42 @@ func (c call) narrow(names *naming.Directory, text string) (narrowing, error) {
 		return narrowing{}, err
 	}
 	n := narrowedTo(names, s.Ends...)
+	n.incomplete = c.warnOfLostAdapters(names, n.nodes)
 	if s.Absent != nil {
 		if n.absent = c.explainAbsence(names.Refuse(s.Absent)); s.Ends == nil {
 			return n, n.absent
 		}
 	}
 	return n, nil
+}
+
+// warnOfLostAdapters goes by the alarms. A list has no row for an adapter that is gone, so its host would look sound.
+func (c call) warnOfLostAdapters(names *naming.Directory, nodes []int) (hosts []string) {
+	named, asked := map[int]bool{}, map[string]bool{}
+	for _, node := range nodes {
+		named[node] = true
+	}
+	for _, node := range nodes {
+		if names.Device(node) != "" && !slices.ContainsFunc(names.Adapters(node), func(other int) bool { return !named[other] }) {
+			asked[names.HostName(node)] = true
+		}
+	}
+	isAway := func(guid mad.GUID) bool {
+		_, present := names.Graph.Find(guid)
+		return !present
+	}
+	search, latest := event.NewSearch(slices.Collect(maps.Keys(asked))...), event.Alarm{}
+	for _, a := range c.Device.Events.Alarms() {
+		if (a.Kind == event.LinkDown || a.Kind == event.NodeDown) && slices.ContainsFunc(a.Nodes, isAway) {
+			if found := search.In(&a.Event); found != nil {
+				hosts, latest = append(hosts, found...), a
+			}
+		}
+	}
+	if hosts != nil {
+		c.Warnf("not all adapters of %s are in the fabric; at %s %s", naming.Abridged(hosts), c.when(latest.Time), latest.Message)
+	}
+	return hosts
 }
 
 func narrowedTo(names *naming.Directory, ends ...topology.End) narrowing {
@@ -86,4 +122,29 @@ func (c call) explainAbsence(refusal error) error {
 	default:
 		return fmt.Errorf("%s are not in the fabric now; at %s %s", naming.Abridged(absent.Names), c.when(last.Time), last.Message)
 	}
+}
+
+// narrowLog keeps the entries of a log whose words for a port or link tell of NODES, which may have left the fabric.
+func narrowLog[T any](c call, entries []T, words func(T) string) ([]T, error) {
+	if !c.Has("NODES") {
+		return entries, nil
+	}
+	f, err := c.fabric()
+	if err != nil {
+		return nil, err
+	}
+	s, err := f.Select(c.text("NODES"))
+	if err != nil {
+		return nil, err
+	}
+	names, _ := f.Expand(c.text("NODES")) // as Select has
+	for _, end := range s.Ends {
+		names = append(names, f.Formal().Name(end.Node))
+	}
+	search := event.NewSearch(names...)
+	kept := slices.DeleteFunc(slices.Clone(entries), func(entry T) bool { return search.In(&event.Event{Message: words(entry)}) == nil })
+	if len(kept) == 0 && s.Ends == nil {
+		return nil, f.Refuse(s.Absent)
+	}
+	return kept, nil
 }

@@ -120,16 +120,24 @@ func restoreBadPort(c call) (shell.Result, error) {
 
 func pmLogCommands() []*shell.Command {
 	return list(
-		query("bad-ports-log show", "Show which links were found bad, and what was done", func(c call) (shell.Result, error) {
-			return table(c.Device.PM.BadPortsLog(), "Time\tLink\tAction: reason", "No link has been found bad.", func(e pm.BadPortEntry) []any {
+		query("bad-ports-log show [NODES]", "Show which links were found bad, and what was done", func(c call) (shell.Result, error) {
+			entries, err := narrowLog(c, c.Device.PM.BadPortsLog(), func(e pm.BadPortEntry) string { return e.Link })
+			if err != nil {
+				return nil, err
+			}
+			return table(entries, "Time\tLink\tAction: reason", "No link has been found bad.", func(e pm.BadPortEntry) []any {
 				return []any{c.when(e.Time), e.Link, e.Action + ": " + e.Reason}
 			}), nil
-		}),
-		query("cleared-log show", "Show what counters held before this switch cleared them", func(c call) (shell.Result, error) {
-			return table(c.Device.PM.ClearedLog(), "Time\tBy\tPort\tCounters", "No counter has been cleared.", func(e pm.ClearedEntry) []any {
+		}, narrowingArg),
+		query("cleared-log show [NODES]", "Show what counters held before this switch cleared them", func(c call) (shell.Result, error) {
+			entries, err := narrowLog(c, c.Device.PM.ClearedLog(), func(e pm.ClearedEntry) string { return e.Port })
+			if err != nil {
+				return nil, err
+			}
+			return table(entries, "Time\tBy\tPort\tCounters", "No counter has been cleared.", func(e pm.ClearedEntry) []any {
 				return []any{c.when(e.Time), e.By, e.Port, links.CountersText(e.Counters, nil)}
 			}), nil
-		}),
+		}, narrowingArg),
 	)
 }
 

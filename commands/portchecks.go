@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/links"
 	"isrsh/shell"
@@ -50,6 +51,9 @@ func verifyPorts(c call) (shell.Result, error) {
 		return nil, err
 	}
 	report, summary := links.Verify(s, c.Has("-v"), only.touches), "NO PROBLEMS DETECTED"
+	if only.absent == nil && only.incomplete != nil {
+		only.absent = fmt.Errorf("adapters of %s are missing", naming.Abridged(only.incomplete))
+	}
 	if only.absent != nil {
 		summary = "ALARM: some nodes are not in the fabric"
 	}

@@ -11,6 +11,7 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
 	"isrsh/internal/text/spelling"
 	"isrsh/shell"
 )
@@ -51,16 +52,9 @@ func (c call) waivedNodes() (guids []mad.GUID, err error) {
 	if strings.EqualFold(text, settings.AllNodes) {
 		return []mad.GUID{0}, nil
 	}
-	f, err := c.fabric()
-	if err != nil {
-		return nil, err
-	}
-	ends, err := f.ResolveAll(text)
-	if guid, notGUID := mad.ParseGUID(text); err != nil && notGUID == nil && guid > mad.PermissiveLID {
-		return []mad.GUID{guid}, nil
-	}
-	for _, end := range ends {
-		guids = append(guids, f.Graph.Nodes[end.Node].GUID)
+	nodes, err := c.allKnown(text)
+	for _, node := range nodes {
+		guids = append(guids, node.guid)
 	}
 	return guids, err
 }
@@ -112,21 +106,36 @@ func showWaivers(c call) (shell.Result, error) {
 		Reason  string    `json:"reason"`
 		Until   time.Time `json:"until,omitzero"`
 		Expired bool      `json:"expired"`
+		index   int
 	}
 	var rows []row
 	names := discovered(c.login)
 	for key, w := range settings.Waivers.All(c.Device.Config.Config()) {
-		r := row{key.Code, key.Node.String(), key.Node, w.Reason, w.Until, !w.Until.IsZero() && !c.Device.Clock.Now().Before(w.Until)}
+		r := row{key.Code, key.Node.String(), key.Node, w.Reason, w.Until, !w.Until.IsZero() && !c.Device.Clock.Now().Before(w.Until), -1}
 		if key.Node == 0 {
 			r.Node = settings.AllNodes
 		} else if names != nil {
 			if node, present := names.Graph.Find(key.Node); present {
-				r.Node = names.Name(node)
+				r.Node, r.index = names.Name(node), node
 			}
 		}
 		rows = append(rows, r)
 	}
-	return table(rows, "Code\tNode\tUntil\tReason", "No finding is waived.", func(r row) []any {
+	// The text has one line for the nodes that share a waiver, since a host is many.
+	var lines []row
+	sharing := map[row][]int{}
+	for _, r := range rows {
+		alike := row{Code: r.Code, Reason: r.Reason, Until: r.Until, Expired: r.Expired}
+		if r.index < 0 {
+			lines = append(lines, r)
+		} else if sharing[alike] = append(sharing[alike], r.index); len(sharing[alike]) == 1 {
+			lines = append(lines, alike)
+		}
+	}
+	listing := table(lines, "Code\tNode\tUntil\tReason", "No finding is waived.", func(r row) []any {
+		if nodes := sharing[r]; nodes != nil {
+			r.Node = naming.Hostlist(names.Names(nodes))
+		}
 		until := "-"
 		if !r.Until.IsZero() {
 			until = c.when(r.Until)
@@ -135,5 +144,6 @@ func showWaivers(c call) (shell.Result, error) {
 			until += " (expired)"
 		}
 		return []any{r.Code, r.Node, until, r.Reason}
-	}), nil
+	})
+	return show(append([]row{}, rows...), listing.WriteText), nil
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"isrsh/internal/emulator/hardware/hardwaretest"
+	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/links"
 	"isrsh/internal/testkit/switchtest"
 )
