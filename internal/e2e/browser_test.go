@@ -101,8 +101,19 @@ func TestBrowser(t *testing.T) {
 	const hostile = "<script>document.title=1</script><img src=x>"
 	s := serve(t, t.TempDir(), "--model", "9096", "--http", ":0")
 	s.run(fmt.Sprintf(`emulator cable remove L4/P24; emulator host add %[1]q L4/P24; config group rack add %[1]q; config group rack assign %[1]q %[1]q; emulator link width L4/P24 1x`, hostile))
+	s.run(fmt.Sprintf(`config names node-name set node030 "gpu mlx5_0"; config names node-name set node060 "gpu mlx5_1"; config group rack assign %q gpu location 3`, hostile))
 	b := openBrowser(t, s)
 	b.logIn("admin", "123456")
+
+	b.enter("find", "gpu\r")
+	b.sees("aside", "gpu has 2 adapters")
+	b.sees(".host.chosen", "gpu mlx5_0")
+	b.sees(".host.chosen", "gpu mlx5_1")
+	b.visit("racks")
+	if b.sees(".elevation", "gpu"); !b.holds(`document.querySelectorAll(".elevation g").length === 1`) {
+		t.Error("the rack does not show the host as one machine")
+	}
+	b.visit("map")
 
 	b.enter("find", "node017\r")
 	b.sees("aside", "L1/P17")
