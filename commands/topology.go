@@ -3,9 +3,7 @@ package commands
 import (
 	"fmt"
 	"io"
-	"path"
 
-	"isrsh/internal/format/capture"
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/inspect/topodiff"
@@ -34,9 +32,6 @@ func saveTopology(c call) (shell.Result, error) {
 
 func diffTopology(c call) (shell.Result, error) {
 	name := c.text("FILE")
-	if c.Files.IsFolder(name) {
-		name = path.Join(name, capture.TopologyFile)
-	}
 	plan, err := topofile.Load(c.Files, name)
 	if err != nil {
 		return nil, err

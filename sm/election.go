@@ -36,7 +36,7 @@ func (m *Manager) inactive(ctx context.Context) stateFunc {
 	m.enter(mad.SMNotActive, 0, "it was disabled")
 	for ctx.Err() == nil && !m.orders.enabled {
 		// Tables that were loaded meanwhile are kept for the first sweep.
-		keep := m.orders.depth & KeepTables
+		keep := m.orders.depth & (KeepTables | KeepKeys)
 		if m.orders.depth&NewFabric != 0 {
 			m.memory.forget()
 			keep = 0

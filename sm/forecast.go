@@ -6,7 +6,6 @@ import (
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/manager/lids"
 )
 
 // Forecast is what a sweep would do to a fabric.
@@ -27,7 +26,7 @@ type Forecast struct {
 func (m *Manager) Preview(subnet *discover.Subnet, installed routing.Tables, c config.Config) Forecast {
 	wanted := *subnet
 	wanted.Graph = subnet.Graph.Clone()
-	lids.Assign(&wanted, settings.LMC.Get(c), m.memory.recall())
+	m.address(&wanted, c)
 	f := Forecast{Graph: wanted.Graph}
 	request, now := requestFor(wanted.Graph, c, m.inbox.avoided()), m.Snapshot().Routing
 	switch {

@@ -3,14 +3,28 @@ package sm
 import (
 	"context"
 
+	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event/health"
+	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
 	"isrsh/internal/manager/lids"
 )
 
+// address gives a subnet's ports their LIDs under a configuration, and returns those left without.
+func (m *Manager) address(subnet *discover.Subnet, c config.Config) []topology.End {
+	lmc := settings.LMC.Get(c)
+	var own map[mad.GUID]uint8
+	if m.ownLMCs != nil {
+		own = m.ownLMCs(lmc)
+	}
+	return lids.Assign(subnet, lmc, own, m.memory.recall())
+}
+
 // assignLIDs writes into the graph the LIDs that its ports are to have.
 func (s *sweep) assignLIDs(context.Context) error {
-	left := lids.Assign(s.subnet, settings.LMC.Get(s.config), s.memory.recall())
+	left := s.address(s.subnet, s.config)
 	if len(left) > 0 {
 		s.complain(health.LIDsExhausted, s.atSeveral(left[0].Node), "the subnet has run out of LIDs: %d ports get none, such as %s; lower the LMC",
 			len(left), s.names().Port(left[0]))

@@ -35,6 +35,8 @@ type Options struct {
 	Names func() map[mad.GUID]string
 	// Labels returns what the front panels call the ports, for the same; it may be nil.
 	Labels func() map[survey.Port]string
+	// OwnLMCs returns, by their GUIDs, the ports that are to have another LMC than the configured one gives them; it may be nil.
+	OwnLMCs func(configured int) map[mad.GUID]uint8
 }
 
 // Manager is a subnet manager on one port.
@@ -46,6 +48,7 @@ type Manager struct {
 	adapted bool
 	names   func() map[mad.GUID]string
 	labels  func() map[survey.Port]string
+	ownLMCs func(configured int) map[mad.GUID]uint8
 
 	snapshot atomic.Pointer[Snapshot]
 	activity atomic.Uint32
@@ -127,7 +130,7 @@ func New(options Options) (*Manager, error) {
 		return nil, err
 	}
 	m := &Manager{
-		client: options.Client, events: options.Events, names: options.Names, labels: options.Labels, memory: memory,
+		client: options.Client, events: options.Events, names: options.Names, labels: options.Labels, ownLMCs: options.OwnLMCs, memory: memory,
 		incoming: make(chan mad.Packet, backlog), inbox: inbox{wake: make(chan struct{}, 1)},
 	}
 	if m.names == nil {
@@ -194,6 +197,8 @@ const (
 	NewFabric
 	// IgnoreSilent makes a disabled manager, once enabled, not wait for a master that does not answer.
 	IgnoreSilent
+	// KeepKeys is KeepTables for the P_Key tables alone.
+	KeepKeys
 )
 
 // Sweep asks for a sweep and returns once it is over. A manager that is

@@ -34,7 +34,7 @@ func (s *sweep) ownerOf(e topology.End) tableOwner { return tableOwner{s.guid(e.
 func (s *sweep) writeKeys(ctx context.Context) error {
 	keys := &s.term.keys
 	s.policy, s.endPorts = settings.Policy(s.config), pkeys.Ports(s.subnet, s.Manager.names())
-	keys.loaded = (s.depth&KeepTables != 0 || keys.loaded && s.depth&Reconfigure == 0) &&
+	keys.loaded = (s.depth&(KeepTables|KeepKeys) != 0 || keys.loaded && s.depth&Reconfigure == 0) &&
 		config.Same(config.Config{}, s.config, settings.PartitionSettings...)
 	s.publish(func(snapshot *Snapshot) { snapshot.LoadedKeys = keys.loaded })
 	ports := s.recallKeys()

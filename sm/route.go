@@ -12,7 +12,6 @@ import (
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/manager/lids"
 )
 
 // engineSettings are those whose change calls for routes computed from scratch.
@@ -57,7 +56,7 @@ func (s *sweep) route(context.Context) error {
 	if s.routedFor = s.config; s.routes.Plan == nil && earlier.Plan != nil {
 		// The old tables stay, and so must the LIDs that they lead to.
 		s.routes.Plan, s.routes.Report, s.routedFor = earlier.Plan, earlier.Report, s.term.routedFor
-		lids.Assign(s.subnet, settings.LMC.Get(s.routedFor), s.memory.recall())
+		s.address(s.subnet, s.routedFor)
 	}
 	s.memory.noteLIDs(s.subnet.Graph)
 	s.routes.avoided = s.orders.avoided

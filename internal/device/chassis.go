@@ -64,13 +64,17 @@ func (d management) PauseInTheDark(ctx context.Context, work func() error) error
 
 // Restart has the manager stand for election anew. As master it adopts the tables that it finds.
 func (d management) Restart(ctx context.Context) error {
-	plan := d.Manager.Snapshot().Routing.Plan
+	before := d.Manager.Snapshot()
+	plan := before.Routing.Plan
 	// The software is active already, so an interrupt must not stop this half way.
 	return d.whileResting(context.WithoutCancel(ctx), func() error {
 		d.markBoot()
 		d.Events.Add(event.Reloaded, fmt.Sprintf("management restarted with software %s", d.Updater.Software().Version))
 		if plan != nil && plan.Engine == "" {
 			return <-d.Manager.Order(sm.KeepTables)
+		}
+		if before.LoadedKeys {
+			return <-d.Manager.Order(sm.KeepKeys)
 		}
 		return nil
 	})

@@ -20,6 +20,7 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/event/journal"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/inspect/report"
 	"isrsh/internal/manager/pm"
 	"isrsh/internal/notify/syslog"
@@ -78,6 +79,8 @@ type Device struct {
 	// firstDepth is that of the first sweep; swapping lets one swap of fabric or tables through at a time.
 	firstDepth sm.Depth
 	swapping   sync.Mutex
+	// newTwin is the source of a fabric that this start has made, until the manager starts.
+	newTwin *emulator.Source
 
 	booted atomic.Pointer[boot]
 
@@ -142,7 +145,7 @@ func (d *Device) openStores(context.Context, Options) (err error) {
 }
 
 func (d *Device) startManager(ctx context.Context, options Options) (err error) {
-	if d.Manager, err = sm.New(sm.Options{Client: d.Client, Events: d.Events, Folder: d.Folder, Names: d.Names, Labels: d.labels}); err != nil {
+	if d.Manager, err = sm.New(sm.Options{Client: d.Client, Events: d.Events, Folder: d.Folder, Names: d.Names, Labels: d.labels, OwnLMCs: d.ownLMCs}); err != nil {
 		return err
 	}
 	d.guardConfig()
@@ -156,6 +159,12 @@ func (d *Device) startManager(ctx context.Context, options Options) (err error) 
 	d.Events.Subscribe(d.forgetTablesOnceReplaced)
 	if err := d.Config.Resume(); err != nil {
 		return err
+	}
+	if d.newTwin != nil {
+		if err := d.adoptLMC(d.newTwin, &survey.Survey{}); err != nil && options.Warn != nil {
+			options.Warn(err.Error())
+		}
+		d.newTwin = nil
 	}
 	d.steerManager(func(*control) {})
 	first := d.Manager.Order(d.firstDepth)

@@ -42,7 +42,7 @@ func (d *Device) openEmulator(ctx context.Context, options Options) (err error) 
 	}
 	d.Emulator, err = emulator.Open(emulator.Options{
 		Folder: d.Folder, Source: options.Source, Fallback: emulator.FromModel(chassis.Model{Number: 9288}),
-		Attach: options.Attach, Names: d.Names(), Cold: sm.Remembers(d.Folder),
+		Attach: options.Attach, Names: d.Names(), Cold: sm.Remembers(d.Folder), Outdated: options.Warn,
 		Warn: func(warning string) {
 			d.Events.Add(event.FileMissing, warning)
 			if options.Warn != nil {
@@ -55,10 +55,12 @@ func (d *Device) openEmulator(ctx context.Context, options Options) (err error) 
 	}
 	d.Client, d.closers = mad.NewClient(d.Emulator), append(d.closers, d.Emulator.Close)
 	d.identify(d.Emulator.Directory(nil))
-	if isNew && options.Source != nil && options.Source.Tables != nil {
-		d.Emulator.KeepTables(options.Source.Tables)
-		d.firstDepth = sm.KeepTables
-		return options.Source.Tables.Install(ctx, d.Client)
+	if d.firstDepth = d.keptKeys(); isNew {
+		d.newTwin = options.Source
+	}
+	if d.newTwin != nil && d.newTwin.Tables != nil {
+		d.Emulator.KeepTables(d.newTwin.Tables)
+		return d.install(ctx, d.newTwin.Tables)
 	}
 	return d.reinstallTables(ctx)
 }

@@ -18,6 +18,7 @@ func (d *Device) forgetTablesOnceReplaced(e event.Event) {
 // ReplaceFabric swaps the emulated fabric.
 func (d *Device) ReplaceFabric(ctx context.Context, source *emulator.Source) error {
 	return d.whileResting(ctx, func() error {
+		earlier := d.Emulator.Survey()
 		if err := d.Emulator.Replace(source); err != nil {
 			return err
 		}
@@ -25,8 +26,14 @@ func (d *Device) ReplaceFabric(ctx context.Context, source *emulator.Source) err
 		d.PM.Forget()
 		d.identify(d.Emulator.Directory(nil))
 		d.Chassis.Judge()
-		if err := <-d.Manager.Order(sm.NewFabric); err != nil || source.Tables == nil {
+		if err := <-d.Manager.Order(sm.NewFabric); err != nil {
 			return err
+		}
+		if err := d.adoptLMC(source, earlier); err != nil {
+			return err
+		}
+		if source.Tables == nil {
+			return <-d.Manager.Order(d.keptKeys())
 		}
 		return d.keepTables(ctx, source.Tables)
 	})
@@ -49,8 +56,7 @@ func (d *Device) installTables(ctx context.Context, tables *capture.Tables) erro
 	if err := d.Emulator.StoreTables(tables); err != nil {
 		return err
 	}
-	d.firstDepth = sm.KeepTables
-	return tables.Install(ctx, d.Client)
+	return d.install(ctx, tables)
 }
 
 func (d *Device) reinstallTables(ctx context.Context) error {
@@ -58,6 +64,14 @@ func (d *Device) reinstallTables(ctx context.Context) error {
 	if tables == nil || err != nil {
 		return err
 	}
+	return d.install(ctx, tables)
+}
+
+func (d *Device) install(ctx context.Context, tables *capture.Tables) error {
 	d.firstDepth = sm.KeepTables
-	return tables.Install(ctx, d.Client)
+	if err := tables.Install(ctx, d.Client); err != nil {
+		return err
+	}
+	d.Emulator.NoteInstalled()
+	return nil
 }

@@ -4,6 +4,7 @@
 package emulator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"isrsh/internal/format/capture"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/store/state"
 )
@@ -39,6 +41,8 @@ type Emulator struct {
 	portsChanged atomic.Bool
 	// loaded are the tables that wait for the disk, if any.
 	loaded atomic.Pointer[capture.Tables]
+	// hasLoadedRoutes is set from the loading of tables until a manager replaces them.
+	hasLoadedRoutes atomic.Bool
 }
 
 // instance is one loaded fabric.
@@ -55,6 +59,7 @@ type instance struct {
 	fitting    modules.Fitting
 	// captured is set once the ports have been given the tables of a capture.
 	captured atomic.Bool
+	survey   *survey.Survey
 }
 
 // Options say what to emulate.
@@ -69,6 +74,8 @@ type Options struct {
 	Cold bool
 	// Warn, if set, is told of a fabric that is started from its cabling alone.
 	Warn func(string)
+	// Outdated, if set, is told that Source says more or else than the stored twin, which is used.
+	Outdated func(string)
 }
 
 // Open powers on the fabric that the folder holds, or else a new one.
@@ -89,13 +96,16 @@ func Open(options Options) (*Emulator, error) {
 		options.Source = options.Fallback
 		fallthrough
 	case stored == nil:
-		return e, e.open(powerOn(options.Source), options, true)
+		return e, e.openNew(powerOn(options.Source), options)
 	case options.Source != nil && options.Source.Graph.Fingerprint() != stored.origin:
 		return nil, fmt.Errorf("the state folder %s holds another fabric (%s); give another --state, or replace it with \"emulator load\"",
 			options.Folder.Path(""), stored.label)
 	default:
 		if recordMissing && options.Warn != nil {
 			options.Warn(fmt.Sprintf("%s is missing; the fabric starts from its cabling, %s, without its faults, port settings, changes of modules and --attach", recordFile, stored.wiringFile))
+		}
+		if warning := stored.noteOutdated(options.Source, options.Folder); warning != "" && options.Outdated != nil {
+			options.Outdated(warning)
 		}
 		return e, e.open(stored, options, recordMissing || options.Attach != "")
 	}
@@ -114,13 +124,32 @@ func (e *Emulator) open(first *instance, options Options, changed bool) error {
 	return nil
 }
 
+func (e *Emulator) openNew(first *instance, options Options) error {
+	if err := e.open(first, options, true); err != nil {
+		return err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.storeSurvey(first)
+	if first.survey.Counters != nil {
+		_ = e.storeActivity() // the folder reports what it could not store
+	}
+	return nil
+}
+
 func powerOn(source *Source) *instance {
-	nodes := source.Graph.Nodes
+	now := &instance{label: source.Label, origin: source.Graph.Fingerprint(), home: firstHome(source.Graph.Nodes), survey: cmp.Or(source.Survey, &survey.Survey{})}
+	now.build(source.Graph)
+	now.startAsRecorded(source.Graph)
+	return now
+}
+
+func firstHome(nodes []topology.Node) int {
 	home := slices.IndexFunc(nodes, func(n topology.Node) bool { return n.IsSwitch() && n.VendorID == mad.VendorVoltaire })
 	if home < 0 {
 		home = max(slices.IndexFunc(nodes, func(n topology.Node) bool { return n.IsSwitch() }), 0)
 	}
-	return &instance{label: source.Label, origin: source.Graph.Fingerprint(), home: home, hardware: hardware.New(source.Graph)}
+	return home
 }
 
 // start attaches to a fabric and makes it the current one.
@@ -162,6 +191,7 @@ func (e *Emulator) Replace(source *Source) error {
 	if err := e.start(powerOn(source), "", nil, true); err != nil {
 		return err
 	}
+	e.storeSurvey(e.current.Load())
 	return e.storeActivity()
 }
 

@@ -69,8 +69,12 @@ func (e *Emulator) noteCapture(tables *capture.Tables) {
 // IsCapture reports whether the ports were given the P_Key and QoS tables of a real fabric.
 func (e *Emulator) IsCapture() bool { return e.current.Load().captured.Load() }
 
+// NoteInstalled tells that the switches have the tables of a file, until ForgetTables.
+func (e *Emulator) NoteInstalled() { e.hasLoadedRoutes.Store(true) }
+
 // ForgetTables drops those of StoreTables.
 func (e *Emulator) ForgetTables() {
+	e.hasLoadedRoutes.Store(false)
 	if e.loaded.Swap(nil) != nil {
 		e.mu.Lock() // they may be on their way to the disk
 		defer e.mu.Unlock()

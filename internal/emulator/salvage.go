@@ -36,6 +36,10 @@ func salvage(folder *state.Folder, cold bool) (*instance, error) {
 		return nil, err
 	}
 	origin := source.Graph.Fingerprint()
+	// What the stored cabling says beyond that is our own, not the real fabric's.
+	if source.Survey, err = restoreSurvey(folder, origin); err != nil {
+		return nil, err
+	}
 	for _, port := range source.Graph.EndPorts() {
 		if cold {
 			port.LID, port.LMC = 0, 0

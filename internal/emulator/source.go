@@ -11,6 +11,7 @@ import (
 	"isrsh/internal/format/capture"
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/chassis"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/store/files"
 	"isrsh/internal/text/textfile"
@@ -22,7 +23,9 @@ type Source struct {
 	// Label says what it is, such as "emulated ISR9288".
 	Label    string
 	Warnings []textfile.Note
-	// Tables is set for a capture.
+	// Survey is nil for a fabric that is made up.
+	Survey *survey.Survey
+	// Tables is set for a capture, and for a folder of ibdiagnet2 that has routes.
 	Tables *capture.Tables
 }
 
@@ -39,18 +42,18 @@ func FromModel(model chassis.Model) *Source {
 
 // FromReader returns the fabric that a topology file describes.
 func FromReader(name string, r io.Reader) (*Source, error) {
-	graph, warnings, err := topofile.Read(name, r)
+	f, err := topofile.ReadAll(name, r)
 	if err != nil {
 		return nil, err
 	}
-	return twin(name, graph, warnings), nil
+	return twin(name, f), nil
 }
 
-func twin(name string, graph *topology.Graph, warnings []textfile.Note) *Source {
-	return &Source{Graph: graph, Label: twinLabel + filepath.Base(name), Warnings: warnings}
+func twin(name string, f *topofile.Contents) *Source {
+	return &Source{Graph: f.Graph, Label: twinLabel + filepath.Base(name), Warnings: f.Warnings, Survey: f.Survey}
 }
 
-// Find returns the fabric that a user names: "fattree:RADIX:LEVELS" a topology file, or the folder of a capture.
+// Find returns the fabric that a user names: "fattree:RADIX:LEVELS", a topology file, or the folder of a capture or of ibdiagnet2.
 func Find(name string, in files.Files) (*Source, error) {
 	if size, found := strings.CutPrefix(name, "fattree:"); found {
 		radixText, levelsText, _ := strings.Cut(size, ":")
@@ -62,26 +65,51 @@ func Find(name string, in files.Files) (*Source, error) {
 		graph, err := topology.FatTree(radix, levels)
 		return &Source{Graph: graph, Label: "emulated " + name}, err
 	}
-	if in.IsFolder(name) {
-		return fromCapture(name, in)
-	}
 	f, err := topofile.Load(in, name)
 	if err != nil {
 		return nil, err
 	}
-	return twin(name, f.Graph, f.Warnings), nil
+	source := twin(name, f)
+	switch {
+	case f.RoutesFile != "":
+		source.loadRoutes(in, f.RoutesFile)
+	case in.IsFolder(name) && in.Exists(filepath.Join(name, capture.TopologyFile)):
+		err = source.loadCapture(in, name)
+	}
+	return source, err
 }
 
-func fromCapture(folder string, in files.Files) (*Source, error) {
+// loadRoutes does without the tables of ibdiagnet2 if they are of no use, since the rest of its folder is.
+func (s *Source) loadRoutes(in files.Files, name string) {
+	tables, warnings, err := capture.LoadRoutes(in, name)
+	if err == nil {
+		err = s.adopt(tables, warnings)
+	}
+	if err != nil {
+		cause := strings.TrimPrefix(err.Error(), name+": ")
+		s.Warnings = append(s.Warnings, textfile.Note{File: name, Text: "is left out: " + cause})
+		s.Survey.Gaps = append(s.Survey.Gaps, filepath.Base(name)+" is left out: "+cause)
+	}
+}
+
+func (s *Source) loadCapture(in files.Files, folder string) error {
 	tables, warnings, err := capture.Load(in, folder)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	source, err := Find(filepath.Join(folder, capture.TopologyFile), in)
+	s.Survey.PKeys = tables.PKeys()
+	s.Survey.Restrict(s.Graph)
+	return s.adopt(tables, warnings)
+}
+
+func (s *Source) adopt(tables *capture.Tables, warnings []textfile.Note) error {
+	misfits, err := tables.Check(s.Graph)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	misfits, err := tables.Check(source.Graph)
-	source.Label, source.Tables, source.Warnings = twinLabel+filepath.Base(folder), tables, slices.Concat(source.Warnings, warnings, misfits)
-	return source, err
+	s.Tables, s.Warnings = tables, slices.Concat(s.Warnings, warnings, misfits)
+	if faults := slices.Concat(warnings, misfits); len(faults) > 0 {
+		s.Survey.Gaps = append(s.Survey.Gaps, "the file of forwarding tables is not whole: "+faults[0].Text)
+	}
+	return nil
 }

@@ -182,7 +182,11 @@ func restore(folder *state.Folder, cold bool) (*instance, error) {
 			port.LID, port.LMC = 0, 0
 		}
 	}
-	now := &instance{hardware: hardware.New(g), label: r.Label, origin: r.Origin, wiringFile: r.Wiring, fitting: r.Chassis}
+	now := &instance{label: r.Label, origin: r.Origin, wiringFile: r.Wiring, fitting: r.Chassis}
+	if now.survey, err = restoreSurvey(folder, r.Origin); err != nil {
+		return nil, err
+	}
+	now.build(g)
 	find := func(key string, guid mad.GUID, use func(node int)) {
 		if node, found := g.Find(guid); found {
 			use(node)

@@ -1,6 +1,77 @@
 package emulator
 
-import "isrsh/internal/ib/survey"
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"isrsh/internal/ib/survey"
+	"isrsh/internal/store/state"
+)
+
+const (
+	surveyFile   = "survey.json"
+	surveyFormat = 1
+)
+
+type storedSurvey struct {
+	Format int `json:"format"`
+	// Origin tells whose it is, should a crash have come between the record and this file.
+	Origin string         `json:"origin"`
+	Survey *survey.Survey `json:"survey"`
+}
 
 // Survey returns what the fabric's source recorded of the real one. The caller must not change it.
-func (e *Emulator) Survey() *survey.Survey { return &survey.Survey{} }
+func (e *Emulator) Survey() *survey.Survey {
+	s := *e.current.Load().survey
+	s.LoadedRoutes = e.hasLoadedRoutes.Load()
+	return &s
+}
+
+// storeSurvey leaves a failure to the folder, which raises the alarm and tries again.
+func (e *Emulator) storeSurvey(now *instance) {
+	if e.folder == nil {
+		return
+	}
+	if isEmpty(now.survey) {
+		e.folder.Discard(surveyFile)
+		return
+	}
+	_ = e.folder.KeepJSON(surveyFile, storedSurvey{surveyFormat, now.origin, now.survey})
+}
+
+func isEmpty(s *survey.Survey) bool {
+	return s.Graph == nil && s.Gaps == nil && sameSurvey(s, &survey.Survey{})
+}
+
+// sameSurvey passes over the gaps, which name the file.
+func sameSurvey(a, b *survey.Survey) bool {
+	encode := func(s survey.Survey) []byte {
+		s.Gaps = nil
+		content, _ := json.Marshal(&s) // nothing in it can fail
+		return content
+	}
+	return bytes.Equal(encode(*a), encode(*b))
+}
+
+// restoreSurvey returns an empty one if the folder holds none of that fabric.
+func restoreSurvey(folder *state.Folder, origin string) (*survey.Survey, error) {
+	var stored storedSurvey
+	found, err := folder.ReadJSON(surveyFile, surveyFormat, &stored)
+	if !found || stored.Origin != origin || stored.Survey == nil {
+		return &survey.Survey{}, folder.SetAside(surveyFile, err, "the twin knows no more of the real fabric than its cabling")
+	}
+	return stored.Survey, nil
+}
+
+// noteOutdated returns a warning if a source has the cabling of a stored twin, but tells something else of it.
+// The twin stays, with all that has been done to it, so the check must say that it did not see the source.
+func (now *instance) noteOutdated(source *Source, folder *state.Folder) string {
+	if source == nil || source.Survey == nil || isEmpty(now.survey) || sameSurvey(now.survey, source.Survey) {
+		return ""
+	}
+	warning := fmt.Sprintf("the state folder %s holds an earlier twin with the same cabling, so what else the file says is not used; \"emulator load\" replaces that twin", folder.Path(""))
+	now.survey.Gaps = append(slices.Clip(now.survey.Gaps), warning)
+	return warning
+}

@@ -23,11 +23,13 @@ type Network struct {
 	endpoints map[uint16]*Endpoint
 	lastID    uint16
 	// changed lists the switches that owe a trap for the operation under way.
-	changed     []*node
-	outbox      []delivery
-	flows       flows
-	edits       atomic.Uint64
-	flashed     map[mad.GUID]mad.Flash
+	changed []*node
+	outbox  []delivery
+	flows   flows
+	edits   atomic.Uint64
+	flashed map[mad.GUID]mad.Flash
+	// releases is nil unless the hardware is the twin of a real one.
+	releases    map[mad.GUID]Release
 	lossPercent int
 	dice        *rand.Rand
 	// Of so many IPoIB interfaces, so many are joining: they wait for an answer.
@@ -65,9 +67,11 @@ type port struct {
 	info      mad.PortInfo
 	// best is the fastest that the port can signal, and speed how it signals now.
 	best, speed mad.Speed
-	tables      *portTables // nil while all are as at power-on
-	counters    *counters   // nil while all are zero
-	meter       *meter      // nil while nothing moves them
+	// widest is set if the port is known to support that width.
+	widest   mad.Width
+	tables   *portTables // nil while all are as at power-on
+	counters *counters   // nil while all are zero
+	meter    *meter      // nil while nothing moves them
 	// strands counts those of the running flows that leave by it.
 	strands int32
 	// manager gets the traps and requests for a subnet manager, and subscriber the reports from one.

@@ -76,7 +76,7 @@ func (p *port) pkeyCap() int {
 }
 
 func (p *port) reset(cable *topology.Port) {
-	widths := mad.Width1X | mad.Width4X | cable.Width
+	widths := p.widths(cable)
 	p.tables, p.counters, p.leaseEnds = nil, nil, time.Time{}
 	p.info = mad.PortInfo{
 		State: mad.Down, Phys: mad.Polling, DownDefault: mad.Polling,

@@ -41,9 +41,7 @@ func (f *Network) vendorAgent(n *node, packet *mad.Packet) mad.Status {
 		HardwareRevision: uint16(described.Revision), DeviceID: described.DeviceID,
 		Uptime: uint32(time.Since(n.bootedAt).Seconds()),
 	}
-	flash, psid := f.firmware(n.index)
-	info.SetFlash(flash)
-	copy(info.PSID[:], psid)
+	f.describeFirmware(n.index, &info)
 	packet.Store(&info)
 	return 0
 }

@@ -5,6 +5,7 @@ package capture
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/text/textfile"
 )
@@ -46,6 +48,28 @@ func RoutesOf(g *topology.Graph, linear [][]byte) topofile.Tables {
 		}
 	}
 	return routes
+}
+
+// PKeys returns the entries of the ports' tables that are not empty.
+func (t *Tables) PKeys() map[survey.Port][]uint16 {
+	keys := map[survey.Port][]uint16{}
+	for _, table := range t.Ports {
+		if table.Attr != mad.AttrPKeyTable {
+			continue
+		}
+		var data [2 * mad.PKeyBlockSize]byte
+		copy(data[:], table.Data)
+		port := survey.Port{Node: table.Node, Number: table.Port}
+		if keys[port] == nil {
+			keys[port] = []uint16{}
+		}
+		for entry := range slices.Chunk(data[:], 2) {
+			if key := binary.BigEndian.Uint16(entry); key&^mad.FullMember != 0 {
+				keys[port] = append(keys[port], key)
+			}
+		}
+	}
+	return keys
 }
 
 // Check says where the routes do not fit a graph. It fails if none of them does.

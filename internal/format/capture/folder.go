@@ -18,7 +18,7 @@ import (
 
 // The files of a capture. The last is written last, and carries the format version for all.
 const (
-	TopologyFile = "topology.net"
+	TopologyFile = topofile.CaptureFile
 	routesFile   = "routes.fdbs"
 	PortsFile    = "ports.txt"
 	format       = 1

@@ -61,7 +61,9 @@ func (b *builder) addNodes(g *topology.Graph) error {
 		if totalPorts += r.ports; totalPorts > topology.MaxTotalPorts {
 			return fmt.Errorf("has more than the limit of %d ports", topology.MaxTotalPorts)
 		}
-		if _, taken := g.Find(r.node.GUID); taken {
+		given := r.node.GUID
+		_, taken := g.Find(given)
+		if taken {
 			b.warn(r.line, "GUID %v belongs to an earlier node; this one gets a new GUID", r.node.GUID)
 			r.node.GUID = 0
 		}
@@ -70,7 +72,10 @@ func (b *builder) addNodes(g *topology.Graph) error {
 				r.node.GUID = invented
 			}
 		}
-		r.node.Description = asDeviceHolds(r.node.Description)
+		if taken {
+			b.noteDuplicate(given, given, r.node.GUID)
+		}
+		r.node.Description = string(mad.NodeDescription(r.node.Description).AsHeld())
 		r.index = g.Add(r.node, max(r.ports, 1))
 		if chassis.IsUnknownDevice(&r.node) && r.node.DeviceID != 0 {
 			b.warn(r.line, "Voltaire device id 0x%04x is not known; the node is taken for a plain switch", r.node.DeviceID)
@@ -92,21 +97,12 @@ func (b *builder) admit(r *record) bool {
 	case r.described:
 		return r.ports > 0
 	case r.node.Type == 0:
-		b.warn(r.line, "node %.70q is described nowhere; its links are left out", r.id)
+		b.omit(r.line, "node %.70q is described nowhere; its links are left out", r.id)
 		return false
 	default:
-		b.warn(r.line, "node %.70q is described nowhere (is the file cut short?); it is made from what its links say", r.id)
+		b.omit(r.line, "node %.70q is described nowhere (is the file cut short?); it is made from what its links say", r.id)
 		return true
 	}
-}
-
-// asDeviceHolds cuts and cleans a description as a trip through a MAD does.
-func asDeviceHolds(text string) string {
-	var field [mad.DescriptionSize]byte
-	description := mad.NodeDescription(text)
-	mad.Encode(field[:], &description)
-	mad.Decode(field[:], &description)
-	return string(description)
 }
 
 func (b *builder) addCables(g *topology.Graph) {
@@ -115,11 +111,14 @@ func (b *builder) addCables(g *topology.Graph) {
 			continue
 		}
 		if err := b.addCable(g, c); err != nil {
-			b.warn(c.line, "%v; the link is left out", err)
+			b.omit(c.line, "%v; the link is left out", err)
 		}
 	}
 	for from, to := range g.Cables() {
 		port := g.Port(from)
+		if port.Width == 0 || port.Speed == 0 {
+			b.unrated++
+		}
 		g.Connect(from, to, cmp.Or(port.Width, mad.Width4X), cmp.Or(port.Speed, mad.SDR))
 	}
 }
@@ -150,54 +149,4 @@ func (b *builder) addCable(g *topology.Graph, c cable) error {
 	}
 	g.Connect(from, to, width, min(speed, otherSpeed))
 	return nil
-}
-
-// addAddresses gives end ports the file's GUIDs and LIDs where those are usable.
-func (b *builder) addAddresses(g *topology.Graph) {
-	lidLine, guids := make([]int32, mad.MaxUnicastLID+1), map[mad.GUID]bool{0: true}
-	for _, r := range b.records {
-		for _, a := range r.addresses {
-			if r.index < 0 || int(a.port) > r.ports || (a.port == 0) != r.node.IsSwitch() {
-				continue
-			}
-			b.claimLIDs(&a, lidLine)
-			if guids[a.guid] && a.guid != 0 {
-				b.warn(cmp.Or(a.line, r.line), "port GUID %v is already used; the port gets a new one", a.guid)
-				a.guid = 0
-			}
-			guids[a.guid] = true
-			port := &g.Nodes[r.index].Ports[a.port]
-			port.GUID, port.LID, port.LMC = a.guid, a.lid, a.lmc
-		}
-	}
-	for i := range g.Nodes {
-		node := &g.Nodes[i]
-		for number := range node.Ports {
-			port := &node.Ports[number]
-			if port.GUID != 0 || (number == 0) != node.IsSwitch() {
-				continue
-			}
-			// The usual GUID of an unlisted port is often that of a neighbour on modern adapters.
-			for port.GUID = node.GUID + mad.GUID(number); guids[port.GUID]; {
-				port.GUID += 1<<57 | 1
-			}
-			guids[port.GUID] = true
-		}
-	}
-}
-
-// claimLIDs enters a port's line for each LID that it answers to, or takes its LID away if one is in use.
-func (b *builder) claimLIDs(a *address, lidLine []int32) {
-	if a.lid == 0 {
-		return
-	}
-	lines := lidLine[a.lid:min(int(a.lid)+1<<a.lmc, len(lidLine))]
-	if i := slices.IndexFunc(lines, func(line int32) bool { return line != 0 }); i >= 0 {
-		b.warn(a.line, "LID %d is already used at line %d; the port gets a new one", int(a.lid)+i, lines[i])
-		a.lid = 0
-		return
-	}
-	for i := range lines {
-		lines[i] = int32(a.line)
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/text/textfile"
 )
@@ -25,6 +26,16 @@ type builder struct {
 	cables   []cable
 	warnings []textfile.Note
 	dropped  int
+
+	survey   *survey.Survey
+	remarks  []remark
+	mentions []mention
+	// duplicates has the place of each in the survey.
+	duplicates map[mad.GUID]int
+	// unrated counts the cables without a width or a speed.
+	unrated       int
+	omissions     int
+	firstOmission textfile.Note
 }
 
 // record is what the file says of one node.
@@ -36,9 +47,13 @@ type record struct {
 	described bool
 	// portGUIDOnly marks an adapter that the file knows by the GUID of one port.
 	portGUIDOnly bool
-	ports        int
-	addresses    []address
-	index        int // in the graph; -1 if left out
+	// modern marks one of those whose port has the node's GUID.
+	modern    bool
+	ports     int
+	addresses []address
+	index     int // in the graph; -1 if left out
+	// joinedTo is the adapter of which this turned out to be a port.
+	joinedTo *record
 }
 
 // address is what the file says of one end port.
@@ -50,6 +65,14 @@ type address struct {
 	line int
 }
 
+// mention is a LID that a link's line gives its far end.
+type mention struct {
+	of   *record
+	port uint8
+	lid  uint16
+	line int
+}
+
 type cable struct {
 	from, to         *record
 	fromPort, toPort uint8
@@ -58,7 +81,21 @@ type cable struct {
 	line             int
 }
 
-func newBuilder(file string) *builder { return &builder{file: file, byID: map[string]*record{}} }
+func newBuilder(file string) *builder {
+	return &builder{file: file, byID: map[string]*record{}, survey: &survey.Survey{}, duplicates: map[mad.GUID]int{}}
+}
+
+func (b *builder) errorf(line int, format string, args ...any) error {
+	return textfile.Note{File: b.file, Line: line, Text: fmt.Sprintf(format, args...)}
+}
+
+// omit is warn for something by which the twin may be less than the cluster.
+func (b *builder) omit(line int, format string, args ...any) {
+	if b.omissions++; b.omissions == 1 {
+		b.firstOmission = textfile.Note{File: b.file, Line: line, Text: fmt.Sprintf(format, args...)}
+	}
+	b.warn(line, format, args...)
+}
 
 func (b *builder) warn(line int, format string, args ...any) {
 	if len(b.warnings) == maxWarnings {
@@ -80,7 +117,7 @@ func (b *builder) withinLimits() error {
 	switch {
 	case len(b.records) > topology.MaxNodes:
 		return fmt.Errorf("more than the limit of %d nodes", topology.MaxNodes)
-	case len(b.cables) > topology.MaxTotalPorts:
+	case len(b.cables) > topology.MaxTotalPorts || len(b.remarks) > 2*topology.MaxTotalPorts:
 		return fmt.Errorf("more than the limit of %d port lines", topology.MaxTotalPorts)
 	default:
 		return nil

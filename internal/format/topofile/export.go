@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"isrsh/internal/format/ibdiagnet"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 )
@@ -16,7 +17,7 @@ func writeLst(w io.Writer, g *topology.Graph, name func(node int) string) error 
 		name = func(node int) string { return g.Nodes[node].Description }
 	}
 	speeds := map[mad.Speed]string{}
-	for text, speed := range lstSpeeds {
+	for text, speed := range ibdiagnet.LaneSpeeds {
 		speeds[speed] = strings.ToUpper(text)
 	}
 	noBraces := strings.NewReplacer("{", "(", "}", ")")

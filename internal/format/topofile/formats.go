@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 
+	"isrsh/internal/format/ibdiagnet"
 	"isrsh/internal/format/ibnl"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/text/textfile"
@@ -47,6 +48,9 @@ var formats = []*Format{
 		read:     func(in input) (*Contents, error) { return in.readLines(in.parsePorts) },
 	},
 	Lst,
+	{Name: "the output of iblinkinfo", ownsLine: isLinkInfoLine, read: readLinkInfo},
+	{Name: "ibdiagnet2's folder, db_csv or net_dump", ownsLine: ibdiagnet.IsDatabaseLine, read: readIbdiagnet(ibdiagnet.ReadDatabase)},
+	{ownsLine: ibdiagnet.IsNetDumpLine, read: readIbdiagnet(ibdiagnet.ReadNetDump)},
 	{
 		Name:     "an IBDM .topo file",
 		ownsText: func(in input) bool { return isTopo(in.text, in.library) },

@@ -5,8 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"isrsh/internal/format/ibdiagnet"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/text/textfile"
 )
 
 func FuzzRead(f *testing.F) {
@@ -25,6 +28,30 @@ func FuzzRead(f *testing.F) {
 				t.Fatalf("grouped %v: got %v or another fabric from\n%s", grouped, err, sketch(g))
 			}
 		}
+	})
+}
+
+func FuzzReadWithSurvey(f *testing.F) {
+	for _, name := range samples {
+		f.Add(sample(f, name))
+	}
+	f.Fuzz(func(t *testing.T, file string) {
+		if contents, err := ReadAll("f", strings.NewReader(file)); err == nil {
+			checkSound(t, contents.Graph)
+			checkStorable(t, contents.Survey)
+		}
+	})
+}
+
+func FuzzReadModules(f *testing.F) {
+	g := readWhole(f, sample(f, database)).Graph
+	f.Add(sample(f, "run/ibdiagnet2.cables"))
+	f.Add(sample(f, "run/ibdiagnet2.net_dump_ext"))
+	f.Fuzz(func(t *testing.T, text string) {
+		s, file := &survey.Survey{}, ibdiagnet.File{Lines: textfile.Lines(text), Omit: func(int, string, ...any) {}}
+		ibdiagnet.ReadCables(file, g, s)
+		ibdiagnet.ReadBitErrors(file, g, s)
+		checkStorable(t, s)
 	})
 }
 

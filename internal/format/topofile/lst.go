@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"isrsh/internal/format/ibdiagnet"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
 )
 
 // lstLine matches a link in the subnet.lst of OpenSM and ibdiagnet:
@@ -15,12 +17,7 @@ import (
 //	{ SW Ports:18 SystemGUID:… NodeGUID:… … {description} LID:0002 PN:05 } { CA … } PHY=4x LOG=ACT SPD=5
 var lstLine = regexp.MustCompile(`(?i)^` + lstEnd + `\s*` + lstEnd + `(.*)$`)
 
-const lstEnd = `\{\s*(CA|SW|RT)(?:-SM)?\s+([^{}]*)\{(.*?)\}\s*LID:(\S*)\s+PN:(\S+)\s*\}`
-
-var lstSpeeds = map[string]mad.Speed{
-	"2.5": mad.SDR, "5": mad.DDR, "10": mad.QDR, "fdr10": mad.FDR10,
-	"14": mad.FDR, "25": mad.EDR, "50": mad.HDR, "100": mad.NDR, "200": mad.XDR,
-}
+const lstEnd = `\{\s*((?:CA|SW|RT)(?:-SM)?)\s+([^{}]*)\{(.*?)\}\s*LID:(\S*)\s+PN:(\S+)\s*\}`
 
 func (b *builder) parseLst(line string) error {
 	m := lstLine.FindStringSubmatch(line)
@@ -37,10 +34,13 @@ func (b *builder) parseLst(line string) error {
 	}
 	link := keyValues(m[11], "=")
 	width, _ := b.parseRate([]string{link("phy")})
-	speed := lstSpeeds[link("spd")]
+	speed := ibdiagnet.LaneSpeeds[link("spd")]
 	if speed == 0 && link("spd") != "" {
 		b.warnOfSpeed(link("spd"))
 	}
+	state := survey.Link{State: ibdiagnet.PortState(link("log"))}
+	b.remarks = append(b.remarks,
+		remark{of: near, port: nearPort, link: state, master: len(m[1]) > len("CA")}, remark{of: far, port: farPort, link: state, master: len(m[6]) > len("CA")})
 	b.cables = append(b.cables, cable{near, far, nearPort, farPort, width, speed, b.line})
 	return nil
 }
@@ -72,7 +72,7 @@ func (b *builder) lstPort(fields []string) (*record, uint8, error) {
 	r, portGUID := b.record(values("nodeguid")), hexGUID(values("portguid"))
 	if !r.described {
 		r.described, r.ports = true, int(ports)
-		r.node.Type, r.node.Description = shortTypes[strings.ToUpper(fields[0])], fields[2]
+		r.node.Type, r.node.Description = shortTypes[strings.ToUpper(fields[0][:2])], fields[2]
 		r.node.GUID, r.node.SystemGUID = hexGUID(values("nodeguid")), hexGUID(values("systemguid"))
 		if r.node.GUID == 0 {
 			b.warn(b.line, "NodeGUID %.40q is no GUID; the node gets a new one", values("nodeguid"))

@@ -187,7 +187,7 @@ func (p *netParser) parseLID(a *address, words []string) {
 	}
 	lmc, _ := valueOf("lmc")
 	if value, err := strconv.ParseUint(lmc, 10, 3); err == nil {
-		a.lmc = uint8(value)
+		a.lmc, p.survey.HasLMC = uint8(value), true
 	} else if lmc != "" {
 		p.warn(p.line, "%.20q is no LMC from 0 to 7; 0 is taken", lmc)
 	}
@@ -218,6 +218,16 @@ func (p *netParser) cutPort(text string) (port uint8, guid mad.GUID, rest string
 	}
 }
 
+// portLabel returns the label that ibdiagnet2 puts in parentheses behind a port's number, or "".
+func portLabel(port string, ofSwitch bool) string {
+	_, label, _ := strings.Cut(port, "(")
+	label, _, _ = strings.Cut(label, ")")
+	if strings.Contains(label, "/") || ofSwitch && len(label) <= len("254") {
+		return label
+	}
+	return ""
+}
+
 func (p *netParser) parsePort(line string) error {
 	if p.current == nil {
 		return errors.New("this port follows no readable node header")
@@ -225,6 +235,9 @@ func (p *netParser) parsePort(line string) error {
 	port, guid, rest, err := p.cutPort(line)
 	if err != nil {
 		return err
+	}
+	if label := portLabel(line[:len(line)-len(rest)], p.current.node.IsSwitch()); label != "" {
+		p.remarks = append(p.remarks, remark{of: p.current, port: port, label: label})
 	}
 	peerID, rest, closed := strings.Cut(strings.TrimPrefix(rest, `"`), `"`)
 	if !closed {
@@ -234,7 +247,7 @@ func (p *netParser) parsePort(line string) error {
 	if err != nil {
 		return err
 	}
-	before, description, after, _ := splitComment(rest)
+	before, description, after, found := splitComment(rest)
 	if !p.current.node.IsSwitch() {
 		own := p.current.address(port)
 		own.guid = cmp.Or(guid, own.guid)
@@ -248,6 +261,11 @@ func (p *netParser) parsePort(line string) error {
 	if peerGUID != 0 && !peer.node.IsSwitch() {
 		far := peer.address(peerPort)
 		far.guid = cmp.Or(far.guid, peerGUID)
+	}
+	if at := slices.Index(after, "lid"); found && at >= 0 && at+1 < len(after) {
+		if lid, err := strconv.ParseUint(after[at+1], 10, 16); err == nil && lid > 0 && lid <= mad.MaxUnicastLID {
+			p.mentions = append(p.mentions, mention{peer, peerPort, uint16(lid), p.line})
+		}
 	}
 	width, speed := p.parseRate(after)
 	p.cables = append(p.cables, cable{p.current, peer, port, peerPort, width, speed, p.line})

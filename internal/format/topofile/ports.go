@@ -67,13 +67,30 @@ func (b *builder) listedPort(fields []string, description string) (*record, uint
 	return r, port, nil
 }
 
+// markModernAdapters spares adapters of EDR and faster the guess of joinAdapterPorts, once one of them shows that
+// it numbers its ports the newer way. Their second ports have odd GUIDs, as the first ports of older adapters do.
+func (b *builder) markModernAdapters() {
+	var fast []*record
+	shown := false
+	for _, c := range b.cables {
+		for _, r := range []*record{c.from, c.to} {
+			if c.speed >= mad.EDR && r.node.Type == mad.Adapter && len(r.addresses) > 0 {
+				fast, shown = append(fast, r), shown || (r.node.GUID-mad.GUID(r.addresses[0].port))%2 != 0
+			}
+		}
+	}
+	for _, r := range fast {
+		r.modern = shown
+	}
+}
+
 // joinAdapterPorts works out the adapters of a listing that gives port GUIDs
 // only. Older adapters have an even GUID and number their ports up from it;
 // on newer ones each port is a node with the same GUID.
 func (b *builder) joinAdapterPorts() {
-	adapters, joined := map[mad.GUID]*record{}, map[*record]*record{}
+	adapters := map[mad.GUID]*record{}
 	for _, r := range b.records {
-		if !r.portGUIDOnly || r.node.IsSwitch() || r.node.GUID == 0 {
+		if !r.portGUIDOnly || r.modern || r.node.IsSwitch() || r.node.GUID == 0 {
 			continue
 		}
 		base := r.node.GUID - mad.GUID(r.addresses[0].port)
@@ -83,11 +100,11 @@ func (b *builder) joinAdapterPorts() {
 			adapters[base], r.node.GUID = r, base
 		case first.node.Description == r.node.Description:
 			first.addresses, first.ports = append(first.addresses, r.addresses...), max(first.ports, r.ports)
-			joined[r], r.ports = first, 0
+			r.joinedTo, r.ports = first, 0
 		}
 	}
 	for i := range b.cables {
 		c := &b.cables[i]
-		c.from, c.to = cmp.Or(joined[c.from], c.from), cmp.Or(joined[c.to], c.to)
+		c.from, c.to = cmp.Or(c.from.joinedTo, c.from), cmp.Or(c.to.joinedTo, c.to)
 	}
 }

@@ -7,8 +7,10 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"isrsh/internal/format/ibnl"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/store/files"
 	"isrsh/internal/text/textfile"
@@ -20,20 +22,37 @@ type Contents struct {
 	Warnings []textfile.Note
 	// Panels has the front-panel labels of an IBDM topology, such as "core L3/P14".
 	Panels map[topology.End]string
+	// Survey has all else that the file says.
+	Survey *survey.Survey
+	// RoutesFile is the file with the forwarding tables in a folder of ibdiagnet2, or "".
+	RoutesFile string
+	// started is when the run of ibdiagnet2 began, or zero.
+	started time.Time
 }
 
 // Read loads a topology in any of the known formats. A line that makes no
 // sense costs a warning; only a file without a fabric in it is an error.
 func Read(name string, r io.Reader) (*topology.Graph, []textfile.Note, error) {
-	f, err := read(name, r, ibnl.NewLibrary())
+	f, err := ReadAll(name, r)
 	if f == nil {
 		return nil, nil, err
 	}
 	return f.Graph, f.Warnings, err
 }
 
-// Load is Read for a file that a login names. It also finds the .ibnl files beside an IBDM topology.
-func Load(in files.Files, name string) (f *Contents, err error) {
+// ReadAll is Read for all that the file holds.
+func ReadAll(name string, r io.Reader) (*Contents, error) { return read(name, r, ibnl.NewLibrary()) }
+
+// Load is ReadAll for what a login names: a file, or the folder of a capture or of ibdiagnet2.
+func Load(in files.Files, name string) (*Contents, error) {
+	if in.IsFolder(name) {
+		return loadFolder(in, name)
+	}
+	return loadFile(in, name)
+}
+
+// loadFile also finds the .ibnl files beside an IBDM topology.
+func loadFile(in files.Files, name string) (f *Contents, err error) {
 	err = in.Read(name, func(r io.Reader) error {
 		f, err = read(name, r, ibnl.NewLibrary(ibnl.Folder{In: in, Path: filepath.Dir(name)}))
 		return err
@@ -62,20 +81,26 @@ func read(name string, r io.Reader, library *ibnl.Library) (*Contents, error) {
 
 // readLines reads a format that has one fact on each line.
 func (in input) readLines(parse func(line string) error) (*Contents, error) {
+	if err := in.parseLines(parse); err != nil {
+		return nil, err
+	}
+	return in.contents()
+}
+
+func (in input) parseLines(parse func(line string) error) error {
 	for number, line := range in.text.Lines() {
 		in.line = number
 		if line == "" || line[0] == '#' || strings.HasPrefix(line, "DR path") {
 			continue
 		}
 		if err := parse(line); err != nil {
-			in.warn(number, "%v; the line is left out", err)
+			in.omit(number, "%v; the line is left out", err)
 		}
 		if err := in.withinLimits(); err != nil {
-			return nil, textfile.Note{File: in.name, Line: number, Text: err.Error()}
+			return in.errorf(number, "%v", err)
 		}
 	}
-	graph, err := in.finish()
-	return &Contents{Graph: graph, Warnings: in.sortedWarnings()}, err
+	return nil
 }
 
 func describeOther(text *textfile.Dump) string {
@@ -93,7 +118,7 @@ func describeOther(text *textfile.Dump) string {
 	case tables:
 		return "it holds forwarding tables; " + wanted
 	case links:
-		return "it looks like the output of iblinkinfo; " + wanted
+		return "it looks like the output of iblinkinfo, but has no whole row of it"
 	case complaints:
 		return "it holds only the error messages of the tool that wrote it"
 	default:

@@ -101,7 +101,7 @@ func TestEncodingsGiveTheCleanResult(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, clean := range []string{netFile, simFile, portsFile, lstFile} {
+			for _, clean := range []string{netFile, simFile, portsFile, lstFile, sample(t, database), sample(t, netDump), sample(t, linkInfo), sample(t, linkInfoLines)} {
 				if got := mustRead(t, encode(clean)); !reflect.DeepEqual(got, mustRead(t, clean)) {
 					t.Errorf("got\n%s", sketch(got))
 				}

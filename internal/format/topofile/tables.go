@@ -120,6 +120,10 @@ func (t *TableReader) Read(name string, r io.Reader) (warnings []textfile.Note, 
 			}
 		case strings.HasPrefix(line, "Multicast mlids"):
 			current, skipping = nil, true
+		case strings.HasPrefix(strings.ToUpper(line), "PLFT_NUM"):
+			if strings.Trim(line[len("PLFT_NUM"):], ": \t0") != "" {
+				current, skipping, complaint = nil, true, "a switch's private tables after its first are not read"
+			}
 		case current != nil && strings.Contains(line, "iberror:"):
 			current.failedAt = number
 		case !skipping && !isTableDecoration(line):

@@ -65,7 +65,7 @@ func readTopo(b *builder, text *textfile.Dump, library *ibnl.Library) (*Contents
 		}
 		if strings.Contains(line, "->") {
 			if err := p.parseCord(line); err != nil {
-				b.warn(number, "%v; the line is left out", err)
+				b.omit(number, "%v; the line is left out", err)
 			}
 		} else if err := p.parseHeader(line); err != nil {
 			return nil, textfile.Note{File: b.file, Line: number, Text: err.Error()}
@@ -82,14 +82,14 @@ func readTopo(b *builder, text *textfile.Dump, library *ibnl.Library) (*Contents
 	}
 	for _, c := range p.cords {
 		if err := p.lay(c); err != nil {
-			b.warn(c.line, "%v; the link is left out", err)
+			b.omit(c.line, "%v; the link is left out", err)
 		}
 	}
-	graph, err := b.finish()
-	if err != nil {
-		return &Contents{Warnings: b.sortedWarnings()}, err
+	contents, err := b.contents()
+	if err == nil {
+		contents.Panels = p.panels()
 	}
-	return &Contents{Graph: graph, Warnings: b.sortedWarnings(), Panels: p.panels()}, nil
+	return contents, err
 }
 
 func (p *topoParser) system(kind, name string) *system {

@@ -93,6 +93,11 @@ func (d *NodeDescription) layout(c codec) {
 	*d = NodeDescription(printable(field))
 }
 
+// AsHeld cuts and cleans a description as a trip through a MAD does.
+func (d NodeDescription) AsHeld() NodeDescription {
+	return NodeDescription(printable([]byte(d[:min(len(d), DescriptionSize)])))
+}
+
 // printable returns the text before the first NUL, safe to show.
 func printable(field []byte) string {
 	field, _, _ = bytes.Cut(field, []byte{0})

@@ -1,6 +1,9 @@
 package mad
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 // Vendor ids.
 const (
@@ -29,6 +32,8 @@ type GeneralInfo struct {
 	Month, Day                 uint8
 	Year                       uint16
 	PSID                       [16]byte
+	// Extended is the version on later chips, whose numbers, as in 28.40.1000, do not fit Firmware.
+	Extended [3]uint32
 }
 
 func (g *GeneralInfo) layout(c codec) {
@@ -43,4 +48,24 @@ func (g *GeneralInfo) layout(c codec) {
 	c.u8(&g.Day, 328)
 	c.u16(&g.Year, 336)
 	c.bytes(g.PSID[:], 384)
+	for i := 0; i < len(g.Extended) && len(c.data) >= 80; i++ { // not all classes have room for it
+		c.u32(&g.Extended[i], 544+32*i)
+	}
+}
+
+// Version returns the firmware's three numbers. They are all zero if the chip does not tell.
+func (g *GeneralInfo) Version() [3]uint32 {
+	if g.Extended[0] != 0 {
+		return g.Extended
+	}
+	return [3]uint32{uint32(g.Firmware.Major), uint32(g.Firmware.Minor), uint32(g.Firmware.Patch)}
+}
+
+// SetVersion puts the numbers into the fields that have room for them.
+func (g *GeneralInfo) SetVersion(v [3]uint32) {
+	if max(v[0], v[1], v[2]) > math.MaxUint8 {
+		g.Extended = v
+	} else {
+		g.Firmware = Firmware{uint8(v[0]), uint8(v[1]), uint8(v[2])}
+	}
 }

@@ -62,13 +62,16 @@ func (p Port) In(g *topology.Graph) (topology.End, bool) {
 
 // Duplicate is a node's or a port's GUID that several have. All but the first get another in a twin.
 type Duplicate struct {
-	GUID mad.GUID
+	GUID mad.GUID `json:"guid"`
 	// Nodes are those that have it, by their GUIDs in the twin.
-	Nodes []mad.GUID
+	Nodes []mad.GUID `json:"nodes"`
 }
 
 // Firmware is what a node runs.
-type Firmware struct{ Version, PSID string }
+type Firmware struct {
+	Version string `json:"version"`
+	PSID    string `json:"psid,omitzero"`
+}
 
 // Link is a port's state, and the best that it can and may do. Zero stands for unknown.
 // Where a source tells only what both ends of a link support, each end has that.
@@ -84,10 +87,10 @@ type Link struct {
 
 // Counters are those of a port.
 type Counters struct {
-	Held [mad.CounterCount]uint64
+	Held [mad.CounterCount]uint64 `json:"held,omitzero"`
 	// Rise is how much they rose between two readings, if there were two.
-	Rise      [mad.CounterCount]uint64
-	Saturated mad.CounterSet
+	Rise      [mad.CounterCount]uint64 `json:"rise,omitzero"`
+	Saturated mad.CounterSet           `json:"saturated,omitzero"`
 }
 
 // Manager is a subnet manager.
@@ -99,10 +102,19 @@ type Manager struct {
 
 // Cable is what the module at one end of a cable reports. Zero stands for unknown.
 type Cable struct {
-	Vendor, Part, Serial, Length string
+	Vendor string `json:"vendor,omitzero"`
+	Part   string `json:"part,omitzero"`
+	Serial string `json:"serial,omitzero"`
+	Length string `json:"length,omitzero"`
 	// Celsius is its temperature, and the others are its own limits.
-	Celsius, WarningCelsius, AlarmCelsius int
+	Celsius        int `json:"celsius,omitzero"`
+	WarningCelsius int `json:"warning_celsius,omitzero"`
+	AlarmCelsius   int `json:"alarm_celsius,omitzero"`
 }
 
 // BitErrors are a link's rates before and after error correction. Zero stands for none or unknown.
-type BitErrors struct{ Raw, Effective, Symbol float64 }
+type BitErrors struct {
+	Raw       float64 `json:"raw,omitzero"`
+	Effective float64 `json:"effective,omitzero"`
+	Symbol    float64 `json:"symbol,omitzero"`
+}

@@ -3,7 +3,6 @@ package diag
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -18,7 +17,7 @@ import (
 // NodeFirmware identifies a node and its firmware.
 type NodeFirmware struct {
 	Name string `json:"name"`
-	// Version is "unknown" for a node that does not answer Mellanox's vendor class.
+	// Version is "unknown" for a node that does not answer Mellanox's vendor class, or does not tell.
 	Version    string     `json:"firmware"`
 	PSID       string     `json:"psid"`
 	DeviceID   uint16     `json:"device_id,omitempty"`
@@ -53,23 +52,18 @@ func QueryFirmware(ctx context.Context, client *mad.Client, f view.Fabric, nodes
 			var info mad.GeneralInfo
 			reply.Load(&info)
 			psid, _, _ := strings.Cut(string(info.PSID[:]), "\x00")
-			all[asked[i]].Version, all[asked[i]].PSID = fullVersion(&info, reply.Data()), cmp.Or(psid, unknown)
+			all[asked[i]].Version, all[asked[i]].PSID = versionText(&info), cmp.Or(psid, unknown)
 		}
 	})
 	return all, err
 }
 
-// fullVersion prefers the 32-bit numbers of later chips, whose versions, such as 2.30.8000, do not fit bytes.
-func fullVersion(info *mad.GeneralInfo, data []byte) string {
-	const extendedAt = 68
-	var numbers [3]uint32
-	for i := range numbers {
-		numbers[i] = binary.BigEndian.Uint32(data[extendedAt+4*i:])
+func versionText(info *mad.GeneralInfo) string {
+	v := info.Version()
+	if v == [3]uint32{} {
+		return unknown
 	}
-	if numbers[0] == 0 {
-		return info.Firmware.String()
-	}
-	return fmt.Sprintf("%d.%d.%d", numbers[0], numbers[1], numbers[2])
+	return fmt.Sprintf("%d.%d.%d", v[0], v[1], v[2])
 }
 
 func portGUIDs(node *topology.Node) (guids []mad.GUID) {

@@ -97,5 +97,5 @@ func Firmware(ctx context.Context, client *mad.Client, lid uint16) string {
 	}
 	var info mad.GeneralInfo
 	reply.Load(&info)
-	return info.Firmware.String()
+	return versionText(&info)
 }

@@ -165,19 +165,20 @@ type VendorInfo struct {
 	Revision uint16       `json:"hw_dev_rev"`
 	DeviceID uint16       `json:"hw_dev_id"`
 	Uptime   uint32       `json:"hw_uptime"`
-	Firmware mad.Firmware `json:"fw_version"`
+	Firmware string       `json:"fw_version"`
 	Build    uint32       `json:"fw_build_id"`
 	Date     string       `json:"fw_date"`
 	PSID     string       `json:"fw_psid"`
 	INI      uint32       `json:"fw_ini_ver"`
 	Software mad.Firmware `json:"sw_version"`
+	numbers  [3]uint32
 }
 
 // WriteText implements shell.Result.
 func (v VendorInfo) WriteText(w io.Writer) {
 	version := func(f mad.Firmware) string { return fmt.Sprintf("%02d.%02d.%02d", f.Major, f.Minor, f.Patch) }
 	fmt.Fprintf(w, "hw_dev_rev:  0x%04x\nhw_dev_id:   0x%04x\nhw_uptime:   0x%08x\n", v.Revision, v.DeviceID, v.Uptime)
-	fmt.Fprintf(w, "fw_version:  %s\nfw_build_id: 0x%04x\nfw_date:     %s\n", version(v.Firmware), v.Build, v.Date)
+	fmt.Fprintf(w, "fw_version:  %02d.%02d.%02d\nfw_build_id: 0x%04x\nfw_date:     %s\n", v.numbers[0], v.numbers[1], v.numbers[2], v.Build, v.Date)
 	fmt.Fprintf(w, "fw_psid:     '%s'\nfw_ini_ver:  %d\nsw_version:  %s\n", v.PSID, v.INI, version(v.Software))
 }
 
@@ -194,6 +195,6 @@ func Vendstat(ctx context.Context, client *mad.Client, lid uint16) (Result, erro
 	reply.Load(&g)
 	psid, _, _ := strings.Cut(string(g.PSID[:]), "\x00")
 	data := reply.Data()
-	return VendorInfo{g.HardwareRevision, g.DeviceID, g.Uptime, g.Firmware, g.Build, fmt.Sprintf("%02x/%02x/%04x", g.Month, g.Day, g.Year), psid,
-		binary.BigEndian.Uint32(data[iniAt:]), mad.Firmware{Major: data[softwareAt], Minor: data[softwareAt+1], Patch: data[softwareAt+2]}}, nil
+	return VendorInfo{g.HardwareRevision, g.DeviceID, g.Uptime, versionText(&g), g.Build, fmt.Sprintf("%02x/%02x/%04x", g.Month, g.Day, g.Year), psid,
+		binary.BigEndian.Uint32(data[iniAt:]), mad.Firmware{Major: data[softwareAt], Minor: data[softwareAt+1], Patch: data[softwareAt+2]}, g.Version()}, nil
 }

@@ -33,7 +33,8 @@ func (space *lidSpace) claim(port *topology.Port, base int) bool {
 
 // Assign keeps each valid LID that a port has or is remembered to have
 // had, and gives the lowest free ones to the rest. It returns the ports left without.
-func Assign(subnet *discover.Subnet, lmc int, remembered map[mad.GUID]uint16) []topology.End {
+// Ports in ownLMC have that in place of lmc, or of a switch's zero.
+func Assign(subnet *discover.Subnet, lmc int, ownLMC map[mad.GUID]uint8, remembered map[mad.GUID]uint16) []topology.End {
 	g := subnet.Graph
 	limit := mad.MaxUnicastLID + 1
 	for _, node := range subnet.Switches() {
@@ -44,6 +45,9 @@ func Assign(subnet *discover.Subnet, lmc int, remembered map[mad.GUID]uint16) []
 	for end, port := range g.EndPorts() {
 		if port.LID, port.LMC = 0, 0; !g.Nodes[end.Node].IsSwitch() {
 			port.LMC = uint8(lmc)
+		}
+		if own, has := ownLMC[port.GUID]; has {
+			port.LMC = own
 		}
 		left = append(left, end)
 	}
