@@ -2,7 +2,6 @@ package sm
 
 import (
 	"isrsh/internal/config"
-	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"

@@ -82,7 +82,7 @@ var netOddities = []oddity{
 	{"port beyond the last", netFile + `[2] "S-000000000000a000"[9]`, netSketch, warns(`12: "edge" has no port 9`)},
 	{"port cabled twice", netFile + `[2] "S-000000000000a000"[3]`, netSketch, warns(`12: port 3 of "edge" is already cabled`)},
 	{"port zero", netFile + `[0] "S-000000000000a000"[4]`, netSketch, warns(`12: "0" is no port number`)},
-	{"cut short", strings.Split(netFile, "\n\n")[0], netted("H2", "H1", "@4", "@0"), warns(`6: node "H-000000000000b000" is described nowhere`)},
+	{"cut short", strings.Split(netFile, "\n\n")[0], netted("H2", "H1"), warns(`6: node "H-000000000000b000" is described nowhere`)},
 
 	{"ibsim", simFile, simSketch, nil},
 	{"ibsim, unknown peer", simFile + `[1] "ghost"[1]`, simSketch, warns(`7: node "ghost" is described nowhere`)},
