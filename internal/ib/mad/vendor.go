@@ -63,9 +63,8 @@ func (g *GeneralInfo) Version() [3]uint32 {
 
 // SetVersion puts the numbers into the fields that have room for them.
 func (g *GeneralInfo) SetVersion(v [3]uint32) {
-	if max(v[0], v[1], v[2]) > math.MaxUint8 {
-		g.Extended = v
-	} else {
+	g.Extended = v
+	if max(v[0], v[1], v[2]) <= math.MaxUint8 {
 		g.Firmware = Firmware{uint8(v[0]), uint8(v[1]), uint8(v[2])}
 	}
 }
