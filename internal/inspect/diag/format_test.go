@@ -53,13 +53,15 @@ func TestSumStopsAtEachCountersMaximum(t *testing.T) {
 }
 
 func TestFullVersion(t *testing.T) {
-	info := &mad.GeneralInfo{Firmware: mad.Firmware{Major: 2, Minor: 30, Patch: 64}}
+	info := &mad.GeneralInfo{}
 	for want, wide := range map[string][3]uint32{"2.30.64": {}, "2.30.8000": {2, 30, 8000}} {
 		data := make([]byte, 68)
+		copy(data[33:], []byte{2, 30, 64})
 		for _, number := range wide {
 			data = binary.BigEndian.AppendUint32(data, number)
 		}
-		if got := fullVersion(info, data); got != want {
+		mad.Decode(data, info)
+		if got := versionText(info); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
