@@ -93,7 +93,7 @@ func (c call) eventsOf(text string) (func(*event.Event) bool, error) {
 		return nil, err
 	}
 	// A word that fits several nodes can still be looked for in the messages.
-	known, unknown, refusal := c.knownNodes(f.Directory, text)
+	known, unknown, refusal := c.nodeFinder(f.Directory).all(text)
 	if refusal != nil {
 		if unknown = names; len(names) > 1 {
 			return nil, refusal

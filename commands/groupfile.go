@@ -9,7 +9,6 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/format/groupfile"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/naming"
 	"isrsh/internal/text/textfile"
 	"isrsh/shell"
 )
@@ -59,9 +58,9 @@ func importGroups(c call) (shell.Result, error) {
 		edit, _ := settings.Racks.Set(rack, true) // checked by the reader
 		edits = append(edits, edit)
 	}
-	racked := c.absentInRacks(cmp.Or(emulated(c.login), f.Directory))
+	finder := c.nodeFinder(f.Directory)
 	for _, m := range file.Members {
-		nodes, err := c.nodesOfRow(f.Directory, m, racked)
+		nodes, err := nodesOfRow(finder, m)
 		for _, node := range nodes {
 			m.Label = node.name
 			edit, unsound := settings.RackMembers.Set(node.guid, m.Placement)
@@ -88,14 +87,15 @@ func importGroups(c call) (shell.Result, error) {
 }
 
 // nodesOfRow returns the node with a row's node or port GUID, or if it has a name only, all of that machine.
-func (c call) nodesOfRow(names *naming.Directory, m groupfile.Member, racked map[string][]knownNode) ([]knownNode, error) {
+func nodesOfRow(finder nodeFinder, m groupfile.Member) ([]knownNode, error) {
+	names := finder.fabric
 	if end, present := names.ResolveGUID(m.GUID); present && m.GUID != 0 {
 		return []knownNode{{guid: names.Graph.Nodes[end.Node].GUID, name: cmp.Or(m.Label, rackLabel(names, end.Node))}}, nil
 	}
 	if m.GUID != 0 {
 		return []knownNode{{guid: m.GUID, name: m.Label}}, nil
 	}
-	nodes, err := c.knownAs(names, m.Label, racked)
+	nodes, err := finder.one(m.Label)
 	if err == nil && nodes == nil {
 		err = names.Refuse([]string{m.Label})
 	}

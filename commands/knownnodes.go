@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
@@ -17,17 +18,33 @@ type knownNode struct {
 	name, machine string
 }
 
-// knownNodes looks up a hostlist in the fabric, and then in what is remembered of nodes that are away.
-func (c call) knownNodes(fabric *naming.Directory, text string) (nodes []knownNode, unknown []string, err error) {
-	// The emulator also has the nodes that are off.
-	whole := cmp.Or(emulated(c.login), fabric)
-	names, err := whole.Expand(text)
+// nodeFinder looks in the fabric, and then in what is remembered of nodes that are away.
+// What is costly waits until it is needed, since a configuration is replayed a node at a time.
+type nodeFinder struct {
+	call
+	fabric *naming.Directory
+	// whole is the emulator's, which also has the nodes that are off, or else the fabric.
+	whole  func() *naming.Directory
+	racked func() map[string][]knownNode
+}
+
+func (c call) nodeFinder(fabric *naming.Directory) nodeFinder {
+	whole := sync.OnceValue(func() *naming.Directory { return cmp.Or(emulated(c.login), fabric) })
+	return nodeFinder{c, fabric, whole, sync.OnceValue(func() map[string][]knownNode { return c.absentInRacks(whole()) })}
+}
+
+// all looks up a hostlist.
+func (f nodeFinder) all(text string) (nodes []knownNode, unknown []string, err error) {
+	names, err := f.fabric.Expand(text)
+	if err != nil || len(names) > 1 { // a node that is off may have a comma or a bracket in its name
+		names, err = f.whole().Expand(text)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	racked, seen := c.absentInRacks(whole), map[mad.GUID]bool{}
+	seen := map[mad.GUID]bool{}
 	for _, name := range names {
-		found, err := c.knownAs(fabric, name, racked)
+		found, err := f.one(name)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -43,11 +60,13 @@ func (c call) knownNodes(fabric *naming.Directory, text string) (nodes []knownNo
 	return nodes, unknown, nil
 }
 
-// knownAs looks up one name. Racked is what absentInRacks returns.
-func (c call) knownAs(fabric *naming.Directory, name string, racked map[string][]knownNode) (found []knownNode, err error) {
-	in := cmp.Or(emulated(c.login), fabric)
-	if _, notLID := strconv.ParseUint(name, 0, 16); notLID == nil {
-		in = fabric
+// one looks up a name or an address, and returns nothing if it is unknown.
+func (f nodeFinder) one(name string) (found []knownNode, err error) {
+	in := f.fabric
+	guid, notGUID := mad.ParseGUID(name)
+	_, notLID := strconv.ParseUint(name, 0, 16)
+	if _, present := in.ResolveGUID(guid); notLID != nil && (notGUID != nil || !present) {
+		in = f.whole()
 	}
 	ends, err := in.LookUp(name)
 	if err != nil {
@@ -56,35 +75,29 @@ func (c call) knownAs(fabric *naming.Directory, name string, racked map[string][
 	for _, end := range ends {
 		found = append(found, knownNode{in.Graph.Nodes[end.Node].GUID, rackLabel(in, end.Node), in.Machine(end.Node)})
 	}
-	if found == nil || strings.EqualFold(found[0].machine, name) {
-		found = append(found, racked[strings.ToLower(name)]...)
+	switch {
+	case found == nil && notGUID == nil && guid > mad.PermissiveLID:
+		return []knownNode{{guid: guid}}, nil
+	case found == nil, f.Device.Emulator == nil && strings.EqualFold(found[0].machine, name):
+		found = append(found, f.racked()[strings.ToLower(name)]...)
 	}
 	if found == nil {
-		return c.rememberedAs(name), nil
+		for guid := range settings.NodesByName.All(f.config(), name) {
+			found = append(found, knownNode{guid: guid})
+		}
 	}
 	return found, nil
 }
 
-// allKnown is knownNodes for a list of which every name must be known.
+// allKnown looks up a hostlist of which every name must be known.
 func (c call) allKnown(text string) ([]knownNode, error) {
 	f, err := c.fabric()
 	if err != nil {
 		return nil, err
 	}
-	nodes, unknown, err := c.knownNodes(f.Directory, text)
+	nodes, unknown, err := c.nodeFinder(f.Directory).all(text)
 	if unknown != nil {
 		return nil, c.explainAbsence(f.Refuse(unknown))
 	}
 	return nodes, err
-}
-
-// rememberedAs returns the node with a GUID, or those that were given a name.
-func (c call) rememberedAs(name string) (nodes []knownNode) {
-	if guid, notGUID := mad.ParseGUID(name); notGUID == nil && guid > mad.PermissiveLID {
-		return []knownNode{{guid: guid}}
-	}
-	for guid := range settings.NodesByName.All(c.config(), name) {
-		nodes = append(nodes, knownNode{guid: guid})
-	}
-	return nodes
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
@@ -77,30 +78,32 @@ func showNodeNames(c call) (shell.Result, error) {
 }
 
 // namedMachine returns the node that NODE names, or all of its host or board.
-func (c call) namedMachine() (*naming.Directory, []knownNode, error) {
+func (c call) namedMachine() (finder nodeFinder, nodes []knownNode, err error) {
 	f, err := c.fabric()
 	if err != nil {
-		return nil, nil, err
+		return finder, nil, err
 	}
-	whole := cmp.Or(emulated(c.login), f.Directory)
-	nodes, err := c.knownAs(f.Directory, c.text("NODE"), c.absentInRacks(whole))
+	finder = c.nodeFinder(f.Directory)
+	nodes, err = finder.one(c.text("NODE"))
 	if err == nil && nodes == nil {
 		err = f.Refuse([]string{c.text("NODE")})
 	}
-	return whole, nodes, err
+	return finder, nodes, err
 }
 
 // setNodeName renames a host by naming each of its adapters as the host itself would.
 func setNodeName(c call) (shell.Result, error) {
-	names, nodes, err := c.namedMachine()
+	finder, nodes, err := c.namedMachine()
 	if err != nil {
 		return nil, err
 	}
 	var edits []config.Edit
 	for _, each := range nodes {
 		name := c.text("NAME")
-		if node, found := names.Graph.Find(each.guid); found && len(nodes) > 1 && names.Device(node) != "" {
-			name += " " + names.Device(node)
+		if len(nodes) > 1 {
+			if node, found := finder.whole().Graph.Find(each.guid); found {
+				name = strings.TrimSpace(name + " " + finder.whole().Device(node))
+			}
 		}
 		if err := c.checkNameIsFree(name, each.guid, nodes); err != nil {
 			return nil, err
