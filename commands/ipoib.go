@@ -60,7 +60,7 @@ func showIPoIB(c call) (shell.Result, error) {
 	}
 	var rows []ipoibInterface
 	for _, each := range c.Device.Emulator.Hardware().Interfaces() {
-		if !names.Graph.Port(each.End).Linked() || !only.has(each.End.Node) {
+		if !names.Graph.Port(each.End).Linked() || !only.has(each.Node) {
 			continue
 		}
 		row := ipoibInterface{explain.Host(names, each.End), fmt.Sprintf("0x%04x", each.PKey), each.Joined > 0, each.Joined, each.Wanted, each.Delivered, ""}
