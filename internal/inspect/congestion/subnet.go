@@ -25,7 +25,9 @@ func ManagerPort(names *naming.Directory, name string, port int) (end topology.E
 	if name == "" && HasDefaultManager(names) {
 		name = DefaultManager
 	}
-	if name != "" {
+	if adapters, _ := names.ResolveHost(name); len(adapters) > 1 {
+		end = adapters[0] // as OpenSM binds to a host's first
+	} else if name != "" {
 		end, err = find(names, name)
 	} else if hosts := names.HostsByName(); len(hosts) > 0 {
 		end = hosts[0]
