@@ -17,7 +17,7 @@ import (
 func utilitiesMode() *shell.Mode {
 	mode := submode("utilities", "Diagnose the fabric",
 		discoveryCommands(), queryCommands(), tableCommands(), routeCommands(), congestionCommands(),
-		saqueryCommands(), explainCommands(), ucxCommands(), topologyCommands(), rdmaPingCommands(),
+		saqueryCommands(), explainCommands(), ucxCommands(), topologyCommands(), topologyExports(), rdmaPingCommands(),
 		rdmaDeviceCommands(), counterCommands(), firmwareCommands(), checkCommands(),
 		list(
 			query("whereis [NODES]", "Say which switch, board and front port a node is cabled to", whereis,

@@ -97,7 +97,7 @@ func (d *Directory) Panels() []string {
 	var labels []string
 	for node := range d.Graph.Nodes {
 		for port := range d.Graph.Nodes[node].Ports {
-			if label := d.ownPanel(topology.End{Node: node, Port: uint8(port)}); label != "" {
+			if label := d.ownPanel(topology.End{Node: node, Port: uint8(port)}); IsPanel(label) {
 				labels = append(labels, label)
 			}
 		}
