@@ -114,6 +114,22 @@ func TestPathsHonourMembership(t *testing.T) {
 	})
 }
 
+func TestNoPathHasAKeyThatATableHasNoRoomFor(t *testing.T) {
+	inSketch(t, twoSpines, func(l *lab) {
+		r, conf := l.start("L1"), ""
+		for key := 1; key <= 8; key++ {
+			conf += fmt.Sprintf("%d : ALL=full ;", key)
+		}
+		r.partition("%s", conf)
+		reaches := func(to string, key uint16) bool {
+			path := mad.PathRecord{SLID: l.lid("a"), DLID: l.lid(to), PKey: key}
+			return r.granted("a", mad.Get, &path, mad.PathBySLID|mad.PathByDLID|mad.PathByPKey)
+		}
+		want(l, "a host, and a switch by its last key and by the one too many", fmt.Sprint(reaches("c", 0x8008), reaches("L2", 0x8007), reaches("L2", 0x8008)), "true true false")
+		want(l, "problems", len(r.Snapshot().Problems), 0)
+	})
+}
+
 func TestLowerRateLetsASlowHostJoin(t *testing.T) {
 	inSketch(t, twoSpines, func(l *lab) {
 		l.must(l.hardware.SetRate(l.port("c", 1), mad.Width1X, mad.SDR))

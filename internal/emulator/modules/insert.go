@@ -65,12 +65,18 @@ func (b Bay) CheckLoss(m Module) error {
 		return fmt.Errorf("slot %s is empty", m.Name)
 	case m.Kind == SwitchBoard:
 		return fmt.Errorf("%v is the whole switch, and management would lose the fabric with it", m)
+	case !v.Modelled:
+		return v.errNotModelled()
 	case (m.Kind == PowerSupply || m.Kind == ManagementBoard) && m.State == OK && len(others) == 0:
 		return fmt.Errorf("%s is the only working %s, and management would stop with it", m.Name, m.Kind)
 	case b.HoldsHome(m) && len(b.refuges(v)) == 0:
 		return fmt.Errorf("management reaches the fabric through %v, and there is no other working fabric board to move to", m)
 	}
 	return nil
+}
+
+func (v Inventory) errNotModelled() error {
+	return fmt.Errorf("the modules of the %v are not modelled; emulator node down switches a chip off", v.Model)
 }
 
 // refuges leaves out a board whose agent hangs: from there management would see nothing.
@@ -184,6 +190,9 @@ func (b Bay) Insert(m Module, named string) (kind string, gone []mad.GUID, err e
 		return "", nil, fmt.Errorf("slot %s is taken (%s); pull that module first", m.Name, m.Type)
 	}
 	v := b.Inventory()
+	if !v.Modelled {
+		return "", nil, v.errNotModelled()
+	}
 	if kind, err = b.typeFor(v, m, named); err != nil {
 		return "", nil, err
 	}

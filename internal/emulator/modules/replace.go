@@ -35,6 +35,8 @@ func (b Bay) Replaceable(name string) (Module, error) {
 	if err == nil {
 		if !m.Present() {
 			err = fmt.Errorf("slot %s is empty; fill it with \"emulator module insert %[1]s\"", m.Name)
+		} else if !v.Modelled && v.Model.Modular() {
+			err = v.errNotModelled()
 		} else if !v.Modelled {
 			err = fmt.Errorf("%s is no ISR switch", b.Names.Name(b.Names.Home))
 		}
