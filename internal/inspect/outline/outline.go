@@ -22,8 +22,15 @@ type Outline struct {
 func Of(f view.Fabric) *Outline {
 	o := &Outline{Fabric: f, shape: shape.Infer(f)}
 	o.levels = o.shape.Levels
-	if o.shape.Kind == "" {
+	switch o.shape.Kind {
+	case "":
 		o.levels = o.distances()
+	case shape.Dragonfly:
+		// Nothing is above the groups, but a small group's spine that lacks a leaf can look as if it were.
+		o.levels = slices.Clone(o.levels)
+		for node, distance := range o.distances() {
+			o.levels[node] = min(o.levels[node], max(distance, 1))
+		}
 	}
 	return o
 }

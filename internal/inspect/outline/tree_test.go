@@ -223,7 +223,7 @@ func TestOddHosts(t *testing.T) {
 		b.AddHost(host.description, len(b.Nodes), hardwaretest.FreePort(b.Graph, host.at), mad.QDR)
 	}
 	root, warnings, err := Of(viewOf(b.Graph)).Tree()
-	if want := "(h[1-4],twin.a,twin.b h[5-8],H-1,store login)"; err != nil || spell(root) != want {
+	if want := "(H-1,h[5-8] h[1-4],store,twin.a,twin.b login)"; err != nil || spell(root) != want {
 		t.Errorf("got %s and %v, want %s", spell(root), err, want)
 	}
 	if all := strings.Join(warnings, "\n"); !strings.Contains(all, "1 adapter with a factory") || !strings.Contains(all, `does not take: "x,y[1-9]"`) {
