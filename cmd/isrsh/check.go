@@ -56,6 +56,7 @@ var errNoFabric = errors.New("there is no fabric to check: give --fabric with a 
 
 // prepareForCheck refuses to make up a fabric, and keeps the subnet manager off one that is not ours to route.
 func (f *switchFlags) prepareForCheck() error {
+	f.noPolls = true
 	path, err := f.statePath()
 	if err != nil {
 		return err

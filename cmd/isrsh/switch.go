@@ -24,7 +24,10 @@ import (
 )
 
 // switchFlags say which switch to start.
-type switchFlags struct{ model, fabric, attach, sm, state, nameMap string }
+type switchFlags struct {
+	model, fabric, attach, sm, state, nameMap string
+	noPolls                                   bool
+}
 
 func (f *switchFlags) declare(command *cobra.Command) {
 	flags := command.PersistentFlags()
@@ -54,7 +57,7 @@ func (f *switchFlags) statePath() (string, error) {
 
 // options reads all that the flags name. It comes before the state folder is made, so that bad input leaves none.
 func (f *switchFlags) options() (options device.Options, err error) {
-	options.Attach = f.attach
+	options.Attach, options.NoPolls = f.attach, f.noPolls
 	if f.sm != "" {
 		enabled, err := config.Toggle().Parse(f.sm)
 		if err != nil {

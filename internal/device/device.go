@@ -42,6 +42,8 @@ type Options struct {
 	Attach   string
 	// Serving tells that the switch runs as a daemon.
 	Serving bool
+	// NoPolls keeps the performance manager from polling by itself, for a run that only checks.
+	NoPolls bool
 	// SMMode, if set, overrules the stored mode until a command sets one.
 	SMMode *bool
 	// NodeNames come from a node-name map; configured names go before them.

@@ -25,6 +25,9 @@ func (d *Device) openPM(context.Context, Options) (err error) {
 }
 
 func (d *Device) startPM(ctx context.Context, options Options) error {
+	if options.NoPolls {
+		return nil
+	}
 	// A short batch is over before the first poll could take time from it.
 	delay := time.Second
 	if options.Serving {

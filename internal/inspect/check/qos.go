@@ -22,6 +22,11 @@ type portKind struct {
 	facesAHost bool
 }
 
+func (e *evidence) kindOf(end topology.End, port qos.Port) portKind {
+	peer, _ := e.Graph.Port(end).Peer()
+	return portKind{port, e.Graph.Nodes[end.Node].DeviceID, e.Graph.Nodes[peer.Node].IsHost()}
+}
+
 // laneGroup is the ports of one kind that have the same tables.
 type laneGroup struct {
 	kind      portKind
@@ -39,8 +44,7 @@ func (e *evidence) laneGroups() (groups []*laneGroup) {
 	index := map[asRead]*laneGroup{}
 	for i := range e.lanes {
 		p := &e.lanes[i]
-		peer, _ := e.Graph.Port(p.end).Peer()
-		key := asRead{portKind{p.Port, e.Graph.Nodes[p.end.Node].DeviceID, e.Graph.Nodes[peer.Node].IsHost()}, p.slToVL, p.weights}
+		key := asRead{e.kindOf(p.end, p.Port), p.slToVL, p.weights}
 		if index[key] == nil {
 			// Blocks that differ only in entries without a weight are the same table.
 			fresh := &laneGroup{kind: key.kind, slToVL: p.slToVL, low: p.table(false), high: p.table(true)}
@@ -123,7 +127,7 @@ func judgeQoS(e *evidence) (findings []health.Finding) {
 		findings = append(findings, collective(blocked(how, urgent[how]), cure))
 	}
 	for _, how := range sortedKeys(latent) {
-		findings = append(findings, collective(blocked(how, latent[how]), "if an application is to use such a level, then "+cure).Rated(event.Info))
+		findings = append(findings, collective(blocked(how, latent[how]), "none is needed unless an application uses such a level").Rated(event.Info))
 	}
 	if odd != nil {
 		than, cure := "most ports of that kind", e.byManager("config qos enable, so that all ports get the same", "turn QoS on in the subnet manager (qos TRUE), so that all ports get the same; if it is on, "+theirSweep)

@@ -38,6 +38,11 @@ func (r *reader) readKeys(ctx context.Context) error {
 			}
 		}
 	default:
+		for i := range ports {
+			if e.policy == nil && !e.filters(&ports[i]) {
+				ports[i].Facing.Size = 0 // its table has no effect
+			}
+		}
 		if err := pkeys.Read(ctx, r.Client, e.Subnet, ports, func(topology.End, error) {}); err != nil {
 			return err
 		}

@@ -34,18 +34,14 @@ func (r *reader) readLanes(ctx context.Context) error {
 	if e.lackIf(r.Background, inBackground, qosTables); e.lacking[qosTables] != "" {
 		return nil
 	}
+	e.lanes = r.lanePorts()
 	var questions []laneQuestion
-	for end, port := range sm.QoSPorts(e.Subnet, r.Config) {
-		peer, _ := e.Graph.Port(end).Peer()
-		if !e.isUp(end) || !hasFirmware(&e.Graph.Nodes[end.Node]) || !hasFirmware(&e.Graph.Nodes[peer.Node]) {
-			continue
+	for i := range e.lanes {
+		p := &e.lanes[i]
+		if e.Graph.Nodes[p.end.Node].IsSwitch() || e.Subnet.Info(p.end).Capabilities&mad.CapSLMapping != 0 {
+			questions = append(questions, laneQuestion{int32(i), mapBlock})
 		}
-		if e.Graph.Nodes[end.Node].IsSwitch() || e.Subnet.Info(end).Capabilities&mad.CapSLMapping != 0 {
-			questions = append(questions, laneQuestion{int32(len(e.lanes)), mapBlock})
-		}
-		questions = appendBlocks(questions, len(e.lanes), 0, port.LowCap)
-		questions = appendBlocks(questions, len(e.lanes), 2, port.HighCap)
-		e.lanes = append(e.lanes, portLanes{end: end, Port: port})
+		questions = appendBlocks(appendBlocks(questions, i, 0, p.LowCap), i, 2, p.HighCap)
 	}
 	if err := r.askLanes(ctx, questions); err != nil {
 		return err
@@ -63,6 +59,32 @@ func (r *reader) readLanes(ctx context.Context) error {
 		e.unread(qosTables, "tables cannot be read of", unread)
 	}
 	return nil
+}
+
+// maxLaneLinks is the largest fabric of which all ports are read. Their three tables cost more than its discovery does.
+const maxLaneLinks = 4096
+
+// lanePorts lists the ports that carry users' data. In a large fabric, one port of a switch stands for all of its kind there.
+func (r *reader) lanePorts() (ports []portLanes) {
+	e, samples := r.e, r.e.Graph.Census().Links > maxLaneLinks
+	if samples {
+		e.gaps = append(e.gaps, Skipped{"QoS of most switch ports", "in a fabric this large, one port of each kind stands for its switch"})
+	}
+	seen, last := map[portKind]bool{}, -1
+	for end, port := range sm.QoSPorts(e.Subnet, r.Config) {
+		peer, _ := e.Graph.Port(end).Peer()
+		if !e.isUp(end) || !hasFirmware(&e.Graph.Nodes[end.Node]) || !hasFirmware(&e.Graph.Nodes[peer.Node]) {
+			continue
+		}
+		if end.Node != last {
+			last = end.Node
+			clear(seen)
+		}
+		if kind := e.kindOf(end, port); !samples || !seen[kind] || !e.Graph.Nodes[end.Node].IsSwitch() {
+			seen[kind], ports = true, append(ports, portLanes{end: end, Port: port})
+		}
+	}
+	return ports
 }
 
 func appendBlocks(questions []laneQuestion, port, first, entries int) []laneQuestion {

@@ -13,12 +13,6 @@ import (
 	"isrsh/internal/text/spelling"
 )
 
-// How many times the pairs that our routes would put on the busiest link are worth a word, and a warning.
-const (
-	noticeableImbalance = 1.5
-	seriousImbalance    = 2.5
-)
-
 func judgeRoutes(e *evidence) (findings []health.Finding) {
 	if e.routes == nil || e.lacking[routes] != "" {
 		return nil
@@ -30,18 +24,7 @@ func judgeRoutes(e *evidence) (findings []health.Finding) {
 	if loop := report.CreditLoop; loop != nil {
 		findings = append(findings, e.creditLoop(loop))
 	}
-	if best := e.routes.bestLoad; best > 0 && float64(report.MaxLoad) >= noticeableImbalance*float64(best) {
-		ratio := float64(report.MaxLoad) / float64(best)
-		place := health.WholeSubnet
-		place.Source = e.Link(report.Busiest)
-		f := cured(health.RouteImbalance.At(place, "%d host pairs share the link from %s, %.1f times the %d of balanced routes", report.MaxLoad, e.Link(report.Busiest), ratio, best),
-			report.Hosts, e.byManager("route anew: "+ourSweep, "mend any missing cables, and have the subnet manager route anew by an engine that fits the fabric, such as ftree"))
-		if ratio < seriousImbalance {
-			f = f.Rated(event.Info)
-		}
-		findings = append(findings, f)
-	}
-	return findings
+	return append(findings, e.imbalance()...)
 }
 
 func (e *evidence) creditLoop(loop []topology.End) health.Finding {
