@@ -76,7 +76,7 @@ var (
 	MasterIdle       = sharedAlarm("master-idle", event.SweepFailed)
 	LanesKept        = sharedAlarm("lanes-kept", event.ConfigError)
 	MKeyUnsaved      = sharedAlarm("m-key-unsaved", event.SweepFailed)
-	AttributeUnread  = sharedAlarm("attribute-unread", event.SweepFailed).titled("Nodes that answer only in part")
+	AttributeUnread  = sharedAlarm("attribute-unread", event.SweepFailed)
 	SwitchLeftOut    = sharedAlarm("switch-left-out", event.SweepFailed)
 	NotRejoined      = alarm("not-rejoined", event.NotRejoined)
 	PKeyTableFull    = sharedAlarm("pkey-table-full", event.ConfigError).titled("Full P_Key tables")

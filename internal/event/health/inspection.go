@@ -4,6 +4,7 @@ package health
 var (
 	NameDuplicate    = warning("name-duplicate").titled("Nodes without a name of their own")
 	LIDDuplicate     = critical("lid-duplicate").titled("Repeated LIDs")
+	NodeUnread       = warning("node-unread").titled("Nodes that answer only in part")
 	FirmwareMixed    = warning("firmware-mixed").titled("Mixed firmware")
 	NoMaster         = critical("no-master").titled("No subnet manager")
 	SeveralMasters   = critical("several-masters").titled("Several master managers")

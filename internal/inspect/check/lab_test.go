@@ -15,6 +15,7 @@ import (
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/check"
 	"isrsh/internal/testkit/switchtest"
+	"isrsh/sm"
 )
 
 // small has the manager at A. Its hosts are on ports 1 and 2 of each leaf.
@@ -30,6 +31,7 @@ type lab struct {
 func start(t *testing.T, g *topology.Graph) *lab {
 	t.Helper()
 	s := switchtest.Start(t, g)
+	s.Must(s.Manager.Sweep(t.Context(), sm.Light)) // one that the start left owing would mend what a test breaks
 	return &lab{s, t, s.Fabric()}
 }
 

@@ -1,12 +1,10 @@
 package check_test
 
 import (
-	"slices"
 	"testing"
 
 	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/check"
 )
 
@@ -97,7 +95,7 @@ func TestUnderOurManager(t *testing.T) {
 		{"flapping", script("emulator link flap B 2 12"), lines("warning port-errors|h4 port 1 to B port 2 keeps going down")},
 		{"saturated", script("emulator counter add S 2 SymbolErrorCounter 70000"), lines("warning port-errors|65535 (saturated) at S")},
 		{"rising", script("emulator errors set B 3 PortRcvErrors 1000000000"), lines("warning port-errors|PortRcvErrors|at B")},
-		{"refused PortInfo", script("emulator agent refuse B portinfo 9"), lines("warning attribute-unread|B does not give the state of port 9")},
+		{"refused PortInfo", script("emulator agent refuse B portinfo 9"), lines("warning node-unread|B does not give the state of port 9")},
 		{"no manager", script("config sm sm-info mode set disable"), lines("critical no-master|the routes stay")},
 		{"link in Init", script("config sm sm-info mode set disable; emulator link flap B 2 1"), lines("critical no-master", "critical link-inactive|h4|Initialize")},
 		{"rebooted switch", script("config sm sm-info mode set disable; emulator; node down T; node up T"),
@@ -202,8 +200,7 @@ func TestWhatCannotBeReadIsNoPass(t *testing.T) {
 
 func TestASettingThatHoldsALinkBackIsItsCure(t *testing.T) {
 	l := start(t, hardwaretest.FatTree(8, 2))
-	l.setPort(topology.End{Node: l.at("leaf03", 0).Node, Port: 6}, func(p *mad.PortInfo) { p.WidthEnabled, p.State = mad.Width1X, mad.Down })
+	l.setPort(l.at("leaf03", 6), func(p *mad.PortInfo) { p.WidthEnabled, p.State = mad.Width1X, mad.Down })
 	l.Run("config sm sm-info sm-initiate-fabric-configuration set")
-	found := slices.Clone(serious(l.check().Findings))
-	want(t, found, "link-slow|leaf03 port 6 has only 1X enabled")
+	want(t, serious(l.check().Findings), "link-slow|leaf03 port 6|leaf03 has only 1X enabled|ibportstate")
 }

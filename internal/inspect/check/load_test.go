@@ -97,7 +97,7 @@ func TestTheBackgroundCheckLetsAnotherManagerFinish(t *testing.T) {
 		}()
 		time.Sleep(time.Second)
 		l.Run("config sm sm-info mode set enable")
-		want(t, own(<-done))
+		want(t, own(<-done), "no-master") // that was no passing state
 	})
 }
 

@@ -81,7 +81,7 @@ func (e *evidence) strangers(master survey.Manager) []health.Finding {
 	var ports []topology.End
 	for end := range e.Graph.EndPorts() {
 		inService := e.isUp(end) || end.Port == 0 && e.Graph.Port(end).LID != 0 && !e.isJoining(end.Node)
-		if owner, _ := e.LIDs.Owner(int(e.Subnet.Info(end).SMLID)); inService && owner != at && e.Subnet.Info(end).SMLID != e.Graph.Port(at).LID {
+		if lmc := e.Graph.Port(at).LMC; inService && e.Subnet.Info(end).SMLID>>lmc != e.Graph.Port(at).LID>>lmc {
 			ports = append(ports, end)
 		}
 	}

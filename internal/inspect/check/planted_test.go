@@ -67,7 +67,7 @@ func TestPlantedFaults(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g, random, found, spurious := build(t), rand.New(rand.NewPCG(1, uint64(len(name)))), 0, 0
 			before := own(start(t, g.Clone()).check(foreign))
-			const rounds = 2
+			rounds := max(100/len(g.Nodes), 1)
 			for i := range rounds * len(faults) {
 				fault, l := faults[i%len(faults)], start(t, g.Clone())
 				host, facing, another := l.twoHosts(random)

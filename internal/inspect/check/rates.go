@@ -33,30 +33,43 @@ func widest(set mad.Width) (width mad.Width) {
 	return width
 }
 
-// withRates gives a slow link the right cure if a port's setting holds it back, and not its cable.
+// withRates adds to the findings of cabling what the ports' own settings tell: a link that one holds back needs no new cable.
 func withRates(e *evidence, cabling []health.Finding) []health.Finding {
-	findings := slices.Clone(cabling)
+	findings, links := slices.Clone(cabling), 0
+	var held []topology.End
+	for a, b := range e.Graph.Cables() {
+		if links++; e.limitAt(a) != "" {
+			held = append(held, a)
+		} else if e.limitAt(b) != "" {
+			held = append(held, b)
+		}
+	}
 	slow := map[string]int{}
 	for i, f := range findings {
 		if f.Code.Name == health.LinkSlow.Name {
 			slow[f.Key] = i
 		}
 	}
-	if len(slow) == 0 {
-		return findings
-	}
-	for a, b := range e.Graph.Cables() {
-		for _, end := range []topology.End{a, b} {
-			limit := e.limitAt(end)
-			if limit == "" {
-				continue
-			}
-			if i, found := slow[health.AtLink(e.Directory, a).Key]; found {
-				findings[i].Remedy = "the cable may be sound: " + e.Port(end) + " has only " + limit + " enabled; enable all that it supports (ibportstate, or the manager's force_link_speed), and reset the link"
-			}
+	for _, end := range held {
+		// What holds for most links is a choice, and no fault.
+		isChosen := 2*len(held) > links
+		if isChosen && len(slow) == 0 {
+			break
+		}
+		f := cured(health.LinkSlow.At(health.AtLink(e.Directory, end), "the link from %s is slow, since %s has only %s enabled", e.Link(end), e.Name(end.Node), e.limitAt(end)), e.hostsOver(end),
+			"enable all that the port supports (ibportstate, or force_link_speed and force_link_width in the manager), and reset the link")
+		if i, found := slow[f.Key]; found {
+			findings[i].Cause, findings[i].Remedy = f.Cause, f.Remedy
+		} else if !isChosen && !slices.ContainsFunc(cabling, func(other health.Finding) bool { return covers(other, f) }) {
+			findings = append(findings, f)
 		}
 	}
 	return findings
+}
+
+// covers reports whether a finding of several links has one's code and nodes.
+func covers(several, one health.Finding) bool {
+	return several.Code.Name == one.Code.Name && !slices.ContainsFunc(one.Nodes, func(guid mad.GUID) bool { return !slices.Contains(several.Nodes, guid) })
 }
 
 // limitAt returns the rate to which a port's settings hold its link below what both ends support, or "".

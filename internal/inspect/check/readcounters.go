@@ -6,13 +6,15 @@ import (
 	"maps"
 	"time"
 
-	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/counters"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/manager/pm"
 )
+
+// recently is the longest time between two polls over which errors count as rising.
+const recently = 10 * time.Minute
 
 // readCounters takes the first reading. Like ibqueryerrors, it passes over a switch whose sums are all zero.
 func (r *reader) readCounters(ctx context.Context) error {
@@ -115,7 +117,7 @@ func (r *reader) readRise(ctx context.Context) error {
 		for c := mad.Counter(0); c.IsError(); c++ {
 			earlier := counted.Held[c]
 			if polled := poll.Port(port.Node, port.Number); polled != nil && !polled.Silent {
-				earlier = min(earlier, polled.Held(c))
+				earlier = min(earlier, polled.Held(c)-min(polled.Rise(c, recently), polled.Held(c)))
 			}
 			// A counter that fell was cleared by somebody else.
 			counted.Held[c], counted.Rise[c] = now[c], max(counted.Rise[c], now[c]-min(earlier, now[c]))
@@ -136,7 +138,6 @@ func (r *reader) latestPoll() *pm.Snapshot {
 func (r *reader) takePoll() {
 	e, poll := r.e, r.latestPoll()
 	e.lackIf(len(poll.Ports) == 0 && !e.isTwin, "the performance manager has not polled; fabric check reads them", errorCounts)
-	interval := time.Duration(settings.PMInterval.Get(r.Config)) * time.Second
 	var unread []int
 	for i := range poll.Ports {
 		polled := &poll.Ports[i]
@@ -144,7 +145,7 @@ func (r *reader) takePoll() {
 		counted := survey.Counters{Rise: e.known.Counters[port].Rise, Saturated: polled.Saturated}
 		for c := mad.Counter(0); c.IsError(); c++ {
 			counted.Held[c] = polled.Held(c)
-			counted.Rise[c] = max(counted.Rise[c], min(uint64(polled.Rates[c]*interval.Seconds()+0.5), polled.Held(c)))
+			counted.Rise[c] = max(counted.Rise[c], polled.Rise(c, recently))
 		}
 		if end, present := port.In(e.Graph); present && polled.Silent && !e.isTwin {
 			unread = append(unread, end.Node)

@@ -81,13 +81,13 @@ func (e *evidence) brokenRoutes() (findings []health.Finding) {
 
 func (e *evidence) lacksTable(node int) bool { return e.routes.tables[node] == nil }
 
-// isExplained reports a break that only seems one, since the check cannot see where the route goes on.
+// isExplained reports a break that another finding tells of, or that only seems one, since the check cannot see where the route goes on.
 func (e *evidence) isExplained(b routing.Break) bool {
 	isDouble := func(d discover.Duplicate) bool { return d.Second == b.At }
 	if b.Kind == routing.Forgotten {
 		return slices.ContainsFunc(e.Subnet.Switches(), e.lacksTable)
 	}
-	return e.lacksTable(b.At.Node) || b.Kind == routing.WrongPort && (slices.Contains(e.Subnet.Silent, b.At) || slices.ContainsFunc(e.Subnet.Duplicates, isDouble))
+	return e.lacksTable(b.At.Node) || e.isJoining(b.At.Node) || b.Kind == routing.WrongPort && (slices.Contains(e.Subnet.Silent, b.At) || slices.ContainsFunc(e.Subnet.Duplicates, isDouble))
 }
 
 func (e *evidence) targetsOf(b routing.Break) (nodes []int) {

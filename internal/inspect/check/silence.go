@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -43,8 +42,8 @@ func judgeSilence(e *evidence) (findings []health.Finding) {
 		}
 		reported = append(reported, unread.Node)
 		what := map[mad.Attr]string{mad.AttrNodeDescription: "its description", mad.AttrSwitchInfo: "its SwitchInfo", mad.AttrPortInfo: fmt.Sprint("the state of port ", unread.Port)}[unread.Attr]
-		findings = append(findings, cured(health.AttributeUnread.At(health.AtNode(e.Directory, unread.Node), "%s does not give %s: %v", e.Name(unread.Node), what, unread.Err),
-			e.hostsOn(unread.Node), "restart that node, and update its firmware if this returns").Rated(event.Warning))
+		findings = append(findings, cured(health.NodeUnread.At(health.AtNode(e.Directory, unread.Node), "%s does not give %s: %v", e.Name(unread.Node), what, unread.Err),
+			e.hostsOn(unread.Node), "restart that node, and update its firmware if this returns"))
 	}
 	return findings
 }

@@ -39,6 +39,8 @@ type Port struct {
 	// held is what the hardware held at readAt.
 	held   [mad.CounterCount]uint64
 	readAt time.Time
+	// span is the time between the last two readings.
+	span time.Duration
 	// additional tells that held has the errors and PortXmitWait in 64 bits.
 	additional bool
 	// zeroed has the totals at the time of Zero, if there was one.
@@ -61,6 +63,14 @@ func (p *Port) Count(c mad.Counter) uint64 {
 
 // Held is what the hardware's own counter holds.
 func (p *Port) Held(c mad.Counter) uint64 { return p.held[c] }
+
+// Rise is how much a counter rose between the last two readings, or 0 if those lay further apart than within.
+func (p *Port) Rise(c mad.Counter, within time.Duration) uint64 {
+	if p.span > within {
+		return 0
+	}
+	return uint64(p.Rates[c]*p.span.Seconds() + 0.5)
+}
 
 // Port returns a port's counters, or nil if it is unknown.
 func (s *Snapshot) Port(node mad.GUID, port uint8) *Port {
@@ -88,7 +98,7 @@ func (p *Port) advance(r *counters.Reading) (counted [mad.CounterCount]uint64, t
 	if !p.readAt.IsZero() {
 		took = max(r.At.Sub(p.readAt), time.Microsecond)
 	}
-	p.readAt, p.Saturated = r.At, 0
+	p.readAt, p.span, p.Saturated = r.At, took, 0
 	if took > 0 && p.additional != r.HasAdditional() {
 		p.changeWidth(r, &counted)
 	}
