@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/emulator"
 	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/format/topofile"
@@ -32,7 +33,7 @@ func emulatorMode() *shell.Mode {
 	with := func(args ...shell.Arg) []shell.Arg { return slices.Concat(port, args) }
 	nodes := directory(emulated).node("NODES", "A node, or a range such as node[001-064]", anyNode)
 	mode := submode("emulator", "Work on the emulated hardware, as hands in the machine room would", list(
-		action("load FILE", "Replace the whole fabric", loadFabric, fileArg("A topology file, fattree:RADIX:LEVELS, or a model such as ISR9096")),
+		action("load FILE", "Replace the whole fabric", loadFabric, fileArg("A topology file, the folder of a capture or of ibdiagnet2, fattree:RADIX:LEVELS, or a model such as ISR9096")),
 		action("routes load FILE", "Put a real cluster's forwarding tables into the switches", loadRoutes, fileArg("The output of ibroute or dump_fts, an .fdbs file, or a folder of such")),
 		action("save FILE", "Write the nodes and cables as ibnetdiscover would", saveFabric, fileArg("The file to write")),
 		action("link down "+aPort, "Pull a cable", plug(false), port...),
@@ -73,11 +74,15 @@ func loadFabric(c call) (shell.Result, error) {
 	c.warnOf(source.Warnings)
 	census := source.Graph.Census()
 	size := fmt.Sprintf("%s and %s", count(census.Switches, "switch"), count(census.Adapters, "adapter"))
-	if err := c.Confirm(fmt.Sprintf("The %s, with all done to its cables, gives way to %s. The configuration stays.", c.Device.FabricLabel(), size)); err != nil {
+	if err := c.Confirm(fmt.Sprintf("The %s, with all done to its cables, gives way to %s. The configuration stays, but for the LMC.", c.Device.FabricLabel(), size)); err != nil {
 		return nil, err
 	}
+	lmc := settings.LMC.Get(c.Device.Config.Config())
 	if err := c.settle(sm.Light, func() error { return c.Device.ReplaceFabric(c.Context(), source) }); err != nil {
 		return nil, err
+	}
+	if now := settings.LMC.Get(c.Device.Config.Config()); now != lmc {
+		c.Warnf("the LMC is now %d, as in %s", now, name)
 	}
 	return say(census, "Loaded %s.", size), nil
 }

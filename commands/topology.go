@@ -14,7 +14,7 @@ func topologyCommands() []*shell.Command {
 	return list(
 		action("topology save FILE", "Write the fabric as it is now, for topology diff to compare with later", saveTopology, fileArg("The file to write")),
 		query("topology diff FILE", "Compare the fabric with a saved topology or a plan, and list the cables and nodes that differ", diffTopology,
-			fileArg("A topology file in any format, or a capture")),
+			fileArg("A topology file in any format, or the folder of a capture or of ibdiagnet2")),
 	)
 }
 

@@ -134,6 +134,9 @@ func showImages(c call) (shell.Result, error) {
 			if kind == image.Firmware {
 				row.Note = cmp.Or(firmwareNote(u, shelf, bank), row.Note)
 			}
+			if e := c.Device.Emulator; kind == image.Firmware && shelf.Banks[bank].IsFactory() && (e == nil || e.IsTwin()) {
+				row.Note += "; modelled, and not what the chips run"
+			}
 			rows = append(rows, row)
 		}
 	}

@@ -32,7 +32,7 @@ type switchFlags struct {
 func (f *switchFlags) declare(command *cobra.Command) {
 	flags := command.PersistentFlags()
 	flags.StringVar(&f.model, "model", "", "emulate this `MODEL`: 9024, 9096 or 9288, with D after it for DDR (default 9288)")
-	flags.StringVar(&f.fabric, "fabric", "", "the `FABRIC`: a topology file (- is standard input), a capture, fattree:RADIX:LEVELS, ibsim:NAME or umad:[DEVICE[:PORT]]")
+	flags.StringVar(&f.fabric, "fabric", "", "the `FABRIC`: a topology file (- is standard input), the folder of a capture or of ibdiagnet2, fattree:RADIX:LEVELS, ibsim:NAME or umad:[DEVICE[:PORT]]")
 	flags.StringVar(&f.attach, "attach", "", "the `NODE` at which management sits (default the first Voltaire switch, else the first switch)")
 	flags.StringVar(&f.sm, "sm", "", "the subnet manager's `MODE` at the start: enable or disable (default as stored)")
 	flags.StringVar(&f.state, "state", "", "store everything in `DIR` (default $XDG_STATE_HOME/isrsh; with --fabric or --model, nowhere)")

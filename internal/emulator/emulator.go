@@ -43,6 +43,8 @@ type Emulator struct {
 	loaded atomic.Pointer[capture.Tables]
 	// hasLoadedRoutes is set from the loading of tables until a manager replaces them.
 	hasLoadedRoutes atomic.Bool
+	// captured is set once the ports have been given the tables of a capture.
+	captured atomic.Bool
 }
 
 // instance is one loaded fabric.
@@ -57,9 +59,7 @@ type instance struct {
 	// wiringFile is the stored file that has the cabling as it is now, or "".
 	wiringFile string
 	fitting    modules.Fitting
-	// captured is set once the ports have been given the tables of a capture.
-	captured atomic.Bool
-	survey   *survey.Survey
+	survey     *survey.Survey
 }
 
 // Options say what to emulate.
@@ -191,6 +191,7 @@ func (e *Emulator) Replace(source *Source) error {
 	if err := e.start(powerOn(source), "", nil, true); err != nil {
 		return err
 	}
+	e.captured.Store(false)
 	e.storeSurvey(e.current.Load())
 	return e.storeActivity()
 }

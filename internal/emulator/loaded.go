@@ -62,12 +62,12 @@ func (e *Emulator) StoredTables() (*capture.Tables, error) {
 
 func (e *Emulator) noteCapture(tables *capture.Tables) {
 	if slices.ContainsFunc(tables.Ports, func(t capture.PortTable) bool { return t.Attr == mad.AttrSLToVL }) {
-		e.current.Load().captured.Store(true)
+		e.captured.Store(true)
 	}
 }
 
 // IsCapture reports whether the ports were given the P_Key and QoS tables of a real fabric.
-func (e *Emulator) IsCapture() bool { return e.current.Load().captured.Load() }
+func (e *Emulator) IsCapture() bool { return e.captured.Load() }
 
 // NoteInstalled tells that the switches have the tables of a file, until ForgetTables.
 func (e *Emulator) NoteInstalled() { e.hasLoadedRoutes.Store(true) }

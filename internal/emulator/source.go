@@ -109,7 +109,7 @@ func (s *Source) adopt(tables *capture.Tables, warnings []textfile.Note) error {
 	}
 	s.Tables, s.Warnings = tables, slices.Concat(s.Warnings, warnings, misfits)
 	if faults := slices.Concat(warnings, misfits); len(faults) > 0 {
-		s.Survey.Gaps = append(s.Survey.Gaps, "the file of forwarding tables is not whole: "+faults[0].Text)
+		s.Survey.Gaps = append(s.Survey.Gaps, "the forwarding tables: "+faults[0].Text)
 	}
 	return nil
 }

@@ -87,6 +87,10 @@ func (t *Tables) Check(g *topology.Graph) (warnings []textfile.Note, err error) 
 			warnings = append(warnings, textfile.Note{File: table.File, Line: table.Line, Text: text})
 		}
 	}
+	if lmc := t.unusedLMC(g); lmc > 0 {
+		warnings = append(warnings, textfile.Note{File: "the tables", Text: fmt.Sprintf(
+			"they look made for LMC %d, but each host has one LID here, so the other routes are not verified; give sm-info lmc set %[1]d, and load them again", lmc)})
+	}
 	switch missing := g.Census().Switches - fitting; {
 	case fitting == 0:
 		return nil, errors.New("none of the tables is for a switch of this fabric")

@@ -133,6 +133,7 @@ func (d *database) assemble() {
 		counters.Rise = d.rise[port]
 		d.Survey.Counters[port], d.Survey.HasRise = counters, d.rise != nil
 	}
+	d.noteUncounted()
 	for port, entries := range d.keys {
 		slices.SortStableFunc(entries, func(a, b indexedKey) int { return cmp.Or(cmp.Compare(a.block, b.block), cmp.Compare(a.index, b.index)) })
 		for _, entry := range entries {

@@ -1,11 +1,14 @@
 package ibdiagnet
 
 import (
+	"fmt"
 	"math"
+	"path"
 	"strings"
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
+	"isrsh/internal/text/spelling"
 )
 
 func errorCounters() []string { return mad.CounterNames()[:mad.XmitData] }
@@ -48,5 +51,21 @@ func readRise(d *database, r *row) {
 	port := r.port()
 	if all, read := r.counters(); read {
 		put(&d.rise, port, all.Held)
+	}
+}
+
+// noteUncounted keeps the links whose counters ibdiagnet could not read from passing for clean ones.
+func (d *database) noteUncounted() {
+	var unread []survey.Port
+	for _, c := range d.Cables {
+		for _, port := range []survey.Port{c.From, c.To} {
+			if _, read := d.Survey.Counters[port]; !read {
+				unread = append(unread, port)
+			}
+		}
+	}
+	if d.Survey.Counters != nil && unread != nil {
+		d.Survey.Gaps = append(d.Survey.Gaps, fmt.Sprintf("%s has no counters of %s, such as port %d of %v",
+			path.Base(d.Name), spelling.Count(len(unread), "port"), unread[0].Number, unread[0].Node))
 	}
 }

@@ -98,6 +98,10 @@ func (d *netDump) add(line int, kind mad.NodeType, guid mad.GUID, description st
 }
 
 func (d *netDump) parseHeading(number int, line string) error {
+	// The rows below a switch's broken line must not pass for those of the switch before it.
+	if d.current.Size > 0 {
+		d.current = nil
+	}
 	names := split(nil, line, ':')
 	d.row.columns, d.width = columnsOf(names), len(names)
 	if lacking := d.row.lacks("#", "Sta", "LWA", "LSA", "Neighbor Guid", "N#", "NLID", "Neighbor Description"); lacking != "" {

@@ -94,7 +94,10 @@ func (p *linkInfoParser) parseRow(m []string) error {
 	if own := r.address(r.node.EndPort(port)); own.line == 0 {
 		own.guid = r.node.GUID
 		p.setLID(own, m[3], 10)
+	} else if m[1] == "" && m[3] != strconv.Itoa(int(own.lid)) {
+		return errors.New("this port has another LID than its switch, so a heading is missing")
 	}
+	r.growTo(port)
 	link := survey.Link{State: ibdiagnet.PortState(m[6]), Phys: physState(m[7])}
 	if m[10] != "" {
 		half := halfLink{from: r, near: socket{m[3], r.node.Description, port}, far: socket{lid: m[9], description: strings.TrimSpace(m[11])}, farGUID: hexGUID(m[8]), line: p.line}
@@ -131,7 +134,6 @@ func (p *linkInfoParser) owner(guid mad.GUID, description string, port uint8) (*
 	} else if r.ports != int(port) {
 		r.becomeSwitch()
 	}
-	r.growTo(port)
 	return r, nil
 }
 

@@ -117,7 +117,8 @@ func TestFolderOfIbdiagnet(t *testing.T) {
 	equal(t, "labels", s.Labels, map[survey.Port]string{at(east, 1): "1/1/1", at(east, 4): "1/2/2"})
 	equal(t, "PCI", s.PCIAddresses, map[mad.GUID]string{ant: "b8:00.0", bee: "09:00.1"})
 	lmc, known := s.LMC()
-	equal(t, "LMC, rise and gaps", []any{lmc, known, s.HasRise, len(s.Gaps)}, []any{uint8(1), true, true, 0})
+	equal(t, "LMC, rise and gaps", []any{lmc, known, s.HasRise, s.Gaps},
+		[]any{uint8(1), true, true, []string{"ibdiagnet2.db_csv has no counters of 6 ports, such as port 4 of 0xaa00000000000010"}})
 	checkStorable(t, s)
 }
 
@@ -131,7 +132,7 @@ func checkStorable(t *testing.T, s *survey.Survey) {
 	if back, _ := json.Marshal(&again); err != nil || string(back) != string(content) && !strings.Contains(string(content), `\ufffd`) {
 		t.Fatalf("%s reads back as %s, %v", content, back, err)
 	}
-	if len(s.Gaps) == 0 && !reflect.DeepEqual(s, &again) {
+	if !strings.Contains(string(content), `\ufffd`) && !reflect.DeepEqual(s, &again) {
 		t.Fatalf("%+v reads back as %+v", s, again)
 	}
 }
@@ -200,6 +201,8 @@ func TestFaultsOfTheNewerFormatsAreNamed(t *testing.T) {
 		"not in its fabric is left out, entries: 1": swap(db, "0xaa00000000000010,45", "0xbb,45"),
 		`ibdiagnet reported "No response"`:          db + "START_ERRORS_FABRIC_DISCOVERY\nScope,Summary\nNODE,\"No response\"\nEND_ERRORS_FABRIC_DISCOVERY\n",
 		"is in no section":                          db + plain,
+		"so a heading is missing":                   swap(plain, "Switch: 0xaa00000000000010 MF0;east:MQM9700/U1:\n", "Switch: 0x30 other:\n 9 1[  ] ==( Down/ Polling)==> [  ] \"\" ( )\n"),
+		"follows no switch with a heading":          swap(sample(t, netDump), "LID 2", "2"),
 		"has no column NLID":                        swap(sample(t, netDump), "NLID", "Other"),
 		"it lists no link":                          "Switch: 0x10 s:\n 1 2[  ] ==( Down/ Polling)==> [  ] \"\" ( )\n",
 		"give the output of iblinkinfo -l":          "Switch: 0x10 s:\n 0 2[  ] ==( 4X 10.0 Gbps Initialize/ LinkUp)==> 0 1[  ] \"h\" ( )\n",
