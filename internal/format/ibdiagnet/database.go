@@ -20,7 +20,7 @@ func IsDatabaseLine(line string) bool {
 
 func cutMarker(line string) (word, name string) {
 	// Most lines start with a GUID, and are spared the pattern.
-	if line == "" || !strings.Contains(`SsEe"`, line[:1]) {
+	if line == "" || !strings.ContainsAny(line[:1], `SsEe"`) {
 		return "", ""
 	}
 	m := marker.FindStringSubmatch(line)

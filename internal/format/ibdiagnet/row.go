@@ -114,7 +114,7 @@ func split(cells []string, line string, separator byte) []string {
 
 // cutQuoted cuts at the first quote that a separator or the line's end follows.
 func cutQuoted(text string, separator byte) (cell, rest string, more bool) {
-	for i := 0; i < len(text); i++ {
+	for i := range len(text) {
 		if text[i] != '"' {
 			continue
 		}
