@@ -60,14 +60,10 @@ func (c call) warnOfSilence(s *pm.Snapshot) {
 
 // pollAfter waits and then polls.
 func (c call) pollAfter(pause time.Duration) (*pm.Snapshot, error) {
-	resume := c.Idle()
-	select {
-	case <-time.After(pause):
-		resume()
-		return c.poll()
-	case <-c.Context().Done():
-		return nil, c.Context().Err()
+	if err := c.pause(pause); err != nil {
+		return nil, err
 	}
+	return c.poll()
 }
 
 // measure polls twice, so that the rates are those of now.

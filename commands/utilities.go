@@ -18,7 +18,7 @@ func utilitiesMode() *shell.Mode {
 	mode := submode("utilities", "Diagnose the fabric",
 		discoveryCommands(), queryCommands(), tableCommands(), routeCommands(), congestionCommands(),
 		saqueryCommands(), explainCommands(), ucxCommands(), topologyCommands(), topologyExports(), rdmaPingCommands(),
-		rdmaDeviceCommands(), counterCommands(), firmwareCommands(), checkCommands(),
+		rdmaDeviceCommands(), counterCommands(), firmwareCommands(), checkCommands(), jobCommands(),
 		list(
 			query("whereis [NODES]", "Say which switch, board and front port a node is cabled to", whereis,
 				nodeArg("NODES", "Hosts such as gpu[001-064], any other node, or a front-panel label")),
@@ -27,6 +27,7 @@ func utilitiesMode() *shell.Mode {
 	mode.Words = map[string]string{
 		"smpquery": "Show one attribute of a node", "madstat": "Show a node or a port as the real switch does", "port": "Take a link out of the routes, or back in",
 		"fabric": "The fabric as a whole", "check": "Say what is wrong with it",
+		"job":        "The hosts of one job",
 		"congestion": "Where the flows of a traffic pattern meet",
 		"topology":   "The nodes and cables, against a plan or an earlier day",
 		"rdma":       "This host's real RDMA devices", "route": "The forwarding tables as a whole", "firmware": "What the nodes run", "query": "Show firmware versions, PSIDs and GUIDs",

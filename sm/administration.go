@@ -127,6 +127,11 @@ func (m *Manager) reportRefusedJoins() {
 	names := m.viewOf(subnet)
 	for _, join := range refused {
 		if end, found := names.ResolveGUID(join.port); found {
+			// The group's rate is not to blame for a link that has trained badly.
+			if shortfall := names.Shortfall(end); shortfall != "" {
+				peer, _ := subnet.Graph.Port(end).Peer()
+				join.reason += fmt.Sprintf("; mend its cable to %s, which %s", names.Port(peer), shortfall)
+			}
 			m.events.Add(event.JoinRefused, fmt.Sprintf("%s cannot join a multicast group: %s", names.Port(end), join.reason), subnet.Graph.Nodes[end.Node].GUID)
 		}
 	}

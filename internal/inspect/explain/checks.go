@@ -28,7 +28,7 @@ const (
 func (q *inquiry) checkAddresses(ends ...topology.End) bool {
 	for _, end := range ends {
 		if q.Graph.Port(end).LID == 0 {
-			q.find(portState, health.NoLID, end, q.remedies.StartManager(), "%s has no LID: no subnet manager has configured it", q.Port(end))
+			q.find(portState, health.NoLID, end, q.Activate(end), "%s has no LID: no subnet manager has configured it", q.Port(end))
 			return false
 		}
 	}
@@ -120,86 +120,4 @@ func (q *inquiry) serviceLevel(from, to topology.End) uint8 {
 		table.Load(0, &like)
 	}
 	return like.SL
-}
-
-func nominalMbps(width mad.Width, speed mad.Speed) int { return width.Lanes() * speed.NominalMbps() }
-
-func gbps(mbps int) float64 { return float64(mbps) / 1000 }
-
-func (q *inquiry) checkMulticast(ends ...topology.End) {
-	key := max(q.keys[0], q.keys[1])
-	if key == 0 {
-		return
-	}
-	group, err := q.SA.Broadcast(q.ctx, key)
-	switch {
-	case err != nil:
-		q.pass(multicast, "not checked: %v", err)
-		return
-	case group == nil && q.SA.Key == 0 && mad.KeyIn(q.pkeys(q.Subnet.Self), key) == 0:
-		q.pass(multicast, "not checked: the manager shows a partition's groups and SL only to its members, and this switch is none")
-		return
-	case group == nil:
-		q.pass(multicast, "the partition has no IPoIB group")
-		return
-	}
-	rate, size := group.Rate.Value.Mbps(), group.MTU.Value.Bytes()
-	// The slower end comes first, so that the verdict's rate suits both.
-	slices.SortStableFunc(ends, func(a, b topology.End) int {
-		near, far := q.Graph.Port(a), q.Graph.Port(b)
-		return nominalMbps(near.Width, near.Speed) - nominalMbps(far.Width, far.Speed)
-	})
-	for _, end := range ends {
-		port := q.Graph.Port(end)
-		switch own, ownSize := nominalMbps(port.Width, port.Speed), q.Subnet.Info(end).NeighborMTU.Bytes(); {
-		case !port.Linked():
-		case own < rate:
-			q.find(multicast, health.CannotJoin, end, q.remedies.lowerGroup(key, "rate", gbps(mad.RateUpTo(own).Mbps())),
-				"%s cannot join the IPoIB group of %g Gb/s, since its link runs at %g Gb/s (%v %v)", q.host(end), gbps(rate), gbps(own), port.Width, port.Speed)
-		case ownSize < size:
-			q.find(multicast, health.CannotJoin, end, q.remedies.lowerGroup(key, "mtu", float64(ownSize)),
-				"%s cannot join the IPoIB group with an MTU of %d, since its link has %d", q.host(end), size, ownSize)
-		}
-	}
-	q.pass(multicast, "both can join the IPoIB group of %g Gb/s and MTU %d", gbps(rate), size)
-}
-
-// checkRates comes last, so that its finding can stand in the verdict on a sound path.
-func (q *inquiry) checkRates() {
-	hops := slices.Concat(q.Forward, q.Back)
-	if len(hops) == 0 {
-		return
-	}
-	q.pass(mtu, "the path takes %d bytes", slices.MinFunc(hops, func(a, b Hop) int { return a.MTU - b.MTU }).MTU)
-	slowest := slices.MinFunc(hops, func(a, b Hop) int { return a.mbps() - b.mbps() })
-	var seen []topology.End
-	for _, hop := range hops {
-		peer, _ := q.Graph.Port(hop.out).Peer()
-		if hop.mbps() == slowest.mbps() && !slices.Contains(seen, peer) {
-			seen = append(seen, hop.out)
-			q.checkTraining(hop, peer)
-		}
-	}
-	switch ends := min(hops[0].mbps(), hops[max(len(q.Forward)-1, 0)].mbps()); {
-	case slowest.mbps() < ends:
-		q.find(bottleneck, health.Bottleneck, slowest.out, "", "the link from %s carries %g Gb/s of data, and the hosts' own %g", q.Link(slowest.out), gbps(slowest.mbps()), gbps(ends))
-	default:
-		q.pass(bottleneck, "it carries %g Gb/s of data, as the hosts' own links do", gbps(slowest.mbps()))
-	}
-}
-
-// checkTraining finds a link that runs below what both its ends can do.
-func (q *inquiry) checkTraining(hop Hop, peer topology.End) {
-	width, speed := q.Best(hop.out, peer)
-	if width.Lanes()*speed.DataMbps() <= hop.mbps() {
-		return
-	}
-	remedy := q.remedies.mendLink(hop.out, width, speed)
-	for _, end := range []topology.End{peer, hop.out} {
-		info := q.Subnet.Info(end)
-		if width != hop.Width && info.WidthEnabled&width == 0 || speed != hop.Speed && info.SpeedSupported&^info.SpeedEnabled > info.SpeedEnabled {
-			remedy = fmt.Sprintf("%s is set to run no faster; enable all its widths and speeds with ibportstate, and reset it", q.Port(end))
-		}
-	}
-	q.find(bottleneck, health.LinkSlow, hop.out, remedy, "the link from %s runs at %v %v, though both its ends can do %v %v", q.Link(hop.out), hop.Width, hop.Speed, width, speed)
 }

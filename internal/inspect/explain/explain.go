@@ -48,6 +48,15 @@ type inquiry struct {
 	keys [2]uint16
 	// unread tells of the first port on the way whose counters could not be read.
 	unread string
+	// slow is nil until it is needed.
+	slow map[topology.End]SlowLink
+}
+
+func newInquiry(ctx context.Context, question Question) *inquiry {
+	return &inquiry{
+		Question: question, ctx: ctx, remedies: remedies{question.Switch, question.Directory},
+		Explanation: &Explanation{From: question.Formal().Port(question.From), To: question.Formal().Port(question.To)},
+	}
 }
 
 // host names a node, and the port too if it has several in the fabric.
@@ -73,8 +82,7 @@ func hasSibling(g *topology.Graph, e topology.End) bool {
 
 // Path examines a path. It fails only if ctx ends.
 func Path(ctx context.Context, question Question) (*Explanation, error) {
-	from, to := question.From, question.To
-	q := &inquiry{Question: question, ctx: ctx, remedies: remedies{question.Switch, question.Directory}, Explanation: &Explanation{From: question.Formal().Port(from), To: question.Formal().Port(to)}}
+	q, from, to := newInquiry(ctx, question), question.From, question.To
 	addressed := q.checkAddresses(from, to)
 	q.checkMembership(from, to)
 	if q.Explanation.SL = q.serviceLevel(from, to); addressed {

@@ -41,7 +41,7 @@ func (q *inquiry) follow(from, to topology.End, key uint16) []Hop {
 			err = fmt.Errorf("the route to %s runs in a loop through %s", q.host(to), q.Port(out))
 		}
 		if err != nil {
-			q.find(route, health.Unreachable, in, q.remedies.reroute(), "%v", err)
+			q.find(route, health.Unreachable, in, q.remedies.Reroute(), "%v", err)
 			break
 		}
 		info, usable := q.checkState(out)
@@ -57,7 +57,7 @@ func (q *inquiry) follow(from, to topology.End, key uint16) []Hop {
 		hop.Errors, hop.Unread = q.checkErrors(out, peer)
 		far := q.Subnet.Info(peer)
 		if far.NeighborMTU != info.NeighborMTU {
-			q.find(mtu, health.MTUMismatch, out, q.remedies.reroute(), "the ends of the link from %s disagree on its MTU: %d and %d", q.Link(out), hop.MTU, far.NeighborMTU.Bytes())
+			q.find(mtu, health.MTUMismatch, out, q.remedies.Reroute(), "the ends of the link from %s disagree on its MTU: %d and %d", q.Link(out), hop.MTU, far.NeighborMTU.Bytes())
 		}
 		if info.EnforceOutbound && !mad.MayTalk(key, mad.KeyIn(q.pkeys(out), key)) {
 			q.refusedAt(out, key)
@@ -73,7 +73,7 @@ func (q *inquiry) follow(from, to topology.End, key uint16) []Hop {
 // refusedAt is news only if the hosts' own tables let them talk.
 func (q *inquiry) refusedAt(at topology.End, key uint16) {
 	if mad.MayTalk(q.keys[0], q.keys[1]) {
-		q.find(membership, health.PKeyTableWrong, at, q.remedies.reroute(), "%s enforces partitions, and its table lacks the P_Key 0x%04x", q.Port(at), key)
+		q.find(membership, health.PKeyTableWrong, at, q.remedies.Reroute(), "%s enforces partitions, and its table lacks the P_Key 0x%04x", q.Port(at), key)
 	}
 }
 
@@ -82,11 +82,11 @@ func (q *inquiry) checkState(out topology.End) (info mad.PortInfo, usable bool) 
 	case err != nil:
 		q.find(portState, health.Unreachable, out, "", "%s: %v", q.Port(out), err)
 	case info.State == mad.Down:
-		q.find(portState, health.LinkInactive, out, q.remedies.reroute(), "the route leaves by %s, which is Down (%v)", q.Port(out), info.Phys)
+		q.find(portState, health.LinkInactive, out, q.remedies.Reroute(), "the route leaves by %s, which is Down (%v)", q.Port(out), info.Phys)
 	case !q.Graph.Port(out).Linked():
 		q.find(portState, health.Unreachable, out, "", "nothing answers behind %s", q.Port(out))
 	case info.State != mad.Active:
-		q.find(portState, health.LinkInactive, out, q.remedies.StartManager(), "the link from %s is in state %v: no subnet manager has activated it", q.Link(out), info.State)
+		q.find(portState, health.LinkInactive, out, q.Activate(out), "the link from %s is in state %v: no subnet manager has activated it", q.Link(out), info.State)
 	default:
 		return info, true
 	}
@@ -94,22 +94,11 @@ func (q *inquiry) checkState(out topology.End) (info mad.PortInfo, usable bool) 
 }
 
 func (q *inquiry) checkLane(in, out topology.End, info *mad.PortInfo) uint8 {
-	var lanesOf mad.SLToVL
-	sl, operational, modifier, port := q.Explanation.SL, mad.DataVLs(info.OperationalVLs), uint32(0), uint32(0)
-	if q.Graph.Nodes[out.Node].IsSwitch() {
-		modifier, port = uint32(in.Port)<<8|uint32(out.Port), uint32(out.Port)
-	}
-	_ = q.SA.Client.Get(q.ctx, q.Subnet.Route(out), mad.AttrSLToVL, modifier, &lanesOf) // a port without a map has only VL 0
-	vl := lanesOf[sl]
+	sl, operational := q.Explanation.SL, mad.DataVLs(info.OperationalVLs)
+	vl := q.laneMap(in, out)[sl]
 	mayHaveTurn := func(firstBlock uint32, size uint8) bool {
-		for block := uint32(0); block*mad.ArbitrationBlockSize < uint32(size); block++ {
-			var table mad.ArbitrationBlock
-			err := q.SA.Client.Get(q.ctx, q.Subnet.Route(out), mad.AttrVLArbitration, (firstBlock+block)<<16|port, &table)
-			if err != nil || slices.ContainsFunc(table[:], func(w mad.Weight) bool { return w.VL == vl && w.Weight > 0 }) {
-				return true
-			}
-		}
-		return false
+		table, err := q.weights(out, firstBlock, size)
+		return err != nil || slices.ContainsFunc(table, func(w mad.Weight) bool { return w.VL == vl && w.Weight > 0 })
 	}
 	switch {
 	case q.fails(lanes): // the first link says it for all
@@ -118,7 +107,11 @@ func (q *inquiry) checkLane(in, out topology.End, info *mad.PortInfo) uint8 {
 	case operational == 1:
 		return 0
 	case int(vl) >= operational:
-		q.find(lanes, health.LaneBlocked, out, q.remedies.mapLevel(sl), "%s maps SL %d to VL %d, but its link runs only %d lanes", q.Port(out), sl, vl, operational)
+		remedy := q.remedies.mapLevel(sl)
+		if q.lacksLane(out, vl) {
+			remedy = q.remedies.resetLink(out)
+		}
+		q.find(lanes, health.LaneBlocked, out, remedy, "%s maps SL %d to VL %d, but its link runs only %d lanes", q.Port(out), sl, vl, operational)
 	case !mayHaveTurn(mad.LowArbitration, info.LowCap) && !mayHaveTurn(mad.HighArbitration, info.HighCap):
 		q.find(lanes, health.LaneBlocked, out, q.remedies.weighLane(vl), "%s maps SL %d to VL %d, which has no weight in its arbitration tables", q.Port(out), sl, vl)
 	}

@@ -37,17 +37,26 @@ func (r Switch) StartManager() string {
 	return "config sm sm-info mode set enable"
 }
 
-func (r remedies) reroute() string {
+// Reroute is the remedy for tables that do not fit the fabric.
+func (r Switch) Reroute() string {
 	if !r.Manages {
 		return "let the fabric's subnet manager sweep, or " + r.StartManager()
 	}
 	return "config sm sm-info sm-initiate-fabric-configuration set"
 }
 
+// resetLink has a link come up anew. Only a switch's port can be reset.
+func (r remedies) resetLink(at topology.End) string {
+	if peer, linked := r.names.Graph.Port(at).Peer(); linked && !r.names.Graph.Nodes[at.Node].IsSwitch() {
+		at = peer
+	}
+	return "utilities port-manage -r " + r.names.Spell(at)
+}
+
 // mendLink is for a link that should run at the given rate.
 func (r remedies) mendLink(at topology.End, width mad.Width, speed mad.Speed) string {
 	if !r.Emulates {
-		return "reseat or replace that cable, then utilities port-manage -r " + r.names.Spell(at)
+		return "reseat or replace that cable, then " + r.resetLink(at)
 	}
 	var commands []string
 	port := r.names.Graph.Port(at)
@@ -73,6 +82,15 @@ func (r remedies) partition(pkey uint16) (name, before string) {
 // elsewhere words a change for when this switch's settings do not reach the fabric.
 func elsewhere(format string, args ...any) string {
 	return "in the settings of the fabric's subnet manager, " + fmt.Sprintf(format, args...)
+}
+
+// AddHosts is the remedy for hosts that a partition lacks.
+func (r Switch) AddHosts(pkey uint16, hosts []string) string {
+	if !r.Manages {
+		return elsewhere("give %s full membership of partition 0x%04x", naming.Hostlist(hosts), pkey|mad.FullMember)
+	}
+	name, before := remedies{Switch: r}.partition(pkey)
+	return fmt.Sprintf("%sconfig partition member add %s %s full", before, name, spelling.Quote(naming.Hostlist(hosts)))
 }
 
 func (r remedies) addMember(pkey uint16, ports ...topology.End) string {
@@ -162,5 +180,5 @@ func (r remedies) inForce(commands []string) string {
 	if !settings.QoSMode.Get(r.Config) {
 		commands = append(commands, "config qos enable")
 	}
-	return cmp.Or(strings.Join(commands, "; "), r.reroute())
+	return cmp.Or(strings.Join(commands, "; "), r.Reroute())
 }

@@ -1,0 +1,62 @@
+package commands
+
+import (
+	"time"
+
+	"isrsh/internal/config/settings"
+	"isrsh/internal/event/health"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/job"
+	"isrsh/shell"
+)
+
+func jobCommands() []*shell.Command {
+	return list(query("job explain NODES [sl SL] [pkey PKEY]", "Say why the traffic between a job's hosts fails or is slow, and which host to drop or cable to mend", explainJob,
+		nodeArg("NODES", "The job's hosts, such as gpu[001-064]"), levelArg, pkeyArg).
+		flags(shell.Flag{Short: "-v", Long: "--verbose", Help: "List every fault and leaf, and more ports and links"}).since(1))
+}
+
+func explainJob(c call) (shell.Result, error) {
+	f, err := c.scan()
+	if err != nil {
+		return nil, err
+	}
+	sources := c.Device.CheckSources(f)
+	explanation, err := job.Explain(c.Context(), job.Question{
+		Sources: sources, Nodes: c.text("NODES"), Path: c.question(f, topology.End{}, topology.End{}),
+		Counters: job.Sample(sources.Client, f, func() error { return c.pause(rateSpan) }),
+		Groups: func(sl uint8) []routing.SwitchGroups {
+			if settings.AdaptiveMask.Get(sources.Config)>>sl&1 == 0 {
+				return nil
+			}
+			if groups, able := adaptiveGroups(f, sources.Manager.Routing.Plan); able > 0 {
+				return groups
+			}
+			return nil
+		},
+		WhyAbsent: func(name string) *health.Finding {
+			if absent := c.explainAbsent(f, name); absent != nil {
+				return absent.Verdict.Fault
+			}
+			return nil
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	explanation.Verbose = c.Has("-v")
+	return explanation, explanation.Err()
+}
+
+// pause lets other commands have their turn meanwhile.
+func (c call) pause(span time.Duration) error {
+	resume := c.Idle()
+	select {
+	case <-time.After(span):
+		resume()
+		return nil
+	case <-c.Context().Done():
+		return c.Context().Err()
+	}
+}

@@ -1,0 +1,39 @@
+package e2e
+
+import (
+	"math"
+	"os"
+	"testing"
+	"time"
+
+	"isrsh/internal/testkit"
+)
+
+// BenchmarkJobExplain times both commands by turns on a running switch, and reports the best of five.
+func BenchmarkJobExplain(b *testing.B) {
+	for _, c := range []struct {
+		name, hosts string
+		file        func(b *testing.B) string
+	}{
+		{"11664", "node[00000-01023]", func(b *testing.B) string { return generated(b, "fattree3 36") }},
+		{"1024", "node[00000-01023]", func(b *testing.B) string { return generated(b, "fattree3 16") }},
+		{"Selene", "luna-[0001-0560]", func(b *testing.B) string { return testkit.Corpus(b, "ibnetdiscover/selene-compute.txt") }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			s := serve(b, b.TempDir(), "--fabric", c.file(b))
+			s.run("config pm pm disable")
+			best := map[string]float64{"s-job": math.Inf(1), "s-check": math.Inf(1)}
+			for range 5 {
+				for unit, line := range map[string][2]string{"s-job": {"job explain " + c.hosts, "Placement:"}, "s-check": {"fabric check", "Fabric:"}} {
+					start := time.Now()
+					wantAll(b, finish(b, isrshCommand(b, "--state", s.state, "--connect", "-c", "enable; utilities "+line[0])).stdout, line[1])
+					best[unit] = min(best[unit], time.Since(start).Seconds())
+				}
+			}
+			s.stop(os.Kill)
+			for unit, seconds := range best {
+				b.ReportMetric(seconds, unit)
+			}
+		})
+	}
+}

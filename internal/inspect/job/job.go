@@ -1,0 +1,117 @@
+// Package job says why the traffic between a job's hosts fails or is slow. It only reads.
+package job
+
+import (
+	"context"
+
+	"isrsh/internal/event/health"
+	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
+	"isrsh/internal/inspect/check"
+	"isrsh/internal/inspect/congestion"
+	"isrsh/internal/inspect/explain"
+	"isrsh/internal/inspect/report"
+	"isrsh/internal/inspect/shape"
+)
+
+// Question is a job to explain.
+type Question struct {
+	Sources check.Sources
+	// Nodes is a hostlist.
+	Nodes string
+	// Path has all that a question about one of the job's paths takes, but for the two ends.
+	Path     explain.Question
+	Counters Counters
+	// Groups returns the ports among which switches choose for an SL, by node, or nil if the tables alone decide.
+	Groups func(sl uint8) []routing.SwitchGroups
+	// WhyAbsent returns nil if nothing is known of a name that no node in the fabric has.
+	WhyAbsent func(name string) *health.Finding
+}
+
+// Explanation is the one verdict, and its grounds.
+type Explanation struct {
+	Nodes   string  `json:"nodes"`
+	Verdict Verdict `json:"verdict"`
+	// Findings are ranked by the harm that they do to this job.
+	Findings  []report.Finding `json:"findings"`
+	Placement Placement        `json:"placement"`
+	Links     Links            `json:"links"`
+	Waiting   Waiting          `json:"waiting"`
+	// Partition is nil if the hosts share none, or that is unknown.
+	Partition *Partition      `json:"partition"`
+	Patterns  []Pattern       `json:"patterns"`
+	Others    Others          `json:"others"`
+	Skipped   []check.Skipped `json:"skipped"`
+	// Verbose makes the text list all that JSON has.
+	Verbose bool `json:"-"`
+}
+
+type inquiry struct {
+	Question
+	view.Fabric
+	*Explanation
+	shape *shape.Shape
+	hosts []*host
+	// hostOf has the job's adapters, by node.
+	hostOf map[int]*host
+	rails  []rail
+	// usualPorts is how many ports most of the hosts have.
+	usualPorts int
+
+	tables routing.Tables
+	// blocksRead are those of the tables, and unread has the switches that failed to give one.
+	blocksRead map[int]bool
+	unread     map[int32]bool
+	network    *congestion.Network
+	groups     []routing.SwitchGroups
+	// doubt says why the real routes may be others.
+	doubt string
+	// loads are parallel to patterns.
+	loads []*congestion.Load
+	// crossed has the ports that the job's traffic leaves by, and passed their switches.
+	crossed []topology.End
+	passed  map[int]bool
+	// slow has both ends of each slow link in the fabric.
+	slow    map[topology.End]explain.SlowLink
+	counted map[topology.End]*Counted
+	faults  []fault
+}
+
+// Explain fails only if the hostlist is wrong or the fabric cannot be read at all.
+func Explain(ctx context.Context, question Question) (*Explanation, error) {
+	q := &inquiry{Question: question, Fabric: question.Sources.Fabric, Explanation: &Explanation{
+		Nodes: question.Nodes, Findings: []report.Finding{}, Patterns: []Pattern{}, Skipped: []check.Skipped{},
+	}}
+	if err := q.findHosts(); err != nil {
+		return nil, err
+	}
+	q.shape = shape.Infer(q.Fabric)
+	q.slow = explain.SlowLinks(q.Fabric, check.Cabling(q.Sources, q.shape.Findings))
+	q.findRails()
+	q.place()
+	for _, step := range []func(context.Context) error{q.checkPartition, q.followRoutes, q.readCounters, q.checkWaiting, q.checkIntruders} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	q.checkLinks()
+	q.checkCabling()
+	q.ratePatterns()
+	if err := q.findOthers(ctx); err != nil {
+		return nil, err
+	}
+	q.judge()
+	return q.Explanation, ctx.Err()
+}
+
+func (q *inquiry) skip(what, reason string) {
+	q.Skipped = append(q.Skipped, check.Skipped{Check: what, Reason: reason})
+}
+
+func (q *inquiry) peer(e topology.End) topology.End {
+	peer, _ := q.Graph.Port(e).Peer()
+	return peer
+}
+
+func (q *inquiry) mbps(e topology.End) float64 { return float64(max(q.Graph.Port(e).DataMbps(), 1)) }

@@ -1,0 +1,121 @@
+package job
+
+import (
+	"fmt"
+	"slices"
+
+	"isrsh/internal/event"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/check"
+	"isrsh/internal/text/spelling"
+)
+
+// Links counts the cables that the job's traffic crosses.
+type Links struct {
+	OfHosts         int `json:"of_hosts"`
+	BetweenSwitches int `json:"between_switches"`
+	Slow            int `json:"slow"`
+	Erring          int `json:"with_errors"`
+	// Unread counts their ports whose errors are unknown.
+	Unread int `json:"ports_without_counters"`
+}
+
+func (q *inquiry) isSlow(e topology.End) bool {
+	_, slow := q.slow[e]
+	return slow
+}
+
+func (q *inquiry) soundMbps(e topology.End) float64 { return max(q.mbps(e), float64(q.slow[e].Mbps())) }
+
+// cables lists one end of each link that the job crosses: a host's, if it has one.
+func (q *inquiry) cables() (ends []topology.End) {
+	seen := map[topology.End]bool{}
+	for _, out := range q.crossed {
+		if q.hostOf[q.peer(out).Node] != nil && q.hostOf[out.Node] == nil {
+			out = q.peer(out)
+		}
+		if !seen[out] {
+			seen[out], seen[q.peer(out)], ends = true, true, append(ends, out)
+		}
+	}
+	return ends
+}
+
+func (q *inquiry) checkLinks() {
+	cables := q.cables()
+	for _, end := range cables {
+		if q.hostOf[end.Node] != nil {
+			q.Links.OfHosts++
+		} else {
+			q.Links.BetweenSwitches++
+		}
+		if slow, isSlow := q.slow[end]; isSlow {
+			q.Links.Slow++
+			// One finding may be about several links.
+			i := slices.IndexFunc(q.faults, func(f fault) bool { return f.Same(slow.Finding) })
+			if i < 0 {
+				i = len(q.faults)
+				q.find(slow.Finding, 1)
+			}
+			f := &q.faults[i]
+			f.pace, f.drop = min(f.pace, q.paceOver(end)), append(f.drop, q.hostsAt(end)...)
+		}
+	}
+	q.checkErrors(cables)
+	q.checkStates(cables)
+	aside := 0
+	for end := range q.slow {
+		if far := q.peer(end).Node; end.Node < far && !q.isCrossed(end) && !q.isCrossed(q.peer(end)) &&
+			q.Graph.Nodes[far].IsSwitch() && q.Graph.Nodes[end.Node].IsSwitch() && (q.passed[end.Node] || q.passed[far]) {
+			aside++
+		}
+	}
+	if aside > 0 && q.doubt != "" {
+		q.skip("other ways", fmt.Sprintf("the job may also cross %s at its switches; fabric check lists them", spelling.Count(aside, "slow link")))
+	}
+}
+
+// paceOver is the pace to which one cable holds the job. One that holds back no pattern still slows a flow of its own.
+func (q *inquiry) paceOver(end topology.End) float64 {
+	pace := 0.9
+	for _, load := range q.loads {
+		pace = min(pace, q.mbps(end)/max(load.Mbps[q.network.At(end)], load.Mbps[q.network.At(q.peer(end))]))
+	}
+	return pace
+}
+
+func (q *inquiry) checkErrors(cables []topology.End) {
+	// Errors cost retransmissions, which no pattern counts.
+	const risingPace, standingPace = 0.5, 0.95
+	for _, end := range cables {
+		near, far := q.errorsAt(end), q.errorsAt(q.peer(end))
+		found, erring := check.LinkErrors(q.Sources, end, near, far)
+		if !erring || found.Code.Severity == event.Info {
+			continue
+		}
+		q.Links.Erring++
+		pace := standingPace
+		if slices.Max(near.Rise[:mad.XmitData])+slices.Max(far.Rise[:mad.XmitData]) > 0 {
+			pace = risingPace
+		}
+		f := q.find(found, pace)
+		f.drop, f.gain = q.hostsAt(end), "an end to lost packets, each of which can stall a connection until it is sent again"
+	}
+}
+
+// errorsAt adds to a twin's counters the rise that only its source has seen.
+func (q *inquiry) errorsAt(end topology.End) (c survey.Counters) {
+	if counted := q.counted[end]; counted != nil {
+		c = counted.Counters
+	}
+	if twin := q.Sources.Twin; twin != nil {
+		recorded := twin.Counters[survey.At(q.Graph, end)]
+		for counter := mad.Counter(0); counter.IsError(); counter++ {
+			c.Rise[counter] = max(c.Rise[counter], recorded.Rise[counter])
+		}
+		c.Saturated |= recorded.Saturated
+	}
+	return c
+}
