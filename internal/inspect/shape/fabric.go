@@ -3,12 +3,10 @@ package shape
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"isrsh/internal/event/health"
-	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
@@ -105,53 +103,6 @@ func stemOf(name string) string {
 		}
 	}
 	return string(stem)
-}
-
-// boardName matches a chip such as "MF0;core:SX6536/L01/U1", "core/spine2/U3" or "QLogic 12800 GUID=0x1 S201A": its chassis and its board.
-var boardName = regexp.MustCompile(`(?i)^(.+?)(?:/((?:L|S|leaf|spine)\d+)/U\d+| ([LS]\d{3})[AB]?)$`)
-
-// findDirectors joins neighbouring chips that have the same Voltaire midplane, system GUID or chassis name.
-func (f *fabric) findDirectors() {
-	const fewestChips = 3
-	nodes, chassisNames := f.Graph.Nodes, map[int]string{}
-	for _, chip := range f.switches {
-		if match := boardName.FindStringSubmatch(nodes[chip].Description); match != nil {
-			chassisNames[chip] = match[1]
-		}
-	}
-	joined := newSets(len(nodes))
-	for _, c := range f.Layout.Chassis {
-		for _, chip := range c.Chips {
-			joined.join(chip, c.Chips[0])
-		}
-	}
-	for _, chip := range f.switches {
-		system, name := nodes[chip].SystemGUID, chassisNames[chip]
-		for _, peer := range nodes[chip].Links() {
-			far := &nodes[peer.Node]
-			if far.IsSwitch() && (system != 0 && system != ^mad.GUID(0) && system == far.SystemGUID || name != "" && name == chassisNames[peer.Node]) {
-				joined.join(chip, peer.Node)
-			}
-		}
-	}
-	members := map[int][]int{}
-	for _, chip := range f.switches {
-		members[joined.find(chip)] = append(members[joined.find(chip)], chip)
-	}
-	for _, first := range f.switches {
-		chips := members[joined.find(first)]
-		if len(chips) < fewestChips || chips[0] != first {
-			continue
-		}
-		d := &director{cmp.Or(chassisNames[first], "the chassis of "+f.Name(first)), chips}
-		if place, placed := f.Layout.Place(first); placed {
-			d.name = fmt.Sprintf("%v chassis %d", place.Chassis.Model, place.Chassis.Number)
-		}
-		f.directors = append(f.directors, d)
-		for _, chip := range chips {
-			f.directorOf[chip] = d
-		}
-	}
 }
 
 // boxes groups the chips by the switch that one would point at.

@@ -129,10 +129,10 @@ func (m *mesh) nextRow(row []int) []int {
 }
 
 // hangs reports whether a switch that seems to be at a level is really two below, in
-// a branch without hosts. It then has the same switches above it as one that is known to be there.
+// a branch without hosts. It then has the same switches above it as those that are known to be there.
 func (m *mesh) hangs(v, level int) bool {
 	s, parents, unplaced := &m.vertices[v], 0, 0
-	shared, most := make([]int, len(m.vertices)), 0
+	shared := make([]int, len(m.vertices))
 	home := m.directorOf[s.chips[0]]
 	for _, l := range s.links {
 		if m.vertices[l.to].level == none {
@@ -146,12 +146,29 @@ func (m *mesh) hangs(v, level int) bool {
 			// A director's fabric chip may be cabled just as an edge switch is.
 			if twin := &m.vertices[down.to]; twin.level == level-2 && (home == nil || len(s.chips) > 1 || home == m.directorOf[twin.chips[0]]) {
 				shared[down.to]++
-				most = max(most, shared[down.to])
 			}
 		}
 	}
 	if level == 2 && 3*unplaced > len(s.links) {
 		return false
 	}
-	return most == len(s.links) || most >= 2 && parents-most <= 1 && 3*most >= 2*parents || level > 2 && parents == 1 && most == 1 && len(s.links) > 1
+	// Most of those below must agree, since one of them may have a stray cable.
+	agreeing, all := 0, 0
+	for _, count := range shared {
+		all += count
+		if count == len(s.links) || count >= 2 && parents-count <= 1 && 3*count >= 2*parents || level > 2 && parents == 1 {
+			agreeing += count
+		}
+	}
+	return 2*agreeing > all
+}
+
+// isGuessed reports a leaf or a spine of a pod that has no host at all, and so might be anything.
+func (m *mesh) isGuessed(v int) bool {
+	s := &m.vertices[v]
+	pod := s.above
+	if s.level == 1 {
+		pod = s.below
+	}
+	return s.level <= 1 && s.hosts == 0 && (pod == nil || !slices.ContainsFunc(pod.lower, func(l int) bool { return m.vertices[l].hosts > 0 }))
 }

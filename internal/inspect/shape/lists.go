@@ -68,3 +68,33 @@ func (s sets) join(a, b int) {
 	a, b = s.find(a), s.find(b)
 	s[max(a, b)] = min(a, b)
 }
+
+func sum(values []int) (total int) {
+	for _, value := range values {
+		total += value
+	}
+	return total
+}
+
+// distinct leaves out repeats, and keeps the order.
+func distinct[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return only(items, func(item T) bool {
+		first := !seen[item]
+		seen[item] = true
+		return first
+	})
+}
+
+// groupBy gathers the items that have the same key, in the order of their first appearance.
+func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, known := index[k]; !known {
+			index[k], groups = len(groups), append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], item)
+	}
+	return groups
+}

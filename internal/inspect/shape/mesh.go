@@ -28,6 +28,8 @@ type mesh struct {
 type vertex struct {
 	chips []int
 	links []link
+	// byStep has the links that lead down, sideways and up.
+	byStep [3][]link
 	// hosts counts the cables that leave the mesh, and family is the commonest at their far ends.
 	hosts, hostMbps, family int
 	cables, level           int
@@ -54,6 +56,9 @@ func newMesh(f *fabric, groups [][]int, inside bool) *mesh {
 		m.connect(v)
 	}
 	m.findLevels()
+	for v := range m.vertices {
+		m.sortLinks(v)
+	}
 	m.findBlocks()
 	return m
 }
@@ -70,7 +75,7 @@ func (m *mesh) connect(v int) {
 		for port, peer := range m.Graph.Nodes[chip].Links() {
 			end := topology.End{Node: chip, Port: port}
 			switch to, within := m.vertexOf[peer.Node]; {
-			case peer.Node == chip && port < peer.Port:
+			case peer.Node == chip && port < peer.Port && len(s.chips) == 1:
 				m.loops = append(m.loops, end)
 			case within && to != v:
 				cables = append(cables, cable{to, end})
@@ -83,6 +88,7 @@ func (m *mesh) connect(v int) {
 	s.hosts, s.cables = len(families), len(cables)
 	s.family, _ = commonest(families)
 	slices.SortStableFunc(cables, func(a, b cable) int { return a.to - b.to })
+	s.links = make([]link, 0, len(cables))
 	ends, first := make([]topology.End, len(cables)), 0
 	for i, c := range cables {
 		ends[i] = c.end
@@ -102,14 +108,20 @@ func (m *mesh) between(v, to int) []topology.End {
 }
 
 // toward returns the links to the level above (step 1), the same level (0) or the level below (-1).
-func (m *mesh) toward(v, step int) []link {
-	links := make([]link, 0, len(m.vertices[v].links))
-	for _, l := range m.vertices[v].links {
-		if m.vertices[l.to].level == m.vertices[v].level+step {
-			links = append(links, l)
+func (m *mesh) toward(v, step int) []link { return m.vertices[v].byStep[step+1] }
+
+func (m *mesh) sortLinks(v int) {
+	s := &m.vertices[v]
+	sorted := make([]link, 0, len(s.links))
+	for i := range s.byStep {
+		first := len(sorted)
+		for _, l := range s.links {
+			if m.vertices[l.to].level == s.level+i-1 {
+				sorted = append(sorted, l)
+			}
 		}
+		s.byStep[i] = slices.Clip(sorted[first:])
 	}
-	return links
 }
 
 // load counts the cables whose traffic a switch passes upward.

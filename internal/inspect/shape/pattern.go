@@ -1,5 +1,7 @@
 package shape
 
+import "slices"
+
 // The kinds of shape.
 const (
 	FatTree      = "fat tree"
@@ -18,16 +20,11 @@ func (m *mesh) kind() string {
 	case m.top == 0 || len(m.tiers[0]) == 0:
 		return ""
 	}
-	var hosts, onLeaves, cables, sideways, global, spines, joining int
+	var hosts, onLeaves, cables, sideways, global int
 	for v, s := range m.vertices {
 		hosts, cables = hosts+s.hosts, cables+s.cables
 		if s.level == 0 {
 			onLeaves += s.hosts
-		} else {
-			spines++
-		}
-		if len(m.toward(v, -1)) >= 2 {
-			joining++
 		}
 		for _, l := range s.links {
 			switch step := m.vertices[l.to].level - s.level; {
@@ -45,11 +42,24 @@ func (m *mesh) kind() string {
 		return ""
 	case few(sideways) && m.isDragonfly():
 		return Dragonfly
-	case few(sideways+global) && 2*joining >= spines:
+	case few(sideways+global) && m.narrows():
 		return FatTree
 	default:
 		return ""
 	}
+}
+
+// narrows reports whether most switches join several below them, over all and at each level above the pods.
+func (m *mesh) narrows() bool {
+	balance := make([]int, m.top+1)
+	for v, s := range m.vertices {
+		if len(m.toward(v, -1)) >= 2 {
+			balance[s.level]++
+		} else {
+			balance[s.level]--
+		}
+	}
+	return sum(balance[1:]) >= 0 && !slices.ContainsFunc(balance[2:], func(joining int) bool { return joining < 0 })
 }
 
 // isGlobal reports whether two switches are spines of different pods.

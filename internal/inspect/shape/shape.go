@@ -12,7 +12,8 @@ type Shape struct {
 	Kind string `json:"kind"`
 	// Summary says it in a line or two.
 	Summary string `json:"summary"`
-	// Oversubscription is the worst ratio of a level's bandwidth from below to that upward.
+	// BisectionGbps is the data rate that one half of the hosts can send to the other.
+	// Oversubscription is the ratio of what their own links carry to that.
 	Oversubscription float64 `json:"oversubscription,omitempty"`
 	BisectionGbps    float64 `json:"bisection_gbps,omitempty"`
 
@@ -33,14 +34,26 @@ func Infer(v view.Fabric) *Shape {
 	if len(f.directors) > 0 {
 		boxes = newMesh(f, f.boxes(), false)
 	}
-	s := &Shape{Kind: boxes.kind()}
-	if len(f.directors) > 0 && s.Kind != Dragonfly && chips.kind() == FatTree {
-		s.Kind = FatTree
+	// Directors are judged as one switch each. Only where that shows no tree are they described by their chips.
+	s, described := &Shape{Kind: boxes.kind()}, boxes
+	switch s.Kind {
+	case FatTree, Dragonfly:
+		boxes.checkCables(s.Kind == Dragonfly)
+	case "":
+		boxes.reportLoops()
+		f.skip("the switches form no pattern that is known here, so misplaced and missing cables between them cannot be told")
+	default:
+		boxes.reportLoops()
+	}
+	if s.Kind != FatTree && s.Kind != Dragonfly && len(f.directors) > 0 && chips.kind() == FatTree {
+		s.Kind, described = FatTree, chips
+	}
+	for _, d := range f.directors {
+		f.checkInside(d)
 	}
 	s.locate(chips)
-	if s.Kind == "" {
-		f.skip("no pattern was recognised")
-	}
+	f.checkRates(s.Levels)
+	s.summarize(described, f.checkHosts())
 	s.Findings, s.Unchecked = f.findings, f.unchecked
 	return s
 }

@@ -1,0 +1,79 @@
+package shape
+
+import (
+	"fmt"
+	"strings"
+
+	"isrsh/internal/event/health"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/text/spelling"
+)
+
+// reportSlow makes one finding of links that are slow in the same way all over the fabric, or on most of a switch.
+func (f *fabric) reportSlow(slow []slowLink) {
+	const many = 4
+	type way struct {
+		runs, due rate
+		hub       int
+	}
+	reported := map[topology.End]bool{}
+	together := func(hub func(slowLink) int, enough func(hub, links int) bool) {
+		rest := only(slow, func(l slowLink) bool { return !reported[l.end] })
+		for _, group := range groupBy(rest, func(l slowLink) way { return way{f.rateAt(l.end), l.due, hub(l)} }) {
+			if at := hub(group[0]); len(group) >= many && enough(at, len(group)) {
+				f.reportGroup(group, at)
+				for _, l := range group {
+					reported[l.end] = true
+				}
+			}
+		}
+	}
+	mostOfSwitch := func(hub, links int) bool { return 3*links >= sockets(&f.Graph.Nodes[hub])-len(f.emptyPorts(hub)) }
+	together(func(l slowLink) int {
+		if l.usual {
+			return none
+		}
+		return l.end.Node
+	}, func(hub, _ int) bool { return hub == none })
+	together(func(l slowLink) int { return l.end.Node }, func(hub, links int) bool { return f.Graph.Nodes[hub].IsSwitch() && mostOfSwitch(hub, links) })
+	together(func(l slowLink) int { return f.peer(l.end).Node }, mostOfSwitch)
+	for _, l := range slow {
+		if reported[l.end] {
+			continue
+		}
+		remedy := "reseat that cable at both ends, and replace it if it stays slow"
+		if l.like.inside && f.Layout.FrontPort(l.end) == 0 {
+			remedy = "reseat or replace the board at either end; no cable is involved"
+		}
+		found := health.LinkSlow.At(health.AtLink(f.Directory, l.end), "the link from %s runs at %v, but %s %v", f.Link(l.end), f.rateAt(l.end), l.but, l.due)
+		f.report(found, f.slowdown(l), "%s", remedy)
+	}
+}
+
+// slowdown is how many times too slow a link is. One between switches counts double, as it holds up many hosts.
+func (f *fabric) slowdown(l slowLink) int {
+	times := (l.due.mbps() + f.rateAt(l.end).mbps() - 1) / f.rateAt(l.end).mbps()
+	if f.Graph.Nodes[l.end.Node].IsSwitch() {
+		return 2 * times
+	}
+	return times
+}
+
+func (f *fabric) reportGroup(group []slowLink, hub int) {
+	first, runs := group[0], f.rateAt(group[0].end)
+	place, where := health.WholeSubnet, ""
+	place.Key = fmt.Sprintf("%v for %v", runs, first.due)
+	remedy := "check that these cables are made for " + first.due.String() + ", and that no setting of the ports or of the manager limits the rate"
+	if hub != none {
+		place.Key, place.Source, where = f.Graph.Nodes[hub].GUID.String()+" "+place.Key, f.Name(hub), " of "+f.Name(hub)
+		remedy = "check the port settings and the firmware of that switch, and that these cables are made for " + first.due.String()
+	}
+	for _, l := range group {
+		place.Nodes = append(place.Nodes, f.Graph.Nodes[l.end.Node].GUID, f.Graph.Nodes[f.peer(l.end).Node].GUID)
+	}
+	place.Nodes = distinct(place.Nodes)
+	found := health.LinkSlow.At(place, "%d links%s run at %v, but %s %v: %s", len(group), where, runs, strings.Replace(first.but, "its", "their", 1), first.due,
+		spelling.Abridged(each(group, func(l slowLink) string { return f.Port(l.end) })))
+	found.Collective = hub == none
+	f.report(found, sum(each(group, f.slowdown)), "%s", remedy)
+}
