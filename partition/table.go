@@ -71,11 +71,12 @@ func indexOf(table []uint16, entry uint16) int {
 func keepInUse(wanted, current []uint16, first uint16) []uint16 {
 	var old, fresh []uint16
 	for _, entry := range wanted {
-		if keyOf(entry) == DefaultKey || indexOf(current, entry) >= 0 {
+		switch {
+		case keyOf(entry) == DefaultKey || indexOf(current, entry) >= 0:
 			old = append(old, entry)
-		} else if entry == first {
+		case entry == first:
 			fresh = slices.Insert(fresh, 0, entry)
-		} else {
+		default:
 			fresh = append(fresh, entry)
 		}
 	}

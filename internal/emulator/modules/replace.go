@@ -33,11 +33,12 @@ func (b Bay) Replaceable(name string) (Module, error) {
 	v := b.Inventory()
 	m, err := v.Find(name)
 	if err == nil {
-		if !m.Present() {
+		switch {
+		case !m.Present():
 			err = fmt.Errorf("slot %s is empty; fill it with \"emulator module insert %[1]s\"", m.Name)
-		} else if !v.Modelled && v.Model.Modular() {
+		case !v.Modelled && v.Model.Modular():
 			err = v.errNotModelled()
-		} else if !v.Modelled {
+		case !v.Modelled:
 			err = fmt.Errorf("%s is no ISR switch", b.Names.Name(b.Names.Home))
 		}
 		return m, err
