@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"isrsh/internal/event/health"
 	"isrsh/internal/format/graphviz"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
@@ -73,13 +72,16 @@ func (o *Outline) switchesAbove(adapters []int) map[int]bool {
 }
 
 func (o *Outline) lines(boxOf map[int]int) (lines []graphviz.Line) {
-	counts, isSlow := map[graphviz.Line]int{}, o.slowLinks()
+	counts, slow := map[graphviz.Line]int{}, map[topology.End]bool{}
+	for _, end := range o.shape.Slow {
+		slow[end] = true
+	}
 	for a, b := range o.Graph.Cables() {
 		from, hasFrom := boxOf[a.Node]
 		to, hasTo := boxOf[b.Node]
 		if port := o.Graph.Port(a); hasFrom && hasTo {
 			rate := strings.ToUpper(port.Width.String()) + " " + port.Speed.String()
-			counts[graphviz.Line{From: max(from, to), To: min(from, to), Rate: rate, Slow: isSlow(a)}]++
+			counts[graphviz.Line{From: max(from, to), To: min(from, to), Rate: rate, Slow: slow[a] || slow[b]}]++
 		}
 	}
 	for line, count := range counts {
@@ -93,17 +95,4 @@ func (o *Outline) lines(boxOf map[int]int) (lines []graphviz.Line) {
 		return strings.Compare(fmt.Sprint(a), fmt.Sprint(b))
 	})
 	return lines
-}
-
-// slowLinks tells the links that run below what both ends support, or below their like.
-func (o *Outline) slowLinks() func(topology.End) bool {
-	keys := map[string]bool{}
-	for _, f := range o.shape.Findings {
-		if f.Code.Name == health.LinkSlow.Name {
-			keys[f.Key] = true
-		}
-	}
-	return func(e topology.End) bool {
-		return o.Shortfall(e) != "" || len(keys) > 0 && keys[health.AtLink(o.Directory, e).Key]
-	}
 }

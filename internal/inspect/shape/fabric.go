@@ -25,6 +25,7 @@ type fabric struct {
 
 	findings  []health.Finding
 	unchecked []string
+	slow      []topology.End
 }
 
 // director is a chassis whose chips are joined by a midplane.

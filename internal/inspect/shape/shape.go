@@ -3,6 +3,7 @@ package shape
 
 import (
 	"isrsh/internal/event/health"
+	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
 )
 
@@ -24,6 +25,8 @@ type Shape struct {
 	// Findings are the departures, and Unchecked says what the pattern was too unclear to judge.
 	Findings  []health.Finding `json:"-"`
 	Unchecked []string         `json:"-"`
+	// Slow has one end of each link that a finding calls slow.
+	Slow []topology.End `json:"-"`
 }
 
 // Infer works from the cabling, the rates and the names alone.
@@ -54,7 +57,7 @@ func Infer(v view.Fabric) *Shape {
 	s.locate(chips)
 	f.checkRates(s.Levels)
 	s.summarize(described, f.checkHosts())
-	s.Findings, s.Unchecked = f.findings, f.unchecked
+	s.Findings, s.Unchecked, s.Slow = f.findings, f.unchecked, f.slow
 	return s
 }
 

@@ -12,6 +12,9 @@ import (
 // reportSlow makes one finding of links that are slow in the same way all over the fabric, or on most of a switch.
 func (f *fabric) reportSlow(slow []slowLink) {
 	const many = 4
+	for _, l := range slow {
+		f.slow = append(f.slow, l.end)
+	}
 	type way struct {
 		runs, due rate
 		hub       int
