@@ -40,7 +40,7 @@ Exit status: 0 nothing was found, 1 a warning or worse has no waiver, 2 there is
 			if verbose {
 				words = append(words, "--verbose")
 			}
-			session.batch.Script = strings.Join(words, " ")
+			session.batch.Script, session.batch.Hidden = strings.Join(words, " "), true
 			return runSession(command.Context(), switchFlags, &session)
 		},
 	}

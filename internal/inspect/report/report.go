@@ -97,12 +97,15 @@ func ranked(findings []health.Finding) []health.Finding {
 
 // Narrow keeps what concerns some nodes: their own findings, those of the switches that they hang on, and those of the whole subnet.
 func (r *Report) Narrow(words string) error {
-	nodes, err := r.view.ResolveAll(words)
+	chosen, err := r.view.Select(words)
 	if err != nil {
 		return err
 	}
+	if chosen.Ends == nil {
+		return r.view.Refuse(chosen.Absent)
+	}
 	g, named, leaves := r.view.Graph, map[mad.GUID]bool{}, map[mad.GUID]bool{}
-	for _, end := range nodes {
+	for _, end := range chosen.Ends {
 		node := &g.Nodes[end.Node]
 		named[node.GUID] = true
 		for _, peer := range node.Links() {
@@ -123,8 +126,20 @@ func (r *Report) Narrow(words string) error {
 		return len(f.Nodes) > 0 && !has(named) && (!has(leaves) || slices.ContainsFunc(f.Nodes, isHost) && !f.Collective)
 	}
 	r.Only, r.Findings, r.Waived = words, slices.DeleteFunc(r.Findings, foreign), slices.DeleteFunc(r.Waived, foreign)
+	if chosen.Absent != nil {
+		r.Findings = slices.Insert(r.Findings, 0, absence(chosen.Absent))
+	}
 	r.OK = r.Err() == nil
 	return nil
+}
+
+// absence tells of names that were asked about, and that nothing in the fabric has.
+func absence(names []string) Finding {
+	list := naming.Abridged(names)
+	found := health.NodeAbsent.At(health.Place{Subject: event.Subject{Key: list}}, "nothing in the fabric is called %s", list).
+		MendedBy("see that each is on, is cabled, and has named its adapters (rdma-ndd)")
+	found.Code.Title = "Nodes that are not in the fabric"
+	return Finding{Finding: found}
 }
 
 // Count returns how many findings of a severity have no waiver.

@@ -146,6 +146,9 @@ func TestNarrowing(t *testing.T) {
 	if r.Narrow("h9") == nil {
 		t.Error("a host that is not there passes")
 	}
+	if r = reportOn(config.Config{}); r.Narrow("h[3-5]") != nil || r.OK || causes(r.Findings) != "nothing in the fabric is called h[4-5]" {
+		t.Errorf("got %q", causes(r.Findings))
+	}
 }
 
 func TestThePageKeepsTextAsText(t *testing.T) {

@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -38,7 +39,8 @@ func (w *Watcher) Latest() *Report { return w.latest.Load() }
 func (w *Watcher) Run(ctx context.Context) {
 	var changed atomic.Bool
 	defer w.Events.Subscribe(func(e event.Event) {
-		if e.Kind.ChangesFabric() {
+		isOwnDoing := e.User == "" && slices.Contains(alarms.Kinds, e.Cleared)
+		if e.Kind.ChangesFabric() && !isOwnDoing {
 			changed.Store(true)
 		}
 	})()

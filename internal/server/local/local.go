@@ -34,6 +34,8 @@ type Request struct {
 type Batch struct {
 	Script, Name                                string
 	Piped, JSON, Echo, KeepGoing, Check, Atomic bool
+	// Hidden tells that the user did not write the script, so that an error does not point into it.
+	Hidden bool
 }
 
 // Streams are the user's end of a session.

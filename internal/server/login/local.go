@@ -63,6 +63,9 @@ func RunBatch(ctx context.Context, who commands.Login, b *local.Batch, streams l
 	if b.Name != "" {
 		batch.Input, batch.Name = streams.In, b.Name
 	}
+	if b.Hidden {
+		batch.Failed = func(err error) { fmt.Fprintln(streams.Err, "isrsh:", shell.Printable(err.Error())) }
+	}
 	if b.Atomic {
 		return commands.RunAtomic(ctx, who, batch)
 	}

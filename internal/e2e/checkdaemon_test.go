@@ -1,0 +1,30 @@
+package e2e
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+)
+
+func TestTheDaemonChecksAfterEachChange(t *testing.T) {
+	t.Parallel()
+	s := serve(t, t.TempDir(), "--fabric", "fattree:8:2", "--http", ":0")
+	awaitMetric := func(line string) {
+		t.Helper()
+		eventually(t, line, func() bool {
+			response := must(http.Get("http://guest:voltaire@" + s.address("http") + "/metrics"))
+			defer response.Body.Close()
+			return strings.Contains(string(must(io.ReadAll(response.Body))), line+"\n")
+		})
+	}
+	s.run("emulator cable remove node001 1; emulator cable remove node005 1; emulator cable add leaf01 1 leaf02 1; alarm clear all")
+	awaitMetric(`isrsh_findings{code="link-misplaced",severity="warning"} 1`)
+	wantAll(t, s.run("alarms show"), "check-warning", "link-misplaced: ")
+
+	s.run("config health waiver add link-misplaced leaf01 reason meant")
+	awaitMetric(`isrsh_findings_waived{code="link-misplaced"} 1`)
+	if alarms := s.run("alarms show"); strings.Contains(alarms, "link-misplaced") {
+		t.Errorf("a waived finding has an alarm:\n%s", alarms)
+	}
+}
