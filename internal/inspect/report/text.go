@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"isrsh/internal/event"
@@ -49,7 +50,7 @@ func (r *Report) WriteText(w io.Writer) {
 		fmt.Fprintf(w, "Checked: %s.\n", strings.Join(r.Checked, ", "))
 	}
 	for _, line := range r.notChecked() {
-		fmt.Fprintf(w, "Not checked: %s\n", line)
+		fmt.Fprintln(w, line)
 	}
 	if cut {
 		fmt.Fprintln(w, "--verbose lists every finding.")
@@ -88,16 +89,21 @@ func (r *Report) allClear() string {
 
 // notChecked has a line for each reason.
 func (r *Report) notChecked() (lines []string) {
-	var reasons []string
-	checks := map[string][]string{}
+	type gap struct{ extent, reason string }
+	var gaps []gap
+	checks := map[gap][]string{}
 	for _, s := range r.Skipped {
-		if checks[s.Reason] == nil {
-			reasons = append(reasons, s.Reason)
+		g := gap{"Not checked", s.Reason}
+		if slices.Contains(r.Checked, s.Check) {
+			g.extent = "Only in part"
 		}
-		checks[s.Reason] = append(checks[s.Reason], s.Check)
+		if checks[g] == nil {
+			gaps = append(gaps, g)
+		}
+		checks[g] = append(checks[g], s.Check)
 	}
-	for _, reason := range reasons {
-		lines = append(lines, fmt.Sprintf("%s (%s)", strings.Join(checks[reason], ", "), reason))
+	for _, g := range gaps {
+		lines = append(lines, fmt.Sprintf("%s: %s (%s)", g.extent, strings.Join(checks[g], ", "), g.reason))
 	}
 	return lines
 }
