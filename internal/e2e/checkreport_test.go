@@ -3,8 +3,12 @@ package e2e
 import (
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"isrsh/internal/testkit"
 )
 
 func TestTheDaemonChecksAfterEachChange(t *testing.T) {
@@ -27,4 +31,13 @@ func TestTheDaemonChecksAfterEachChange(t *testing.T) {
 	if alarms := s.run("alarms show"); strings.Contains(alarms, "link-misplaced") {
 		t.Errorf("a waived finding has an alarm:\n%s", alarms)
 	}
+}
+
+func TestTheREADMEQuotesARealCheck(t *testing.T) {
+	t.Parallel()
+	printed := finish(t, isrshCommand(t, "--fabric", testkit.Corpus(t, "ibnetdiscover/topograph-example.txt"), "check")).stdout
+	_, quoted, _ := strings.Cut(string(must(os.ReadFile(filepath.Join(testkit.Root(), "README.md")))), "```text\n")
+	quoted, _, _ = strings.Cut(quoted, "\n```")
+	wantAll(t, quoted, "[uplinks-missing]")
+	wantAll(t, printed, strings.Split(strings.ReplaceAll(quoted, "...", ""), "\n")...)
 }
