@@ -31,6 +31,22 @@ func checkOn(tb testing.TB, sim simulator) (serious []string, printed string) {
 	return serious, o.stdout
 }
 
+// The routes of lash make a circle, which its service levels break.
+func TestCheckTellsCreditLoopsFromLayers(t *testing.T) {
+	t.Parallel()
+	sim := startIbsim(t, generated(t, "torus 6 6 1 1"))
+	for engine, loops := range map[string]bool{"minhop": true, "lash": false} {
+		command := sim.command(t, "opensm", "-Q", "-R", engine, "-d2", "-f", "stdout")
+		command.Env = append(command.Env, "SIM_HOST=H-0002c90200200000")
+		manager := startDaemon(t, command)
+		manager.await(t, "SUBNET UP")
+		if serious, printed := checkOn(t, sim.simulator); slices.Contains(serious, "credit-loop") != loops || !strings.Contains(printed, "credit-loop") {
+			t.Errorf("%s: %s", engine, printed)
+		}
+		manager.stop(os.Interrupt)
+	}
+}
+
 func TestCheckOnIbsim(t *testing.T) {
 	t.Parallel()
 	sim := startIbsim(t, generated(t, "fattree3 8"))

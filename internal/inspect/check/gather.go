@@ -52,7 +52,7 @@ func (r *reader) takeSource() {
 	e.known = *r.Twin
 	e.lack(notRecorded, silentNodes, multicast)
 	e.lackIf(e.known.Duplicates == nil, notRecorded, guids)
-	e.lackIf(e.known.Graph == nil, notRecorded, lids)
+	e.lackIf(e.known.Graph == nil || e.known.Graph.TopLID() == 0, notRecorded, lids)
 	e.lackIf(e.known.Firmware == nil, notRecorded, firmware)
 	e.lackIf(e.known.Managers == nil, notRecorded, managers)
 	e.lackIf(e.known.Links == nil, notRecorded, portStates)

@@ -126,6 +126,10 @@ func TestCreditLoop(t *testing.T) {
 		}
 	}
 	want(t, serious(own(l.check(foreign))), "critical credit-loop|5 ports|updn")
+
+	// A partition's own level leaves the loop in the others.
+	l.Run("config partition; partition add blue 0x10 sl 2; member add blue a,b full")
+	want(t, serious(own(l.check(foreign))), "not-isolated", "critical credit-loop")
 }
 
 func TestImbalance(t *testing.T) {

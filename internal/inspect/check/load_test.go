@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,12 +12,14 @@ import (
 	"time"
 
 	"isrsh/internal/emulator/hardware/hardwaretest"
+	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/check"
 	"isrsh/internal/testkit"
+	"isrsh/sm"
 )
 
 // spy counts what is sent by method, and what is asked of subnet management by attribute.
@@ -99,6 +102,23 @@ func TestTheBackgroundCheckLetsAnotherManagerFinish(t *testing.T) {
 		l.Run("config sm sm-info mode set enable")
 		want(t, own(<-done), "no-master") // that was no passing state
 	})
+}
+
+// The manager mends all that it can, so whatever is critical after its sweep would be a false alarm.
+func TestNoAlarmFollowsAChangeThatTheManagerHandles(t *testing.T) {
+	l, random := start(t, hardwaretest.FatTree(4, 3)), rand.New(rand.NewPCG(3, 4))
+	l.Run("config qos enable; config partition partition set Default ipoib")
+	hardware := l.Emulator.Hardware()
+	home, _ := hardware.Wiring().Find(l.Identity().GUID)
+	for range 40 {
+		did := hardwaretest.Disturb(random, hardware, home)
+		l.Must(l.Manager.Sweep(t.Context(), sm.Rediscover))
+		for _, f := range slices.Concat(own(l.check(l.background)), own(l.check())) {
+			if f.Code.Severity != event.Info && f.Code.Name != health.RouteImbalance.Name {
+				t.Fatalf("after %s: %s: %s", did, f.Code.Name, f.Cause)
+			}
+		}
+	}
 }
 
 func TestThePageListsEveryCode(t *testing.T) {

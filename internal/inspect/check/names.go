@@ -69,7 +69,7 @@ func (e *evidence) factoryNames(nodes []int) health.Finding {
 	name := slices.MaxFunc(sortedKeys(byName), func(a, b string) int { return len(byName[a]) - len(byName[b]) })
 	n, others := len(byName[name]), ""
 	if n < len(nodes) {
-		others = fmt.Sprintf(", and %d more no host's name either", len(nodes)-n)
+		others = fmt.Sprintf(", and %d more lack a host's name too", len(nodes)-n)
 	}
 	f := collective(health.NameDuplicate.At(e.atSeveral("factory adapters", nodes), "%s %s the factory name %q%s; the first is %s",
 		spelling.Count(n, "adapter"), pick(n, "has", "have"), name, others, e.whereabouts(byName[name][:1])),

@@ -20,11 +20,14 @@ type portKind struct {
 	qos.Port
 	device     uint16
 	facesAHost bool
+	// hasMap is false for an adapter that sends all on one lane.
+	hasMap bool
 }
 
 func (e *evidence) kindOf(end topology.End, port qos.Port) portKind {
 	peer, _ := e.Graph.Port(end).Peer()
-	return portKind{port, e.Graph.Nodes[end.Node].DeviceID, e.Graph.Nodes[peer.Node].IsHost()}
+	node := &e.Graph.Nodes[end.Node]
+	return portKind{port, node.DeviceID, e.Graph.Nodes[peer.Node].IsHost(), node.IsSwitch() || e.Subnet.Info(end).Capabilities&mad.CapSLMapping != 0}
 }
 
 // laneGroup is the ports of one kind that have the same tables.
@@ -105,6 +108,9 @@ func judgeQoS(e *evidence) (findings []health.Finding) {
 		differs := 3*len(g.ends) <= len(commonest[g.kind].ends)
 		if e.ownQoS {
 			wanted := policy.Compile(g.kind.Port)
+			if !g.kind.hasMap {
+				clear(wanted.SLToVL[:])
+			}
 			unweighted := func(entry qos.Entry) bool { return entry.Weight == 0 }
 			differs = !g.holds(wanted.SLToVL, slices.DeleteFunc(wanted.Low, unweighted), slices.DeleteFunc(wanted.High, unweighted))
 		}

@@ -38,7 +38,7 @@ func (r *reader) readLanes(ctx context.Context) error {
 	var questions []laneQuestion
 	for i := range e.lanes {
 		p := &e.lanes[i]
-		if e.Graph.Nodes[p.end.Node].IsSwitch() || e.Subnet.Info(p.end).Capabilities&mad.CapSLMapping != 0 {
+		if e.kindOf(p.end, p.Port).hasMap {
 			questions = append(questions, laneQuestion{int32(i), mapBlock})
 		}
 		questions = appendBlocks(appendBlocks(questions, i, 0, p.LowCap), i, 2, p.HighCap)

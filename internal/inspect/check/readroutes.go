@@ -2,10 +2,10 @@ package check
 
 import (
 	"context"
+	"math/bits"
 	"slices"
 
 	"isrsh/internal/config"
-	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
@@ -30,7 +30,11 @@ func (r *reader) readRoutes(ctx context.Context) error {
 	e := r.e
 	r.reachable = slices.Repeat([]bool{true}, len(e.Graph.Nodes))
 	plan := r.plan()
-	e.lackIf(e.isTwin && !e.known.LoadedRoutes && (plan == nil || plan.Engine != ""), notRecorded, routes)
+	isLoaded := e.known.LoadedRoutes
+	if plan != nil {
+		isLoaded = plan.Engine == ""
+	}
+	e.lackIf(e.isTwin && !isLoaded, notRecorded, routes)
 	e.lackIf(r.Background && plan == nil, inBackground, routes)
 	if e.lacking[routes] != "" {
 		return nil
@@ -53,6 +57,9 @@ func (r *reader) readRoutes(ctx context.Context) error {
 	found.bestLoad = r.bestLoad()
 	if found.report.CreditLoop != nil && !e.manages && !e.isTwin {
 		found.levels = r.countLevels(ctx)
+	}
+	if found.levels > 1 {
+		e.gaps = append(e.gaps, Skipped{"credit loops", "the manager spreads paths over service levels, and we take all to share one lane"})
 	}
 	return nil
 }
@@ -143,14 +150,15 @@ func (r *reader) bestLoad() int64 {
 	return 0
 }
 
-// countLevels asks for the paths from a few hosts on the loop to one host of each switch.
-func (r *reader) countLevels(ctx context.Context) int {
+// countLevels asks for the paths from a few hosts on the loop to hosts of other switches.
+// It counts within a partition: that partitions have their own levels breaks no loop.
+func (r *reader) countLevels(ctx context.Context) (most int) {
 	const mostSources, mostTargets = 8, 32
-	g, sa, levels := r.e.routes.graph, diag.SA{Client: r.Client}, map[uint8]bool{}
-	firstHosts := func(switches []int, most int) (lids []uint16) {
+	g, sa, levels := r.e.routes.graph, diag.SA{Client: r.Client}, map[uint16]uint16{}
+	firstHosts := func(switches []int, limit int) (lids []uint16) {
 		for _, node := range switches {
 			for _, peer := range g.Nodes[node].Links() {
-				if g.Nodes[peer.Node].IsHost() && g.Port(peer).LID != 0 && len(lids) < most {
+				if g.Nodes[peer.Node].IsHost() && g.Port(peer).LID != 0 && len(lids) < limit {
 					lids = append(lids, g.Port(peer).LID)
 					break
 				}
@@ -163,36 +171,14 @@ func (r *reader) countLevels(ctx context.Context) int {
 		for _, to := range firstHosts(all, mostTargets) {
 			paths, err := sa.Paths(ctx, from, to)
 			if err != nil {
-				return len(levels)
+				return most
 			}
 			if len(paths) > 0 && from != to {
-				levels[paths[0].SL] = true
+				key := paths[0].PKey | mad.FullMember
+				levels[key] |= 1 << paths[0].SL
+				most = max(most, bits.OnesCount16(levels[key]))
 			}
 		}
 	}
-	return len(levels)
-}
-
-func (r *reader) readMulticast(ctx context.Context) (err error) {
-	e := r.e
-	if e.lackIf(r.Background, inBackground, multicast); e.lacking[multicast] != "" {
-		return nil
-	}
-	// Only our own manager is sure to tell the members. Without them, the ports that the tables deliver to count as such.
-	if e.manages {
-		e.groups, _ = diag.SA{Client: r.Client, Key: settings.TrustedKey(r.Config)}.Memberships(ctx, e.Fabric)
-	}
-	var unread []int
-	e.trees, err = e.Subnet.MulticastTrees(ctx, r.Client, func(node int) { unread = append(unread, node) })
-	// A tree with a piece missing would look broken.
-	switch {
-	case len(unread) > 0:
-		e.lack("no multicast table can be read of "+e.list(unread), multicast)
-	case len(e.Subnet.Silent) > 0 && len(e.trees) > 0:
-		e.lack("the trees may pass a node that does not answer", multicast)
-	}
-	if e.lacking[multicast] != "" {
-		e.trees, e.groups = nil, nil
-	}
-	return err
+	return most
 }

@@ -4,9 +4,13 @@ import (
 	"slices"
 	"testing"
 
+	"isrsh/internal/device"
+	"isrsh/internal/emulator"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/inspect/check"
+	"isrsh/internal/store/files"
+	"isrsh/internal/testkit"
 )
 
 func TestATwinPassesNothingOffAsTheClusters(t *testing.T) {
@@ -37,6 +41,27 @@ func TestATwinPassesNothingOffAsTheClusters(t *testing.T) {
 	l = sketch(t, small)
 	l.Run("config sm sm-info mode set disable; emulator link flap B 2 1")
 	want(t, own(l.check(bare)))
+}
+
+func TestARealClusterFromIbdiagnet(t *testing.T) {
+	source, err := emulator.Find(testkit.Corpus(t, "ibdiagnet2/a"), files.Local(""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, err := device.Open(t.Context(), device.Options{Source: source})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer d.Close()
+	if err := d.Ready(); err != nil {
+		t.Fatal(err)
+	}
+	f, _ := d.Scan(t.Context())
+	o, _ := check.Run(t.Context(), d.CheckSources(f))
+	want(t, serious(own(o)), "firmware-mixed|31.2012.1068, but 8", "firmware-mixed|28.41.1000, but 255")
+	if !slices.Contains(o.Checked, "temperatures") || !skips(o, "error counters", "not in the source") {
+		t.Errorf("checked %v, and skipped %v", o.Checked, o.Skipped)
+	}
 }
 
 type counts = map[mad.Counter]uint64
