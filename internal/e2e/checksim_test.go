@@ -65,6 +65,13 @@ func TestCheckOnIbsim(t *testing.T) {
 		manager := startDaemon(t, command)
 		manager.await(t, "SUBNET UP")
 		expect("", "the master node00000 HCA-1 (priority 0) has no standby", `"error counters","partitions","QoS","routes","multicast"`)
+		if engine == "ftree" {
+			// Through libibumad nothing holds back the vendor's datagrams, of which this OpenSM would die.
+			asHost := sim.command(t, isrshPath(), "--fabric", "umad:", "check")
+			asHost.Env = append(asHost.Env, "SIM_HOST=H-0002c90200200004")
+			wantAll(t, succeed(t, asHost).stdout, "real, through umad:", "has no standby")
+			expect("")
+		}
 		manager.stop(os.Interrupt)
 	}
 

@@ -8,7 +8,6 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
 )
 
 // reader fills in the evidence. It sends nothing but Gets.
@@ -69,40 +68,6 @@ func (r *reader) takeSource() {
 	for _, gap := range e.known.Gaps {
 		e.gaps = append(e.gaps, Skipped{"part of the source", gap})
 	}
-}
-
-func (r *reader) readFirmware(ctx context.Context) error {
-	e := r.e
-	if !e.isTwin && e.lacking[firmware] == "" {
-		var asked []int
-		for node := range e.Graph.Nodes {
-			own := topology.End{Node: node, Port: e.Graph.Nodes[node].FirstPort()}
-			if hasFirmware(&e.Graph.Nodes[node]) && r.reachable[node] && e.Subnet.Info(own).Capabilities&mad.CapVendorClass != 0 {
-				asked = append(asked, node)
-			}
-		}
-		answers, err := diag.QueryFirmware(ctx, r.Client, e.Fabric, asked)
-		if err != nil {
-			return err
-		}
-		e.known.Firmware = make(map[mad.GUID]survey.Firmware, len(answers))
-		for _, a := range answers {
-			if a.IsKnown() {
-				e.known.Firmware[a.GUID] = survey.Firmware{Version: a.Version, PSID: a.PSID}
-			}
-		}
-	}
-	if e.lackIf(len(e.known.Firmware) == 0, "no node tells its version by Mellanox's vendor class", firmware); e.lacking[firmware] != "" {
-		return nil
-	}
-	var unknown []int
-	for node := range e.Graph.Nodes {
-		if _, told := e.known.Firmware[e.Graph.Nodes[node].GUID]; !told && hasFirmware(&e.Graph.Nodes[node]) {
-			unknown = append(unknown, node)
-		}
-	}
-	e.unread(firmware, "no version is known of", unknown)
-	return nil
 }
 
 // grace is how long the background check gives another manager to finish what it is doing.
