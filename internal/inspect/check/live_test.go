@@ -202,9 +202,22 @@ func TestWhatCannotBeReadIsNoPass(t *testing.T) {
 	}
 }
 
+func TestARateThatAllPortsAreSetToIsNoFault(t *testing.T) {
+	l := sketch(t, small)
+	for end := range l.f.Graph.Cables() {
+		l.setPort(end, func(p *mad.PortInfo) { p.SpeedEnabled = 1 })
+	}
+	for end := range l.f.Graph.Cables() {
+		l.Run("emulator link flap " + l.f.Spell(end) + " 1")
+	}
+	want(t, l.check().Findings, "info link-slow|8 links run at 4X SDR|no more enabled", "no-standby")
+	l.Run("emulator link width B 1 1x")
+	want(t, serious(l.check().Findings), "warning link-slow|h3 port 1|reseat")
+}
+
 func TestASettingThatHoldsALinkBackIsItsCure(t *testing.T) {
 	l := start(t, hardwaretest.FatTree(8, 2))
 	l.setPort(l.at("leaf03", 6), func(p *mad.PortInfo) { p.WidthEnabled, p.State = mad.Width1X, mad.Down })
 	l.Run("config sm sm-info sm-initiate-fabric-configuration set")
-	want(t, serious(l.check().Findings), "link-slow|leaf03 port 6|leaf03 has only 1X enabled|ibportstate")
+	want(t, serious(l.check().Findings), "link-slow|leaf03 port 6|leaf03 has only 1X|ibportstate")
 }

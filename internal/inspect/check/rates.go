@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
@@ -35,13 +36,11 @@ func widest(set mad.Width) (width mad.Width) {
 
 // withRates adds to the findings of cabling what the ports' own settings tell: a link that one holds back needs no new cable.
 func withRates(e *evidence, cabling []health.Finding) []health.Finding {
-	findings, links := slices.Clone(cabling), 0
-	var held []topology.End
+	findings, links, byRate := slices.Clone(cabling), 0, map[string][]topology.End{}
 	for a, b := range e.Graph.Cables() {
-		if links++; e.limitAt(a) != "" {
-			held = append(held, a)
-		} else if e.limitAt(b) != "" {
-			held = append(held, b)
+		links++
+		if i := slices.IndexFunc([]topology.End{a, b}, e.holdsBack); i >= 0 {
+			byRate[e.rateOf(a)] = append(byRate[e.rateOf(a)], []topology.End{a, b}[i])
 		}
 	}
 	slow := map[string]int{}
@@ -50,18 +49,24 @@ func withRates(e *evidence, cabling []health.Finding) []health.Finding {
 			slow[f.Key] = i
 		}
 	}
-	for _, end := range held {
-		// What holds for most links is a choice, and no fault.
-		isChosen := 2*len(held) > links
-		if isChosen && len(slow) == 0 {
-			break
+	for _, rate := range sortedKeys(byRate) {
+		// What holds for most links is a choice, and no fault. ibsim's ports all support more than they have enabled.
+		if held := byRate[rate]; 2*len(held) > links {
+			for key, i := range slow {
+				if strings.HasPrefix(key, rate+" ") {
+					findings[i] = findings[i].Rated(event.Info).MendedBy("none is needed if that is meant: the ports have no more enabled, and the cables may be sound")
+				}
+			}
+			continue
 		}
-		f := cured(health.LinkSlow.At(health.AtLink(e.Directory, end), "the link from %s is slow, since %s has only %s enabled", e.Link(end), e.Name(end.Node), e.limitAt(end)), e.hostsOver(end),
-			"enable all that the port supports (ibportstate, or force_link_speed and force_link_width in the manager), and reset the link")
-		if i, found := slow[f.Key]; found {
-			findings[i].Cause, findings[i].Remedy = f.Cause, f.Remedy
-		} else if !isChosen && !slices.ContainsFunc(cabling, func(other health.Finding) bool { return covers(other, f) }) {
-			findings = append(findings, f)
+		for _, end := range byRate[rate] {
+			f := cured(health.LinkSlow.At(health.AtLink(e.Directory, end), "the link from %s is slow, since %s has only %s enabled", e.Link(end), e.Name(end.Node), rate), e.hostsOver(end),
+				"enable all that the port supports (ibportstate, or force_link_speed and force_link_width in the manager), and reset the link")
+			if i, found := slow[f.Key]; found {
+				findings[i].Cause, findings[i].Remedy = f.Cause, f.Remedy
+			} else if e.Graph.Port(end).Width != mad.Width2X && !slices.ContainsFunc(cabling, func(other health.Finding) bool { return covers(other, f) }) {
+				findings = append(findings, f) // but not of two lanes, which is how a split port runs
+			}
 		}
 	}
 	return findings
@@ -72,18 +77,19 @@ func covers(several, one health.Finding) bool {
 	return several.Code.Name == one.Code.Name && !slices.ContainsFunc(one.Nodes, func(guid mad.GUID) bool { return !slices.Contains(several.Nodes, guid) })
 }
 
-// limitAt returns the rate to which a port's settings hold its link below what both ends support, or "".
-func (e *evidence) limitAt(end topology.End) string {
+func (e *evidence) rateOf(end topology.End) string {
+	return strings.ToUpper(e.Graph.Port(end).Width.String()) + " " + e.Graph.Port(end).Speed.String()
+}
+
+// holdsBack reports whether a link runs at the best that is enabled, and that is less at this port than both ends support.
+func (e *evidence) holdsBack(end topology.End) bool {
 	port := e.Graph.Port(end)
 	peer, _ := port.Peer()
-	near, far := e.link(end), e.link(peer)
-	width := widest(near.WidthEnabled)
-	switch {
-	case width == port.Width && width.Lanes() < min(widest(near.WidthSupported).Lanes(), widest(far.WidthSupported).Lanes()):
-		return strings.ToUpper(width.String())
-	case near.SpeedEnabled != 0 && near.SpeedEnabled <= port.Speed && port.Speed < min(near.SpeedSupported, far.SpeedSupported):
-		return near.SpeedEnabled.String()
-	default:
-		return ""
+	near, far, lanes := e.link(end), e.link(peer), port.Width.Lanes()
+	lanesOf := func(set mad.Width) int { return widest(set).Lanes() }
+	if lanes < min(lanesOf(near.WidthEnabled), lanesOf(far.WidthEnabled)) || port.Speed < min(near.SpeedEnabled, far.SpeedEnabled) {
+		return false
 	}
+	return lanes == lanesOf(near.WidthEnabled) && lanes < min(lanesOf(near.WidthSupported), lanesOf(far.WidthSupported)) ||
+		near.SpeedEnabled != 0 && near.SpeedEnabled <= port.Speed && port.Speed < min(near.SpeedSupported, far.SpeedSupported)
 }
