@@ -25,7 +25,10 @@ func judgePartitions(e *evidence) (findings []health.Finding) {
 	var spare []int
 	for i := range e.keys {
 		port := &e.keys[i]
-		end, own, usable := port.Own.End, pkeys.Set(port.Own.Keys), port.Usable(e.Subnet)
+		end, own, usable := port.Own.End, pkeys.Set(port.Own.Keys), pkeys.Set(port.Own.Keys)
+		if e.filters(port) {
+			usable = port.Admitted()
+		}
 		f, wrong := e.wrongTable(port, own, usable)
 		switch {
 		case wrong:
@@ -64,9 +67,10 @@ func judgePartitions(e *evidence) (findings []health.Finding) {
 	return slices.Concat(findings, e.limitedOnly(byKey), e.leaks(byKey))
 }
 
+// filters takes a recorded table to be enforced, whatever the twin's own port does.
 func (e *evidence) filters(port *pkeys.Port) bool {
 	info := e.Subnet.Info(port.Facing.End)
-	return port.Facing.Size > 0 && (info.EnforceInbound || info.EnforceOutbound)
+	return port.Facing.Size > 0 && (info.EnforceInbound || info.EnforceOutbound || e.keysAreRecorded())
 }
 
 // wrongTable finds a port that departs from our settings, or whose switch port drops what it may send.

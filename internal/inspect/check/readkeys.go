@@ -11,15 +11,23 @@ import (
 	"isrsh/internal/manager/pkeys"
 )
 
-func (r *reader) readKeys(ctx context.Context) error {
+// chooseKeys decides whose tables are judged: our settings replace those of a twin's source.
+func (r *reader) chooseKeys() {
 	e := r.e
 	configured := !config.Same(config.Config{}, r.Config, settings.PartitionSettings...)
 	if e.manages && !r.Manager.LoadedKeys && (configured || !e.isTwin) {
 		e.policy = settings.Policy(r.Config)
 	}
-	recorded := e.policy == nil && e.known.PKeys != nil
+	recorded := e.keysAreRecorded()
 	e.lackIf(e.isTwin && e.policy == nil && !recorded && (!r.Captured || e.manages && !r.Manager.LoadedKeys), notRecorded, partitions)
 	e.lackIf(r.Background && e.policy == nil && !recorded, inBackground, partitions)
+}
+
+func (e *evidence) keysAreRecorded() bool { return e.policy == nil && e.known.PKeys != nil }
+
+func (r *reader) readKeys(ctx context.Context) error {
+	r.chooseKeys()
+	e, recorded := r.e, r.e.keysAreRecorded()
 	if e.lacking[partitions] != "" {
 		return nil
 	}

@@ -11,13 +11,18 @@ import (
 
 // Usable returns the keys of the port's own table that its switch port lets through.
 func (p *Port) Usable(subnet *discover.Subnet) []uint16 {
-	filtered := false
 	if p.Facing.Size > 0 {
-		info := subnet.Info(p.Facing.End)
-		filtered = info.EnforceInbound || info.EnforceOutbound
+		if info := subnet.Info(p.Facing.End); info.EnforceInbound || info.EnforceOutbound {
+			return p.Admitted()
+		}
 	}
+	return Set(p.Own.Keys)
+}
+
+// Admitted is Usable for a switch port that is known to enforce its table.
+func (p *Port) Admitted() []uint16 {
 	return slices.DeleteFunc(Set(p.Own.Keys), func(entry uint16) bool {
-		return filtered && !slices.Contains(p.Facing.Keys, entry) && !slices.Contains(p.Facing.Keys, entry|mad.FullMember)
+		return !slices.Contains(p.Facing.Keys, entry) && !slices.Contains(p.Facing.Keys, entry|mad.FullMember)
 	})
 }
 
