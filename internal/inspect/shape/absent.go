@@ -98,9 +98,9 @@ func (m *mesh) lackingUplinks(b *block, n norm, tier []norm, dragonfly bool) int
 	if lacking > 0 && (overloaded && (lacking == n.bundle || 3*lacking <= usual) || lacking == n.bundle && len(n.upper) >= 5 && n.load*usual != load*n.total) {
 		return lacking
 	}
-	// One switch short of a non-blocking tree.
+	// One switch short of a non-blocking tree, where that is to be expected: on half of the ports, or under GPU hosts.
 	fullest := slices.Max(each(b.lower, m.load))
-	if len(tier) == 1 && !dragonfly && n.load == n.total+n.bundle && fullest == n.load && (n.bundle == 1 && len(n.upper) >= 3 || n.load == half && len(n.upper) >= 2) {
+	if len(tier) == 1 && !dragonfly && n.load == n.total+n.bundle && fullest == n.load && len(n.upper) >= 2 && (n.load == half || m.hasSeveralAdaptersEach()) {
 		return n.bundle
 	}
 	return 0
@@ -133,7 +133,7 @@ func (m *mesh) checkUnconnected(level int) {
 		if b.loose || 2*len(ends) >= len(b.upper) {
 			continue
 		}
-		cut = append(cut, only(ends, func(u int) bool { return m.vertices[u].hosts == 0 && 2*len(m.toward(u, -1)) > len(b.lower) })...)
+		cut = append(cut, only(ends, func(u int) bool { return m.vertices[u].hosts == 0 && 2*len(m.toward(u, -1)) > max(len(b.lower), 2) })...)
 	}
 	if cut == nil {
 		return

@@ -65,6 +65,11 @@ func (m *mesh) divide(lower, upper []int) (blocks []*block) {
 			b.upper, m.vertices[v].below = append(b.upper, v), b
 		}
 	}
+	for _, b := range blocks {
+		// A pod that has lost many cables still has most.
+		pairs := sum(each(b.lower, func(v int) int { return len(m.toward(v, 1)) }))
+		b.loose = b.loose && 5*pairs < 3*len(b.lower)*len(b.upper)
+	}
 	return blocks
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/text/spelling"
 )
 
 // gap is a cable that the pattern has and the fabric lacks. Its upper end is none if the pattern does not tell.
@@ -71,7 +70,7 @@ func (d *departures) compare(b *block, n norm) {
 		}
 		switch {
 		case !n.even:
-			d.compareTotal(l, total, n)
+			d.compareTotal(b, i, n)
 		case total < sum(want) || slices.Max(row)-slices.Min(row) > 1:
 			d.compareRow(l, row, want, n.upper)
 		}
@@ -110,14 +109,30 @@ func (d *departures) compareRow(l int, row, want, upper []int) {
 	}
 }
 
-// compareTotal judges a switch whose like have the same number of uplinks, but to different switches.
-func (d *departures) compareTotal(l, total int, n norm) {
-	if agreeing := only(n.rows, func(row []int) bool { return sum(row) == n.total }); 3*len(agreeing) < 2*len(n.rows) {
-		return
+// compareTotal judges a switch in a block that has no usual spread. If the totals differ too, the best-cabled switch is the norm.
+func (d *departures) compareTotal(b *block, i int, n norm) {
+	l, row, due := b.lower[i], slices.Clone(n.rows[i]), n.total
+	if !n.agreed {
+		if b.loose {
+			d.apart = append(d.apart, l)
+			return
+		}
+		due = 0
+		for j, other := range b.lower {
+			if d.vertices[other].family == d.vertices[l].family && d.load(other) <= d.load(l) && d.sameModel(l, other) {
+				due = max(due, sum(n.rows[j]))
+			}
+		}
 	}
-	d.due[l] = n.total
-	for range n.total - total {
-		d.gaps = append(d.gaps, &gap{lower: l, upper: none})
+	d.due[l] = due
+	for range due - sum(row) {
+		g := &gap{lower: l, upper: none}
+		if !b.loose {
+			least := slices.Index(row, slices.Min(row))
+			g.upper = n.upper[least]
+			row[least]++
+		}
+		d.gaps = append(d.gaps, g)
 	}
 }
 
@@ -125,42 +140,4 @@ func (d *departures) addStrays(ends []topology.End, how string) {
 	for _, end := range ends {
 		d.strays = append(d.strays, &stray{end: end, how: how})
 	}
-}
-
-// findSideways adds the cables that join no neighbouring levels. Those that alone hold two parts together are meant.
-func (d *departures) findSideways(dragonfly bool) {
-	parts := newSets(len(d.vertices))
-	for v, s := range d.vertices {
-		for _, l := range s.links {
-			if d.vertices[l.to].level != s.level || dragonfly && d.isGlobal(v, l.to) {
-				parts.join(v, l.to)
-			}
-		}
-	}
-	var bridges []string
-	for v, s := range d.vertices {
-		for _, l := range s.links {
-			step := d.vertices[l.to].level - s.level
-			switch {
-			case dragonfly && max(s.level, d.vertices[l.to].level) > 1:
-			case step > 1:
-				d.addStrays(l.ends, "skips a level")
-			case step != 0 || l.to < v || dragonfly && d.isGlobal(v, l.to):
-			case parts.find(v) != parts.find(l.to):
-				bridges = append(bridges, d.name(v)+" to "+d.name(l.to))
-			case d.inside:
-				d.addStrays(l.ends, "leads back into the same chassis")
-			default:
-				d.addStrays(l.ends, "joins two "+d.plural(s.level))
-			}
-		}
-	}
-	if bridges != nil {
-		d.skip("cables that alone join two parts follow no pattern: %s", spelling.Abridged(bridges))
-	}
-}
-
-// plural names the switches of a level.
-func (m *mesh) plural(level int) string {
-	return []string{"leaves", "spines", "core switches"}[min(level, 2)]
 }

@@ -128,3 +128,8 @@ func sockets(chip *topology.Node) int {
 	}
 	return chip.PortCount()
 }
+
+// hasSeveralAdaptersEach reports whether most hosts have more than one adapter.
+func (f *fabric) hasSeveralAdaptersEach() bool {
+	return median(each(f.Hosts(), func(h naming.Host) int { return len(h.Nodes) })) > 1
+}

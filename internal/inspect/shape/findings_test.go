@@ -1,8 +1,8 @@
 package shape
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"isrsh/internal/ib/mad"
@@ -47,8 +47,8 @@ func TestFindingsNameThePlaceAndTheCure(t *testing.T) {
 			`link-misplaced: the cable from spine1 port 7 to spine2 port 7 joins two spines => remove that cable: the pattern has no place for it`},
 		{"a spine amid the others is off", tree, off("spine2"),
 			`uplinks-missing: leaf1, leaf2, leaf3 and 3 more seem to lack a spine: each has 3 uplinks in place of 4, and nothing on port 6 => power on or install the switch that belongs on port 6 of these 6 leaves`},
-		{"the last spine is off", tree, off("spine4"),
-			`uplinks-missing: leaf1, leaf2, leaf3 and 3 more seem to lack a spine: each has 3 uplinks in place of 4, and nothing on port 8 => power on or install the switch that belongs on port 8 of these 6 leaves`},
+		{"the last spine is off", func() *site { return twoLevels(6, 18, 9, 2) }, off("spine9"),
+			`uplinks-missing: leaf1, leaf2, leaf3 and 3 more seem to lack a spine: each has 16 uplinks in place of 18, and nothing on ports 35-36 => power on or install the switch that belongs on ports 35-36 of these 6 leaves`},
 		{"a spine has lost most cables", tree, func(s *site) {
 			for port := range uint8(4) {
 				s.Disconnect(s.end("spine3", port+1))
@@ -131,7 +131,7 @@ func TestWhatBothEndsSupportIsOneFindingIfAllFallShort(t *testing.T) {
 		f.Subnet.Nodes[i].Ports = slices.Repeat([]mad.PortInfo{{WidthSupported: mad.Width1X | mad.Width4X, SpeedSupported: 7}}, len(s.Nodes[i].Ports))
 	}
 	found := Infer(f).Findings
-	if want := "24 links run at 4X DDR, but both ends support 4X QDR"; len(found) != 1 || fmt.Sprintf("%.*s", len(want), found[0].Cause) != want {
+	if want := "24 links run at 4X DDR, but both ends support 4X QDR"; len(found) != 1 || !strings.HasPrefix(found[0].Cause, want) {
 		t.Errorf("the findings are %v", found)
 	}
 }
@@ -143,5 +143,17 @@ func TestACableToASilentNodeIsNotMissing(t *testing.T) {
 	f.Subnet.Silent = []topology.End{s.end("leaf2", 7)}
 	if found := Infer(f); len(found.Findings) > 0 {
 		t.Error(texts(found))
+	}
+}
+
+func TestAFabricThatLacksManyCablesIsNotTakenForSound(t *testing.T) {
+	s := twoLevels(8, 4, 4, 1)
+	for leaf := range 7 {
+		for spine := range 1 + leaf%2 {
+			s.Disconnect(topology.End{Node: leaf, Port: uint8(5 + (leaf+spine)%4)})
+		}
+	}
+	if found := infer(s.Graph); strings.Count(texts(found), " to spine") != 10 {
+		t.Errorf("10 cables are missing, and the findings are:\n%s", texts(found))
 	}
 }

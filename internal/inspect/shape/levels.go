@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// tooDeep is a level that no tree has: that of two-way switches would need more LIDs than a subnet has.
+const tooDeep = 14
+
 // findLevels sorts the switches into the levels of a tree, with the leaves at 0. A few wrong cables do not change the result.
 func (m *mesh) findLevels() {
 	const rounds = 4
@@ -19,6 +22,12 @@ func (m *mesh) findLevels() {
 	for v := range m.vertices {
 		m.vertices[v].level = max(m.vertices[v].level, 0)
 		m.top = max(m.top, m.vertices[v].level)
+	}
+	if m.top == tooDeep {
+		m.top = 0
+		for v := range m.vertices {
+			m.vertices[v].level = 0
+		}
 	}
 }
 
@@ -54,7 +63,7 @@ func (m *mesh) climb(leaves []int) (more []int) {
 		m.vertices[v].level = none
 	}
 	m.place(leaves, 0)
-	for level, row := 1, leaves; len(row) > 0; level++ {
+	for level, row := 1, leaves; len(row) > 0 && level <= tooDeep; level++ {
 		var hanging []int
 		next := m.nextRow(row)
 		row = nil
@@ -107,7 +116,7 @@ func (m *mesh) nextRow(row []int) []int {
 	early := map[int]bool{}
 	for _, v := range found {
 		links := m.vertices[v].links
-		if 2*len(only(links, func(l link) bool { return reach[l.to] > reach[v] })) >= len(links) {
+		if 2*len(only(links, func(l link) bool { return reach[l.to] > reach[v] })) > len(links) {
 			early[v] = true
 		}
 	}
@@ -163,12 +172,15 @@ func (m *mesh) hangs(v, level int) bool {
 	return 2*agreeing > all
 }
 
-// isGuessed reports a leaf or a spine of a pod that has no host at all, and so might be anything.
+// isGuessed reports a switch whose level no host bears out: one with nothing below it, or one of a pod without hosts.
 func (m *mesh) isGuessed(v int) bool {
 	s := &m.vertices[v]
 	pod := s.above
 	if s.level == 1 {
 		pod = s.below
+	}
+	if s.level >= 1 && s.hosts == 0 && len(m.toward(v, -1)) == 0 {
+		return true
 	}
 	return s.level <= 1 && s.hosts == 0 && (pod == nil || !slices.ContainsFunc(pod.lower, func(l int) bool { return m.vertices[l].hosts > 0 }))
 }

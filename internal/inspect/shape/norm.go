@@ -8,8 +8,8 @@ type norm struct {
 	upper []int
 	rows  [][]int
 	usual []int
-	// even tells that all have the same spread, and not just the same total.
-	even                   bool
+	// agreed tells that most have the same total, and even that they have the same spread too.
+	agreed, even           bool
 	total, bundle, load    int
 	family, representative int
 }
@@ -42,6 +42,7 @@ func (m *mesh) normOf(b *block) norm {
 		return true
 	})
 	n.even, n.total = n.bundle > 0 && 5*len(full) >= len(n.rows), median(each(n.rows, sum))
+	n.agreed = 3*len(only(n.rows, func(row []int) bool { return sum(row) == n.total })) >= 2*len(n.rows)
 	if n.even {
 		n.usual = each(n.usual, func(cables int) int {
 			if cables == 0 {

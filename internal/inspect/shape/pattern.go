@@ -20,32 +20,56 @@ func (m *mesh) kind() string {
 	case m.top == 0 || len(m.tiers[0]) == 0:
 		return ""
 	}
-	var hosts, onLeaves, cables, sideways, global int
+	switch c := m.count(); {
+	case 5*c.onLeaves <= 3*c.hosts:
+		return ""
+	case c.tolerates(c.sideways) && m.isDragonfly():
+		return Dragonfly
+	case c.tolerates(c.sideways+c.global) && m.narrows():
+		return FatTree
+	default:
+		return ""
+	}
+}
+
+// counts are those of a mesh's hosts, and of the ends of its cables.
+type counts struct {
+	switches, hosts, onLeaves          int
+	cables, sideways, global, crossing int
+	loose                              bool
+}
+
+func (m *mesh) count() counts {
+	c := counts{switches: len(m.vertices)}
 	for v, s := range m.vertices {
-		hosts, cables = hosts+s.hosts, cables+s.cables
+		c.hosts, c.cables, c.loose = c.hosts+s.hosts, c.cables+s.cables, c.loose || s.above != nil && s.above.loose
 		if s.level == 0 {
-			onLeaves += s.hosts
+			c.onLeaves += s.hosts
 		}
 		for _, l := range s.links {
 			switch step := m.vertices[l.to].level - s.level; {
 			case m.isGlobal(v, l.to):
-				global += len(l.ends)
+				c.global += len(l.ends)
 			case step != 1 && step != -1:
-				sideways += len(l.ends)
+				c.sideways += len(l.ends)
+			case step == 1 && m.vertices[l.to].below != s.above:
+				c.crossing += 2 * len(l.ends)
 			}
 		}
 	}
-	// Each cable has been counted at both ends.
-	few := func(ends int) bool { return 10*ends <= cables || ends <= 8 && 4*ends <= cables }
+	return c
+}
+
+// tolerates reports whether a pattern holds with so many ends astray. The less the hosts
+// show which switches are the leaves, the better the cables must fit: any small graph looks somewhat like a tree.
+func (c counts) tolerates(astray int) bool {
 	switch {
-	case 5*onLeaves <= 3*hosts:
-		return ""
-	case few(sideways) && m.isDragonfly():
-		return Dragonfly
-	case few(sideways+global) && m.narrows():
-		return FatTree
+	case c.hosts < c.switches:
+		return 30*(astray+c.crossing) <= c.cables
+	case c.loose || 5*c.onLeaves < 4*c.hosts:
+		return 20*astray <= c.cables
 	default:
-		return ""
+		return 10*astray <= c.cables || astray <= 8 && 4*astray <= c.cables
 	}
 }
 

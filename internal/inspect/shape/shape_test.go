@@ -97,7 +97,7 @@ func soundFabrics() map[string]*site {
 	sound := map[string]*site{
 		"ISR 9024": model(9024), "ISR 9096": model(9096), "ISR 9288": model(9288), "directors": underDirectors(),
 		"four levels": deepTree(3, 4), "five levels": deepTree(2, 5), "unequal pods": threeLevels(4, 4, 6, 1, 3, 6),
-		"parallel cables": twoLevels(6, 12, 3, 4), "a star": twoLevels(5, 20, 1, 3),
+		"parallel cables": twoLevels(6, 12, 3, 4), "a star": twoLevels(5, 20, 1, 3), "one host more than uplinks": twoLevels(4, 5, 4, 1),
 		"hosts on spines": with(twoLevels(6, 8, 4, 2), func(s *site) { s.fill("store", spines(s), 6) }),
 		"a partly filled and an empty leaf": with(twoLevels(6, 8, 4, 2), func(s *site) {
 			more := s.row("leaf1%d", 2, 36)
@@ -200,8 +200,8 @@ func TestHostsThatAreOffAreNoFault(t *testing.T) {
 
 func TestToriAndTanglesHaveNoPattern(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	fabrics := []*site{torus(3, 1, 1), torus(8, 1, 1), torus(2, 2, 1), torus(2, 2, 2), torus(3, 3, 3), torus(4, 4, 4), torus(6, 5, 1)}
-	for switches := 12; switches < 60; switches += 3 {
+	fabrics := []*site{torus(3, 1, 1), torus(8, 1, 1), torus(2, 2, 1), torus(2, 2, 2), torus(3, 3, 3), torus(4, 4, 4), torus(6, 5, 1), tangle(random, 3000, 1)}
+	for switches := 9; switches < 60; switches += 3 {
 		fabrics = append(fabrics, tangle(random, switches, switches), tangle(random, switches, switches/3))
 	}
 	for i, s := range fabrics {

@@ -26,7 +26,7 @@ func (m *mesh) checkCables(dragonfly bool) {
 			incomplete[b] = m.checkAbsent(b, norms[i], norms, dragonfly)
 		}
 		m.checkUnconnected(level)
-		if len(tier) > 0 && tier[0].loose && !m.inside {
+		if slices.ContainsFunc(tier, func(b *block) bool { return b.loose }) && !m.inside {
 			m.skip("the %s form no pods, so their uplinks are only counted", m.plural(level))
 		}
 	}
