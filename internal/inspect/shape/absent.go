@@ -130,10 +130,11 @@ func (m *mesh) checkUnconnected(level int) {
 	var cut []int
 	for _, b := range m.tiers[level-1] {
 		ends := only(b.upper, func(u int) bool { return m.vertices[u].above == nil })
-		if b.loose || 2*len(ends) >= len(b.upper) {
+		ragged := slices.ContainsFunc(b.upper, func(u int) bool { return len(m.toward(u, -1)) < 2 })
+		if b.loose || ragged || 2*len(ends) >= len(b.upper) {
 			continue
 		}
-		cut = append(cut, only(ends, func(u int) bool { return m.vertices[u].hosts == 0 && 2*len(m.toward(u, -1)) > max(len(b.lower), 2) })...)
+		cut = append(cut, only(ends, func(u int) bool { return m.vertices[u].hosts == 0 && 2*len(m.toward(u, -1)) > len(b.lower) })...)
 	}
 	if cut == nil {
 		return

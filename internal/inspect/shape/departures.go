@@ -49,21 +49,14 @@ func (m *mesh) newDepartures() *departures {
 func (d *departures) compare(b *block, n norm) {
 	sized := d.sizedToLoad(b, n)
 	for i, l := range b.lower {
-		row, want, load := n.rows[i], n.usual, d.load(l)
-		total, reached := sum(row), len(only(row, func(cables int) bool { return cables > 0 }))
+		row := n.rows[i]
 		foreign := only(d.toward(l, 1), func(up link) bool { return d.vertices[up.to].below != b })
-		unlike := !d.inside && (d.vertices[l].family != n.family || !d.sameModel(l, n.representative))
-		light := !d.inside && (load == 0 || load < n.load && load*n.total <= n.load*total)
-		own, times := commonest(row)
-		switch {
-		case unlike && len(foreign) >= 2 || (unlike || light) && 2*total <= n.total && !n.even,
-			n.even && (unlike || light) && 2*reached <= len(row) && (unlike || len(row) > 2):
+		want, judged := d.wanted(l, row, len(foreign), n)
+		if !judged {
 			d.apart = append(d.apart, l)
+		}
+		if !judged || sized[l] {
 			continue
-		case sized[l]:
-			continue
-		case n.even && 2*times > len(row) && (own > n.bundle && len(row) > 2 || own > 0 && own < n.bundle && (unlike || light)):
-			want = slices.Repeat([]int{own}, len(row))
 		}
 		for _, up := range foreign {
 			d.addStrays(up.ends, []string{wrongPod, wrongPlane}[min(d.vertices[l].level, 1)])
@@ -71,9 +64,31 @@ func (d *departures) compare(b *block, n norm) {
 		switch {
 		case !n.even:
 			d.compareTotal(b, i, n)
-		case total < sum(want) || slices.Max(row)-slices.Min(row) > 1:
+		case sum(row) < sum(want) || slices.Max(row)-slices.Min(row) > 1:
 			d.compareRow(l, row, want, n.upper)
 		}
+	}
+}
+
+// wanted returns how many cables a switch should have to each upper one. One that serves other or fewer
+// hosts than most may have an even spread of its own, or be cabled so differently that it cannot be judged.
+func (m *mesh) wanted(l int, row []int, foreign int, n norm) (want []int, judged bool) {
+	load, total, reached := m.load(l), sum(row), len(only(row, func(cables int) bool { return cables > 0 }))
+	unlike := !m.inside && (m.vertices[l].family != n.family || !m.sameModel(l, n.representative))
+	light := !m.inside && (load == 0 || load < n.load && load*n.total <= n.load*total)
+	special := unlike || light
+	own, times := commonest(row)
+	switch {
+	case unlike && foreign >= 2:
+		return nil, false
+	case !n.even:
+		return nil, !special || 2*total > n.total
+	case 2*reached <= len(row) && (unlike || light && len(row) > 2):
+		return nil, false
+	case 2*times > len(row) && (own > n.bundle && len(row) > 2 || own > 0 && own < n.bundle && special):
+		return slices.Repeat([]int{own}, len(row)), true
+	default:
+		return n.usual, true
 	}
 }
 

@@ -165,7 +165,7 @@ func (m *mesh) hangs(v, level int) bool {
 	agreeing, all := 0, 0
 	for _, count := range shared {
 		all += count
-		if count == len(s.links) || count >= 2 && parents-count <= 1 && 3*count >= 2*parents || level > 2 && parents == 1 {
+		if count == len(s.links) || count >= 2 && count == parents || count >= 3 && count == parents-1 || level > 2 && parents == 1 {
 			agreeing += count
 		}
 	}

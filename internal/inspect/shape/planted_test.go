@@ -255,7 +255,7 @@ func TestPlantedFaults(t *testing.T) {
 		t.Run(subject.name, func(t *testing.T) {
 			var single, several tally
 			if g := graphOf(t, i); len(g.Nodes) < 1000 {
-				single, several = plantAll(g, 1+200/len(g.Nodes))
+				single, several = plantAll(g, 1+400/len(g.Nodes))
 			} else {
 				several.run(newSubject(g), 1, slices.Repeat(faultKinds, 3)...)
 			}
