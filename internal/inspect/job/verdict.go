@@ -64,7 +64,10 @@ func (q *inquiry) find(f health.Finding, pace float64) *fault {
 // stops reports a fault with which some of the job's traffic does not arrive.
 func (f fault) stops() bool { return f.pace <= 0 && f.Code.Severity == event.Critical }
 
-func (q *inquiry) fails() bool { return slices.ContainsFunc(q.faults, fault.stops) }
+// fails reports that the hosts which are in the fabric cannot all talk.
+func (q *inquiry) fails() bool {
+	return slices.ContainsFunc(q.faults, func(f fault) bool { return f.stops() && f.Code != health.NodeAbsent })
+}
 
 // Err is nil unless a fault was found.
 func (e *Explanation) Err() error {
