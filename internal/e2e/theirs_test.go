@@ -67,8 +67,8 @@ func TestRealFabricIsOnlyObserved(t *testing.T) {
 	o := finish(t, sim.onAdapter(t, "--sm", "enable", "--state", t.TempDir(), "--echo", "--keep-going", "-c", `enable
 		config sm sm-info mode set enable; config sm sm-info lmc set 2; config sm sm-info takeover preview; config sm sm-info takeover
 		config sm sm-info sm-initiate-fabric-configuration set
-		sm-info show; sm-list show; ports show; routing show; utilities; whereis; route verify; ibtracert node001 node090; fabric capture `+capture))
-	wantAll(t, o.stdout, "[LIVE] ISR-", "sm mode= disable", "node007 HCA-1 port 1", "L1/P7", "all 9120 host pairs", "Ports with another LID:       96")
+		sm-info show; sm-list show; ports show; routing show; utilities; whereis; route verify; job explain node[001-090]; ibtracert node001 node090; fabric capture `+capture))
+	wantAll(t, o.stdout, "[LIVE] ISR-", "sm mode= disable", "node007 HCA-1 port 1", "L1/P7", "all 9120 host pairs", "Placement:  90 hosts", "Ports with another LID:       96")
 	wantAll(t, o.stderr, "--sm enable has no effect", "stays off until sm-info takeover", "runs only under isrsh serve", "only the master can")
 	if after := picture(); after != before || strings.Count(o.stderr, "% ") != 2 {
 		t.Errorf("%s\n%s", firstDifference(after, before), o.stderr)

@@ -14,6 +14,7 @@ import (
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
+	"isrsh/internal/inspect/shape"
 )
 
 // Question is a path to explain.
@@ -49,7 +50,7 @@ type inquiry struct {
 	// unread tells of the first port on the way whose counters could not be read.
 	unread string
 	// slow is nil until it is needed.
-	slow map[topology.End]SlowLink
+	slow map[topology.End]shape.SlowLink
 }
 
 func newInquiry(ctx context.Context, question Question) *inquiry {

@@ -72,8 +72,6 @@ type inquiry struct {
 	// crossed has the ports that the job's traffic leaves by, and passed their switches.
 	crossed []topology.End
 	passed  map[int]bool
-	// slow has both ends of each slow link in the fabric.
-	slow    map[topology.End]explain.SlowLink
 	counted map[topology.End]*Counted
 	faults  []fault
 }
@@ -87,7 +85,7 @@ func Explain(ctx context.Context, question Question) (*Explanation, error) {
 		return nil, err
 	}
 	q.shape = shape.Infer(q.Fabric)
-	q.slow = explain.SlowLinks(q.Fabric, check.Cabling(q.Sources, q.shape.Findings))
+	q.shape.Findings = check.Cabling(q.Sources, q.shape.Findings)
 	q.findRails()
 	q.place()
 	for _, step := range []func(context.Context) error{q.checkPartition, q.followRoutes, q.readCounters, q.checkWaiting, q.checkIntruders} {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"isrsh/internal/event"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
@@ -23,11 +24,17 @@ type Links struct {
 }
 
 func (q *inquiry) isSlow(e topology.End) bool {
-	_, slow := q.slow[e]
+	_, slow := q.shape.Slow[e]
 	return slow
 }
 
-func (q *inquiry) soundMbps(e topology.End) float64 { return max(q.mbps(e), float64(q.slow[e].Mbps())) }
+func (q *inquiry) whySlow(e topology.End) health.Finding {
+	return q.shape.Findings[q.shape.Slow[e].Finding]
+}
+
+func (q *inquiry) soundMbps(e topology.End) float64 {
+	return max(q.mbps(e), float64(q.shape.Slow[e].Mbps()))
+}
 
 // cables lists one end of each link that the job crosses: a host's, if it has one.
 func (q *inquiry) cables() (ends []topology.End) {
@@ -51,13 +58,14 @@ func (q *inquiry) checkLinks() {
 		} else {
 			q.Links.BetweenSwitches++
 		}
-		if slow, isSlow := q.slow[end]; isSlow {
+		if q.isSlow(end) {
+			found := q.whySlow(end)
 			q.Links.Slow++
 			// One finding may be about several links.
-			i := slices.IndexFunc(q.faults, func(f fault) bool { return f.Same(slow.Finding) })
+			i := slices.IndexFunc(q.faults, func(f fault) bool { return f.Same(found) })
 			if i < 0 {
 				i = len(q.faults)
-				q.find(slow.Finding, 1)
+				q.find(found, 1)
 			}
 			f := &q.faults[i]
 			f.pace, f.drop = min(f.pace, q.paceOver(end)), append(f.drop, q.hostsAt(end)...)
@@ -66,7 +74,7 @@ func (q *inquiry) checkLinks() {
 	q.checkErrors(cables)
 	q.checkStates(cables)
 	aside := 0
-	for end := range q.slow {
+	for end := range q.shape.Slow {
 		if far := q.peer(end).Node; end.Node < far && !q.isCrossed(end) && !q.isCrossed(q.peer(end)) &&
 			q.Graph.Nodes[far].IsSwitch() && q.Graph.Nodes[end.Node].IsSwitch() && (q.passed[end.Node] || q.passed[far]) {
 			aside++

@@ -94,7 +94,7 @@ func (q *inquiry) explainQueues(ctx context.Context, queues []queue) error {
 		why, remedy, drop := "", "", []string(nil)
 		switch far := q.peer(at.out).Node; {
 		case q.isSlow(at.out):
-			why, remedy = "is slow, and full of others' traffic", q.slow[at.out].Remedy
+			why, remedy = "is slow, and full of others' traffic", q.whySlow(at.out).Remedy
 		case !at.isFull && !q.Graph.Nodes[far].IsSwitch():
 			why, drop = "its receiver does not drain", q.hostsAt(at.out)
 			remedy = fmt.Sprintf("look at the PCIe link, memory and load of %s", q.nameOf(far))

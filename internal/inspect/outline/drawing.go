@@ -73,7 +73,7 @@ func (o *Outline) switchesAbove(adapters []int) map[int]bool {
 
 func (o *Outline) lines(boxOf map[int]int) (lines []graphviz.Line) {
 	counts, slow := map[graphviz.Line]int{}, map[topology.End]bool{}
-	for _, end := range o.shape.Slow {
+	for end := range o.shape.Slow {
 		slow[end] = true
 	}
 	for a, b := range o.Graph.Cables() {

@@ -25,7 +25,7 @@ type fabric struct {
 
 	findings  []health.Finding
 	unchecked []string
-	slow      []topology.End
+	slow      map[topology.End]SlowLink
 }
 
 // director is a chassis whose chips are joined by a midplane.

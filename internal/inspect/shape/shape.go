@@ -3,6 +3,7 @@ package shape
 
 import (
 	"isrsh/internal/event/health"
+	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
 )
@@ -25,9 +26,19 @@ type Shape struct {
 	// Findings are the departures, and Unchecked says what the pattern was too unclear to judge.
 	Findings  []health.Finding `json:"-"`
 	Unchecked []string         `json:"-"`
-	// Slow has one end of each link that a finding calls slow.
-	Slow []topology.End `json:"-"`
+	// Slow has both ends of each link that a finding calls slow.
+	Slow map[topology.End]SlowLink `json:"-"`
 }
+
+// SlowLink is the rate at which a slow link should run, and the index of its finding.
+type SlowLink struct {
+	Width   mad.Width
+	Speed   mad.Speed
+	Finding int
+}
+
+// Mbps is what the link would carry if it were sound.
+func (l SlowLink) Mbps() int { return rate{l.Width, l.Speed}.mbps() }
 
 // Infer works from the cabling, the rates and the names alone.
 func Infer(v view.Fabric) *Shape {

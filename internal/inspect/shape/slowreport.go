@@ -12,21 +12,23 @@ import (
 // reportSlow makes one finding of links that are slow in the same way all over the fabric, or on most of a switch.
 func (f *fabric) reportSlow(slow []slowLink) {
 	const many = 4
-	for _, l := range slow {
-		f.slow = append(f.slow, l.end)
-	}
 	type way struct {
 		runs, due rate
 		hub       int
 	}
 	reported := map[topology.End]bool{}
+	f.slow = map[topology.End]SlowLink{}
+	noteReported := func(l slowLink) {
+		due := SlowLink{l.due.width, l.due.speed, len(f.findings) - 1}
+		reported[l.end], f.slow[l.end], f.slow[f.peer(l.end)] = true, due, due
+	}
 	together := func(hub func(slowLink) int, enough func(hub, links int) bool) {
 		rest := only(slow, func(l slowLink) bool { return !reported[l.end] })
 		for _, group := range groupBy(rest, func(l slowLink) way { return way{f.rateAt(l.end), l.due, hub(l)} }) {
 			if at := hub(group[0]); len(group) >= many && enough(at, len(group)) {
 				f.reportGroup(group, at)
 				for _, l := range group {
-					reported[l.end] = true
+					noteReported(l)
 				}
 			}
 		}
@@ -50,6 +52,7 @@ func (f *fabric) reportSlow(slow []slowLink) {
 		}
 		found := health.LinkSlow.At(health.AtLink(f.Directory, l.end), "the link from %s runs at %v, but %s %v", f.Link(l.end), f.rateAt(l.end), l.but, l.due)
 		f.report(found, f.slowdown(l), "%s", remedy)
+		noteReported(l)
 	}
 }
 
