@@ -1,9 +1,13 @@
 package check
 
 import (
+	"maps"
+
+	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/inspect/shape"
 )
 
 // LinkErrors judges the counters of a port and of its peer as Run would.
@@ -16,11 +20,15 @@ func LinkErrors(s Sources, end topology.End, near, far survey.Counters) (health.
 	return e.diagnose(linkCounts{[]topology.End{end, peer}, []survey.Counters{near, far}})
 }
 
-// Cabling returns the findings of a shape with the cures that Run would give them.
-func Cabling(s Sources, findings []health.Finding) []health.Finding {
-	e := &evidence{Fabric: s.Fabric, isTwin: s.Twin != nil}
+// Cabling infers a fabric's shape, with its findings as Run would give them. A link whose rate was chosen is not slow.
+func Cabling(s Sources) *shape.Shape {
+	e, inferred := &evidence{Fabric: s.Fabric, isTwin: s.Twin != nil}, shape.Infer(s.Fabric)
 	if e.isTwin {
 		e.known = *s.Twin
 	}
-	return withRates(e, findings)
+	inferred.Findings = withRates(e, inferred.Findings)
+	maps.DeleteFunc(inferred.Slow, func(_ topology.End, l shape.SlowLink) bool {
+		return inferred.Findings[l.Finding].Code.Severity == event.Info
+	})
+	return inferred
 }

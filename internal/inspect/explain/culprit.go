@@ -5,7 +5,7 @@ import (
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/shape"
+	"isrsh/internal/inspect/check"
 )
 
 // These tell a fault of one link from one of the settings, which hold for all links.
@@ -13,7 +13,7 @@ import (
 // soundRate returns the rate at which a port's link would run if nothing were wrong with it.
 func (q *inquiry) soundRate(e topology.End) (mad.Width, mad.Speed) {
 	if q.slow == nil {
-		q.slow = shape.Infer(q.Fabric).Slow
+		q.slow = check.Cabling(check.Sources{Fabric: q.Fabric}).Slow
 	}
 	if link, slow := q.slow[e]; slow {
 		return link.Width, link.Speed

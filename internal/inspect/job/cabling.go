@@ -10,16 +10,6 @@ import (
 
 // checkCabling takes those departures from the fabric's pattern that touch the job.
 func (q *inquiry) checkCabling() {
-	// strained has, for each switch, the pace to which its overloaded links to other switches hold the job.
-	strained := map[int]float64{}
-	for _, load := range q.loads {
-		for _, out := range slices.Backward(q.overloaded(load)) {
-			if far := q.peer(out).Node; q.hostsAt(out) == nil && !q.isSlow(out) {
-				strained[out.Node] = q.paceOver(out)
-				strained[far] = strained[out.Node]
-			}
-		}
-	}
 	for _, found := range q.shape.Findings {
 		if found.Code.Name == health.LinkSlow.Name || found.Code.Severity == event.Info {
 			continue
@@ -30,17 +20,46 @@ func (q *inquiry) checkCabling() {
 			node, present := q.Graph.Find(guid)
 			if h := q.hostOf[node]; present && h != nil && !slices.Contains(hosts, h) {
 				hosts = append(hosts, h)
-			} else if held, isStrained := strained[node]; present && isStrained {
-				pace = min(pace, held)
+			} else if present && q.passed[node] {
+				pace = min(pace, q.strain(node))
 			}
 		}
 		switch ofHosts := found.Code.Name == health.AdapterMissing.Name || found.Code.Name == health.RailMismatch.Name; {
 		case hosts != nil:
 			q.findAtHosts(found, hosts)
 		case pace < 1 && !ofHosts:
-			q.find(found, pace).gain = "relief for the overloaded links of that switch, which hold the job to " + percent(pace, 1) + " of its hosts' rate"
+			gain := "a more even spread over the uplinks of that switch, some of which the job overloads"
+			if pace < uneven {
+				gain = "room on the uplinks of that switch, which together hold the job to " + percent(pace, 1) + " of its hosts' rate"
+			}
+			q.find(found, pace).gain = gain
 		}
 	}
+}
+
+// uneven is the pace of a switch whose uplinks suffice, though some are overloaded: that is more the routes' doing.
+const uneven = 0.98
+
+// strain is the pace to which a switch's uplinks together hold the job.
+func (q *inquiry) strain(node int) float64 {
+	pace := 1.0
+	for _, load := range q.loads {
+		room, wanted := 0.0, 0.0
+		for port, far := range q.Graph.Nodes[node].Links() {
+			out := topology.End{Node: node, Port: port}
+			if !q.Graph.Nodes[far.Node].IsSwitch() || q.shape.Levels[far.Node] < q.shape.Levels[node] {
+				continue
+			}
+			asked := max(load.Mbps[q.network.At(out)], load.Mbps[q.network.At(far)])
+			if room, wanted = room+q.soundMbps(out), wanted+load.Mbps[q.network.At(out)]; asked > overload*q.soundMbps(out) {
+				pace = min(pace, uneven)
+			}
+		}
+		if wanted > 1.01*room {
+			pace = min(pace, room/wanted)
+		}
+	}
+	return pace
 }
 
 func (q *inquiry) findAtHosts(found health.Finding, hosts []*host) {

@@ -84,8 +84,7 @@ func Explain(ctx context.Context, question Question) (*Explanation, error) {
 	if err := q.findHosts(); err != nil {
 		return nil, err
 	}
-	q.shape = shape.Infer(q.Fabric)
-	q.shape.Findings = check.Cabling(q.Sources, q.shape.Findings)
+	q.shape = check.Cabling(q.Sources)
 	q.findRails()
 	q.place()
 	for _, step := range []func(context.Context) error{q.checkPartition, q.followRoutes, q.readCounters, q.checkWaiting, q.checkIntruders} {

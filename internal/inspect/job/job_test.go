@@ -137,6 +137,15 @@ func TestAHoleInATableBetweenRailsIsFound(t *testing.T) {
 	}
 }
 
+func TestASmallFaultDoesNotHideCrowdedRoutes(t *testing.T) {
+	s := switchtest.Start(t, rails(1))
+	s.Run("emulator counter add gpu01 1 SymbolErrorCounter 5000")
+	e, text := ask(t, question(s, "gpu[01-05,09]"))
+	if !strings.HasPrefix(text, "Verdict: SLOW: all-to-all would get 62% of the hosts' rate: its routes crowd") || !strings.Contains(text, "Also:       the link from gpu01") || e.Err() == nil {
+		t.Error(text)
+	}
+}
+
 func TestCountersAreAnInput(t *testing.T) {
 	s := switchtest.Start(t, rails(1))
 	q := question(s, "gpu[01-04]")

@@ -17,6 +17,8 @@ type Others struct {
 	// Neighbours is a hostlist of the Count other hosts on the job's leaves.
 	Count      int    `json:"neighbour_count"`
 	Neighbours string `json:"neighbours"`
+	// Unnamed counts the adapters there that name no host, and so may be the job's.
+	Unnamed int `json:"unnamed_adapters"`
 	// Busy is a hostlist of those that move data now, and BusyGbps what they send and receive there.
 	Busy     string       `json:"busy_neighbours"`
 	BusyGbps float64      `json:"busy_gbps"`
@@ -55,6 +57,20 @@ func (q *inquiry) hostPorts(wanted func(end topology.End) bool) (ports []topolog
 		}
 	}
 	return ports
+}
+
+// namedAmong names the hosts of some ports, and counts the ports whose host is unknown.
+func (q *inquiry) namedAmong(ports []topology.End) (names []string, unnamed int) {
+	named := slices.DeleteFunc(slices.Clone(ports), func(end topology.End) bool { return q.HostName(end.Node) == "" })
+	return q.namesOf(named), len(ports) - len(named)
+}
+
+// brieflyNamed falls back on GUIDs only if no port has a host's name.
+func (q *inquiry) brieflyNamed(ports []topology.End) []string {
+	if names, _ := q.namedAmong(ports); names != nil {
+		return names
+	}
+	return q.namesOf(ports)
 }
 
 // sends and receives go by the switch's end of a host's link.
@@ -109,7 +125,7 @@ func (q *inquiry) shareOut(out topology.End) SharedLink {
 	}
 	others := q.hostPorts(func(end topology.End) bool { return q.isOther(end.Node) })
 	from, to := q.crossing(out, others, others)
-	shared.from, shared.to = q.namesOf(from), q.namesOf(to)
+	shared.from, shared.to = q.brieflyNamed(from), q.brieflyNamed(to)
 	if q.sentMbps(out) >= busyPart*q.mbps(out) {
 		// What the job's hosts receive is from each other, unless it is more than they send.
 		surplus := 0.0
@@ -135,7 +151,7 @@ func (q *inquiry) findOthers(ctx context.Context) error {
 		}
 	}
 	ports := q.hostPorts(func(end topology.End) bool { return leaves[q.peer(end).Node] && q.isOther(end.Node) })
-	o.neighbours = q.namesOf(ports)
+	o.neighbours, o.Unnamed = q.namedAmong(ports)
 	mbps := 0.0
 	o.busy = q.namesOf(slices.DeleteFunc(ports, func(end topology.End) bool {
 		moved := q.sends(end) + q.receives(end)

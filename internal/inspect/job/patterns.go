@@ -27,6 +27,8 @@ type Pattern struct {
 	BestGbps float64 `json:"best_gbps"`
 	// Adaptive tells that switches choose among ports, so that Gbps is an estimate.
 	Adaptive bool `json:"adaptive"`
+	// OwnRoutes tells that the real routes are unknown, and ours were followed.
+	OwnRoutes bool `json:"own_routes"`
 	// HotLinks has the worst of the Overloaded links.
 	Overloaded int       `json:"overloaded_links"`
 	HotLinks   []HotLink `json:"hot_links"`
@@ -95,7 +97,7 @@ func (q *inquiry) ratePatterns() {
 		best := min(q.bound(kind, func(leaf int) int { return leaf }), q.bound(kind, func(leaf int) int { return q.shape.Pods[leaf] }), q.adapterPace(nil))
 		p := Pattern{
 			Name: patternNames[kind], LineGbps: gbps(line), Gbps: gbps(line * min(q.pace(load, q.mbps), q.adapterPace(nil))),
-			BestGbps: gbps(line * best), Adaptive: q.groups != nil, HotLinks: []HotLink{},
+			BestGbps: gbps(line * best), Adaptive: q.groups != nil, OwnRoutes: q.ownRoutes(), HotLinks: []HotLink{},
 		}
 		hot := q.overloaded(load)
 		p.Overloaded = len(hot)

@@ -77,10 +77,13 @@ func (e *Explanation) WriteText(w io.Writer) {
 }
 
 func (e *Explanation) writeFaults(p *page) {
-	if len(e.Findings) < 2 {
+	rest, label := e.Findings, "Also"
+	if e.Verdict.Code != "" {
+		rest = rest[1:]
+	}
+	if len(rest) == 0 {
 		return
 	}
-	rest, label := e.Findings[1:], "Also"
 	shown := first(p, rest, 3)
 	for _, f := range shown {
 		if p.line(label, "%s", f.Cause); p.verbose && f.Remedy != "" {
@@ -190,6 +193,9 @@ func (s Pattern) write(p *page) {
 	if s.Adaptive {
 		kind = "an estimate, as routing is adaptive"
 	}
+	if s.OwnRoutes {
+		kind += ", on our own routes"
+	}
 	text := fmt.Sprintf("%g of %g Gb/s a host (%s)", s.Gbps, s.LineGbps, kind)
 	if s.Gbps < s.LineGbps {
 		text += fmt.Sprintf("; no routes could give more than %g", s.BestGbps)
@@ -208,14 +214,20 @@ func (s Pattern) write(p *page) {
 }
 
 func (o Others) write(p *page) {
-	switch text := fmt.Sprintf("%d on these leaves: %s", o.Count, p.hosts(o.neighbours)); {
-	case o.Count == 0:
-		p.line("Others", "none on these leaves")
-	case o.busy != nil:
-		p.line("Others", "%s; busy now, with %g Gb/s: %s", text, o.BusyGbps, p.hosts(o.busy))
-	default:
-		p.line("Others", "%s", text)
+	text := "no named host on these leaves"
+	switch {
+	case o.Count > 0:
+		text = fmt.Sprintf("%d on these leaves: %s", o.Count, p.hosts(o.neighbours))
+	case o.Unnamed == 0:
+		text = "none on these leaves"
 	}
+	if o.Unnamed > 0 {
+		text += fmt.Sprintf("; %s without a name, perhaps the job's own", spelling.Count(o.Unnamed, "adapter"))
+	}
+	if o.busy != nil {
+		text += fmt.Sprintf("; busy now, with %g Gb/s: %s", o.BusyGbps, p.hosts(o.busy))
+	}
+	p.line("Others", "%s", text)
 	for _, link := range first(p, slices.DeleteFunc(slices.Clone(o.Links), func(s SharedLink) bool { return s.from == nil && s.senders == nil }), 1) {
 		if link.senders != nil {
 			p.line("", "%s carries %g Gb/s now; %s can be sending over it", link.Link, link.Gbps, p.hosts(link.senders))

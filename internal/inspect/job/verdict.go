@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"isrsh/internal/event"
 	"isrsh/internal/event/health"
@@ -17,7 +16,7 @@ import (
 // Verdict is what matters most to a job.
 type Verdict struct {
 	Outcome Outcome `json:"outcome"`
-	// Code is that of the first finding, if there is one.
+	// Code is that of the first finding, if the verdict is about that.
 	Code   string `json:"code,omitempty"`
 	Cause  string `json:"cause"`
 	Remedy string `json:"remedy,omitempty"`
@@ -92,6 +91,11 @@ func (q *inquiry) judge() {
 		return
 	}
 	worst := q.faults[0]
+	if q.outweighs(worst) {
+		q.Verdict.Outcome = Slow
+		q.explainLimit(q.slowest())
+		return
+	}
 	q.Verdict = Verdict{Outcome: Slow, Code: worst.Code.Name, Cause: worst.Cause, Remedy: worst.Remedy, Gain: worst.gain}
 	if worst.stops() {
 		q.Verdict.Outcome = Fails
@@ -107,42 +111,56 @@ func (q *inquiry) judge() {
 	}
 }
 
+// slowest returns the pattern that fares worst. There must be one.
+func (q *inquiry) slowest() Pattern {
+	return slices.MinFunc(q.Patterns, func(a, b Pattern) int { return cmp.Compare(a.Gbps, b.Gbps) })
+}
+
 // judgeSound never says more than was seen.
 func (q *inquiry) judgeSound() {
-	v, unseen := &q.Verdict, []string{}
-	for _, s := range q.Skipped {
-		unseen = append(unseen, s.Check)
-	}
-	v.Outcome, v.Cause = OK, "no fault was found"
-	if len(unseen) > 0 {
+	v := &q.Verdict
+	if v.Outcome, v.Cause = OK, "no fault was found"; len(q.Skipped) > 0 {
 		v.Cause += " in what could be seen"
 	}
 	if len(q.Patterns) == 0 {
 		return
 	}
-	p := slices.MinFunc(q.Patterns, func(a, b Pattern) int { return cmp.Compare(a.Gbps, b.Gbps) })
-	if p.Gbps >= limited*p.LineGbps || len(p.HotLinks) == 0 {
+	if p := q.slowest(); p.Gbps >= limited*p.LineGbps || len(p.HotLinks) == 0 {
 		v.Cause += fmt.Sprintf(", and the slower of all-to-all and ring would get %s of the hosts' rate", percent(p.Gbps, p.LineGbps))
-		return
+	} else {
+		v.Outcome, v.Cause = Limited, v.Cause+", but "
+		q.explainLimit(p)
 	}
-	v.Outcome, v.Cause = Limited, fmt.Sprintf("%s, but %s would get %s of the hosts' rate", v.Cause, p.Name, percent(p.Gbps, p.LineGbps))
-	switch hot := p.HotLinks[0]; {
+}
+
+// outweighs reports that the real routes or the design cost the job much more than its worst fault.
+func (q *inquiry) outweighs(worst fault) bool {
+	if len(q.Patterns) == 0 || q.ownRoutes() {
+		return false
+	}
+	p := q.slowest()
+	return p.Gbps < limited*worst.pace*p.LineGbps && len(p.HotLinks) > 0 && !q.isSlow(p.HotLinks[0].out)
+}
+
+// explainLimit completes a verdict with what holds a pattern back, which is no fault.
+func (q *inquiry) explainLimit(p Pattern) {
+	v, hot, placed := &q.Verdict, p.HotLinks[0], q.Placement
+	v.Cause += fmt.Sprintf("%s would get %s of the hosts' rate", p.Name, percent(p.Gbps, p.LineGbps))
+	switch {
 	case q.hostsAt(hot.out) != nil:
 		v.Cause += fmt.Sprintf(": the link from %s is slower than those of the other hosts", hot.Link)
 		q.suggestDrop(q.slowerHosts())
 	case p.Gbps >= limited*p.BestGbps:
 		v.Cause += ": the links between its switches are too few for more"
-		if v.Remedy = "none within this placement"; q.Placement.Leaves.Fewest < q.Placement.Leaves.Used || q.Placement.Pods.Fewest < q.Placement.Pods.Used {
+		if placed.Leaves.Fewest < placed.Leaves.Used || placed.Pods.Fewest < placed.Pods.Used {
 			v.Remedy = "place the job on fewer leaves or pods; utilities topology export slurm tells Slurm where they are"
 		}
 	case q.ownRoutes():
-		v.Cause += fmt.Sprintf(" on our routes, which crowd the link from %s", hot.Link)
+		v.Cause += fmt.Sprintf(" on our own routes, which crowd the link from %s; the real routes may differ", hot.Link)
 	default:
 		v.Cause += fmt.Sprintf(": its routes crowd the link from %s", hot.Link)
-	}
-	if v.Remedy == "" && v.Drop == "" && q.hostsAt(p.HotLinks[0].out) == nil {
-		v.Remedy = "give the job whole leaves, or let the switches route it adaptively"
-		v.Gain = fmt.Sprintf("%s from %g up to %g Gb/s a host", p.Name, p.Gbps, p.BestGbps)
+		v.Remedy = "give the job whole leaves, try another routing engine, or let the switches route it adaptively"
+		v.Gain = fmt.Sprintf("%s goes from %g to at most %g Gb/s a host", p.Name, p.Gbps, p.BestGbps)
 	}
 }
 
@@ -155,79 +173,4 @@ func (q *inquiry) slowerHosts() (names []string) {
 		}
 	}
 	return names
-}
-
-func percent(part, whole float64) string { return fmt.Sprintf("%.0f%%", 100*part/whole) }
-
-// suggestDrop gives no advice that leaves less than half of the job.
-func (q *inquiry) suggestDrop(names []string) {
-	without, left := map[string]bool{}, 0
-	for _, name := range names {
-		without[name] = true
-	}
-	for _, h := range q.hosts {
-		if !without[h.name] {
-			left++
-		}
-	}
-	if len(names) == 0 || left < 2 || 2*left < len(q.hosts) {
-		return
-	}
-	v := &q.Verdict
-	v.drop, v.Drop = names, naming.Hostlist(names)
-	if v.DropGain = fmt.Sprintf("%d hosts are left", left); len(q.Patterns) == 0 {
-		return
-	}
-	var paces []float64
-	for _, load := range q.lay(without) {
-		paces = append(paces, min(q.pace(load, q.mbps), q.adapterPace(without)))
-	}
-	if changes := q.changes(paces); changes != "" {
-		v.DropGain += ", and " + changes
-	}
-}
-
-// gainOfMending keeps the routes as they are, and mends all slow links and missing adapters: one alone may gain nothing.
-func (q *inquiry) gainOfMending() string {
-	if len(q.Patterns) == 0 {
-		return ""
-	}
-	var paces []float64
-	for _, load := range q.loads {
-		paces = append(paces, q.pace(load, q.soundMbps))
-	}
-	mended := 0
-	for _, f := range q.faults {
-		if f.Code.Name == health.LinkSlow.Name || f.Code.Name == health.AdapterMissing.Name {
-			mended++
-		}
-	}
-	switch changes := q.changes(paces); {
-	case changes == "":
-		return "none for all-to-all or ring, which it does not hold back; a single flow may gain"
-	case mended > 1:
-		return fmt.Sprintf("with all %d faults of links and adapters mended, %s", mended, changes)
-	default:
-		return changes
-	}
-}
-
-// changes words what other paces, parallel to the patterns, would gain.
-func (q *inquiry) changes(paces []float64) string {
-	var names, parts []string
-	for kind, p := range q.Patterns {
-		if then := gbps(q.lineMbps() * paces[kind]); then != p.Gbps {
-			names, parts = append(names, p.Name), append(parts, fmt.Sprintf("from %g to %g", p.Gbps, then))
-		}
-	}
-	switch {
-	case parts == nil:
-		return ""
-	case len(parts) == 1:
-		return fmt.Sprintf("%s goes %s Gb/s a host", names[0], parts[0])
-	case parts[0] == parts[1]:
-		return fmt.Sprintf("%s go %s Gb/s a host", strings.Join(names, " and "), parts[0])
-	default:
-		return fmt.Sprintf("%s goes %s Gb/s a host, %s %s", names[0], parts[0], names[1], parts[1])
-	}
 }
