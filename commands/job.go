@@ -1,10 +1,12 @@
 package commands
 
 import (
+	"sync"
 	"time"
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event/health"
+	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/job"
@@ -22,7 +24,7 @@ func explainJob(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources := c.Device.CheckSources(f)
+	sources, wiring := c.Device.CheckSources(f), sync.OnceValue(func() *naming.Directory { return emulated(c.login) })
 	explanation, err := job.Explain(c.Context(), job.Question{
 		Sources: sources, Nodes: c.text("NODES"), Path: c.question(f, topology.End{}, topology.End{}),
 		Counters: job.Sample(sources.Client, f, func() error { return c.pause(rateSpan) }),
@@ -36,7 +38,11 @@ func explainJob(c call) (shell.Result, error) {
 			return nil
 		},
 		WhyAbsent: func(name string) *health.Finding {
-			if absent := c.explainAbsent(f, name); absent != nil {
+			if names := wiring(); names != nil {
+				if known, _ := names.Select(name); known.Ends != nil {
+					return new(c.Device.Emulator.WhyCutOff(f, names, known.Ends[0]))
+				}
+			} else if absent := c.explainAbsent(f, name); absent != nil {
 				return absent.Verdict.Fault
 			}
 			return nil

@@ -10,6 +10,7 @@ import (
 )
 
 // BenchmarkJobExplain times both commands by turns on a running switch, and reports the best of five.
+// The job has 1,024 hosts; on Selene it has all 458 that are up, with 3,664 adapters.
 func BenchmarkJobExplain(b *testing.B) {
 	for _, c := range []struct {
 		name, hosts string

@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"isrsh/internal/ib/counters"
@@ -34,6 +35,8 @@ func (c *Counted) mbps(counter mad.Counter, bytes int) float64 {
 	}
 	return float64(c.Rise[counter]) * float64(8*bytes) / 1e6 / c.Span.Seconds()
 }
+
+func (c *Counted) isClean() bool { return c == nil || slices.Max(c.Held[:mad.XmitData]) == 0 }
 
 const wordBytes = 4
 
@@ -168,21 +171,21 @@ func (q *inquiry) readCounters(ctx context.Context) (err error) {
 	if q.counted, err = q.Counters(ctx, ports); err != nil || len(q.crossed) == 0 {
 		return err
 	}
-	unread := map[topology.End]bool{}
-	for _, out := range q.crossed {
-		for _, end := range []topology.End{out, q.peer(out)} {
+	unread := 0
+	for _, out := range q.cables {
+		for _, end := range [2]topology.End{out, q.peer(out)} {
 			if !q.isCounted(end) {
-				unread[end] = true
+				unread++
 			}
 		}
 	}
 	switch twin := q.Sources.Twin; {
 	case twin != nil && twin.Counters == nil:
 		q.skip("errors and waiting", "the source has no counters; only what the emulator adds can show")
-	case len(unread) > 0:
-		q.skip("errors and waiting", fmt.Sprintf("the counters of %s are not to be had", spelling.Count(len(unread), "port")))
+	case unread > 0:
+		q.skip("errors and waiting", fmt.Sprintf("the counters of %s are not to be had", spelling.Count(unread, "port")))
 	}
-	q.Links.Unread = len(unread)
+	q.Links.Unread = unread
 	return nil
 }
 

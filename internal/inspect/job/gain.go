@@ -27,7 +27,7 @@ func (q *inquiry) suggestDrop(names []string) {
 	}
 	v := &q.Verdict
 	v.drop, v.Drop = names, naming.Hostlist(names)
-	if v.DropGain = fmt.Sprintf("%d hosts are left", left); len(q.Patterns) == 0 {
+	if v.DropGain = fmt.Sprintf("%d hosts are left", left); len(q.Patterns) == 0 || left == len(q.hosts) {
 		return
 	}
 	var paces []float64

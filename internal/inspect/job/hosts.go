@@ -148,6 +148,9 @@ func (q *inquiry) findRails() {
 			taken[i], q.rails[i].ports = true, append(q.rails[i].ports, port)
 		}
 	}
+}
+
+func (q *inquiry) rateRails() {
 	for i, r := range q.rails {
 		var rates []float64
 		for _, port := range r.ports {

@@ -69,8 +69,9 @@ type inquiry struct {
 	doubt string
 	// loads are parallel to patterns.
 	loads []*congestion.Load
-	// crossed has the ports that the job's traffic leaves by, and passed their switches.
+	// crossed has the ports that the job's traffic leaves by, cables one end of each of their links, and passed the switches.
 	crossed []topology.End
+	cables  []topology.End
 	passed  map[int]bool
 	counted map[topology.End]*Counted
 	faults  []fault
@@ -81,13 +82,19 @@ func Explain(ctx context.Context, question Question) (*Explanation, error) {
 	q := &inquiry{Question: question, Fabric: question.Sources.Fabric, Explanation: &Explanation{
 		Nodes: question.Nodes, Findings: []report.Finding{}, Patterns: []Pattern{}, Skipped: []check.Skipped{},
 	}}
+	inferred := make(chan *shape.Shape, 1)
+	go func() { inferred <- check.Cabling(question.Sources) }()
 	if err := q.findHosts(); err != nil {
 		return nil, err
 	}
-	q.shape = check.Cabling(q.Sources)
 	q.findRails()
+	if err := q.checkPartition(ctx); err != nil {
+		return nil, err
+	}
+	q.shape = <-inferred
+	q.rateRails()
 	q.place()
-	for _, step := range []func(context.Context) error{q.checkPartition, q.followRoutes, q.readCounters, q.checkWaiting, q.checkIntruders} {
+	for _, step := range []func(context.Context) error{q.followRoutes, q.readCounters, q.checkWaiting, q.checkIntruders} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}

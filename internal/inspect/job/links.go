@@ -36,23 +36,25 @@ func (q *inquiry) soundMbps(e topology.End) float64 {
 	return max(q.mbps(e), float64(q.shape.Slow[e].Mbps()))
 }
 
-// cables lists one end of each link that the job crosses: a host's, if it has one.
-func (q *inquiry) cables() (ends []topology.End) {
-	seen := map[topology.End]bool{}
+// findCables lists one end of each link that the job crosses: a host's, if it has one.
+func (q *inquiry) findCables() {
 	for _, out := range q.crossed {
-		if q.hostOf[q.peer(out).Node] != nil && q.hostOf[out.Node] == nil {
-			out = q.peer(out)
+		far := q.peer(out)
+		isFirst := out.Node < far.Node || out.Node == far.Node && out.Port < far.Port
+		switch near, other := q.hostOf[out.Node] != nil, q.hostOf[far.Node] != nil; {
+		case near != other:
+			isFirst = near
+		case !near && q.loads[allToAll].Mbps[q.network.At(far)] == 0:
+			isFirst = true
 		}
-		if !seen[out] {
-			seen[out], seen[q.peer(out)], ends = true, true, append(ends, out)
+		if isFirst {
+			q.cables = append(q.cables, out)
 		}
 	}
-	return ends
 }
 
 func (q *inquiry) checkLinks() {
-	cables := q.cables()
-	for _, end := range cables {
+	for _, end := range q.cables {
 		if q.hostOf[end.Node] != nil {
 			q.Links.OfHosts++
 		} else {
@@ -71,8 +73,8 @@ func (q *inquiry) checkLinks() {
 			f.pace, f.drop = min(f.pace, q.paceOver(end)), append(f.drop, q.hostsAt(end)...)
 		}
 	}
-	q.checkErrors(cables)
-	q.checkStates(cables)
+	q.checkErrors()
+	q.checkStates()
 	aside := 0
 	for end := range q.shape.Slow {
 		if far := q.peer(end).Node; end.Node < far && !q.isCrossed(end) && !q.isCrossed(q.peer(end)) &&
@@ -94,10 +96,13 @@ func (q *inquiry) paceOver(end topology.End) float64 {
 	return pace
 }
 
-func (q *inquiry) checkErrors(cables []topology.End) {
+func (q *inquiry) checkErrors() {
 	// Errors cost retransmissions, which no pattern counts.
 	const risingPace, standingPace = 0.5, 0.95
-	for _, end := range cables {
+	for _, end := range q.cables {
+		if q.counted[end].isClean() && q.counted[q.peer(end)].isClean() {
+			continue
+		}
 		near, far := q.errorsAt(end), q.errorsAt(q.peer(end))
 		found, erring := check.LinkErrors(q.Sources, end, near, far)
 		if !erring || found.Code.Severity == event.Info {

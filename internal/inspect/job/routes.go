@@ -34,6 +34,7 @@ func (q *inquiry) followRoutes(ctx context.Context) error {
 			}
 		}
 	}
+	q.findCables()
 	q.checkReach()
 	q.doubtRoutes()
 	return ctx.Err()
@@ -68,7 +69,8 @@ func (q *inquiry) checkReach() {
 		}
 	}
 	anyToAny := q.loads[allToAll]
-	if len(q.rails) > 1 || anyToAny.Lost != nil {
+	verified := q.ownRoutes() && q.Sources.Manager.Routing.Report != nil && q.Sources.Manager.Routing.Report.Unreachable == 0
+	if len(q.rails) > 1 && !verified || anyToAny.Lost != nil {
 		anyToAny = q.network.NewLoad(nil)
 		anyToAny.AddAllToAll(q.numbered(ports), 1)
 	}
@@ -96,13 +98,13 @@ func (q *inquiry) checkAddress(port topology.End) bool {
 }
 
 // checkStates makes one finding of a fabric that has no manager.
-func (q *inquiry) checkStates(links []topology.End) {
+func (q *inquiry) checkStates() {
 	if q.CheckRouted() != nil && len(q.hosts) > 0 {
 		q.faults = slices.DeleteFunc(q.faults, func(f fault) bool { return f.Code != health.NodeAbsent })
 		q.find(health.NoLID.At(health.WholeSubnet, "no subnet manager has configured this fabric").MendedBy(q.Path.Switch.StartManager()), -1)
 		return
 	}
-	for _, end := range links {
+	for _, end := range q.cables {
 		state := min(q.Subnet.Info(end).State, q.Subnet.Info(q.peer(end)).State)
 		if state != mad.Active && q.Graph.EndPort(end).LID != 0 {
 			q.find(health.LinkInactive.At(health.AtLink(q.Directory, end), "the link from %s is in state %v, and carries no data", q.Link(end), state).
