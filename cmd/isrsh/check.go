@@ -2,10 +2,15 @@ package main
 
 import (
 	"errors"
+	"os"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/emulator"
 	"isrsh/internal/port/dial"
 	"isrsh/internal/server/local"
@@ -22,12 +27,12 @@ func newCheckCommand(switchFlags *switchFlags) *cobra.Command {
 		Short: "Say what is wrong with a fabric",
 		Long: `Say what is wrong with a fabric, how to cure it, and what could not be checked. It only reads.
 
-NODES narrows the list, as in gpu[001-064],login1.
+NODES narrows the list, as in gpu[001-064],login1. A file is checked as it is: a state folder only lends its waivers, names and thresholds.
 Exit status: 0 nothing was found, 1 a warning or worse has no waiver, 2 there is no fabric or its file is unreadable.`,
 		Example: `  ibnetdiscover > cluster.txt; isrsh --fabric cluster.txt check
   isrsh --fabric umad: check --html report.html`,
 		RunE: func(command *cobra.Command, nodes []string) error {
-			if err := switchFlags.prepareForCheck(); err != nil {
+			if err := switchFlags.prepareForCheck(session.connect); err != nil {
 				return err
 			}
 			words := []string{"enable; utilities fabric check"}
@@ -55,7 +60,7 @@ Exit status: 0 nothing was found, 1 a warning or worse has no waiver, 2 there is
 var errNoFabric = errors.New("there is no fabric to check: give --fabric with a file from ibnetdiscover, or umad: for this host's port")
 
 // prepareForCheck refuses to make up a fabric, and keeps the subnet manager off one that is not ours to route.
-func (f *switchFlags) prepareForCheck() error {
+func (f *switchFlags) prepareForCheck(onlyRunning bool) error {
 	f.noPolls = true
 	path, err := f.statePath()
 	if err != nil {
@@ -65,22 +70,54 @@ func (f *switchFlags) prepareForCheck() error {
 	if err != nil {
 		return err
 	}
+	var stored dial.Record
 	if path != "" {
-		if conn, err := local.Dial(path); err == nil {
-			return conn.Close()
+		if stored, err = dial.Recall(state.Peek(path)); err != nil {
+			return err
+		}
+	}
+	holdsFabric := path != "" && (stored.Fabric != "" || emulator.IsStored(state.Peek(path)))
+	if _, missing := os.Stat(f.fabric); external == "" && (missing == nil || f.fabric == "-") {
+		if onlyRunning {
+			return errors.New("--connect checks the fabric of the running switch; to check a file, leave it out")
+		}
+		if holdsFabric {
+			return f.borrowSettings(path)
 		}
 	}
 	if f.fabric == "" && f.model == "" {
-		record, err := dial.Recall(state.Peek(path))
-		if err != nil {
-			return err
-		}
-		if external = record.Fabric; external == "" && !emulator.IsStored(state.Peek(path)) {
+		if external = stored.Fabric; !holdsFabric {
 			return errNoFabric
 		}
 	}
-	if external != "" && f.sm == "" {
+	if external != "" && f.sm == "" && !isServed(path) {
 		f.sm = "disable"
 	}
 	return nil
 }
+
+func isServed(path string) bool {
+	if path == "" {
+		return false
+	}
+	conn, err := local.Dial(path)
+	return err == nil && conn.Close() == nil
+}
+
+// borrowSettings lets a file be checked as it is, and not as the twin that a folder has made of an earlier one.
+func (f *switchFlags) borrowSettings(path string) error {
+	store, err := config.Open(state.Peek(path), time.Now)
+	if err != nil {
+		return err
+	}
+	for _, change := range config.Diff(config.Config{}, store.Config()) {
+		if slices.Contains(borrowed, change.Decl) {
+			f.settings = append(f.settings, change.Edit)
+		}
+	}
+	f.state = ""
+	return nil
+}
+
+// borrowed are the settings that say how to read a fabric. Others would change the twin, and so what is checked.
+var borrowed = []*config.Decl{settings.Waivers.Decl, settings.NodeNames.Decl, settings.Thresholds.Decl, settings.TimeZone.Decl}

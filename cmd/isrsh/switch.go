@@ -27,6 +27,8 @@ import (
 type switchFlags struct {
 	model, fabric, attach, sm, state, nameMap string
 	noPolls                                   bool
+	// settings are those that a switch without a state folder starts with.
+	settings []config.Edit
 }
 
 func (f *switchFlags) declare(command *cobra.Command) {
@@ -57,7 +59,7 @@ func (f *switchFlags) statePath() (string, error) {
 
 // options reads all that the flags name. It comes before the state folder is made, so that bad input leaves none.
 func (f *switchFlags) options() (options device.Options, err error) {
-	options.Attach, options.NoPolls = f.attach, f.noPolls
+	options.Attach, options.NoPolls, options.Settings = f.attach, f.noPolls, f.settings
 	if f.sm != "" {
 		enabled, err := config.Toggle().Parse(f.sm)
 		if err != nil {

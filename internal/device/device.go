@@ -46,6 +46,8 @@ type Options struct {
 	NoPolls bool
 	// SMMode, if set, overrules the stored mode until a command sets one.
 	SMMode *bool
+	// Settings are made before anything starts.
+	Settings []config.Edit
 	// NodeNames come from a node-name map; configured names go before them.
 	NodeNames map[mad.GUID]string
 	// Warn, if set, is told of a state folder that cannot be written, or has a damaged, lost or weakened file.
@@ -112,13 +114,18 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 	return d, nil
 }
 
-func (d *Device) openStores(context.Context, Options) (err error) {
+func (d *Device) openStores(_ context.Context, options Options) (err error) {
 	if d.Clock, err = clock.Open(d.Folder); err != nil {
 		return err
 	}
 	d.markBoot()
 	if d.Config, err = config.Open(d.Folder, d.Clock.Now); err != nil {
 		return err
+	}
+	if options.Settings != nil {
+		if _, err := d.Config.Commit(config.Proposal{Author: config.ItsOwn, Summary: "borrowed settings", Edits: options.Settings}); err != nil {
+			return err
+		}
 	}
 	d.Clock.FollowZone(d.Config)
 	d.Users = account.NewUsers(d.Config)

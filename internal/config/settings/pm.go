@@ -60,7 +60,7 @@ var (
 	BadPorts = config.NewSetting(smInfo("bad-ports", "bad ports mode", "disable", "Whether routes avoid links between switches that flap or count errors"),
 		config.Toggle())
 
-	thresholds = config.NewTable(config.Decl{Key: "pm.thresholds", Mode: "pm",
+	Thresholds = config.NewTable(config.Decl{Key: "pm.thresholds", Mode: "pm",
 		Spell: func(counter, value string) []string { return spellThreshold("threshold", value, counter) }},
 		config.Kind[mad.Counter]{Parse: mad.ParseCounter, Format: mad.Counter.String}, threshold)
 )
@@ -81,7 +81,7 @@ var factoryCounts = [mad.CounterCount]int{
 
 // ThresholdOf returns a counter's threshold.
 func ThresholdOf(c config.Config, counter mad.Counter) Threshold {
-	if t, isSet := thresholds.Get(c, counter); isSet || factoryCounts[counter] == 0 {
+	if t, isSet := Thresholds.Get(c, counter); isSet || factoryCounts[counter] == 0 {
 		return t
 	}
 	return Threshold{factoryCounts[counter], DefaultWindow}
@@ -90,7 +90,7 @@ func ThresholdOf(c config.Config, counter mad.Counter) Threshold {
 // SetThreshold returns the edit that gives a counter a threshold, or none.
 func SetThreshold(counter mad.Counter, t Threshold) (config.Edit, error) {
 	if t == ThresholdOf(config.Config{}, counter) {
-		return thresholds.Delete(counter), nil
+		return Thresholds.Delete(counter), nil
 	}
-	return thresholds.Set(counter, t)
+	return Thresholds.Set(counter, t)
 }

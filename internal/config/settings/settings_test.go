@@ -118,7 +118,7 @@ func TestSpelling(t *testing.T) {
 		"account set guest disabled":                   {Roles.Decl, "guest", "disabled"},
 		"account add ops admin":                        {Roles.Decl, "ops", "admin"},
 		"flapping delete":                              {Flapping.Decl, "", "none"},
-		"threshold set LinkDownedCounter 3 per 60":     {thresholds.Decl, "LinkDownedCounter", "3 per 60"},
+		"threshold set LinkDownedCounter 3 per 60":     {Thresholds.Decl, "LinkDownedCounter", "3 per 60"},
 		"partition add blue 0x0010 ipoib":              {Partitions.Decl, "blue", "0x0010 ipoib"},
 		"partition set Default no-ipoib":               {Partitions.Decl, "Default", "0x7fff"},
 		"rack assign r1 0x1":                           {RackMembers.Decl, "0x1", `"r1" 0 0 false ""`},

@@ -16,39 +16,66 @@ var alarms = health.Alarms{Kinds: []event.Kind{event.CheckWarning, event.CheckCr
 // maxAlarmsOfACode keeps a fabric that is cabled wrongly throughout from burying all other alarms.
 const maxAlarmsOfACode = 20
 
-// FollowAlarms keeps an alarm for each serious finding, unless a manager's alarm tells of it already.
-func (r *Report) FollowAlarms(log *event.Log) {
-	standing := log.Alarms()
+// alarmKeeper keeps an alarm for each serious finding of a series of reports.
+type alarmKeeper struct {
+	// due has the keys of the findings that the last report would have had alarms for.
+	due map[string]bool
+}
+
+// follow raises an alarm once two reports in a row have its finding, since one may have caught a change half done.
+// It tells whether a finding waits for its second report.
+func (k *alarmKeeper) follow(log *event.Log, r *Report) (waiting bool) {
+	standing, raised, due := log.Alarms(), map[string]bool{}, map[string]bool{}
+	for _, a := range standing {
+		if slices.Contains(alarms.Kinds, a.Kind) {
+			raised[a.Key] = true
+		}
+	}
 	var wanted []health.Finding
 	for _, g := range grouped(r.Findings) {
-		kind := event.CheckCritical
-		if g.Code.Severity != event.Critical {
-			kind = event.CheckWarning
-			if g.Code.Severity != event.Warning || !slices.ContainsFunc(serious, func(c health.Code) bool { return c.Name == g.Code.Name }) {
-				continue
-			}
+		code, isSerious := alarmCode(g.Code)
+		if !isSerious {
+			continue
 		}
-		code, first := health.Code{Name: g.Code.Name, Alarm: kind}, len(wanted)
+		first := len(wanted)
 		for _, f := range g.Findings {
-			if len(wanted)-first <= maxAlarmsOfACode && slices.ContainsFunc(standing, f.isToldBy) {
-				continue
-			}
 			place := f.Place
 			place.Key = code.Name + " " + f.Key
-			wanted = append(wanted, code.At(place, "%s: %s", code.Name, f.Cause))
+			if !raised[place.Key] && slices.ContainsFunc(standing, f.isToldBy) {
+				continue
+			}
+			due[place.Key] = true
+			if raised[place.Key] || k.due[place.Key] || raised[code.Name] {
+				wanted = append(wanted, code.At(place, "%s: %s", code.Name, f.Cause))
+			} else {
+				waiting = true
+			}
 		}
 		if more := len(wanted) - first - maxAlarmsOfACode; more > 0 {
 			rest := health.Place{Subject: event.Subject{Key: code.Name}}
 			wanted = append(wanted[:first+maxAlarmsOfACode], code.At(rest, "%s: and %d more; fabric check lists them", code.Name, more))
 		}
 	}
+	k.due = due
 	alarms.Follow(log, wanted)
+	return waiting
+}
+
+func alarmCode(found health.Code) (code health.Code, isSerious bool) {
+	if found.Severity == event.Critical {
+		return health.Code{Name: found.Name, Alarm: event.CheckCritical}, true
+	}
+	isSerious = found.Severity == event.Warning && slices.ContainsFunc(serious, func(c health.Code) bool { return c.Name == found.Name })
+	return health.Code{Name: found.Name, Alarm: event.CheckWarning}, isSerious
 }
 
 // isToldBy reports an alarm that a manager has raised for the finding itself, or for the loss that causes it.
 func (f Finding) isToldBy(a event.Alarm) bool {
-	isLoss := a.Kind == event.LinkDown || a.Kind == event.NodeDown || a.Kind == event.SilentNode
 	followsLoss := f.Code.Name == health.UplinksMissing.Name || f.Code.Name == health.AdapterMissing.Name
+	if followsLoss && a.Kind == event.NodeDown {
+		return true // a switch that is gone is among no finding's nodes
+	}
+	isLoss := a.Kind == event.LinkDown || a.Kind == event.SilentNode
 	return (a.Kind == f.Code.Alarm || isLoss && followsLoss) &&
 		(len(f.Nodes) == 0 || slices.ContainsFunc(a.Nodes, func(guid mad.GUID) bool { return slices.Contains(f.Nodes, guid) }))
 }

@@ -171,15 +171,26 @@ func messages(log *event.Log) (list []string) {
 func TestOnlySeriousNewsRaisesAlarms(t *testing.T) {
 	log := event.NewLog(time.Now, nil)
 	log.Raise(event.LinkDown, event.Subject{Key: "cable"}, "down", guids("A S")...)
-	reportOn(config.Config{}, at(health.UplinksMissing, "A"), at(health.UplinksMissing, "B"), at(health.NameDuplicate, "h1 h2"), at(health.CreditLoop, "S")).FollowAlarms(log)
+	var keeper alarmKeeper
+	r := reportOn(config.Config{}, at(health.UplinksMissing, "A"), at(health.UplinksMissing, "B"), at(health.NameDuplicate, "h1 h2"), at(health.CreditLoop, "S"))
+	if !keeper.follow(log, r) || len(log.Alarms()) != 1 || keeper.follow(log, r) {
+		t.Errorf("one report is enough for %q", messages(log))
+	}
 	if got, want := messages(log), []string{"down", "credit-loop: S", "uplinks-missing: B"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
+	log.Raise(event.NodeDown, event.Subject{Key: "spine"}, "dead")
+	r = reportOn(config.Config{}, at(health.UplinksMissing, "B"), at(health.AdapterMissing, "h1"))
+	if keeper.follow(log, r) || !slices.Equal(slices.Sorted(slices.Values(messages(log))), []string{"dead", "down", "uplinks-missing: B"}) {
+		t.Errorf("beside a dead switch: %q", messages(log))
+	}
+	log.Clear(event.NodeDown, "spine", "back")
 	var many []health.Finding
 	for i := range 50 {
 		many = append(many, health.LinkMisplaced.At(health.Place{Subject: event.Subject{Key: fmt.Sprint(i)}}, "cable"))
 	}
-	reportOn(config.Config{}, many...).FollowAlarms(log)
+	keeper.follow(log, reportOn(config.Config{}, many...))
+	keeper.follow(log, reportOn(config.Config{}, many...))
 	if got := messages(log); len(got) != 2+maxAlarmsOfACode || got[len(got)-1] != "link-misplaced: and 30 more; fabric check lists them" {
 		t.Errorf("got %q", got)
 	}
@@ -208,13 +219,13 @@ func TestTheWatcherChecksAfterEachChange(t *testing.T) {
 			step           func()
 			checks, alarms int
 		}{
-			{func() {}, 1, 1},
-			{func() { log.Add(event.Login, "no change") }, 1, 1},
-			{func() { seen = sketch("A-h1 A-h2 B-h3 A-S B-S") }, 1, 1},
-			{func() { seen = sketch("A-h1 A-h2 B-h3 A-S") }, 2, 1},
-			{func() { found = nil; log.Add(event.LinkUp, "mended") }, 3, 0},
-			{func() { found = []health.Finding{at(health.CreditLoop, "S")}; log.Add(event.Rerouted, "") }, 4, 1},
-			{func() { enabled = false }, 4, 0},
+			{func() {}, 2, 1},
+			{func() { log.Add(event.Login, "no change") }, 2, 1},
+			{func() { seen = sketch("A-h1 A-h2 B-h3 A-S B-S") }, 2, 1},
+			{func() { seen = sketch("A-h1 A-h2 B-h3 A-S") }, 3, 1},
+			{func() { found = nil; log.Add(event.LinkUp, "mended") }, 4, 0},
+			{func() { found = []health.Finding{at(health.CreditLoop, "S")}; log.Add(event.Rerouted, "") }, 6, 1},
+			{func() { enabled = false }, 6, 0},
 		} {
 			steps <- c.step
 			time.Sleep(5*settleTime + time.Second)

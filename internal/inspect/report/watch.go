@@ -46,6 +46,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	})()
 	var seen view.Fabric
 	var due time.Time
+	var keeper alarmKeeper
 	for wait := settleTime; ; {
 		select {
 		case <-ctx.Done():
@@ -65,7 +66,9 @@ func (w *Watcher) Run(ctx context.Context) {
 		start := time.Now()
 		// A fabric that cannot be read is the managers' to report. The alarms stand, and the metrics show the report's age.
 		if r, err := w.Check(ctx); err == nil {
-			r.FollowAlarms(w.Events)
+			if keeper.follow(w.Events, r) {
+				changed.Store(true)
+			}
 			w.latest.Store(r)
 			due = start.Add(longestGap)
 		}
