@@ -20,7 +20,7 @@ func jobCommands() []*shell.Command {
 }
 
 func explainJob(c call) (shell.Result, error) {
-	f, err := c.scan()
+	f, err := c.Device.FreshView(c.Context())
 	if err != nil {
 		return nil, err
 	}

@@ -65,6 +65,16 @@ func (d *Device) RecentView(ctx context.Context) (view.Fabric, error) {
 	return d.View(ctx)
 }
 
+// FreshView is Scan, unless this switch is master and no link has changed since its last sweep.
+func (d *Device) FreshView(ctx context.Context) (view.Fabric, error) {
+	if subnet := d.Manager.Snapshot().Subnet; subnet != nil {
+		if changed, err := subnet.HasChanged(ctx, d.Client); err == nil && !changed {
+			return d.viewOf(subnet), nil
+		}
+	}
+	return d.Scan(ctx)
+}
+
 // Scan discovers the fabric anew, without changing it.
 func (d *Device) Scan(ctx context.Context) (view.Fabric, error) {
 	subnet, err := discover.Scan(ctx, d.Client, discover.Options{})

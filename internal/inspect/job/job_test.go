@@ -42,7 +42,8 @@ func rails(adapters int) *topology.Graph {
 }
 
 func question(s switchtest.Switch, nodes string) job.Question {
-	f := s.Fabric()
+	f, err := s.FreshView(context.Background())
+	s.Must(err)
 	return job.Question{
 		Sources: s.CheckSources(f), Nodes: nodes,
 		Path:      explain.Question{Fabric: f, SA: diag.SA{Client: s.Client}, SL: -1, Switch: explain.Switch{Config: s.Config.Config(), Manages: true, Emulates: true}},
