@@ -6,6 +6,7 @@ var nouns = map[string]string{
 	"waiver":            "Findings that are accepted",
 	"background-check":  "The daemon's own fabric check",
 	"users":             "Who is logged in",
+	"export":            "Write it for another program",
 	"account":           "Who may log in",
 	"adaptive-routing":  "Let switches choose among ports",
 	"alarm":             "A fault that stands",

@@ -2,6 +2,7 @@ package device
 
 import (
 	"context"
+	"time"
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/view"
@@ -21,6 +22,7 @@ func (d *Device) CheckSources(f view.Fabric) check.Sources {
 
 // Check reports on the fabric as it is now.
 func (d *Device) Check(ctx context.Context) (*report.Report, error) {
+	d.Health.Order() // so that the alarms do not contradict it for long
 	return d.check(ctx, d.Scan, false)
 }
 
@@ -40,7 +42,13 @@ func (d *Device) check(ctx context.Context, look func(context.Context) (view.Fab
 
 func (d *Device) watchHealth(ctx context.Context, options Options) error {
 	d.Health = &report.Watcher{
-		Events: d.Events, Recent: d.RecentView,
+		Events: d.Events,
+		Polled: func() time.Time {
+			if d.Manager.Snapshot().Subnet != nil {
+				return time.Time{}
+			}
+			return d.PM.Snapshot().Time
+		},
 		Enabled: func() bool { return settings.BackgroundCheck.Get(d.Config.Config()) },
 		Check: func(ctx context.Context) (*report.Report, error) {
 			// A fabric whose sweep is under way would show faults that it does not have.

@@ -24,6 +24,7 @@ func TestTheDaemonChecksAfterEachChange(t *testing.T) {
 	}
 	s.run("emulator cable remove node001 1; emulator cable remove node005 1; emulator cable add leaf01 1 leaf02 1; alarm clear all")
 	awaitMetric(`isrsh_findings{code="link-misplaced",severity="warning"} 1`)
+	awaitMetric("isrsh_check_passed 0")
 	s.shows("alarms show", "link-misplaced: ")
 
 	s.run("config health waiver add link-misplaced leaf01 reason meant")

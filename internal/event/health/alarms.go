@@ -13,7 +13,7 @@ type Alarms struct {
 	Cleared func(event.Alarm) string
 	// Restated alarms show the latest cause, and the others the one that raised them.
 	Restated bool
-	// Renamed tells that nodes have new names, so that new words are no news.
+	// Renamed tells that new words are no news, as when nodes have new names.
 	Renamed bool
 }
 

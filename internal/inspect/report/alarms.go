@@ -8,10 +8,11 @@ import (
 	"isrsh/internal/ib/mad"
 )
 
-// serious are the warnings that slow jobs down, and so get an alarm as critical findings do.
-var serious = []health.Code{health.LinkSlow, health.LinkMisplaced, health.UplinksMissing, health.RailMismatch, health.AdapterMissing, health.RouteImbalance}
+// serious are the warnings that slow or stop jobs, and so get an alarm as critical findings do.
+var serious = []health.Code{health.LinkSlow, health.LinkMisplaced, health.UplinksMissing, health.RailMismatch, health.AdapterMissing, health.RouteImbalance, health.LinkSilent}
 
-var alarms = health.Alarms{Kinds: []event.Kind{event.CheckWarning, event.CheckCritical}, Restated: true}
+// A cause counts the like of its place, so a fault elsewhere rewords it. That is no news to one who has acknowledged it.
+var alarms = health.Alarms{Kinds: []event.Kind{event.CheckWarning, event.CheckCritical}, Restated: true, Renamed: true}
 
 // maxAlarmsOfACode keeps a fabric that is cabled wrongly throughout from burying all other alarms.
 const maxAlarmsOfACode = 20
@@ -76,6 +77,7 @@ func (f Finding) isToldBy(a event.Alarm) bool {
 		return true // a switch that is gone is among no finding's nodes
 	}
 	isLoss := a.Kind == event.LinkDown || a.Kind == event.SilentNode
-	return (a.Kind == f.Code.Alarm || isLoss && followsLoss) &&
+	isSame := a.Kind == f.Code.Alarm || a.Kind == event.NarrowLink && f.Code.Name == health.LinkSlow.Name
+	return (isSame || isLoss && followsLoss) &&
 		(len(f.Nodes) == 0 || slices.ContainsFunc(a.Nodes, func(guid mad.GUID) bool { return slices.Contains(f.Nodes, guid) }))
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
@@ -41,6 +42,8 @@ type Report struct {
 	Verbose bool `json:"-"`
 
 	view view.Fabric
+	// lasts is how long it holds if nothing changes.
+	lasts time.Duration
 }
 
 // Finding is a health.Finding as a report has it.
@@ -74,6 +77,12 @@ func New(label string, f view.Fabric, o check.Outcome, c config.Config, now time
 			r.Waived = append(r.Waived, Finding{found, reason})
 		} else {
 			r.Findings = append(r.Findings, Finding{Finding: found})
+		}
+	}
+	r.lasts = longestGap
+	for _, w := range settings.Waivers.All(c) {
+		if w.Until.After(now) {
+			r.lasts = min(r.lasts, w.Until.Sub(now))
 		}
 	}
 	r.OK = r.Err() == nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -200,9 +201,9 @@ func TestTheWatcherChecksAfterEachChange(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		// Each step changes these while the watcher sleeps.
 		log, steps := event.NewLog(time.Now, nil), make(chan func(), 1)
-		seen, enabled, checks, found := fabric, true, 0, []health.Finding{at(health.LinkMisplaced, "A B")}
+		polled, c, enabled, checks, found := time.Time{}, config.Config{}, true, 0, []health.Finding{at(health.LinkMisplaced, "A B")}
 		w := &Watcher{
-			Events: log, Recent: func(context.Context) (view.Fabric, error) { return seen, nil },
+			Events: log, Polled: func() time.Time { return polled },
 			Enabled: func() bool {
 				if len(steps) > 0 {
 					(<-steps)()
@@ -211,28 +212,57 @@ func TestTheWatcherChecksAfterEachChange(t *testing.T) {
 			},
 			Check: func(context.Context) (*Report, error) {
 				checks++
-				return reportOn(config.Config{}, found...), nil
+				return New("a sketch", fabric, check.Outcome{Findings: found}, c, time.Now()), nil
 			},
 		}
 		go w.Run(t.Context())
-		for i, c := range []struct {
+		for i, want := range []struct {
 			step           func()
 			checks, alarms int
 		}{
 			{func() {}, 2, 1},
 			{func() { log.Add(event.Login, "no change") }, 2, 1},
-			{func() { seen = sketch("A-h1 A-h2 B-h3 A-S B-S") }, 2, 1},
-			{func() { seen = sketch("A-h1 A-h2 B-h3 A-S") }, 3, 1},
+			{func() { polled = noon }, 3, 1},
 			{func() { found = nil; log.Add(event.LinkUp, "mended") }, 4, 0},
 			{func() { found = []health.Finding{at(health.CreditLoop, "S")}; log.Add(event.Rerouted, "") }, 6, 1},
-			{func() { enabled = false }, 6, 0},
+			{func() { c = waivedFor(t, "credit-loop", 12*time.Second); w.Order() }, 7, 0},
+			{func() {}, 9, 1},
+			{func() { enabled = false }, 9, 0},
 		} {
-			steps <- c.step
+			steps <- want.step
 			time.Sleep(5*settleTime + time.Second)
 			synctest.Wait()
-			if checks != c.checks || len(log.Alarms()) != c.alarms {
+			if checks != want.checks || len(log.Alarms()) != want.alarms {
 				t.Errorf("step %d: %d checks, and the alarms %q", i, checks, messages(log))
 			}
+		}
+	})
+}
+
+func waivedFor(t *testing.T, code string, span time.Duration) config.Config {
+	t.Helper()
+	edit, err := settings.Waivers.Set(settings.WaiverKey{Code: code}, settings.Waiver{Reason: "soon", Until: time.Now().Add(span)})
+	if err != nil {
+		t.Error(err)
+	}
+	return config.Config{}.With(edit)
+}
+
+func TestASlowCheckDoesNotBlindTheWatcher(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var checks atomic.Int32
+		w := &Watcher{Events: event.NewLog(time.Now, nil), Enabled: func() bool { return true }, Polled: time.Now, Check: func(ctx context.Context) (*Report, error) {
+			checks.Add(1)
+			select {
+			case <-time.After(20 * time.Second):
+			case <-ctx.Done():
+			}
+			return reportOn(config.Config{}), nil
+		}}
+		go w.Run(t.Context())
+		time.Sleep(40 * time.Second)
+		if checks.Load() != 2 {
+			t.Errorf("%d checks", checks.Load())
 		}
 	})
 }

@@ -1,25 +1,26 @@
 package monitor
 
-import "isrsh/internal/event/health"
-
 var (
 	checkTime     = describe("last_check_timestamp_seconds", "When the daemon last checked the fabric.")
+	checkPassed   = describe("check_passed", "1 if that check found no warning or worse without a waiver, in what it could check.")
 	findingCount  = describe("findings", "What that check found, and no waiver covers.", "code", "severity")
 	waivedCount   = describe("findings_waived", "What it found that has a waiver.", "code")
 	checksSkipped = describe("check_skipped", "1 for what it could not check, or only in part.", "check")
 )
 
-// collectFindings has nothing to say before the first check, since zeros would pass for a sound fabric.
+// collectFindings gives no zeros, which would also stand for what could not be checked.
 func (c collector) collectFindings(s sink) {
 	r := c.Health.Latest()
 	if r == nil {
 		return
 	}
 	s.gauge(checkTime, float64(r.Time.Unix()))
-	counts, waived, skipped := map[[2]string]float64{}, map[string]float64{}, map[string]bool{}
-	for _, code := range health.Checked() {
-		counts[[2]string{code.Name, string(code.Severity)}] = 0
+	passed := 0.0
+	if r.OK {
+		passed = 1
 	}
+	s.gauge(checkPassed, passed)
+	counts, waived, skipped := map[[2]string]float64{}, map[string]float64{}, map[string]bool{}
 	for _, f := range r.Findings {
 		counts[[2]string{f.Code.Name, string(f.Code.Severity)}]++
 	}
