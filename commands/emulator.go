@@ -3,14 +3,12 @@ package commands
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/emulator"
 	"isrsh/internal/emulator/hardware"
-	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
@@ -88,9 +86,7 @@ func loadFabric(c call) (shell.Result, error) {
 }
 
 func saveFabric(c call) (shell.Result, error) {
-	return nil, c.writeFile(func(w io.Writer) error {
-		return topofile.Net.Write(w, c.Device.Emulator.Hardware().Wiring(), nil)
-	})
+	return nil, c.writeFile(c.topologyWriter(c.Device.Emulator.Hardware().Wiring()))
 }
 
 // onPort works on the port that the command names. Rewires tells that change may alter cables or nodes.

@@ -9,7 +9,7 @@ import (
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/format/capture"
-	"isrsh/internal/format/topofile"
+	"isrsh/internal/ib/mad"
 	"isrsh/internal/inspect/diag"
 	"isrsh/internal/inspect/forecast"
 	"isrsh/shell"
@@ -100,7 +100,16 @@ func captureFabric(c call) (shell.Result, error) {
 	if err = cmp.Or(err, c.Files.MakeFolder(folder)); err != nil {
 		return nil, err
 	}
-	err = c.replaceFile(path.Join(folder, capture.TopologyFile), func(w io.Writer) error { return topofile.Net.Write(w, f.Graph, nil) })
+	err = c.replaceFile(path.Join(folder, capture.TopologyFile), c.topologyWriter(f.Graph))
+	twin := c.provenance(f.Graph)
+	if twin != nil {
+		manager := c.Device.Manager.Snapshot()
+		tables.ModelledRoutes = !twin.LoadedRoutes
+		tables.ModelledPorts = !c.Device.Emulator.IsCapture() || manager.State == mad.SMMaster && !manager.LoadedQoS
+	}
+	if err == nil {
+		err = capture.WriteSource(c.Files, folder, twin)
+	}
 	if err == nil {
 		err = tables.Write(c.Files, folder)
 	}

@@ -6,6 +6,8 @@ import (
 
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
+	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/topodiff"
 	"isrsh/shell"
 )
@@ -23,11 +25,23 @@ func saveTopology(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.writeFile(func(w io.Writer) error { return topofile.Net.Write(w, f.Graph, nil) }); err != nil {
+	if err := c.writeFile(c.topologyWriter(f.Graph)); err != nil {
 		return nil, err
 	}
 	census := f.Graph.Census()
 	return say(census, "Saved %s, %s and %s.", count(census.Switches, "switch"), count(census.Adapters, "adapter"), count(census.Links, "link")), nil
+}
+
+// topologyWriter lets no file pass off as a cluster's what a twin has made up.
+func (c call) topologyWriter(g *topology.Graph) func(io.Writer) error {
+	return func(w io.Writer) error { return topofile.WriteTwin(w, g, c.provenance(g)) }
+}
+
+func (c call) provenance(g *topology.Graph) *survey.Survey {
+	if c.Device.Emulator == nil {
+		return nil
+	}
+	return c.Device.Emulator.Provenance(g)
 }
 
 func diffTopology(c call) (shell.Result, error) {

@@ -16,6 +16,9 @@ func (d *Device) CheckSources(f view.Fabric) check.Sources {
 	// A built-in model or a generated tree stands for no other fabric, and so is checked as a live one.
 	if d.Emulator != nil && d.Emulator.IsTwin() {
 		sources.Twin, sources.Captured = d.Emulator.Survey(), d.Emulator.IsCapture()
+		if d.Emulator.Hardware().NodeCount() > len(f.Graph.Nodes) {
+			sources.Whole = d.Emulator.Directory(sources.Names)
+		}
 	}
 	return sources
 }

@@ -85,22 +85,26 @@ func (d *Device) Scan(ctx context.Context) (view.Fabric, error) {
 }
 
 func (d *Device) viewOf(subnet *discover.Subnet) view.Fabric {
-	v, revision, names, labels := &d.views, d.Config.Current(), d.Names(), d.labels()
+	v, revision, names, known := &d.views, d.Config.Current(), d.Names(), d.recorded()
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.latest.Subnet != subnet || !sameNames(v.latestOf, revision) {
 		v.latest, v.latestOf = view.Of(subnet, names), revision
-		v.latest.Directory = v.latest.WithLabels(labels)
+		v.latest.Directory = v.latest.WithLabels(known.Labels)
+		v.latest.Recorded = known
 	}
 	return v.latest
 }
 
-// labels returns what the front panels call the ports. Only a twin's source can tell.
-func (d *Device) labels() map[survey.Port]string {
+// labels returns what the front panels call the ports.
+func (d *Device) labels() map[survey.Port]string { return d.recorded().Labels }
+
+// recorded returns what only a twin's source can tell.
+func (d *Device) recorded() *survey.Survey {
 	if d.Emulator == nil {
-		return nil
+		return &survey.Survey{}
 	}
-	return d.Emulator.Survey().Labels
+	return d.Emulator.Survey()
 }
 
 // NamesUnder returns the names that nodes would have under a configuration.

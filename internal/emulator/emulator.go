@@ -43,6 +43,8 @@ type Emulator struct {
 	loaded atomic.Pointer[capture.Tables]
 	// hasLoadedRoutes is set from the loading of tables until a manager replaces them.
 	hasLoadedRoutes atomic.Bool
+	// modelledRoutes is set if the last such tables came from a twin.
+	modelledRoutes atomic.Bool
 	// captured is set once the ports have been given the tables of a capture.
 	captured atomic.Bool
 }
@@ -192,6 +194,7 @@ func (e *Emulator) Replace(source *Source) error {
 		return err
 	}
 	e.captured.Store(false)
+	e.modelledRoutes.Store(false)
 	e.storeSurvey(e.current.Load())
 	return e.storeActivity()
 }

@@ -61,7 +61,8 @@ func (e *Emulator) StoredTables() (*capture.Tables, error) {
 }
 
 func (e *Emulator) noteCapture(tables *capture.Tables) {
-	if slices.ContainsFunc(tables.Ports, func(t capture.PortTable) bool { return t.Attr == mad.AttrSLToVL }) {
+	e.modelledRoutes.Store(tables.ModelledRoutes)
+	if !tables.ModelledPorts && slices.ContainsFunc(tables.Ports, func(t capture.PortTable) bool { return t.Attr == mad.AttrSLToVL }) {
 		e.captured.Store(true)
 	}
 }

@@ -97,7 +97,9 @@ func (s *Source) loadCapture(in files.Files, folder string) error {
 	if err != nil {
 		return err
 	}
-	s.Survey.PKeys = tables.PKeys()
+	if s.Survey, err = tables.Survey(in, folder, s.Survey); err != nil {
+		return err
+	}
 	s.Survey.Restrict(s.Graph)
 	return s.adopt(tables, warnings)
 }

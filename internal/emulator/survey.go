@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"isrsh/internal/ib/survey"
+	"isrsh/internal/ib/topology"
 	"isrsh/internal/store/state"
 )
 
@@ -25,7 +26,8 @@ type storedSurvey struct {
 // Survey returns what the fabric's source recorded of the real one. The caller must not change it.
 func (e *Emulator) Survey() *survey.Survey {
 	s := *e.current.Load().survey
-	s.LoadedRoutes = e.hasLoadedRoutes.Load()
+	s.ModelledRoutes = e.modelledRoutes.Load()
+	s.LoadedRoutes = e.hasLoadedRoutes.Load() && !s.ModelledRoutes
 	return &s
 }
 
@@ -41,14 +43,26 @@ func (e *Emulator) storeSurvey(now *instance) {
 	_ = e.folder.KeepJSON(surveyFile, storedSurvey{surveyFormat, now.origin, now.survey})
 }
 
+// Provenance returns what a file must say that is written of a part of the fabric, or nil unless that is a twin.
+func (e *Emulator) Provenance(part *topology.Graph) *survey.Survey {
+	if !e.IsTwin() {
+		return nil
+	}
+	s, whole := e.Survey(), e.Hardware().Wiring()
+	if subnets := len(whole.Subnets()); subnets > len(part.Subnets()) {
+		s.Losses = append(slices.Clip(s.Losses), survey.Loss{Text: fmt.Sprintf("the twin that was saved had %d subnets, of which this is one", subnets)})
+	}
+	return s
+}
+
 func isEmpty(s *survey.Survey) bool {
 	return s.Graph == nil && s.Gaps == nil && sameSurvey(s, &survey.Survey{})
 }
 
-// sameSurvey passes over the gaps, which name the file.
+// sameSurvey passes over the words of gaps and losses, which name the file.
 func sameSurvey(a, b *survey.Survey) bool {
 	encode := func(s survey.Survey) []byte {
-		s.Gaps = nil
+		s.Gaps, s.Losses = nil, make([]survey.Loss, len(s.Losses))
 		content, _ := json.Marshal(&s) // nothing in it can fail
 		return content
 	}

@@ -20,6 +20,13 @@ func (f *Network) Wiring() *topology.Graph {
 	return g
 }
 
+// NodeCount returns how many nodes Wiring has.
+func (f *Network) NodeCount() int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return len(f.wiring.Nodes)
+}
+
 // Edits is a number that stays the same for as long as Wiring does.
 func (f *Network) Edits() uint64 { return f.edits.Load() }
 

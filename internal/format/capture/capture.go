@@ -24,6 +24,8 @@ type Tables struct {
 	Routes topofile.Tables
 	// Ports may be empty.
 	Ports []PortTable
+	// ModelledRoutes and ModelledPorts tell that those are the work of a twin's manager, and of no real fabric.
+	ModelledRoutes, ModelledPorts bool
 }
 
 // Read takes all tables out of a subnet. It changes nothing.

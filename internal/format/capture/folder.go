@@ -20,6 +20,7 @@ import (
 const (
 	TopologyFile = topofile.CaptureFile
 	routesFile   = "routes.fdbs"
+	sourceFile   = "source.json"
 	PortsFile    = "ports.txt"
 	format       = 1
 )
@@ -36,6 +37,11 @@ func (t *Tables) Write(to files.Files, folder string) error {
 	}
 	return to.Write(path.Join(folder, PortsFile), func(w io.Writer) error {
 		_, err := fmt.Fprintf(w, "format %d\n# node, port, table, block (for sl2vl the input port, -1 for all), and its bytes without the zeros at their end\n", format)
+		for _, mark := range t.marks() {
+			if *mark.flag {
+				_, err = fmt.Fprintln(w, mark.line)
+			}
+		}
 		for _, p := range t.Ports {
 			_, err = fmt.Fprintf(w, "%v %d %s %d 0x%x\n", p.Node, p.Port, tableNames[p.Attr], p.Block, p.Data)
 		}
@@ -119,6 +125,9 @@ func (t *Tables) readPorts(name string, r io.Reader) error {
 		var err error
 		switch words := strings.Fields(strings.ToLower(line)); {
 		case len(words) == 0 || words[0][0] == '#':
+			for _, mark := range t.marks() {
+				*mark.flag = *mark.flag || strings.Join(words, " ") == mark.line
+			}
 		case !versioned:
 			if versioned = true; len(words) != 2 || words[0] != "format" {
 				err = errors.New("the format version is missing; the file is damaged")

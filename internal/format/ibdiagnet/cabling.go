@@ -21,6 +21,9 @@ func readNode(d *database, r *row) {
 	}}
 	if r.err == nil && d.nodes[n.GUID] != nil {
 		r.err = errors.New("an earlier node has this GUID")
+		if n.Description != d.nodes[n.GUID].Description {
+			d.Survey.Duplicates = append(d.Survey.Duplicates, survey.Duplicate{GUID: n.GUID, Nodes: []mad.GUID{n.GUID}})
+		}
 	}
 	if r.err == nil {
 		put(&d.nodes, n.GUID, n)
@@ -40,6 +43,8 @@ type portRow struct {
 	survey.Link
 	width mad.Width
 	speed mad.Speed
+	// subnet is nil if the row does not tell it.
+	subnet *survey.Subnet
 }
 
 func readPort(d *database, r *row) {
@@ -55,9 +60,12 @@ func readPort(d *database, r *row) {
 		Link: survey.Link{
 			State: mad.PortState(r.orZero("portstate", maxCode)), Phys: mad.PhysState(r.orZero("portphystate", maxCode)),
 			WidthSupported: width("linkwidthsup"), WidthEnabled: width("linkwidthen"), SpeedSupported: speed("linkspeedsup"), SpeedEnabled: speed("linkspeeden"),
-			MTU: mad.MTU(r.orZero("nmtu", maxCode)), OperationalVLs: uint8(r.orZero("opvls", maxCode)),
+			MTU: mad.MTU(r.orZero("nmtu", maxCode)), OperationalVLs: uint8(r.orZero("opvls", maxCode)), MTUSupported: mad.MTU(r.orZero("mtucap", maxCode)),
 		},
 		width: width("linkwidthactv"), speed: speed("linkspeedactv"),
+	}
+	if master, given := r.optional("msmlid", math.MaxUint16); given {
+		p.subnet = &survey.Subnet{MasterLID: uint16(master), Prefix: r.orZero("gidprfx", math.MaxUint64)}
 	}
 	if r.err == nil {
 		put(&d.ports, port, p)
@@ -123,6 +131,9 @@ func (d *database) assemble() {
 			p := d.ports[port]
 			if p != nil && (number == 0) == n.IsSwitch() {
 				n.Addresses = append(n.Addresses, p.Address)
+				if p.subnet != nil {
+					put(&d.Survey.Subnets, port, *p.subnet)
+				}
 			}
 			if p != nil && number > 0 {
 				put(&d.Survey.Links, port, p.Link)
@@ -156,7 +167,7 @@ func (d *database) assembleCables() {
 			p := d.ports[end]
 			if p == nil {
 				if d.nodes[end.Node] != nil {
-					d.Omit(c.Line, "the section PORTS lacks port %d of %v", end.Number, end.Node)
+					d.Tell(LostCabling, c.Line, "the section PORTS lacks port %d of %v", end.Number, end.Node)
 				}
 				continue
 			}
@@ -168,7 +179,7 @@ func (d *database) assembleCables() {
 	}
 	for _, n := range d.Nodes {
 		if !linked[n.GUID] && len(d.Nodes) > 1 {
-			d.Omit(n.Line, "the section LINKS has no link of %.70q, %v", n.Description, n.GUID)
+			d.Tell(LostCabling, n.Line, "the section LINKS has no link of %.70q, %v", n.Description, n.GUID)
 		}
 	}
 }

@@ -79,13 +79,13 @@ func (d *database) parse(number int, line string) error {
 		put(&d.emptyButWhole, name, d.rows[name] == 0 && d.row.columns != nil && d.section.read != nil)
 		d.name = ""
 	case word == "END":
-		d.Omit(number, "the section %s ends without having started, and is left out", name)
+		d.Tell(LostFacts, number, "the section %s ends without having started, and is left out", name)
 		return d.breakOff()
 	case strings.Trim(line, ",;\t") == "":
 	case strings.HasPrefix(strings.TrimPrefix(line, `"`), "#"):
 		d.hasIndex = d.hasIndex || strings.Contains(line, "INDEX_TABLE")
 	case d.name == "":
-		d.Omit(number, "%.60q is in no section; the line is left out", line)
+		d.Tell(harmOfStray(line, ",", LostFacts), number, "%.60q is in no section; the line is left out", line)
 	case d.row.columns == nil:
 		return d.parseHeading(number, line)
 	default:
@@ -120,7 +120,7 @@ func (d *database) breakOff() error {
 		// Half the ports would pass for all.
 		d.section.forget(d)
 	}
-	d.Omit(d.start, "the section %s has no end (is the file cut short?), and is left out", d.name)
+	d.Tell(LostFacts, d.start, "the section %s has no end (is the file cut short?), and is left out", d.name)
 	d.name = ""
 	return nil
 }
@@ -137,7 +137,7 @@ func (d *database) parseHeading(number int, line string) error {
 	case d.section.needed:
 		return d.errorf(number, "the section %s has no column %s", d.name, lacking)
 	default:
-		d.Omit(number, "the section %s has no column %s, and is left out", d.name, lacking)
+		d.Tell(Unusable, number, "the section %s has no column %s, and is left out", d.name, lacking)
 		d.section = section{}
 	}
 	return nil
@@ -154,9 +154,9 @@ func (d *database) parseRow(number int, line string) error {
 	r := &d.row
 	r.cells, r.line, r.err = split(r.cells[:0], line, d.separator), number, nil
 	if len(r.cells) < d.width {
-		d.Omit(number, "this row of %s has %d of its %d columns; the line is left out", d.name, len(r.cells), d.width)
+		d.Tell(d.section.harm(), number, "this row of %s has %d of its %d columns; the line is left out", d.name, len(r.cells), d.width)
 	} else if d.section.read(d, r); r.err != nil {
-		d.Omit(number, "%v; the line is left out", r.err)
+		d.Tell(d.section.harm(), number, "%v; the line is left out", r.err)
 	}
 	if len(d.Nodes) > topology.MaxNodes {
 		return d.errorf(number, "more than the limit of %d nodes", topology.MaxNodes)
@@ -172,11 +172,11 @@ func (d *database) checkWhole() error {
 		}
 	}
 	if _, found := d.rows["INDEX_TABLE"]; d.hasIndex && !found {
-		d.Omit(0, "is cut short: it ends before its index, so sections may be missing")
+		d.Tell(LostFacts, 0, "is cut short: it ends before its index, so sections may be missing")
 	}
 	for _, name := range sortedKeys(d.promised) {
 		if d.rows[name] < d.promised[name] && sections[name].read != nil {
-			d.Omit(0, "the section %s has %d rows, but the index says %d", name, d.rows[name], d.promised[name])
+			d.Tell(sections[name].harm(), 0, "the section %s has %d rows, but the index says %d", name, d.rows[name], d.promised[name])
 		}
 	}
 	return nil

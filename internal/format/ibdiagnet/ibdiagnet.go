@@ -20,9 +20,23 @@ import (
 type File struct {
 	Name  string
 	Lines iter.Seq2[int, string]
-	// Omit is told of all that cannot be read, or is missing.
-	Omit func(line int, format string, args ...any)
+	// Tell is told of all that cannot be read, or is missing.
+	Tell func(harm Harm, line int, format string, args ...any)
 }
+
+// Harm is what a flaw of a file costs.
+type Harm int
+
+// From the least to the worst.
+const (
+	// Harmless is text that was never part of the file, such as a shell's prompt.
+	Harmless Harm = iota
+	// Unusable is a part that may be whole, but that we cannot use.
+	Unusable
+	// LostFacts and LostCabling are parts that are damaged or missing.
+	LostFacts
+	LostCabling
+)
 
 func (f File) errorf(line int, format string, args ...any) error {
 	return textfile.Note{File: f.Name, Line: line, Text: fmt.Sprintf(format, args...)}
@@ -39,7 +53,7 @@ func (f File) checkClosed() {
 		open = strings.HasPrefix(line, "# file created at") || open && !strings.HasPrefix(line, "# file closed at")
 	}
 	if open {
-		f.Omit(0, "is cut short: it lacks the line with which ibdiagnet closes it")
+		f.Tell(LostCabling, 0, "is cut short: it lacks the line with which ibdiagnet closes it")
 	}
 }
 
@@ -79,6 +93,8 @@ type Cable struct {
 	Width    mad.Width
 	Speed    mad.Speed
 	Line     int
+	// ToName is the description that this line gives the far end, if any.
+	ToName string
 }
 
 // Started returns when the run began that wrote a file with the usual heading, or zero.

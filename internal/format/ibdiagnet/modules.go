@@ -49,7 +49,7 @@ func (nodes finder) find(f File, line int, guidText, numberText string) (survey.
 	guid, _ := mad.ParseGUID(guidText)
 	number, err := strconv.ParseUint(numberText, 10, 8)
 	if nodes[guid] == 0 || err != nil {
-		f.Omit(line, "the fabric has no port %.10s of %.20s; it is left out", numberText, guidText)
+		f.Tell(Unusable, line, "the fabric has no port %.10s of %.20s; it is left out", numberText, guidText)
 		return survey.Port{}, false
 	}
 	return survey.Port{Node: nodes[guid], Number: uint8(number)}, true
@@ -74,7 +74,7 @@ func ReadCables(f File, g *topology.Graph, into *survey.Survey) {
 			flush()
 			m := cableHeading.FindStringSubmatch(line)
 			if known, some = false, true; m == nil {
-				f.Omit(number, "%.60q names no port; its cable is left out", line)
+				f.Tell(Unusable, number, "%.60q names no port; its cable is left out", line)
 			} else {
 				port, known = nodes.find(f, number, m[2], m[1])
 			}
@@ -83,7 +83,7 @@ func ReadCables(f File, g *topology.Graph, into *survey.Survey) {
 		}
 	}
 	if flush(); !some {
-		f.Omit(0, "holds no cable")
+		f.Tell(Unusable, 0, "holds no cable")
 	}
 	f.checkClosed()
 }
@@ -99,11 +99,11 @@ func ReadBitErrors(f File, g *topology.Graph, into *survey.Survey) {
 		case strings.EqualFold(r.cells[0], "Ty"):
 			r.columns, width = columnsOf(r.cells), len(r.cells)
 			if lacking := r.lacks("GUID", "PortNum", "Raw BER", "Effective BER"); lacking != "" {
-				f.Omit(number, "the table has no column %s, and is left out", lacking)
+				f.Tell(Unusable, number, "the table has no column %s, and is left out", lacking)
 				return
 			}
 		case r.columns == nil || len(r.cells) < width:
-			f.Omit(number, "%.60q is no whole row of the table; the line is left out", line)
+			f.Tell(harmOfStray(line, " : ", LostFacts), number, "%.60q is no whole row of the table; the line is left out", line)
 		case isAbsent(r.text("raw ber")) && isAbsent(r.text("effective ber")) && isAbsent(r.text("symbol ber")):
 		default:
 			if port, known := nodes.find(f, number, r.text("guid"), r.text("portnum")); known {

@@ -63,7 +63,7 @@ func ReadNetDump(f File) (*Fabric, error) {
 			}
 		}
 		if err != nil {
-			f.Omit(number, "%v; the line is left out", err)
+			f.Tell(harmOfStray(line, " : ", LostCabling), number, "%v; the line is left out", err)
 		}
 		if len(d.Nodes) > topology.MaxNodes || len(d.Survey.Links) > topology.MaxTotalPorts || len(d.neighbours) > topology.MaxTotalPorts {
 			return nil, f.errorf(number, "more than the limit of %d switches or %d ports", topology.MaxNodes, topology.MaxTotalPorts)
@@ -172,7 +172,7 @@ func (d *netDump) findNeighbours() {
 			port, ofSwitch = portOfLabel(n.label)
 		}
 		if n.To.Number = port; port == 0 {
-			d.Omit(n.Line, "no port of %v is known by the label %.20q; the link is left out", n.To.Node, n.label)
+			d.Tell(LostCabling, n.Line, "no port of %v is known by the label %.20q; the link is left out", n.To.Node, n.label)
 			continue
 		}
 		far := d.nodes[n.To.Node]
@@ -188,6 +188,7 @@ func (d *netDump) findNeighbours() {
 			far.Size, far.Addresses = max(far.Size, int(port)), append(far.Addresses, Address{Port: port, GUID: far.GUID, LID: n.lid, Line: n.Line})
 			NoteLabel(d.Survey, n.To, false, n.label)
 		}
+		n.ToName = n.description
 		d.Cables = append(d.Cables, n.Cable)
 	}
 }

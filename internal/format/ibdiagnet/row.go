@@ -3,6 +3,7 @@ package ibdiagnet
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"isrsh/internal/ib/mad"
@@ -126,3 +127,14 @@ func cutQuoted(text string, separator byte) (cell, rest string, more bool) {
 	}
 	return text, "", false
 }
+
+// harmOfStray tells a line that belongs to no table from what is left of a row, which has a GUID or the table's separators.
+func harmOfStray(line, separator string, ofRow Harm) Harm {
+	const fewestSeparators = 4
+	if strings.Count(line, separator) >= fewestSeparators || rowStart.MatchString(line) {
+		return ofRow
+	}
+	return Harmless
+}
+
+var rowStart = regexp.MustCompile(`^[\d/]+\s*(:\s|:?$)|^0x|\b0x[[:xdigit:]]{12}`)

@@ -10,6 +10,7 @@ import (
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
+	"isrsh/internal/ib/topology"
 )
 
 // section says how to read one of a db_csv.
@@ -55,15 +56,35 @@ var sections = map[string]section{
 }
 
 func sectionOf(name string) section {
-	if strings.HasPrefix(name, "ERRORS_") && (strings.Contains(name, "DISCOVER") || strings.Contains(name, "GUID")) {
-		return section{read: readDiscoveryError}
+	if strings.HasPrefix(name, errorsPrefix) {
+		return section{read: readError}
 	}
 	return sections[name]
 }
 
-// readDiscoveryError passes on what kept ibdiagnet from seeing the whole fabric.
-func readDiscoveryError(d *database, r *row) {
-	d.Omit(r.line, "nodes may be missing, since ibdiagnet reported %.150q", r.text("summary"))
+// harm is what the loss of a row costs.
+func (s section) harm() Harm {
+	if s.needed {
+		return LostCabling
+	}
+	return LostFacts
+}
+
+const errorsPrefix = "ERRORS_"
+
+// readError takes what it can of a row, since none may be lost for a cell's sake.
+func readError(d *database, r *row) {
+	const longest = 200
+	node, _ := parseNumber(r.text("nodeguid"))
+	port, _ := parseNumber(r.text("portnum"))
+	if port > topology.MaxPorts {
+		port = 0
+	}
+	summary := []rune(cmp.Or(r.text("summary"), strings.Join(r.cells, " ")))
+	d.Survey.Reports = append(d.Survey.Reports, survey.Report{
+		At: survey.Port{Node: mad.GUID(node), Number: uint8(port)}, Stage: strings.TrimPrefix(d.name, errorsPrefix),
+		Event: plain(r.text("eventname")), Summary: string(summary[:min(len(summary), longest)]),
+	})
 }
 
 func readIndex(d *database, r *row) {

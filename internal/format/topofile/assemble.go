@@ -7,6 +7,7 @@ import (
 
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/text/textfile"
 )
@@ -22,6 +23,8 @@ func Invented(guid mad.GUID) bool { return guid>>32 == firstInventedGUID>>32 }
 
 func (b *builder) finish() (*topology.Graph, error) {
 	b.joinAdapterPorts()
+	b.splitNamesakes()
+	b.noteUndescribed()
 	g := &topology.Graph{}
 	if err := b.addNodes(g); err != nil {
 		return nil, textfile.Note{File: b.file, Text: err.Error()}
@@ -54,7 +57,7 @@ func (b *builder) addNodes(g *topology.Graph) error {
 	}
 	invented, totalPorts := mad.GUID(firstInventedGUID), 0
 	for _, r := range b.records {
-		if !b.admit(r) {
+		if r.described && r.ports == 0 || r.node.Type == 0 && !r.described {
 			r.index = -1
 			continue
 		}
@@ -91,20 +94,6 @@ func (r *record) growTo(port uint8) {
 	}
 }
 
-// admit decides about a node that cables lead to but that is described nowhere.
-func (b *builder) admit(r *record) bool {
-	switch {
-	case r.described:
-		return r.ports > 0
-	case r.node.Type == 0:
-		b.omit(r.line, "node %.70q is described nowhere; its links are left out", r.id)
-		return false
-	default:
-		b.omit(r.line, "node %.70q is described nowhere (is the file cut short?); it is made from what its links say", r.id)
-		return true
-	}
-}
-
 func (b *builder) addCables(g *topology.Graph) {
 	for _, c := range b.cables {
 		if c.from.index < 0 || c.to.index < 0 {
@@ -116,8 +105,11 @@ func (b *builder) addCables(g *topology.Graph) {
 	}
 	for from, to := range g.Cables() {
 		port := g.Port(from)
-		if port.Width == 0 || port.Speed == 0 {
-			b.unrated++
+		if port.Speed == 0 {
+			if b.survey.Unrated == nil {
+				b.survey.Unrated = map[survey.Port]bool{}
+			}
+			b.survey.Unrated[survey.At(g, from)], b.survey.Unrated[survey.At(g, to)] = true, true
 		}
 		g.Connect(from, to, cmp.Or(port.Width, mad.Width4X), cmp.Or(port.Speed, mad.SDR))
 	}

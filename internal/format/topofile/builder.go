@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"isrsh/internal/format/ibdiagnet"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
@@ -32,10 +33,9 @@ type builder struct {
 	mentions []mention
 	// duplicates has the place of each in the survey.
 	duplicates map[mad.GUID]int
-	// unrated counts the cables without a width or a speed.
-	unrated       int
-	omissions     int
-	firstOmission textfile.Note
+	// flaws are by their harm.
+	flaws [ibdiagnet.LostCabling + 1]flaws
+	tool  toolOutput
 }
 
 // record is what the file says of one node.
@@ -79,6 +79,8 @@ type cable struct {
 	width            mad.Width
 	speed            mad.Speed
 	line             int
+	// names are the descriptions that the line gives the two ends, or empty.
+	names [2]string
 }
 
 func newBuilder(file string) *builder {
@@ -87,14 +89,6 @@ func newBuilder(file string) *builder {
 
 func (b *builder) errorf(line int, format string, args ...any) error {
 	return textfile.Note{File: b.file, Line: line, Text: fmt.Sprintf(format, args...)}
-}
-
-// omit is warn for something by which the twin may be less than the cluster.
-func (b *builder) omit(line int, format string, args ...any) {
-	if b.omissions++; b.omissions == 1 {
-		b.firstOmission = textfile.Note{File: b.file, Line: line, Text: fmt.Sprintf(format, args...)}
-	}
-	b.warn(line, format, args...)
 }
 
 func (b *builder) warn(line int, format string, args ...any) {
@@ -117,7 +111,7 @@ func (b *builder) withinLimits() error {
 	switch {
 	case len(b.records) > topology.MaxNodes:
 		return fmt.Errorf("more than the limit of %d nodes", topology.MaxNodes)
-	case len(b.cables) > topology.MaxTotalPorts || len(b.remarks) > 2*topology.MaxTotalPorts:
+	case len(b.cables)+len(b.tool.timeouts) > topology.MaxTotalPorts || len(b.remarks) > 2*topology.MaxTotalPorts:
 		return fmt.Errorf("more than the limit of %d port lines", topology.MaxTotalPorts)
 	default:
 		return nil

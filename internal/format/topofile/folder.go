@@ -121,27 +121,32 @@ func (f *folder) add(ending string, read func(ibdiagnet.File, *topology.Graph, *
 		return
 	}
 	notes := newBuilder(name)
+	// The cabling is another file's.
+	tell := func(harm ibdiagnet.Harm, line int, format string, args ...any) {
+		notes.tell(min(harm, ibdiagnet.LostFacts), line, format, args...)
+	}
 	err := f.in.Read(name, func(r io.Reader) error {
 		text, err := textfile.OpenDump(name, r)
 		if err != nil {
 			return err
 		}
 		defer text.Close()
-		read(ibdiagnet.File{Name: name, Lines: text.Lines(), Omit: notes.omit}, f.Graph, f.Survey)
+		read(ibdiagnet.File{Name: name, Lines: text.Lines(), Tell: tell}, f.Graph, f.Survey)
 		return text.Err()
 	})
 	if err != nil {
-		notes.omit(0, "%s, and is left out", strings.TrimPrefix(err.Error(), name+": "))
+		tell(ibdiagnet.LostFacts, 0, "%s, and is left out", strings.TrimPrefix(err.Error(), name+": "))
 	}
 	f.Survey.Restrict(f.Graph)
-	f.Warnings, f.Survey.Gaps = append(f.Warnings, notes.sortedWarnings()...), append(f.Survey.Gaps, notes.gaps()...)
+	notes.surveyFlaws(f.Survey)
+	f.Warnings = append(f.Warnings, notes.sortedWarnings()...)
 }
 
 // addIdlePorts takes from a net_dump the ports without a link, which the db_csv of later versions leaves out.
 func addIdlePorts(file ibdiagnet.File, _ *topology.Graph, into *survey.Survey) {
 	dump, err := ibdiagnet.ReadNetDump(file)
 	if err != nil {
-		file.Omit(0, "is left out: %v", err)
+		file.Tell(ibdiagnet.Unusable, 0, "is left out: %v", err)
 		return
 	}
 	for port, link := range dump.Survey.Links {

@@ -36,7 +36,7 @@ var (
 	Lst = &Format{
 		Name:     "a subnet.lst",
 		ownsLine: func(line string) bool { return strings.HasPrefix(line, "{") && lstLine.MatchString(line) },
-		read:     func(in input) (*Contents, error) { return in.readLines(in.parseLst) },
+		read:     func(in input) (*Contents, error) { return in.readListing(in.parseLst, false) },
 		Write:    writeLst,
 	}
 )
@@ -45,7 +45,7 @@ var formats = []*Format{
 	Net,
 	{ // ibnetdiscover -p
 		ownsLine: isPortsLine,
-		read:     func(in input) (*Contents, error) { return in.readLines(in.parsePorts) },
+		read:     func(in input) (*Contents, error) { return in.readListing(in.parsePorts, true) },
 	},
 	Lst,
 	{Name: "the output of iblinkinfo", ownsLine: isLinkInfoLine, read: readLinkInfo},

@@ -48,7 +48,7 @@ func FuzzReadModules(f *testing.F) {
 	f.Add(sample(f, "run/ibdiagnet2.cables"))
 	f.Add(sample(f, "run/ibdiagnet2.net_dump_ext"))
 	f.Fuzz(func(t *testing.T, text string) {
-		s, file := &survey.Survey{}, ibdiagnet.File{Lines: textfile.Lines(text), Omit: func(int, string, ...any) {}}
+		s, file := &survey.Survey{}, ibdiagnet.File{Lines: textfile.Lines(text), Tell: func(ibdiagnet.Harm, int, string, ...any) {}}
 		ibdiagnet.ReadCables(file, g, s)
 		ibdiagnet.ReadBitErrors(file, g, s)
 		checkStorable(t, s)

@@ -8,7 +8,7 @@ import (
 // readIbdiagnet returns the reader of a format that the package ibdiagnet parses.
 func readIbdiagnet(parse func(ibdiagnet.File) (*ibdiagnet.Fabric, error)) func(input) (*Contents, error) {
 	return func(in input) (*Contents, error) {
-		f, err := parse(ibdiagnet.File{Name: in.name, Lines: in.text.Lines(), Omit: in.omit})
+		f, err := parse(ibdiagnet.File{Name: in.name, Lines: in.text.Lines(), Tell: in.tell})
 		if err != nil {
 			return nil, err
 		}
@@ -25,7 +25,7 @@ func readIbdiagnet(parse func(ibdiagnet.File) (*ibdiagnet.Fabric, error)) func(i
 		}
 		for _, c := range f.Cables {
 			in.line = c.Line
-			in.cables = append(in.cables, cable{in.record(c.From.Node.String()), in.record(c.To.Node.String()), c.From.Number, c.To.Number, c.Width, c.Speed, c.Line})
+			in.cables = append(in.cables, cable{in.record(c.From.Node.String()), in.record(c.To.Node.String()), c.From.Number, c.To.Number, c.Width, c.Speed, c.Line, [2]string{"", c.ToName}})
 		}
 		if err := in.withinLimits(); err != nil {
 			return nil, textfile.Note{File: in.name, Text: err.Error()}
@@ -33,8 +33,8 @@ func readIbdiagnet(parse func(ibdiagnet.File) (*ibdiagnet.Fabric, error)) func(i
 		in.markModernAdapters()
 		contents, err := in.contents()
 		contents.started = f.Started
-		if in.unrated > 0 {
-			contents.Warnings = append(contents.Warnings, textfile.Note{File: in.name, Text: "has links without a known width or speed; they run at 4X or SDR"})
+		if in.survey.Unrated != nil {
+			contents.Warnings = append(contents.Warnings, textfile.Note{File: in.name, Text: "has links without a known speed; they run at SDR in the twin"})
 		}
 		return contents, err
 	}

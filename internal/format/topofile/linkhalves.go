@@ -2,7 +2,9 @@ package topofile
 
 import (
 	"cmp"
+	"slices"
 
+	"isrsh/internal/format/ibdiagnet"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 )
@@ -19,6 +21,7 @@ func (p *linkInfoParser) joinHalves() error {
 		enter(owners, socket{lid: h.near.lid, description: h.near.description}, h.from)
 	}
 	unlisted, first := 0, 0
+	var strangers []*record
 	for _, h := range p.halves {
 		p.line = h.line
 		far, answered := rows[[2]socket{h.far, h.near}]
@@ -37,14 +40,20 @@ func (p *linkInfoParser) joinHalves() error {
 		if !answered {
 			unlisted, first = unlisted+1, cmp.Or(first, h.line)
 			p.describeByLink(far, h)
+			strangers = append(strangers, far)
 		}
-		p.cables = append(p.cables, cable{h.from, far, h.near.port, h.far.port, h.width, h.speed, h.line})
+		p.cables = append(p.cables, cable{h.from, far, h.near.port, h.far.port, h.width, h.speed, h.line, [2]string{h.near.description, h.far.description}})
 		if err := p.withinLimits(); err != nil {
 			return p.errorf(h.line, "%v", err)
 		}
 	}
 	if unlisted > 0 {
-		p.omit(first, "the far end of this link has no row (is the file cut short, or made with --switches-only?), so it is made from what the link says; such links: %d", unlisted)
+		// With --switches-only no adapter has a row, and the cabling is whole all the same.
+		harm := ibdiagnet.Unusable
+		if slices.ContainsFunc(strangers, func(r *record) bool { return r.node.IsSwitch() }) || slices.ContainsFunc(p.halves, func(h halfLink) bool { return !h.from.node.IsSwitch() }) {
+			harm = ibdiagnet.LostCabling
+		}
+		p.tell(harm, first, "the far end of this link has no row (is the file cut short, or made with --switches-only?), so it is made from what the link says; such links: %d", unlisted)
 	}
 	return nil
 }

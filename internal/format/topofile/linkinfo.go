@@ -87,7 +87,7 @@ func (p *linkInfoParser) parseRow(m []string) error {
 	if err != nil {
 		return err
 	}
-	r, err := p.owner(hexGUID(m[1]), m[2], port)
+	r, description, err := p.owner(hexGUID(m[1]), m[2], port)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (p *linkInfoParser) parseRow(m []string) error {
 	r.growTo(port)
 	link := survey.Link{State: ibdiagnet.PortState(m[6]), Phys: physState(m[7])}
 	if m[10] != "" {
-		half := halfLink{from: r, near: socket{m[3], r.node.Description, port}, far: socket{lid: m[9], description: strings.TrimSpace(m[11])}, farGUID: hexGUID(m[8]), line: p.line}
+		half := halfLink{from: r, near: socket{m[3], description, port}, far: socket{lid: m[9], description: strings.TrimSpace(m[11])}, farGUID: hexGUID(m[8]), line: p.line}
 		if half.far.port, err = parsePortNumber(m[10], 10); err != nil {
 			return err
 		}
@@ -118,14 +118,14 @@ func (p *linkInfoParser) parseRow(m []string) error {
 	return nil
 }
 
-// owner returns the node of a row, which has a GUID unless it is under a switch's heading, and a description with -l.
-func (p *linkInfoParser) owner(guid mad.GUID, description string, port uint8) (*record, error) {
+// owner returns the node of a row, and what the row calls it. A row has a GUID unless it is under a switch's heading, and a description with -l.
+func (p *linkInfoParser) owner(guid mad.GUID, description string, port uint8) (*record, string, error) {
 	node := topology.Node{Type: mad.Adapter, GUID: guid, Description: strings.TrimSpace(description)}
 	if description == "" && p.heading.Type != 0 && (guid == 0) == p.heading.IsSwitch() {
 		node.Type, node.GUID, node.Description = p.heading.Type, cmp.Or(guid, p.heading.GUID), p.heading.Description
 	}
 	if node.GUID == 0 {
-		return nil, errors.New("this port follows no readable heading")
+		return nil, "", errors.New("this port follows no readable heading")
 	}
 	r := p.record(node.GUID.String())
 	if !r.described {
@@ -134,7 +134,7 @@ func (p *linkInfoParser) owner(guid mad.GUID, description string, port uint8) (*
 	} else if r.ports != int(port) {
 		r.becomeSwitch()
 	}
-	return r, nil
+	return r, node.Description, nil
 }
 
 // becomeSwitch is for a listing without types, in which only a switch has one GUID on several ports.

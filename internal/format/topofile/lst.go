@@ -41,7 +41,7 @@ func (b *builder) parseLst(line string) error {
 	state := survey.Link{State: ibdiagnet.PortState(link("log"))}
 	b.remarks = append(b.remarks,
 		remark{of: near, port: nearPort, link: state, master: len(m[1]) > len("CA")}, remark{of: far, port: farPort, link: state, master: len(m[6]) > len("CA")})
-	b.cables = append(b.cables, cable{near, far, nearPort, farPort, width, speed, b.line})
+	b.cables = append(b.cables, cable{near, far, nearPort, farPort, width, speed, b.line, [2]string{m[3], m[8]}})
 	return nil
 }
 

@@ -24,6 +24,8 @@ type netParser struct {
 	next         topology.Node
 	nextPortGUID mad.GUID
 	current      *record
+	// currentName is the description in the last header, which may be a second one for its GUID.
+	currentName string
 }
 
 var nodeTypes = map[string]mad.NodeType{
@@ -138,16 +140,20 @@ func (p *netParser) parseHeader(kind mad.NodeType, count, id, rest string) error
 		return fmt.Errorf("%.20q is no number of ports from 1 to %d", count, topology.MaxPorts)
 	}
 	r := p.lookup(id)
-	p.current = r
+	_, description, after, found := splitComment(rest)
+	p.current, p.currentName = r, description
 	if r.described {
-		p.warn(p.line, "node %.70q was already described at line %d; the two are taken for one", id, r.line)
+		outcome := "the two are taken for one"
+		if found && description != r.node.Description {
+			outcome = "it had another name there"
+		}
+		p.warn(p.line, "node %.70q was already described at line %d; %s", id, r.line, outcome)
 		return nil
 	}
 	idKind, idGUID := identify(id)
 	if node.GUID = cmp.Or(node.GUID, idGUID); node.GUID == 0 && idKind != 0 {
 		p.warn(p.line, "%q holds no valid GUID; the node gets a new one", id)
 	}
-	_, description, after, found := splitComment(rest)
 	if !found {
 		description = id
 	}
@@ -268,7 +274,10 @@ func (p *netParser) parsePort(line string) error {
 		}
 	}
 	width, speed := p.parseRate(after)
-	p.cables = append(p.cables, cable{p.current, peer, port, peerPort, width, speed, p.line})
+	if slices.Contains(after, modelledSpeed) {
+		speed = 0
+	}
+	p.cables = append(p.cables, cable{p.current, peer, port, peerPort, width, speed, p.line, [2]string{p.currentName, description}})
 	return nil
 }
 

@@ -40,7 +40,7 @@ func (b *builder) parsePorts(line string) error {
 		return err
 	}
 	width, speed := b.parseRate([]string{strings.ToLower(m[5] + m[6])})
-	b.cables = append(b.cables, cable{near, far, nearPort, farPort, width, speed, b.line})
+	b.cables = append(b.cables, cable{near, far, nearPort, farPort, width, speed, b.line, [2]string{m[11], m[12]}})
 	return nil
 }
 

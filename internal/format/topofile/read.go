@@ -87,14 +87,27 @@ func (in input) readLines(parse func(line string) error) (*Contents, error) {
 	return in.contents()
 }
 
+// readListing is readLines for a format with a link on each line.
+func (in input) readListing(parse func(line string) error, alwaysBothWays bool) (*Contents, error) {
+	if err := in.parseLines(parse); err != nil {
+		return nil, err
+	}
+	in.noteUnlisted(alwaysBothWays)
+	return in.contents()
+}
+
 func (in input) parseLines(parse func(line string) error) error {
 	for number, line := range in.text.Lines() {
 		in.line = number
-		if line == "" || line[0] == '#' || strings.HasPrefix(line, "DR path") {
-			continue
-		}
-		if err := parse(line); err != nil {
-			in.omit(number, "%v; the line is left out", err)
+		switch {
+		case line == "":
+		case line[0] == '#':
+			in.parseComment(line)
+		case in.parseRoute(line):
+		default:
+			if err := parse(line); err != nil {
+				in.tell(harmOfLine(line), number, "%v; the line is left out", err)
+			}
 		}
 		if err := in.withinLimits(); err != nil {
 			return in.errorf(number, "%v", err)

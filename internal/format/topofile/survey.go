@@ -1,8 +1,6 @@
 package topofile
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
 
 	"isrsh/internal/format/ibdiagnet"
@@ -37,29 +35,13 @@ func (b *builder) contents() (*Contents, error) {
 		return &Contents{Warnings: b.sortedWarnings()}, err
 	}
 	if strangers := b.survey.Restrict(g); strangers > 0 {
-		b.omit(0, "what it says of ports and nodes that are not in its fabric is left out, entries: %d", strangers)
+		b.tell(ibdiagnet.Unusable, 0, "what it says of ports and nodes that are not in its fabric is left out, entries: %d", strangers)
 	}
 	b.surveyAddresses(g)
 	b.surveyRemarks(g)
-	if b.unrated > 0 {
-		b.survey.Gaps = append(b.survey.Gaps, fmt.Sprintf("%s gives no width or speed for some links, which count as 4X or SDR: %d", filepath.Base(b.file), b.unrated))
-	}
-	b.survey.Gaps = append(b.survey.Gaps, b.gaps()...)
+	b.surveyTimeouts(g)
+	b.surveyFlaws(b.survey)
 	return &Contents{Graph: g, Survey: b.survey, Warnings: b.sortedWarnings()}, nil
-}
-
-// gaps sums up the omissions in one sentence, if there are any.
-func (b *builder) gaps() []string {
-	first := b.firstOmission
-	first.File = filepath.Base(first.File)
-	switch b.omissions {
-	case 0:
-		return nil
-	case 1:
-		return []string{first.Error()}
-	default:
-		return []string{fmt.Sprintf("%v (and %d more such warnings)", first, b.omissions-1)}
-	}
 }
 
 // surveyAddresses keeps the LIDs as the file has them, also those that a twin cannot have.

@@ -166,7 +166,7 @@ func TestDamageIsNeverSilent(t *testing.T) {
 		whole := readWhole(t, text)
 		check := func(damage, damaged string) {
 			f, err := ReadAll("f", strings.NewReader(damaged))
-			if err != nil || len(f.Warnings) > 0 && len(f.Survey.Gaps) > 0 {
+			if err != nil || len(f.Warnings) > 0 && len(f.Survey.Losses) > 0 {
 				return
 			}
 			same := f.Graph.Fingerprint() == whole.Graph.Fingerprint()
@@ -199,7 +199,6 @@ func TestFaultsOfTheNewerFormatsAreNamed(t *testing.T) {
 		"PM_INFO has no column LinkDownedCounter":   swap(db, ",LinkDownedCounter,", ",Other,"),
 		`priority "99" is no number from 0 to 15`:   swap(db, ",3,12", ",3,99"),
 		"not in its fabric is left out, entries: 1": swap(db, "0xaa00000000000010,45", "0xbb,45"),
-		`ibdiagnet reported "No response"`:          db + "START_ERRORS_FABRIC_DISCOVERY\nScope,Summary\nNODE,\"No response\"\nEND_ERRORS_FABRIC_DISCOVERY\n",
 		"is in no section":                          db + plain,
 		"so a heading is missing":                   swap(plain, "Switch: 0xaa00000000000010 MF0;east:MQM9700/U1:\n", "Switch: 0x30 other:\n 9 1[  ] ==( Down/ Polling)==> [  ] \"\" ( )\n"),
 		"follows no switch with a heading":          swap(sample(t, netDump), "LID 2", "2"),
@@ -243,7 +242,7 @@ func TestPlainDumpGivesItsAddressesAlone(t *testing.T) {
 	equal(t, "the twin's LIDs", lids(f.Graph), []uint16{1, 77, 0, 0})
 	equal(t, "the file's LIDs", lids(f.Survey.Graph), []uint16{1, 77, 1, 0})
 	rest := *f.Survey
-	rest.Graph, rest.Gaps = nil, nil
+	rest.Graph, rest.Losses = nil, nil
 	equal(t, "the rest", rest, survey.Survey{
 		HasLMC: true, UnknownLIDs: map[survey.Port]bool{at(firstInventedGUID, 1): true},
 		Duplicates: []survey.Duplicate{{GUID: 0x200, Nodes: []mad.GUID{0x200, firstInventedGUID}}},

@@ -162,7 +162,7 @@ func (p *topoParser) build(s *system) (err error) {
 		r.node.SystemGUID = s.chips[0].node.GUID
 	}
 	for _, l := range s.Links {
-		p.cables = append(p.cables, cable{s.chips[l.From.Node], s.chips[l.To.Node], l.From.Port, l.To.Port, l.Width, l.Speed, s.line})
+		p.cables = append(p.cables, cable{s.chips[l.From.Node], s.chips[l.To.Node], l.From.Port, l.To.Port, l.Width, l.Speed, s.line, [2]string{}})
 	}
 	return p.withinLimits()
 }
@@ -176,7 +176,7 @@ func (p *topoParser) lay(c cord) error {
 		}
 	}
 	rate := c.rate.Or(ends[0].Meet(ends[1].Rate))
-	p.cables = append(p.cables, cable{c.systems[0].chips[ends[0].Node], c.systems[1].chips[ends[1].Node], ends[0].Port, ends[1].Port, rate.Width, rate.Speed, c.line})
+	p.cables = append(p.cables, cable{c.systems[0].chips[ends[0].Node], c.systems[1].chips[ends[1].Node], ends[0].Port, ends[1].Port, rate.Width, rate.Speed, c.line, [2]string{}})
 	return nil
 }
 

@@ -10,13 +10,19 @@ import (
 	"isrsh/internal/ib/mad"
 )
 
-// stored is a survey as a state folder has it. Its names are promised. LoadedRoutes is no part of it.
+// stored is a survey as a state folder has it. Its names are promised. What it says of routes is no part of it.
 type stored struct {
 	Graph        *storedGraph          `json:"graph,omitzero"`
 	UnknownLIDs  map[Port]bool         `json:"unknown_lids,omitzero"`
 	HasLMC       bool                  `json:"has_lmc,omitzero"`
 	Duplicates   []Duplicate           `json:"duplicates,omitzero"`
 	Gaps         []string              `json:"gaps,omitzero"`
+	ModelledLIDs bool                  `json:"modelled_lids,omitzero"`
+	Losses       []Loss                `json:"losses,omitzero"`
+	Unrated      map[Port]bool         `json:"unrated,omitzero"`
+	Timeouts     []Timeout             `json:"timeouts,omitzero"`
+	Reports      []Report              `json:"reports,omitzero"`
+	Subnets      map[Port]Subnet       `json:"subnets,omitzero"`
 	Firmware     map[mad.GUID]Firmware `json:"firmware,omitzero"`
 	Links        map[Port]storedLink   `json:"links,omitzero"`
 	Counters     map[Port]Counters     `json:"counters,omitzero"`
@@ -32,7 +38,7 @@ type stored struct {
 }
 
 // storedLink has the fields of Link as numbers, in their order.
-type storedLink [8]uint8
+type storedLink [9]uint8
 
 type storedManager struct {
 	PortGUID mad.GUID `json:"port_guid"`
@@ -48,12 +54,13 @@ func (s *Survey) MarshalJSON() ([]byte, error) {
 		Graph: storeGraph(s.Graph), UnknownLIDs: s.UnknownLIDs, HasLMC: s.HasLMC, Duplicates: s.Duplicates, Gaps: s.Gaps, Firmware: s.Firmware,
 		Counters: s.Counters, HasRise: s.HasRise, PKeys: s.PKeys, OnlyMaster: s.OnlyMaster, Temperatures: s.Temperatures,
 		Cables: s.Cables, BitErrors: s.BitErrors, Labels: s.Labels, PCIAddresses: s.PCIAddresses,
+		ModelledLIDs: s.ModelledLIDs, Losses: s.Losses, Unrated: s.Unrated, Timeouts: s.Timeouts, Reports: s.Reports, Subnets: s.Subnets,
 	}
 	if s.Links != nil {
 		out.Links = make(map[Port]storedLink, len(s.Links))
 	}
 	for port, l := range s.Links {
-		out.Links[port] = storedLink{uint8(l.State), uint8(l.Phys), uint8(l.WidthSupported), uint8(l.WidthEnabled), uint8(l.SpeedSupported), uint8(l.SpeedEnabled), uint8(l.MTU), l.OperationalVLs}
+		out.Links[port] = storedLink{uint8(l.State), uint8(l.Phys), uint8(l.WidthSupported), uint8(l.WidthEnabled), uint8(l.SpeedSupported), uint8(l.SpeedEnabled), uint8(l.MTU), l.OperationalVLs, uint8(l.MTUSupported)}
 	}
 	if s.Managers != nil {
 		out.Managers = []storedManager{}
@@ -74,6 +81,7 @@ func (s *Survey) UnmarshalJSON(content []byte) (err error) {
 		UnknownLIDs: in.UnknownLIDs, HasLMC: in.HasLMC, Duplicates: in.Duplicates, Gaps: in.Gaps, Firmware: in.Firmware,
 		Counters: in.Counters, HasRise: in.HasRise, PKeys: in.PKeys, OnlyMaster: in.OnlyMaster, Temperatures: in.Temperatures,
 		Cables: in.Cables, BitErrors: in.BitErrors, Labels: in.Labels, PCIAddresses: in.PCIAddresses,
+		ModelledLIDs: in.ModelledLIDs, Losses: in.Losses, Unrated: in.Unrated, Timeouts: in.Timeouts, Reports: in.Reports, Subnets: in.Subnets,
 	}
 	if in.Links != nil {
 		s.Links = make(map[Port]Link, len(in.Links))
@@ -82,7 +90,7 @@ func (s *Survey) UnmarshalJSON(content []byte) (err error) {
 		if mad.Speed(max(l[4], l[5])) > mad.XDR {
 			return errDamaged
 		}
-		s.Links[port] = Link{mad.PortState(l[0]), mad.PhysState(l[1]), mad.Width(l[2]), mad.Width(l[3]), mad.Speed(l[4]), mad.Speed(l[5]), mad.MTU(l[6]), l[7]}
+		s.Links[port] = Link{mad.PortState(l[0]), mad.PhysState(l[1]), mad.Width(l[2]), mad.Width(l[3]), mad.Speed(l[4]), mad.Speed(l[5]), mad.MTU(l[6]), l[7], mad.MTU(l[8])}
 	}
 	if in.Managers != nil {
 		s.Managers = []Manager{}

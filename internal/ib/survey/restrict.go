@@ -16,7 +16,7 @@ func (s *Survey) Restrict(g *topology.Graph) (dropped int) {
 		return found
 	}
 	return keep(&s.Firmware, hasNode) + keep(&s.Temperatures, hasNode) + keep(&s.PCIAddresses, hasNode) +
-		keep(&s.Links, hasPort) + keep(&s.Counters, hasPort) + keep(&s.PKeys, hasPort) +
+		keep(&s.Links, hasPort) + keep(&s.Subnets, hasPort) + keep(&s.Unrated, hasPort) + keep(&s.Counters, hasPort) + keep(&s.PKeys, hasPort) +
 		keep(&s.Cables, hasPort) + keep(&s.BitErrors, hasPort) + keep(&s.Labels, hasPort)
 }
 

@@ -20,12 +20,25 @@ type Survey struct {
 	Duplicates []Duplicate
 	// LoadedRoutes tells that the twin's forwarding tables are at present those of a file, not of our manager.
 	LoadedRoutes bool
-	// Gaps say what of the source could not be read, each in a sentence without a full stop.
+	// ModelledRoutes tells that the tables last loaded were those of a twin's manager, and so of no real fabric.
+	ModelledRoutes bool
+	// ModelledLIDs tells the same of the LIDs in Graph.
+	ModelledLIDs bool
+	// Gaps say what of the source is of no use to us, each in a sentence without a full stop.
 	Gaps []string
+	// Losses tell that the source is cut short or damaged.
+	Losses []Loss
+	// Unrated has both ends of each link whose speed the source does not give. It is SDR in a twin.
+	Unrated map[Port]bool
+	// Timeouts and Reports are the faults that the tool met which wrote the source.
+	Timeouts []Timeout
+	Reports  []Report
 
 	Firmware map[mad.GUID]Firmware
 	// Links may hold ports without a cable, and need not hold both ends of one.
 	Links map[Port]Link
+	// Subnets has what each end port was told of its subnet.
+	Subnets map[Port]Subnet
 	// Counters are as the source recorded them. A twin's hardware starts from them, and counts on.
 	Counters map[Port]Counters
 	// HasRise tells that the counters were read twice.
@@ -83,6 +96,14 @@ type Link struct {
 	// MTU and OperationalVLs are those in use, as PortInfo encodes them.
 	MTU            mad.MTU
 	OperationalVLs uint8
+	MTUSupported   mad.MTU
+}
+
+// Subnet is what a manager tells an end port.
+type Subnet struct {
+	MasterLID uint16 `json:"master_lid"`
+	// Prefix is zero if it is unknown.
+	Prefix uint64 `json:"prefix,omitzero"`
 }
 
 // Counters are those of a port.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 )
 
@@ -24,12 +25,18 @@ func (f Fabric) Best(a, b topology.End) (width mad.Width, speed mad.Speed) {
 	return width, min(best.Speed(f.Subnet.EndInfo(a)), best.Speed(f.Subnet.EndInfo(b)))
 }
 
+// IsUnrated reports a link whose rate says nothing of the real one. One lane is a fault at any speed.
+func (f Fabric) IsUnrated(e topology.End) bool {
+	port := f.Graph.Port(e)
+	return port.Speed == mad.SDR && port.Width != mad.Width1X && f.Recorded != nil && f.Recorded.Unrated[survey.At(f.Graph, e)]
+}
+
 // Shortfall says how a port's link runs below what both ends support, or returns "".
 // A link at 1X is always short of something.
 func (f Fabric) Shortfall(e topology.End) string {
 	port := f.Graph.Port(e)
 	peer, linked := port.Peer()
-	if !linked {
+	if !linked || f.IsUnrated(e) {
 		return ""
 	}
 	width, speed := f.Best(e, peer)

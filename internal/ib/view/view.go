@@ -10,6 +10,7 @@ import (
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 )
 
@@ -17,11 +18,13 @@ import (
 type Fabric struct {
 	Subnet *discover.Subnet
 	*naming.Directory
+	// Recorded is what a twin's source tells, or nil.
+	Recorded *survey.Survey
 }
 
 // Of returns the view of a subnet. Names has those that users gave, by node GUID.
 func Of(subnet *discover.Subnet, names map[mad.GUID]string) Fabric {
-	return Fabric{subnet, naming.New(subnet.Graph, subnet.Self.Node, names)}
+	return Fabric{Subnet: subnet, Directory: naming.New(subnet.Graph, subnet.Self.Node, names)}
 }
 
 // errUnrouted reports a fabric in which nothing can be reached by LID.

@@ -11,8 +11,9 @@ import (
 	"isrsh/internal/text/spelling"
 )
 
+const guidCure = "burn the GUID on its label into one of them (flint -guid GUID sg), or unplug it"
+
 func judgeGUIDs(e *evidence) (findings []health.Finding) {
-	const cure = "burn the GUID on its label into one of them (flint -guid GUID sg), or unplug it"
 	places := map[mad.GUID][]topology.End{}
 	for _, d := range e.Subnet.Duplicates {
 		places[d.GUID] = append(places[d.GUID], d.First, d.Second)
@@ -23,7 +24,7 @@ func judgeGUIDs(e *evidence) (findings []health.Finding) {
 		behind := slices.Compact(places[guid])
 		place := e.atSeveral(guid.String(), nodesOf(behind))
 		place.Nodes = append(place.Nodes, guid)
-		findings = append(findings, cured(health.GUIDDuplicate.At(place, "different nodes with the GUID %v answer behind %s", guid, e.listPorts(behind)), len(behind), cure))
+		findings = append(findings, cured(health.GUIDDuplicate.At(place, "different nodes with the GUID %v answer behind %s", guid, e.listPorts(behind)), len(behind), guidCure))
 	}
 	owners, first := map[mad.GUID][]int{}, make(map[mad.GUID]int, len(e.Graph.Nodes))
 	for end, port := range e.Graph.EndPorts() {
@@ -42,7 +43,7 @@ func judgeGUIDs(e *evidence) (findings []health.Finding) {
 	}
 	for _, guid := range sortedKeys(owners) {
 		nodes := owners[guid]
-		findings = append(findings, cured(health.GUIDDuplicate.At(e.atSeveral(guid.String(), nodes), "the GUID %v is repeated, at %s", guid, e.list(nodes)), len(nodes), cure))
+		findings = append(findings, cured(health.GUIDDuplicate.At(e.atSeveral(guid.String(), nodes), "the GUID %v is repeated, at %s", guid, e.list(nodes)), len(nodes), guidCure))
 	}
 	return findings
 }

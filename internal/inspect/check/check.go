@@ -9,6 +9,7 @@ import (
 	"isrsh/internal/config"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/shape"
@@ -27,8 +28,10 @@ type Sources struct {
 	Twin *survey.Survey
 	// Captured tells that a twin's ports were given the real ones' P_Key and QoS tables.
 	Captured bool
-	Manager  *sm.Snapshot
-	PM       *pm.Manager
+	// Whole has all nodes of a twin, if Fabric lacks some.
+	Whole   *naming.Directory
+	Manager *sm.Snapshot
+	PM      *pm.Manager
 	// Background asks for a check that loads the fabric little, by trusting what the managers have read.
 	Background bool
 }
@@ -82,7 +85,7 @@ var checks = []struct {
 // Run fails only if the fabric cannot be read at all.
 func Run(ctx context.Context, s Sources) (Outcome, error) {
 	inferred := make(chan *shape.Shape, 1)
-	go func() { inferred <- shape.Infer(s.Fabric) }()
+	go func() { inferred <- inferShape(s) }()
 	e, err := gather(ctx, s)
 	o := Outcome{Shape: <-inferred}
 	if err != nil {
@@ -102,6 +105,7 @@ func Run(ctx context.Context, s Sources) (Outcome, error) {
 			o.Checked = append(o.Checked, c.name)
 		}
 	}
+	o.Findings = slices.Concat(o.Findings, judgeSource(e, s.Whole), judgeReports(e, o.Findings))
 	o.Skipped = slices.Concat(o.Skipped, e.gaps)
 	return o, ctx.Err()
 }

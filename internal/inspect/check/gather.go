@@ -49,9 +49,10 @@ func gather(ctx context.Context, s Sources) (*evidence, error) {
 func (r *reader) takeSource() {
 	e := r.e
 	e.known = *r.Twin
-	e.lack(notRecorded, silentNodes, multicast)
+	e.lackIf(e.known.Timeouts == nil, notRecorded, silentNodes)
+	e.lack(notRecorded, multicast)
 	e.lackIf(e.known.Duplicates == nil, notRecorded, guids)
-	e.lackIf(e.known.Graph == nil || e.known.Graph.TopLID() == 0, notRecorded, lids)
+	e.lackIf(e.known.Graph == nil || e.known.Graph.TopLID() == 0 || e.known.ModelledLIDs, notRecorded, lids)
 	e.lackIf(e.known.Firmware == nil, notRecorded, firmware)
 	e.lackIf(e.known.Managers == nil, notRecorded, managers)
 	e.lackIf(e.known.Links == nil, notRecorded, portStates)

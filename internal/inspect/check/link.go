@@ -22,7 +22,7 @@ func LinkErrors(s Sources, end topology.End, near, far survey.Counters) (health.
 
 // Cabling infers a fabric's shape, with its findings as Run would give them. A link whose rate was chosen is not slow.
 func Cabling(s Sources) *shape.Shape {
-	e, inferred := &evidence{Fabric: s.Fabric, isTwin: s.Twin != nil}, shape.Infer(s.Fabric)
+	e, inferred := &evidence{Fabric: s.Fabric, isTwin: s.Twin != nil}, inferShape(s)
 	if e.isTwin {
 		e.known = *s.Twin
 	}

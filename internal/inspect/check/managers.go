@@ -8,8 +8,6 @@ import (
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
-	"isrsh/internal/ib/topology"
-	"isrsh/internal/text/spelling"
 )
 
 func (e *evidence) managersIn(state mad.SMState) (found []survey.Manager) {
@@ -25,6 +23,7 @@ func judgeManagers(e *evidence) (findings []health.Finding) {
 	if e.known.Managers == nil {
 		return nil
 	}
+	findings = judgePrefixes(e)
 	hosts, masters, standbys := e.hostPorts(), e.managersIn(mad.SMMaster), e.managersIn(mad.SMStandby)
 	for _, end := range e.silentManagers {
 		f := cured(health.ManagerSilent.At(health.AtPort(e.Directory, end), "%s announces a subnet manager that does not answer", e.Port(end)), hosts, "restart or stop the subnet manager there")
@@ -70,26 +69,6 @@ func (e *evidence) withoutMaster() string {
 	default:
 		return "no subnet manager is master: the routes stay as they are, and no host can join or look up a path"
 	}
-}
-
-// strangers finds the ports in service that would send their traps and queries to another LID than the master's.
-func (e *evidence) strangers(master survey.Manager) []health.Finding {
-	at, present := e.ResolveGUID(master.PortGUID)
-	if e.isTwin || !present {
-		return nil
-	}
-	var ports []topology.End
-	for end := range e.Graph.EndPorts() {
-		inService := e.isUp(end) || end.Port == 0 && e.Graph.Port(end).LID != 0 && !e.isJoining(end.Node)
-		if lmc := e.Graph.Port(at).LMC; inService && e.Subnet.Info(end).SMLID>>lmc != e.Graph.Port(at).LID>>lmc {
-			ports = append(ports, end)
-		}
-	}
-	if ports == nil {
-		return nil
-	}
-	return []health.Finding{collective(health.MasterUnknown.At(e.atSeveral("subnet", nodesOf(ports)), "%s %s another LID than %d for the master's: %s",
-		spelling.Count(len(ports), "port"), pick(len(ports), "takes", "take"), e.Graph.Port(at).LID, e.listPorts(ports)), e.sweepAgain())}
 }
 
 // atManagers is the whole subnet, which all hosts depend on, under the managers' names.

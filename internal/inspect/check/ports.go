@@ -19,6 +19,7 @@ func isInactive(state mad.PortState) bool { return state == mad.Init || state ==
 func isTraining(phys mad.PhysState) bool { return phys == training || phys == errorRecovery }
 
 func judgePorts(e *evidence) (findings []health.Finding) {
+	findings = judgeMTUs(e)
 	var inactive []topology.End
 	links := 0
 	for a, b := range e.Graph.Cables() {

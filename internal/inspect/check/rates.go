@@ -18,7 +18,7 @@ func linkOf(info, end *mad.PortInfo) survey.Link {
 		return (&mad.PortInfo{SpeedActive: highest(base), ExtActive: highest(ext), Ext2Active: highest(ext2)}).Speed(end)
 	}
 	return survey.Link{
-		State: info.State, Phys: info.Phys, MTU: info.NeighborMTU, OperationalVLs: info.OperationalVLs,
+		State: info.State, Phys: info.Phys, MTU: info.NeighborMTU, MTUSupported: info.MTUCap, OperationalVLs: info.OperationalVLs,
 		WidthSupported: widest(info.WidthSupported), WidthEnabled: widest(info.WidthEnabled & info.WidthSupported),
 		SpeedSupported: fastest(info.SpeedSupported, info.ExtSupported, info.Ext2Supported),
 		SpeedEnabled:   fastest(info.SpeedEnabled&info.SpeedSupported, info.ExtEnabled&info.ExtSupported, info.Ext2Enabled&info.Ext2Supported),

@@ -34,7 +34,8 @@ func (r *reader) readRoutes(ctx context.Context) error {
 	if plan != nil {
 		isLoaded = plan.Engine == ""
 	}
-	e.lackIf(e.isTwin && !isLoaded, notRecorded, routes)
+	e.lackIf(e.isTwin && (!isLoaded || e.known.ModelledRoutes), notRecorded, routes)
+	e.lackIf(e.known.LacksCabling(), "the source is incomplete, so they may use links that it lacks", routes)
 	e.lackIf(r.Background && plan == nil, inBackground, routes)
 	if e.lacking[routes] != "" {
 		return nil

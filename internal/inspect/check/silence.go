@@ -13,6 +13,7 @@ import (
 // judgeSilence makes one finding of the silent links that seem to lead to switches, since one that hangs is silent on all its links.
 func judgeSilence(e *evidence) (findings []health.Finding) {
 	route := func(end topology.End) mad.Path { return e.Subnet.Route(end).Path.Then(end.Port) }
+	findings = judgeTimeouts(e)
 	var toSwitches []topology.End
 	single := func(end topology.End) {
 		findings = append(findings, cured(health.LinkSilent.At(health.AtPort(e.Directory, end), "the link at %s is up, but nothing answers behind it (directed route %v)", e.Port(end), route(end)),

@@ -12,7 +12,7 @@ import (
 // ownRoutes reports a twin whose routes are those of our manager, and not the real fabric's.
 func (q *inquiry) ownRoutes() bool {
 	plan := q.Sources.Manager.Routing.Plan
-	return q.Sources.Twin != nil && !q.Sources.Twin.LoadedRoutes && plan != nil && plan.Engine != ""
+	return q.Sources.Twin != nil && !q.Sources.Twin.LoadedRoutes && plan != nil && (plan.Engine != "" || q.Sources.Twin.ModelledRoutes)
 }
 
 // readTables reads the blocks of the forwarding tables that hold the LIDs of the job, or else of all other hosts.

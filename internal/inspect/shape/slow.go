@@ -45,7 +45,7 @@ func (f *fabric) checkRates(levels []int) {
 	ability, fastest := f.abilities()
 	var ends []topology.End
 	for a, b := range f.Graph.Cables() {
-		if f.isAggregator(a.Node) || f.isAggregator(b.Node) || f.rateAt(a).mbps() == 0 {
+		if f.isAggregator(a.Node) || f.isAggregator(b.Node) || f.rateAt(a).mbps() == 0 || f.IsUnrated(a) {
 			continue
 		}
 		if !f.Graph.Nodes[b.Node].IsSwitch() || f.Graph.Nodes[a.Node].IsSwitch() && levels[b.Node] < levels[a.Node] {
