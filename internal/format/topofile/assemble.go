@@ -33,6 +33,7 @@ func (b *builder) finish() (*topology.Graph, error) {
 	b.addAddresses(g)
 
 	census, subnets := g.Census(), g.Subnets()
+	b.noteSeveralDumps(census.Links)
 	if census.Switches == 0 {
 		return nil, textfile.Note{File: b.file, Text: fmt.Sprintf(
 			"holds no fabric: there is no switch, only %d adapter(s) and %d link(s); was the port down when it was written?",

@@ -73,6 +73,12 @@ type mention struct {
 	line int
 }
 
+// socketOf is a port of a record.
+type socketOf struct {
+	of   *record
+	port uint8
+}
+
 type cable struct {
 	from, to         *record
 	fromPort, toPort uint8

@@ -101,17 +101,32 @@ func (b *builder) noteUndescribed() {
 // noteUnlisted finds the switches without a line of their own, in a listing that has each link from both ends.
 // Some programs write each link once, so unless the format rules that out, the file must show that it is not theirs.
 func (b *builder) noteUnlisted(alwaysBothWays bool) {
-	type end struct {
-		of   *record
-		port uint8
-	}
-	listed, bothWays := make(map[end]bool, len(b.cables)), alwaysBothWays
+	listed, bothWays := make(map[socketOf]bool, len(b.cables)), alwaysBothWays
 	for _, c := range b.cables {
-		listed[end{c.from, c.fromPort}], bothWays = true, bothWays || listed[end{c.to, c.toPort}]
+		listed[socketOf{c.from, c.fromPort}], bothWays = true, bothWays || listed[socketOf{c.to, c.toPort}]
 	}
 	for _, c := range b.cables {
-		if bothWays && c.to.node.IsSwitch() && !listed[end{c.to, c.toPort}] {
+		if bothWays && c.to.node.IsSwitch() && !listed[socketOf{c.to, c.toPort}] {
 			b.count(ibdiagnet.LostCabling, c.line, "port %d of %.70q has no line of its own (is the file cut short?)", c.toPort, c.to.node.Description)
+		}
+	}
+}
+
+// noteSeveralDumps tells of dumps that were appended to one file and differ, since their union hides what one of them has lost.
+func (b *builder) noteSeveralDumps(links int) {
+	if len(b.cables) <= 2*links {
+		return
+	}
+	told, repeated := map[socketOf]int{}, 0
+	for _, c := range b.cables {
+		if told[socketOf{c.from, c.fromPort}]++; told[socketOf{c.from, c.fromPort}] == 2 {
+			repeated++
+		}
+	}
+	for _, c := range b.cables {
+		if 2*repeated > len(told) && told[socketOf{c.from, c.fromPort}] != told[socketOf{b.cables[0].from, b.cables[0].fromPort}] {
+			b.tell(ibdiagnet.LostFacts, 0, "holds several dumps that differ, so a link that one of them lacks goes unseen")
+			return
 		}
 	}
 }

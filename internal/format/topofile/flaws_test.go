@@ -2,6 +2,7 @@ package topofile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -88,6 +89,14 @@ func TestACutIsALossOfCabling(t *testing.T) {
 	}
 	f := readAny(t, many)
 	equal(t, "warnings and losses", []int{len(f.Warnings), len(f.Survey.Losses)}, []int{5, 1})
+}
+
+func TestDumpsThatDifferAreNotTakenForOne(t *testing.T) {
+	for _, text := range []string{twoLeaves, twoLeavesListed} {
+		lines := strings.SplitAfter(text, "\n")
+		later := strings.Join(slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(line, "201") }), "")
+		equal(t, "losses", []int{len(readAny(t, text+later).Survey.Losses), len(readAny(t, text+text).Survey.Losses)}, []int{1, 0})
+	}
 }
 
 func TestSwitchesOnlyIsNoLoss(t *testing.T) {
