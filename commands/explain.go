@@ -139,6 +139,9 @@ func (c call) question(f view.Fabric, from, to topology.End) explain.Question {
 		Fabric: f, SA: diag.SA{Client: c.Device.Client}, From: from, To: to, SL: -1, PKey: uint16(c.number("PKEY")),
 		Switch: explain.Switch{Config: c.Device.Config.Config(), Manages: c.manages(), Observes: c.Device.Observes(), Emulates: c.Device.Emulator != nil},
 	}
+	if e := c.Device.Emulator; e != nil && e.IsTwin() {
+		question.Twin = e.Survey()
+	}
 	// Without the key a tenant's SL and groups stay hidden; another master may not share it.
 	if c.manages() {
 		question.SA.Key = settings.TrustedKey(c.Device.Config.Config())

@@ -5,6 +5,7 @@ package health
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
@@ -22,6 +23,22 @@ type Finding struct {
 	Impact int
 	// Collective tells that each of Nodes has the fault by itself, so that a waiver must name them all.
 	Collective bool
+	// Parts are set if several links or hosts have the fault, each by its nodes. A waiver must name one node of every part.
+	Parts [][]mad.GUID
+}
+
+// Members returns the nodes of each thing that has the fault.
+func (f Finding) Members() [][]mad.GUID {
+	switch {
+	case len(f.Parts) > 0:
+		return f.Parts
+	case len(f.Nodes) == 0:
+		return nil
+	case f.Collective:
+		return slices.Collect(slices.Chunk(f.Nodes, 1))
+	default:
+		return [][]mad.GUID{f.Nodes}
+	}
 }
 
 // Place is where something is wrong.

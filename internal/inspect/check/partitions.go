@@ -109,8 +109,8 @@ func (e *evidence) limitedOnly(byKey map[uint16]*members) (findings []health.Fin
 		if e.policy != nil {
 			cure = fmt.Sprintf("make its servers, or all its hosts, full members: config partition member add %s NODES full", name)
 		}
-		findings = append(findings, cured(health.NotMember.At(e.atSeveral(partition.Key(key).String(), nodesOf(m.limited)),
-			"the %d hosts of partition %s are all limited members, so no two of them can talk in it", len(m.limited), name), len(m.limited), cure).Rated(event.Warning))
+		findings = append(findings, collective(health.NotMember.At(e.atSeveral(partition.Key(key).String(), nodesOf(m.limited)),
+			"the %d hosts of partition %s are all limited members, so no two of them can talk in it", len(m.limited), name), cure).Rated(event.Warning))
 	}
 	return findings
 }
@@ -150,8 +150,8 @@ func (e *evidence) leaks(byKey map[uint16]*members) (findings []health.Finding) 
 		if e.policy != nil {
 			cure = "if it is meant to isolate: config partition member add Default all limited"
 		}
-		findings = append(findings, cured(health.NotIsolated.At(e.atSeveral(partition.Key(key).String(), nodesOf(inside)), "partition %s does not isolate its %s from %s, which %s through Default",
-			e.partitionName(key), spelling.Count(len(inside), "host port"), spelling.Count(reached, "other"), pick(len(inside), "it meets", "they meet")), len(inside), cure))
+		findings = append(findings, collective(health.NotIsolated.At(e.atSeveral(partition.Key(key).String(), nodesOf(inside)), "partition %s does not isolate its %s from %s, which %s through Default",
+			e.partitionName(key), spelling.Count(len(inside), "host port"), spelling.Count(reached, "other"), pick(len(inside), "it meets", "they meet")), cure))
 	}
 	return findings
 }

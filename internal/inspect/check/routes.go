@@ -8,6 +8,7 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/discover"
+	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/text/spelling"
@@ -72,8 +73,8 @@ func (e *evidence) brokenRoutes() (findings []health.Finding) {
 		if pairs == 0 {
 			f = health.Unreachable.At(place, "%s, which hurts only management", strings.Join(faults, "; ")).Rated(event.Warning)
 		}
-		// Whoever hangs on the switch is concerned too.
-		f.Collective = true
+		// Whoever hangs on the switch is concerned too, and only a waiver on the switch accepts it.
+		f.Parts = [][]mad.GUID{{e.Graph.Nodes[node].GUID}, place.Nodes}
 		findings, breaks = append(findings, cured(f, hosts+e.hostsOn(node), e.sweepAgain())), breaks[count:]
 	}
 	return findings

@@ -33,8 +33,8 @@ func judgeSilence(e *evidence) (findings []health.Finding) {
 		for _, end := range toSwitches {
 			words = append(words, fmt.Sprintf("%s (directed route %v)", e.Port(end), route(end)))
 		}
-		findings = append(findings, cured(health.LinkSilent.At(e.atSeveral("switches", nodesOf(toSwitches)), "nothing answers behind %d links that are up: %s", len(words), spelling.Abridged(words)),
-			len(words), "power-cycle the switch to which those cables lead; nothing behind it could be checked"))
+		findings = append(findings, collective(health.LinkSilent.At(e.atSeveral("switches", nodesOf(toSwitches)), "nothing answers behind %d links that are up: %s", len(words), spelling.Abridged(words)),
+			"power-cycle the switch to which those cables lead; nothing behind it could be checked"))
 	}
 	var reported []int
 	for _, unread := range e.Subnet.Unread {

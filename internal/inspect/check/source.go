@@ -8,18 +8,22 @@ import (
 
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/survey"
+	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/shape"
 	"isrsh/internal/text/spelling"
 )
 
 // inferShape is shape.Infer without the findings that may be mere effects of what a twin's source lacks.
 func inferShape(s Sources) *shape.Shape {
-	inferred := shape.Infer(s.Fabric)
+	inferred := shape.InferKnowing(s.Fabric, func(e topology.End) bool {
+		return s.Twin == nil || s.Twin.Links[survey.At(s.Fabric.Graph, e)].WidthSupported != 0
+	})
 	if s.Twin == nil {
 		return inferred
 	}
 	if s.Twin.LacksCabling() {
-		inferred.Findings = slices.DeleteFunc(inferred.Findings, func(f health.Finding) bool { return f.Code.Name != health.LinkSlow.Name })
+		inferred.KeepOnlyRates()
 		inferred.Unchecked = []string{"the source is incomplete, so missing and misplaced cables cannot be told, and the shape may be wrong"}
 	}
 	unrated, first := 0, ""

@@ -13,7 +13,7 @@ import (
 // soundRate returns the rate at which a port's link would run if nothing were wrong with it.
 func (q *inquiry) soundRate(e topology.End) (mad.Width, mad.Speed) {
 	if q.slow == nil {
-		q.slow = check.Cabling(check.Sources{Fabric: q.Fabric}).Slow
+		q.slow = check.Cabling(check.Sources{Fabric: q.Fabric, Twin: q.Twin}).Slow
 	}
 	if link, slow := q.slow[e]; slow {
 		return link.Width, link.Speed

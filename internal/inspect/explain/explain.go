@@ -11,6 +11,7 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
@@ -26,6 +27,8 @@ type Question struct {
 	SL     int
 	PKey   uint16
 	Switch Switch
+	// Twin is what the source of a twin tells of the real fabric, or nil.
+	Twin *survey.Survey
 }
 
 // Explanation is a path both ways, what was checked, and the one verdict.

@@ -127,13 +127,14 @@ func (r *Report) Narrow(words string) error {
 		node, present := g.Find(guid)
 		return present && g.Nodes[node].IsHost()
 	}
-	foreign := func(f Finding) bool {
+	concerns := func(member []mad.GUID) bool {
 		has := func(set map[mad.GUID]bool) bool {
-			return slices.ContainsFunc(f.Nodes, func(guid mad.GUID) bool { return set[guid] })
+			return slices.ContainsFunc(member, func(guid mad.GUID) bool { return set[guid] })
 		}
 		// A neighbour's cable to the same leaf is not theirs.
-		return len(f.Nodes) > 0 && !has(named) && (!has(leaves) || slices.ContainsFunc(f.Nodes, isHost) && !f.Collective)
+		return has(named) || has(leaves) && !slices.ContainsFunc(member, isHost)
 	}
+	foreign := func(f Finding) bool { return len(f.Nodes) > 0 && !slices.ContainsFunc(f.Members(), concerns) }
 	r.Only, r.Findings, r.Waived = words, slices.DeleteFunc(r.Findings, foreign), slices.DeleteFunc(r.Waived, foreign)
 	if chosen.Absent != nil {
 		r.Findings = slices.Insert(r.Findings, 0, absence(chosen.Absent))

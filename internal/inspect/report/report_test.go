@@ -49,6 +49,15 @@ func collective(f health.Finding) health.Finding {
 	return f
 }
 
+// ofLinks returns one finding of several links.
+func ofLinks(code health.Code, links ...string) health.Finding {
+	f := at(code, strings.Join(links, " "))
+	for _, link := range links {
+		f.Parts = append(f.Parts, guids(link))
+	}
+	return f
+}
+
 func reportOn(c config.Config, findings ...health.Finding) *Report {
 	return New("a sketch", fabric, check.Outcome{
 		Shape: &shape.Shape{}, Findings: findings, Checked: []string{"cabling"}, Skipped: []check.Skipped{{Check: "firmware", Reason: "a dump has none"}},
@@ -107,7 +116,8 @@ func TestTheFirstScreenIsEnough(t *testing.T) {
 }
 
 func TestWaivers(t *testing.T) {
-	findings := []health.Finding{at(health.LinkSlow, "A h1"), at(health.LinkSlow, "A h2"), collective(at(health.FirmwareMixed, "h1 h3"))}
+	findings := []health.Finding{at(health.LinkSlow, "A h1"), at(health.LinkSlow, "A h2"), collective(at(health.FirmwareMixed, "h1 h3")),
+		ofLinks(health.LinkMisplaced, "h1 A", "h2 A"), ofLinks(health.RailMismatch, "h1 A", "h3 B")}
 	for _, c := range []struct {
 		code, nodes string
 		until       time.Time
@@ -118,6 +128,11 @@ func TestWaivers(t *testing.T) {
 		{"link-slow", "A", noon, ""},
 		{"link-slow", "", time.Time{}, "A h1, A h2"},
 		{"port-errors", "h1", time.Time{}, ""},
+		{"link-misplaced", "h1", time.Time{}, ""},
+		{"link-misplaced", "h1 h2", time.Time{}, "h1 A h2 A"},
+		{"link-misplaced", "A", time.Time{}, "h1 A h2 A"},
+		{"rail-mismatch", "A", time.Time{}, ""},
+		{"rail-mismatch", "A h3", time.Time{}, "h1 A h3 B"},
 		{"firmware-mixed", "h1", time.Time{}, ""},
 		{"firmware-mixed", "h3", time.Time{}, ""},
 		{"firmware-mixed", "h1 h3", time.Time{}, "h1 h3"},
@@ -149,6 +164,15 @@ func TestNarrowing(t *testing.T) {
 	}
 	if r = reportOn(config.Config{}); r.Narrow("h[3-5]") != nil || r.OK || causes(r.Findings) != "nothing in the fabric is called h[4-5]" {
 		t.Errorf("got %q", causes(r.Findings))
+	}
+}
+
+func TestAFindingOfManyConcernsItsMembersAlone(t *testing.T) {
+	for nodes, want := range map[string]string{"h1": "h1 A h3 B", "h2": "", "h3": "B S, h1 A h3 B", "A": "h1 A h3 B", "S": "B S"} {
+		r := reportOn(config.Config{}, ofLinks(health.LinkSlow, "h1 A", "h3 B"), ofLinks(health.LinkSlow, "B S"))
+		if err := r.Narrow(nodes); err != nil || causes(r.Findings) != want {
+			t.Errorf("%s: got %q, %v", nodes, causes(r.Findings), err)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"time"
 
 	"isrsh/internal/config"
@@ -9,7 +10,7 @@ import (
 	"isrsh/internal/ib/mad"
 )
 
-// waiverOf returns the reason for which a finding is accepted, or "".
+// waiverOf returns the reason for which a finding is accepted, or "". One of several members stays until all are waived.
 func waiverOf(f health.Finding, c config.Config, now time.Time) (reason string) {
 	of := func(node mad.GUID) string {
 		if w, _ := settings.Waivers.Get(c, settings.WaiverKey{Code: f.Code.Name, Node: node}); w.Until.IsZero() || now.Before(w.Until) {
@@ -20,11 +21,12 @@ func waiverOf(f health.Finding, c config.Config, now time.Time) (reason string) 
 	if everywhere := of(0); everywhere != "" {
 		return everywhere
 	}
-	for _, node := range f.Nodes {
-		// One node decides: a waived one, or in a collective finding one that is not.
-		if reason = of(node); (reason == "") == f.Collective {
-			break
+	for _, member := range f.Members() {
+		i := slices.IndexFunc(member, func(node mad.GUID) bool { return of(node) != "" })
+		if i < 0 {
+			return ""
 		}
+		reason = of(member[i])
 	}
 	return reason
 }

@@ -8,56 +8,68 @@ import (
 	"isrsh/internal/text/spelling"
 )
 
-// checkAbsent reports upper switches that a block lacks altogether. All its lower
-// switches are then alike, so the evidence is other blocks, or the ports that were left free.
-func (m *mesh) checkAbsent(b *block, n norm, tier []norm, dragonfly bool) bool {
+// absence is the ports on which a block's lower switches all lack uplinks.
+type absence struct {
+	ports []uint8
+	// doubtful tells that it may as well be meant.
+	doubtful bool
+}
+
+// checkAbsent reports upper switches that a block lacks altogether, and counts them. All its lower switches
+// are then alike, so the evidence is other blocks, the ports that were left free, or the numbers in the names.
+func (m *mesh) checkAbsent(b *block, n norm, tier []norm, dragonfly bool) int {
 	if !n.even || len(b.lower) < 2 || slices.ContainsFunc(b.lower, func(l int) bool { return len(m.vertices[l].chips) > 1 }) {
-		return false
+		return 0
 	}
 	used, free := m.habitualPorts(b, n)
 	if len(used) == 0 {
-		return false
+		return 0
 	}
-	first, last := used[0], used[len(used)-1]
-	ports := only(free, func(port uint8) bool { return port > first && port < last })
-	// A hole in an otherwise unbroken run of uplinks.
-	hole := len(ports) > 0 && int(ports[len(ports)-1]-ports[0]) == len(ports)-1 && int(last-first)+1 == len(used)+len(ports)
-	lacking := m.lackingUplinks(b, n, tier, dragonfly)
-	if lacking == 0 && hole && len(tier) == 1 && len(ports)%n.bundle == 0 && (len(ports) == n.bundle || m.inside) && len(n.upper) >= 2 {
-		lacking = len(ports)
+	e := m.evidenceOf(b, n, used, free)
+	lacking, doubtful := m.lackingUplinks(b, n, tier, dragonfly), false
+	if traced, sure := m.traced(e, n, tier); traced <= len(e.free) && (lacking == 0 || sure && traced > lacking) {
+		lacking, doubtful = traced, !sure
 	}
-	if lacking == 0 || len(free) < lacking {
-		return false
+	if lacking == 0 || len(e.free) < lacking {
+		return 0
 	}
-	if len(ports) != lacking {
-		ports = m.nearest(free, used, tier, lacking)
+	a := absence{e.holes, doubtful}
+	if len(a.ports) != lacking {
+		a.ports = m.nearest(e, tier, lacking)
 	}
-	m.reportAbsent(b, n, ports)
-	return true
+	m.reportAbsent(b, n, a)
+	return max(lacking/n.bundle, 1)
 }
 
-func (m *mesh) reportAbsent(b *block, n norm, ports []uint8) {
-	lacking, chip := len(ports), m.vertices[b.lower[0]].chips[0]
+func (m *mesh) reportAbsent(b *block, n norm, a absence) {
+	ports, lacking, chip := a.ports, len(a.ports), m.vertices[b.lower[0]].chips[0]
 	switch {
 	case slices.ContainsFunc(ports, func(port uint8) bool { return m.isSilent(topology.End{Node: chip, Port: port}) }):
 	case m.inside:
 		m.reportAbsentBoard(b, n, ports)
 	default:
 		level := m.vertices[b.lower[0]].level
-		what := []string{"a spine", "a core switch"}[min(level, 1)]
+		what, cure := []string{"a spine", "a core switch"}[min(level, 1)], "the switch that belongs"
 		if lacking >= 2*n.bundle {
-			what = fmt.Sprintf("%d %s", lacking/n.bundle, m.plural(level+1))
+			what, cure = fmt.Sprintf("%d %s", lacking/n.bundle, m.plural(level+1)), "the switches that belong"
 		}
-		found := m.atAll(b.lower, "%s seem to lack %s: each has %s in place of %d, and nothing on %s",
-			spelling.Abridged(each(b.lower, m.name)), what, spelling.Count(n.total, "uplink"), n.total+lacking, portList(ports))
-		m.report(found, 10*lacking*len(b.lower), "power on or install the switch that belongs on %s of these %d %s", portList(ports), len(b.lower), m.plural(level))
+		lower := only(b.lower, func(l int) bool {
+			return slices.ContainsFunc(m.emptyPorts(m.vertices[l].chips[0]), func(e topology.End) bool { return slices.Contains(ports, e.Port) })
+		})
+		found := m.atAll(lower, "%s seem to lack %s: each has %s in place of %d, and nothing on %s",
+			spelling.Abridged(each(lower, m.name)), what, spelling.Count(n.total, "uplink"), n.total+lacking, portList(ports))
+		m.reportOrNote(found, a.doubtful, 10*lacking*len(lower), fmt.Sprintf("power on or install %s on %s of these %d %s", cure, portList(ports), len(lower), m.plural(level)))
 	}
 }
 
 // habitualPorts returns the ports on which most lower switches have an uplink, and those that nearly all have free.
 func (m *mesh) habitualPorts(b *block, n norm) (used, free []uint8) {
 	var up, empty [topology.MaxPorts + 2]int
-	for _, l := range b.lower {
+	// A switch that serves other hosts, and is cabled in a way of its own, says nothing of the habit.
+	ordinary := only(b.lower, func(l int) bool {
+		return m.inside || m.vertices[l].family == n.family || len(m.toward(l, 1)) >= len(n.upper)
+	})
+	for _, l := range ordinary {
 		for _, u := range n.upper {
 			for _, end := range m.between(l, u) {
 				up[end.Port]++
@@ -68,9 +80,9 @@ func (m *mesh) habitualPorts(b *block, n norm) (used, free []uint8) {
 		}
 	}
 	for port := range up {
-		if 10*empty[port] >= 9*len(b.lower) && up[port] == 0 {
+		if 10*empty[port] >= 9*len(ordinary) && up[port] == 0 {
 			free = append(free, uint8(port))
-		} else if up[port] > 0 && 2*up[port] >= len(b.lower)-empty[port] {
+		} else if up[port] > 0 && 2*up[port] >= len(ordinary)-empty[port] {
 			used = append(used, uint8(port))
 		}
 	}
@@ -87,9 +99,7 @@ func (m *mesh) lackingUplinks(b *block, n norm, tier []norm, dragonfly bool) int
 		// A line chip has half of its ports on the midplane.
 		return max(half-n.total, 0)
 	}
-	like := only(tier, func(other norm) bool {
-		return other.even && other.bundle == n.bundle && len(other.rows) > 1 && m.sameModel(other.representative, n.representative)
-	})
+	like := m.likeBlocks(n, tier)
 	usual := median(each(like, func(other norm) int { return other.total }))
 	load := median(each(like, func(other norm) int { return other.load }))
 	lacking := usual - n.total
@@ -100,14 +110,20 @@ func (m *mesh) lackingUplinks(b *block, n norm, tier []norm, dragonfly bool) int
 	}
 	// One switch short of a non-blocking tree, where that is to be expected: on half of the ports, or under GPU hosts.
 	fullest := slices.Max(each(b.lower, m.load))
-	if len(tier) == 1 && !dragonfly && n.load == n.total+n.bundle && fullest == n.load && len(n.upper) >= 2 && (n.load == half || m.hasSeveralAdaptersEach()) {
+	if len(tier) == 1 && !dragonfly && n.load > n.total && fullest == n.total+n.bundle && len(n.upper) >= 2 && (n.load == half || m.hasSeveralAdaptersEach()) {
 		return n.bundle
 	}
 	return 0
 }
 
+func (m *mesh) likeBlocks(n norm, tier []norm) []norm {
+	return only(tier, func(other norm) bool {
+		return other.even && other.bundle == n.bundle && len(other.rows) > 1 && m.sameModel(other.representative, n.representative)
+	})
+}
+
 // nearest picks so many free ports: those that other blocks use for uplinks, and then those nearest to the uplinks.
-func (m *mesh) nearest(free, used []uint8, tier []norm, count int) []uint8 {
+func (m *mesh) nearest(e evidence, tier []norm, count int) []uint8 {
 	var elsewhere [topology.MaxPorts + 2]int
 	for _, other := range tier {
 		for _, l := range m.toward(other.representative, 1) {
@@ -117,9 +133,15 @@ func (m *mesh) nearest(free, used []uint8, tier []norm, count int) []uint8 {
 		}
 	}
 	distance := func(port uint8) int {
-		return max(int(used[0])-int(port), int(port)-int(used[len(used)-1]), 0) - topology.MaxPorts*elsewhere[port]
+		before, after := int(e.used[0])-int(port), int(port)-int(e.used[len(e.used)-1])
+		away := max(before, after, 0)
+		// The names tell at which end of the run the absent switches belong.
+		if e.names.lacksFirst && after > 0 || !e.names.lacksFirst && before > 0 {
+			away += count
+		}
+		return away - 2*topology.MaxPorts*elsewhere[port]
 	}
-	return slices.Sorted(slices.Values(slices.SortedStableFunc(slices.Values(free), func(a, b uint8) int { return distance(a) - distance(b) })[:count]))
+	return slices.Sorted(slices.Values(slices.SortedStableFunc(slices.Values(e.free), func(a, b uint8) int { return distance(a) - distance(b) })[:count]))
 }
 
 // checkUnconnected reports the switches of a level that have no uplink at all, although most of those beside them do.

@@ -6,7 +6,6 @@ import (
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/text/spelling"
 )
 
 // lack is an adapter that a host's like have and it has not.
@@ -62,11 +61,13 @@ func (f *fabric) lacksOf(u unit, m machine, has []int) (lacks []lack) {
 	return lacks
 }
 
-// reportLacks makes a finding for each host. Many hosts that lack the same half of the adapters are another model.
+// reportLacks makes a finding for each host. Many hosts that lack the same half of the adapters may be another model.
 func (f *fabric) reportLacks(u unit, lacks []lack) {
 	labels := func(lacks []lack) string { return listOf(each(lacks, func(l lack) string { return l.label })) }
 	for _, alike := range groupBy(groupBy(lacks, func(l lack) string { return l.host.name }), labels) {
 		if len(alike) > 2 && 4*len(alike) > len(u.machines) && 2*len(alike[0]) >= len(u.rails) {
+			hosts := each(alike, func(missing []lack) machine { return missing[0].host })
+			f.reportHosts(hosts, "lack "+labels(alike[0])+", unlike their neighbours", true, len(alike[0]), "check in the hosts that these adapters are up, and their cables")
 			continue
 		}
 		for _, missing := range alike {
@@ -80,42 +81,6 @@ func (f *fabric) reportLacks(u unit, lacks []lack) {
 				steps(each(missing, func(l lack) string { return l.label + " to " + f.freePort(l.socket) })))
 		}
 	}
-}
-
-// checkAbsentRails reports the units in which no host has an adapter that the hosts of other units have: their leaf is gone.
-func (f *fabric) checkAbsentRails(units []unit) {
-	units = only(units, func(u unit) bool { return len(u.machines) > 1 && len(u.rails) > 1 && u.leaves() == len(u.rails) })
-	usual := median(each(units, func(u unit) int { return len(u.rails) }))
-	for _, u := range units {
-		i := slices.IndexFunc(units, func(full unit) bool {
-			return len(full.rails) == usual && !slices.ContainsFunc(u.rails, func(r rail) bool { return full.homeOf(r.label) == none })
-		})
-		if lacking := usual - len(u.rails); lacking <= 0 || 3*lacking > usual || i < 0 || f.hasUnnamedLeaf(len(u.machines)) {
-			continue
-		}
-		absent := each(only(units[i].rails, func(r rail) bool { return u.homeOf(r.label) == none }), func(r rail) string { return r.label })
-		hosts := only(u.machines, func(m machine) bool { return len(m.plugs) <= len(u.rails) })
-		if len(hosts) < len(u.machines) {
-			continue
-		}
-		found := health.AdapterMissing.At(f.placeOfHosts(hosts...), "%d hosts lack %s, and no leaf serves that rail: %s",
-			len(hosts), listOf(absent), naming.Hostlist(each(hosts, func(m machine) string { return m.name })))
-		found.Key, found.Collective = "rail of "+found.Key, true
-		f.report(found, len(hosts)*len(absent), "power on or cable the leaf that belongs beside %s",
-			spelling.Abridged(each(u.rails, func(r rail) string { return f.Name(r.leaf) })))
-	}
-}
-
-// hasUnnamedLeaf reports whether a leaf has so many adapters and none with a name.
-func (f *fabric) hasUnnamedLeaf(adapters int) bool {
-	return slices.ContainsFunc(f.switches, func(chip int) bool {
-		for _, peer := range f.Graph.Nodes[chip].Links() {
-			if f.named[peer.Node] {
-				return false
-			}
-		}
-		return f.unnamedOn(chip) >= adapters
-	})
 }
 
 // placeOfHosts is keyed by a name, which stays when an adapter goes.

@@ -45,13 +45,13 @@ func (m *mesh) newDepartures() *departures {
 	return &departures{mesh: m, due: map[int]int{}, promised: map[topology.End]bool{}}
 }
 
-// compare finds the gaps and strays of a block's lower switches.
-func (d *departures) compare(b *block, n norm) {
+// compare finds the gaps and strays of a block's lower switches. The block lacks so many upper ones altogether.
+func (d *departures) compare(b *block, n norm, absent int) {
 	sized := d.sizedToLoad(b, n)
 	for i, l := range b.lower {
 		row := n.rows[i]
 		foreign := only(d.toward(l, 1), func(up link) bool { return d.vertices[up.to].below != b })
-		want, judged := d.wanted(l, row, len(foreign), n)
+		want, judged := d.wanted(l, row, len(foreign), absent, n)
 		if !judged {
 			d.apart = append(d.apart, l)
 		}
@@ -72,7 +72,7 @@ func (d *departures) compare(b *block, n norm) {
 
 // wanted returns how many cables a switch should have to each upper one. One that serves other or fewer
 // hosts than most may have an even spread of its own, or be cabled so differently that it cannot be judged.
-func (m *mesh) wanted(l int, row []int, foreign int, n norm) (want []int, judged bool) {
+func (m *mesh) wanted(l int, row []int, foreign, absent int, n norm) (want []int, judged bool) {
 	load, total, reached := m.load(l), sum(row), len(only(row, func(cables int) bool { return cables > 0 }))
 	unlike := !m.inside && (m.vertices[l].family != n.family || !m.sameModel(l, n.representative))
 	light := !m.inside && (load == 0 || load < n.load && load*n.total <= n.load*total)
@@ -83,7 +83,10 @@ func (m *mesh) wanted(l int, row []int, foreign int, n norm) (want []int, judged
 		return nil, false
 	case !n.even:
 		return nil, !special || 2*total > n.total
-	case 2*reached <= len(row) && (unlike || light && len(row) > 2):
+	case 2*reached <= len(row)+absent && reached < len(row) && (unlike || light && len(row) > 2):
+		return nil, false
+	case own > n.bundle && total >= n.total && 3*reached <= 2*len(row):
+		// It has all the cables that others have, in thicker bundles to fewer switches.
 		return nil, false
 	case 2*times > len(row) && (own > n.bundle && len(row) > 2 || own > 0 && own < n.bundle && special):
 		return slices.Repeat([]int{own}, len(row)), true

@@ -69,6 +69,7 @@ func (d *departures) reportBoards(gaps []*gap) {
 			return d.name(g.lower) + " to " + d.name(g.upper)
 		}))
 		found := health.UplinksMissing.At(place, "%s of %s lacks %s: %s", worst, chassis, spelling.Count(len(group), "midplane link"), spelling.Abridged(links))
+		found.Parts = d.partsOf(group)
 		if len(others) == 1 {
 			worst += ", or else " + others[0]
 		}

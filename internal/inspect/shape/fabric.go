@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
@@ -22,6 +23,8 @@ type fabric struct {
 	// familyOf gives the same number to adapters of one device whose hosts' names differ only in their digits. It is 0 for other nodes.
 	familyOf []int
 	named    []bool
+	// isTold reports whether what a port supports is known of the real one.
+	isTold func(topology.End) bool
 
 	findings  []health.Finding
 	unchecked []string
@@ -34,8 +37,8 @@ type director struct {
 	chips []int
 }
 
-func newFabric(v view.Fabric) *fabric {
-	f := &fabric{Fabric: v, switches: v.Subnet.Switches(), directorOf: map[int]*director{}}
+func newFabric(v view.Fabric, isTold func(topology.End) bool) *fabric {
+	f := &fabric{Fabric: v, isTold: isTold, switches: v.Subnet.Switches(), directorOf: map[int]*director{}}
 	slices.SortFunc(f.switches, func(a, b int) int {
 		return cmp.Or(naming.CompareNames(f.Description(a), f.Description(b)), cmp.Compare(f.Graph.Nodes[a].GUID, f.Graph.Nodes[b].GUID))
 	})
@@ -47,6 +50,14 @@ func newFabric(v view.Fabric) *fabric {
 func (f *fabric) report(finding health.Finding, impact int, remedy string, args ...any) {
 	finding.Impact = max(impact, 1)
 	f.findings = append(f.findings, finding.MendedBy(fmt.Sprintf(remedy, args...)))
+}
+
+// reportOrNote makes only a note of a finding that may as well be the design.
+func (f *fabric) reportOrNote(finding health.Finding, doubtful bool, impact int, remedy string) {
+	if doubtful {
+		finding, remedy = finding.Rated(event.Info), "none is needed if that is meant; otherwise "+remedy
+	}
+	f.report(finding, impact, "%s", remedy)
 }
 
 func (f *fabric) skip(reason string, args ...any) {
@@ -128,6 +139,9 @@ func sockets(chip *topology.Node) int {
 	}
 	return chip.PortCount()
 }
+
+// isSplit reports a Quantum that has two port numbers for each socket, so that its cables may be split in two.
+func isSplit(chip *topology.Node) bool { return sockets(chip) == 80 || sockets(chip) == 128 }
 
 // hasSeveralAdaptersEach reports whether most hosts have more than one adapter.
 func (f *fabric) hasSeveralAdaptersEach() bool {

@@ -38,7 +38,13 @@ func TestFindingsNameThePlaceAndTheCure(t *testing.T) {
 		},
 			`link-slow: 6 links of spine3 run at 4X EDR, but their like run at 4X HDR: leaf1 port 7, leaf2 port 7, leaf3 port 7 and 3 more => check the port settings and the firmware of that switch, and that these cables are made for 4X HDR`},
 		{"a pulled uplink", tree, func(s *site) { s.Disconnect(s.end("leaf2", 7)) },
-			`uplinks-missing: leaf2 has 3 uplinks where its like have 4 => connect or reseat leaf2 port 7 to spine3 port 2`},
+			`uplinks-missing: leaf2 has 3 uplinks where its like have 4 => connect or reseat its port 7 to spine3 port 2`},
+		{"two pulled bundles", func() *site { return twoLevels(6, 8, 4, 2) }, func(s *site) {
+			for _, port := range []uint8{9, 10, 15, 16} {
+				s.Disconnect(s.end("leaf5", port))
+			}
+		},
+			`uplinks-missing: leaf5 has 4 uplinks where its like have 8 => connect or reseat its ports 9-10 to spine1 ports 9-10, and 15-16 to spine4 ports 9-10`},
 		{"an uplink on the wrong spine", tree, func(s *site) { s.move(s.end("spine1", 2), s.end("spine2", 20)) },
 			`uplinks-missing: uplinks are spread unevenly: leaf2 has no cable to spine1, while the cable from leaf2 port 5 to spine2 port 20 is one too many => move the plug in spine2 port 20 to spine1 port 2`},
 		{"leaf to leaf", tree, func(s *site) { s.move(s.end("spine1", 2), s.end("leaf3", 20)) },
@@ -54,7 +60,7 @@ func TestFindingsNameThePlaceAndTheCure(t *testing.T) {
 				s.Disconnect(s.end("spine3", port+1))
 			}
 		},
-			`uplinks-missing: spine3 lacks 4 cables, to 4 of its 6 leaves => check that switch, then connect leaf1 port 7 to spine3 port 1; leaf2 port 7 to spine3 port 2; leaf3 port 7 to spine3 port 3; leaf4 port 7 to spine3 port 4`},
+			`uplinks-missing: spine3 lacks 4 cables, to 4 of its 6 leaves => check that switch, then connect its port 1 to leaf1 port 7, 2 to leaf2 port 7, 3 to leaf3 port 7, and 4 to leaf4 port 7`},
 		{"a pod's spine is off", pods, off("spine2-4"),
 			`uplinks-missing: leaf2-1, leaf2-2, leaf2-3, leaf2-4 seem to lack a spine: each has 3 uplinks in place of 4, and nothing on port 8 => power on or install the switch that belongs on port 8 of these 4 leaves`},
 		{"a core switch is off", pods, off("core3-1"),
@@ -89,7 +95,7 @@ func TestFindingsNameThePlaceAndTheCure(t *testing.T) {
 		{"a fabric board is out", chassis, func(s *site) { s.Graph = s.without(9, 10, 11) },
 			`uplinks-missing: ISR9288 chassis 1 lacks a fabric board: each line chip has 9 midplane links in place of 12, and nothing on ports 10-12 => fit, reseat or replace the fabric board that is absent or dark; no cable is involved`},
 		{"an uplink to a director", underDirectors, func(s *site) { s.Disconnect(s.end("edge3", 8)) },
-			`uplinks-missing: edge3 has 5 uplinks where its like have 6 => connect or reseat edge3 port 8 to a free port of east`},
+			`uplinks-missing: edge3 has 5 uplinks where its like have 6 => connect or reseat its port 8 to a free port of east`},
 		{"a Mellanox midplane link", underDirectors, func(s *site) { s.Disconnect(s.end("MF0;east:SX6506/L02/U1", 3)) },
 			`uplinks-missing: the board L02 of east lacks 1 midplane link: east/L02/U1 to east/S02/U1 => reseat or replace the board L02, or else the board S02; no cable is involved`},
 		{"a global cable is out", groups, func(s *site) { s.Disconnect(s.end("spine1-2", 5)) },
@@ -122,7 +128,7 @@ func TestTheWorstComesFirst(t *testing.T) {
 }
 
 func TestWhatBothEndsSupportIsOneFindingIfAllFallShort(t *testing.T) {
-	s := twoLevels(4, 4, 2, 1)
+	s := twoLevels(4, 2, 4, 1)
 	for a := range s.Cables() {
 		s.slow(a, mad.Width4X, mad.DDR)
 	}
@@ -153,7 +159,18 @@ func TestAFabricThatLacksManyCablesIsNotTakenForSound(t *testing.T) {
 			s.Disconnect(topology.End{Node: leaf, Port: uint8(5 + (leaf+spine)%4)})
 		}
 	}
-	if found := infer(s.Graph); strings.Count(texts(found), " to spine") != 10 {
+	if found := infer(s.Graph); strings.Count(texts(found), " to spine")+strings.Count(texts(found), " to leaf") != 10 {
 		t.Errorf("10 cables are missing, and the findings are:\n%s", texts(found))
+	}
+}
+
+func TestASlowLinkKeepsItsFindingWhenOthersAreDropped(t *testing.T) {
+	s := twoLevels(6, 4, 4, 1)
+	s.Disconnect(s.end("leaf3", 5))
+	s.slow(s.end("leaf1", 1), mad.Width4X, mad.EDR)
+	found := infer(s.Graph)
+	found.KeepOnlyRates()
+	if link, slow := found.Slow[s.end("leaf1", 1)]; !slow || len(found.Findings) != 1 || link.Finding != 0 {
+		t.Errorf("the link is %+v, and the findings are:\n%s", link, texts(found))
 	}
 }

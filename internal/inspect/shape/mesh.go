@@ -22,6 +22,10 @@ type mesh struct {
 	top    int
 	// tiers[k] has the blocks between the levels k and k+1.
 	tiers [][]*block
+	// oversubscribed has the switches that take in more than their uplinks carry, and have room for more.
+	oversubscribed []int
+	// numberedNames is filled when it is first needed.
+	numberedNames []numberedName
 }
 
 // vertex is a chip, or a whole director.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"isrsh/internal/emulator/hardware/hardwaretest"
+	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
@@ -149,6 +150,8 @@ func (t *trial) plant(kind string) {
 		if beside && t.claim(kind, health.LinkMisplaced, a, b) {
 			t.swap(t.far(a), b)
 		}
+	case "slow rail", "lost leaves", "lost spines", "lost core switches":
+		t.plantLarge(kind)
 	default:
 		t.plantAtHost(kind, t.adapters())
 	}
@@ -176,8 +179,9 @@ func (t *trial) plantAtHost(kind string, ends []topology.End) {
 
 // tally counts a fault as found if a new finding has its code and names one of its nodes. Any further new finding is false.
 type tally struct {
-	planted, found, wrong int
-	notes                 []string
+	// noted counts those of the found that got only an INFO.
+	planted, found, noted, wrong int
+	notes                        []string
 }
 
 func (y *tally) run(s *subject, seed uint64, kinds ...string) {
@@ -200,11 +204,14 @@ func (y *tally) run(s *subject, seed uint64, kinds ...string) {
 	for _, p := range t.planted {
 		y.planted++
 		i := slices.IndexFunc(findings, func(f health.Finding) bool {
-			return f.Code == p.code && slices.ContainsFunc(p.nodes, func(node int) bool { return slices.Contains(f.Nodes, s.graph.Nodes[node].GUID) })
+			return f.Code.Name == p.code.Name && slices.ContainsFunc(p.nodes, func(node int) bool { return slices.Contains(f.Nodes, s.graph.Nodes[node].GUID) })
 		})
 		if i < 0 {
 			y.notes = append(y.notes, fmt.Sprintf("seed %d missed %s at %q", seed, p.kind, each(p.nodes, func(node int) string { return s.graph.Nodes[node].Description })))
 			continue
+		}
+		if findings[i].Code.Severity == event.Info {
+			y.noted++
 		}
 		y.found, findings = y.found+1, slices.Delete(findings, i, i+1)
 	}
@@ -213,13 +220,16 @@ func (y *tally) run(s *subject, seed uint64, kinds ...string) {
 	}
 }
 
-// plantAll plants each kind alone, and five kinds at once, so many times.
+// plantAll plants each kind alone, and five of the small kinds at once, so many times.
 func plantAll(g *topology.Graph, rounds int) (single, several tally) {
 	s := newSubject(g)
 	for round := range rounds {
 		for i, kind := range faultKinds {
 			seed := uint64(round*len(faultKinds) + i)
 			single.run(s, seed, kind)
+			if i < len(largeKinds) {
+				single.run(s, seed, largeKinds[i])
+			}
 			order := rand.New(rand.NewPCG(seed, 5)).Perm(len(faultKinds))
 			several.run(s, seed, each(order[:5], func(k int) string { return faultKinds[k] })...)
 		}
@@ -257,7 +267,11 @@ func TestPlantedFaults(t *testing.T) {
 			if g := graphOf(t, i); len(g.Nodes) < 1000 {
 				single, several = plantAll(g, 1+400/len(g.Nodes))
 			} else {
-				several.run(newSubject(g), 1, slices.Repeat(faultKinds, 3)...)
+				s := newSubject(g)
+				several.run(s, 1, slices.Repeat(faultKinds, 3)...)
+				for _, kind := range largeKinds {
+					single.run(s, 1, kind)
+				}
 			}
 			t.Logf("alone: %d of %d found, %d false; several at once: %d of %d found, %d false",
 				single.found, single.planted, single.wrong, several.found, several.planted, several.wrong)
@@ -285,6 +299,7 @@ func BenchmarkPlantedFaults(b *testing.B) {
 			}
 			b.ReportMetric(float64(single.planted+several.planted), "planted")
 			b.ReportMetric(float64(single.found+several.found), "found")
+			b.ReportMetric(float64(single.noted+several.noted), "noted")
 			b.ReportMetric(float64(single.wrong+several.wrong), "false")
 			for _, note := range append(single.notes, several.notes...) {
 				b.Log(note)

@@ -47,23 +47,82 @@ func (f *fabric) emptyPorts(chip int) (ends []topology.End) {
 	return ends
 }
 
-// portFor picks the free port of v at which a cable to another switch most likely belongs, and words it.
-func (d *departures) portFor(v, to int) string {
-	if len(d.vertices[v].chips) > 1 {
-		return "a free port of " + d.name(v)
+// portFor words the free port of v at which a cable to another switch most likely belongs.
+func (d *departures) portFor(v, to int) string { return d.portsFor(v, to, 1) }
+
+// portsFor does that for several cables.
+func (d *departures) portsFor(v, to, count int) string {
+	switch ends := d.promise(v, to, count); {
+	case len(d.vertices[v].chips) > 1:
+		return someFreePorts(count) + " of " + d.name(v)
+	case len(ends) == 0:
+		return d.name(v) + " (which has no free port)"
+	default:
+		return d.name(v) + " " + d.freePorts(ends)
 	}
-	var best topology.End
-	most := none
-	for _, end := range d.emptyPorts(d.vertices[v].chips[0]) {
-		if score := d.likelihood(v, end, to); score > most && !d.promised[end] && !d.isSilent(end) {
-			best, most = end, score
+}
+
+func someFreePorts(count int) string {
+	if count == 1 {
+		return "a free port"
+	}
+	return fmt.Sprintf("%d free ports", count)
+}
+
+// promise picks up to so many free ports of v for cables to another switch, and keeps them from other remedies.
+func (d *departures) promise(v, to, count int) []topology.End {
+	if len(d.vertices[v].chips) > 1 {
+		return nil
+	}
+	free := only(d.emptyPorts(d.vertices[v].chips[0]), func(e topology.End) bool { return !d.promised[e] && !d.isSilent(e) })
+	scores := map[topology.End]int{}
+	for _, end := range free {
+		scores[end] = d.likelihood(v, end, to)
+	}
+	slices.SortStableFunc(free, func(a, b topology.End) int { return scores[b] - scores[a] })
+	free = free[:min(count, len(free))]
+	slices.SortFunc(free, func(a, b topology.End) int { return int(a.Port) - int(b.Port) })
+	for _, end := range free {
+		d.promised[end] = true
+	}
+	return free
+}
+
+// cablesFor words the cables from v that would fill some gaps, which are explained by that.
+func (d *departures) cablesFor(v int, gaps []*gap) string {
+	const most = 5
+	var words []string
+	bundles, rest := groupBy(gaps, func(g *gap) int { return g.across(v) }), 0
+	for i, bundle := range bundles {
+		for _, g := range bundle {
+			g.explained = true
+		}
+		to, near, far := bundle[0].across(v), someFreePorts(len(bundle)), "one of the "+d.plural(d.vertices[v].level+1)
+		switch ends := d.promise(v, to, len(bundle)); {
+		case len(ends) == 0 && len(d.vertices[v].chips) == 1:
+			near = "it (though it has no free port)"
+		case len(ends) == 0:
+		case i == 0:
+			near = "its " + d.freePorts(ends)
+		default:
+			_, near, _ = strings.Cut(d.freePorts(ends), " ")
+		}
+		if to != none {
+			far = d.portsFor(to, v, len(bundle))
+		}
+		if len(bundles) > most && i >= most-1 {
+			rest += len(bundle)
+		} else {
+			words = append(words, near+" to "+far)
 		}
 	}
-	if most == none {
-		return d.name(v) + " (which has no free port)"
+	if rest > 0 {
+		words = append(words, fmt.Sprintf("%d more cables", rest))
 	}
-	d.promised[best] = true
-	return d.freePort(best)
+	if last := len(words) - 1; last > 0 {
+		words[last] = "and " + words[last]
+	}
+	return strings.Join(words, ", ")
 }
 
 // likelihood prefers the port that a switch's like use, and then one beside a cable to the same level.
@@ -83,10 +142,26 @@ func (m *mesh) likelihood(v int, end topology.End, to int) int {
 }
 
 func (f *fabric) freePort(e topology.End) string {
-	if f.Subnet.Info(e).Phys == mad.Disabled {
-		return f.Port(e) + " (which is disabled)"
+	return f.Name(e.Node) + " " + f.freePorts([]topology.End{e})
+}
+
+// freePorts words some ports of one chip, with what its front panel calls them.
+func (f *fabric) freePorts(ends []topology.End) string {
+	numbers := func(ends []topology.End) string {
+		return portList(each(ends, func(e topology.End) uint8 { return e.Port }))
 	}
-	return f.Port(e)
+	words := numbers(ends)
+	if labelled := only(ends, func(e topology.End) bool { return f.Layout.FrontPort(e) != 0 || f.Label(e) != "" }); labelled != nil {
+		words += " (" + strings.Join(each(labelled, f.Panel), ", ") + ")"
+	}
+	switch off := only(ends, func(e topology.End) bool { return f.Subnet.Info(e).Phys == mad.Disabled }); {
+	case off == nil:
+		return words
+	case len(ends) == 1:
+		return words + " (which is disabled)"
+	default:
+		return words + " (disabled: " + numbers(off) + ")"
+	}
 }
 
 // portList words port numbers in their order, such as "ports 3-5,9".

@@ -22,6 +22,7 @@ func (f *fabric) checkHosts() int {
 	var off []offRail
 	var counts []int
 	var unjudged []string
+	var unproven []unit
 	for _, family := range f.families() {
 		units := f.unitsOf(family)
 		var astray []offRail
@@ -41,8 +42,9 @@ func (f *fabric) checkHosts() int {
 		if 4*len(astray) <= plugs {
 			off = append(off, astray...)
 		}
-		f.checkAbsentRails(units)
+		unproven = append(unproven, f.checkAbsentRails(units)...)
 	}
+	f.checkCommonRails(unproven)
 	f.reportRails(off)
 	if unjudged != nil {
 		f.skip("the rails of %s are unknown, as their neighbours number their adapters otherwise", spelling.Abridged(unjudged))
@@ -104,6 +106,7 @@ func (f *fabric) reportRails(off []offRail) {
 			done[a.own], done[b.own] = true, true
 			found := health.RailMismatch.At(f.placeOfPlugs(a.own, b.own), "the cables of %s and %s are swapped: they are on %s and %s",
 				f.adapterName(a.plug), f.adapterName(b.plug), f.Port(a.socket), f.Port(b.socket))
+			found.Collective = a.host.name != b.host.name
 			f.report(found, 2, "swap the two plugs, at the adapters or at the leaves")
 		}
 	}

@@ -2,6 +2,9 @@
 package shape
 
 import (
+	"maps"
+
+	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -26,7 +29,7 @@ type Shape struct {
 	// Findings are the departures, and Unchecked says what the pattern was too unclear to judge.
 	Findings  []health.Finding `json:"-"`
 	Unchecked []string         `json:"-"`
-	// Slow has both ends of each link that a finding calls slow.
+	// Slow has both ends of each link that a warning calls slow.
 	Slow map[topology.End]SlowLink `json:"-"`
 }
 
@@ -42,7 +45,12 @@ func (l SlowLink) Mbps() int { return rate{l.Width, l.Speed}.mbps() }
 
 // Infer works from the cabling, the rates and the names alone.
 func Infer(v view.Fabric) *Shape {
-	f := newFabric(v)
+	return InferKnowing(v, func(topology.End) bool { return false })
+}
+
+// InferKnowing also trusts the rates that some ports support. Those of a twin are mostly made up.
+func InferKnowing(v view.Fabric, isTold func(topology.End) bool) *Shape {
+	f := newFabric(v, isTold)
 	chips := newMesh(f, singly(f.switches), false)
 	boxes := chips
 	if len(f.directors) > 0 {
@@ -67,9 +75,27 @@ func Infer(v view.Fabric) *Shape {
 	}
 	s.locate(chips)
 	f.checkRates(s.Levels)
+	boxes.reportOversubscribed()
 	s.summarize(described, f.checkHosts())
 	s.Findings, s.Unchecked, s.Slow = f.findings, f.unchecked, f.slow
+	maps.DeleteFunc(s.Slow, func(_ topology.End, l SlowLink) bool { return s.Findings[l.Finding].Code.Severity == event.Info })
 	return s
+}
+
+// KeepOnlyRates drops all findings but those of slow links, to which Slow goes on pointing.
+func (s *Shape) KeepOnlyRates() {
+	var kept []health.Finding
+	moved := make([]int, len(s.Findings))
+	for i, f := range s.Findings {
+		if f.Code.Name == health.LinkSlow.Name {
+			moved[i], kept = len(kept), append(kept, f)
+		}
+	}
+	for end, link := range s.Slow {
+		link.Finding = moved[link.Finding]
+		s.Slow[end] = link
+	}
+	s.Findings = kept
 }
 
 // locate fills in the levels and the pods.

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"isrsh/internal/emulator/hardware/hardwaretest"
+	"isrsh/internal/event"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 )
@@ -19,6 +21,13 @@ func texts(s *Shape) string {
 		fmt.Fprintf(&b, "%s: %s => %s\n", f.Code.Name, f.Cause, f.Remedy)
 	}
 	return strings.TrimSpace(b.String())
+}
+
+// faults leaves out the note on switches that are oversubscribed, as some designs are.
+func faults(s *Shape) []health.Finding {
+	return only(s.Findings, func(f health.Finding) bool {
+		return f.Code.Severity != event.Info || !strings.Contains(f.Cause, "more bandwidth down than up")
+	})
 }
 
 func with(s *site, change func(*site)) *site {
@@ -166,7 +175,7 @@ func soundFabrics() map[string]*site {
 
 func TestSoundFabricsHaveNoFinding(t *testing.T) {
 	for name, s := range soundFabrics() {
-		if found := infer(s.Graph); len(found.Findings) > 0 {
+		if found := infer(s.Graph); faults(found) != nil || found.Findings != nil && (found.Oversubscription == 1 || found.Kind == Dragonfly) {
 			t.Errorf("%s:\n%s", name, texts(found))
 		}
 	}
@@ -190,7 +199,7 @@ func TestHostsThatAreOffAreNoFault(t *testing.T) {
 				}
 			}
 			if g := s.without(off...); len(g.Nodes) > 0 {
-				if found := infer(g); len(found.Findings) > 0 {
+				if found := infer(g); faults(found) != nil {
 					t.Errorf("%s, round %d:\n%s", name, round, texts(found))
 				}
 			}
@@ -233,7 +242,7 @@ func TestRealClusters(t *testing.T) {
 		"routes/ibdm-RhinoBased512.lst":                    "map[]",
 	} {
 		found, counts := infer(corpus(t, name)), map[string]int{}
-		for _, f := range found.Findings {
+		for _, f := range faults(found) {
 			counts[f.Code.Name]++
 		}
 		if got := fmt.Sprint(counts); got != want {

@@ -2,9 +2,11 @@ package shape
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"isrsh/internal/event/health"
+	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/text/spelling"
 )
@@ -15,6 +17,7 @@ func (f *fabric) reportSlow(slow []slowLink) {
 	type way struct {
 		runs, due rate
 		hub       int
+		doubtful  bool
 	}
 	reported := map[topology.End]bool{}
 	f.slow = map[topology.End]SlowLink{}
@@ -24,7 +27,7 @@ func (f *fabric) reportSlow(slow []slowLink) {
 	}
 	together := func(hub func(slowLink) int, enough func(hub, links int) bool) {
 		rest := only(slow, func(l slowLink) bool { return !reported[l.end] })
-		for _, group := range groupBy(rest, func(l slowLink) way { return way{f.rateAt(l.end), l.due, hub(l)} }) {
+		for _, group := range groupBy(rest, func(l slowLink) way { return way{f.rateAt(l.end), l.due, hub(l), l.doubtful} }) {
 			if at := hub(group[0]); len(group) >= many && enough(at, len(group)) {
 				f.reportGroup(group, at)
 				for _, l := range group {
@@ -51,7 +54,7 @@ func (f *fabric) reportSlow(slow []slowLink) {
 			remedy = "reseat or replace the board at either end; no cable is involved"
 		}
 		found := health.LinkSlow.At(health.AtLink(f.Directory, l.end), "the link from %s runs at %v, but %s %v", f.Link(l.end), f.rateAt(l.end), l.but, l.due)
-		f.report(found, f.slowdown(l), "%s", remedy)
+		f.reportOrNote(found, l.doubtful, f.slowdown(l), remedy)
 		noteReported(l)
 	}
 }
@@ -74,12 +77,15 @@ func (f *fabric) reportGroup(group []slowLink, hub int) {
 		place.Key, place.Source, where = f.Graph.Nodes[hub].GUID.String()+" "+place.Key, f.Name(hub), " of "+f.Name(hub)
 		remedy = "check the port settings and the firmware of that switch, and that these cables are made for " + first.due.String()
 	}
-	for _, l := range group {
-		place.Nodes = append(place.Nodes, f.Graph.Nodes[l.end.Node].GUID, f.Graph.Nodes[f.peer(l.end).Node].GUID)
+	if first.doubtful {
+		place.Key += ", perhaps"
 	}
-	place.Nodes = distinct(place.Nodes)
+	links := each(group, func(l slowLink) []mad.GUID {
+		return []mad.GUID{f.Graph.Nodes[l.end.Node].GUID, f.Graph.Nodes[f.peer(l.end).Node].GUID}
+	})
+	place.Nodes = distinct(slices.Concat(links...))
 	found := health.LinkSlow.At(place, "%d links%s run at %v, but %s %v: %s", len(group), where, runs, strings.Replace(first.but, "its", "their", 1), first.due,
 		spelling.Abridged(each(group, func(l slowLink) string { return f.Port(l.end) })))
-	found.Collective = hub == none
-	f.report(found, sum(each(group, f.slowdown)), "%s", remedy)
+	found.Parts = links
+	f.reportOrNote(found, first.doubtful, sum(each(group, f.slowdown)), remedy)
 }

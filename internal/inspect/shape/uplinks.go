@@ -22,8 +22,11 @@ func (m *mesh) checkCables(dragonfly bool) {
 		}
 		norms := each(tier, m.normOf)
 		for i, b := range tier {
-			d.compare(b, norms[i])
-			incomplete[b] = m.checkAbsent(b, norms[i], norms, dragonfly)
+			absent := m.checkAbsent(b, norms[i], norms, dragonfly)
+			d.compare(b, norms[i], absent)
+			if incomplete[b] = absent > 0; absent == 0 && !m.inside {
+				m.noteOversubscribed(b, norms[i], norms, dragonfly)
+			}
 		}
 		m.checkUnconnected(level)
 		if slices.ContainsFunc(tier, func(b *block) bool { return b.loose }) && !m.inside {
@@ -56,7 +59,8 @@ func (d *departures) reportGaps(gaps []*gap) {
 		place.Nodes = append(place.Nodes, d.guids(lower)...)
 		found := health.UplinksMissing.At(place, "%s lacks %s, to %d of its %d %s", d.name(upper),
 			cablesText(len(group)), len(lower), len(d.vertices[upper].below.lower), d.plural(d.vertices[upper].level-1))
-		d.report(found, d.weight(group), "check that switch, then connect %s", d.cablesFor(group))
+		found.Parts = d.partsOf(group)
+		d.report(found, d.weight(group), "check that switch, then connect %s", d.cablesFor(upper, group))
 	}
 	for _, group := range groupBy(only(gaps, func(g *gap) bool { return !g.explained }), func(g *gap) int { return g.lower }) {
 		l := group[0].lower
@@ -65,7 +69,7 @@ func (d *departures) reportGaps(gaps []*gap) {
 		if has >= d.due[l] {
 			found = health.UplinksMissing.At(d.placeOf(l), "the %d uplinks of %s are spread unevenly", has, d.name(l))
 		}
-		d.report(found, d.weight(group), "connect or reseat %s", d.cablesFor(group))
+		d.report(found, d.weight(group), "connect or reseat %s", d.cablesFor(l, group))
 	}
 }
 
@@ -74,15 +78,11 @@ func (d *departures) weight(gaps []*gap) int {
 	return sum(each(gaps, func(g *gap) int { return max(10*d.load(g.lower)/max(d.due[g.lower], 1), 1) }))
 }
 
-// cablesFor words the cables that would fill some gaps, which are explained by that.
-func (d *departures) cablesFor(gaps []*gap) string {
-	return steps(each(gaps, func(g *gap) string {
-		g.explained = true
-		if g.upper == none {
-			return d.portFor(g.lower, none) + " to one of the " + d.plural(d.vertices[g.lower].level+1)
-		}
-		return d.portFor(g.lower, g.upper) + " to " + d.portFor(g.upper, g.lower)
-	}))
+// partsOf returns the switches at the ends of each gap.
+func (m *mesh) partsOf(gaps []*gap) [][]mad.GUID {
+	return each(gaps, func(g *gap) []mad.GUID {
+		return m.guids(only([]int{g.lower, g.upper}, func(v int) bool { return v != none }))
+	})
 }
 
 func (m *mesh) placeOf(v int) health.Place {
