@@ -85,7 +85,7 @@ func (m *mesh) wanted(l int, row []int, foreign, absent int, n norm) (want []int
 		return nil, !special || 2*total > n.total
 	case 2*reached <= len(row)+absent && reached < len(row) && (unlike || light && len(row) > 2):
 		return nil, false
-	case own > n.bundle && total >= n.total && 3*reached <= 2*len(row):
+	case unlike && own > n.bundle && total >= n.total && 3*reached <= 2*len(row):
 		// It has all the cables that others have, in thicker bundles to fewer switches.
 		return nil, false
 	case 2*times > len(row) && (own > n.bundle && len(row) > 2 || own > 0 && own < n.bundle && special):

@@ -26,7 +26,7 @@ func (t *trial) plantLarge(kind string) {
 		label := func(node int) string { return strings.Fields(t.Nodes[node].Description)[1] }
 		var rail []int
 		for _, host := range viewOf(t.graph).Hosts() {
-			rail = append(rail, only(host.Nodes, func(node int) bool { return len(host.Nodes) > 1 && label(node) == label(t.far(ends[0]).Node) })...)
+			rail = append(rail, only(host.Nodes, func(node int) bool { return 2*len(host.Nodes) > len(ends) && label(node) == label(t.far(ends[0]).Node) })...)
 		}
 		for _, node := range rail {
 			end := topology.End{Node: node, Port: t.Nodes[node].FirstPort()}

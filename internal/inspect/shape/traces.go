@@ -52,12 +52,15 @@ func (m *mesh) traced(e evidence, n norm, tier []norm) (lacking int, sure bool) 
 		}
 		return 0, false
 	}
-	most := n.total
+	// matched tells that a block with no more load has more uplinks.
+	most, matched := n.total, false
 	for _, other := range m.likeBlocks(n, tier) {
-		most = max(most, other.total)
+		most, matched = max(most, other.total), matched || other.total > n.total && other.load <= n.load
 	}
 	overloaded := e.fullest > n.total
 	switch {
+	case holes == 0 && named == 0 && matched && overloaded:
+		return most - n.total, false
 	case holes == 0 && named == 0:
 		return 0, false
 	case most > n.total && most-n.total >= holes:
