@@ -101,7 +101,9 @@ func Explain(ctx context.Context, question Question) (*Explanation, error) {
 	}
 	q.checkLinks()
 	q.checkCabling()
-	q.ratePatterns()
+	if q.ratesCompare() {
+		q.ratePatterns()
+	}
 	if err := q.findOthers(ctx); err != nil {
 		return nil, err
 	}

@@ -132,3 +132,18 @@ func (q *inquiry) errorsAt(end topology.End) (c survey.Counters) {
 	}
 	return c
 }
+
+// ratesCompare is false if a twin's source gives the speed of only some of the job's links, so that the others would pass for slow.
+func (q *inquiry) ratesCompare() bool {
+	first := slices.IndexFunc(q.cables, q.IsUnrated)
+	switch {
+	case first < 0:
+		return true
+	case slices.ContainsFunc(q.cables, func(end topology.End) bool { return q.Graph.Port(end).Speed != mad.SDR }):
+		q.skip("the job's rates", "the source gives no speed for the link from "+q.Link(q.cables[first]))
+		return false
+	default:
+		q.skip("the real rates", "the source gives no speeds, so SDR is taken")
+		return true
+	}
+}
