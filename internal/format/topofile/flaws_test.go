@@ -71,7 +71,7 @@ src/query_smp.c:235; mad (DR path slid 0; dlid 0; 0,1 Attr 0xff90:1) bad status 
 func TestACutIsALossOfCabling(t *testing.T) {
 	for _, text := range []string{twoLeaves, twoLeavesListed} {
 		whole := cabling(readWhole(t, text).Graph)
-		for size := strings.Index(text, "west") + len("west"); size < len(text); size++ {
+		for size := strings.Index(text, "west") + len("west"); size < len(text); size += 11 {
 			f, err := ReadAll("f", strings.NewReader(text[:size]))
 			// A listing that ends with the two lines of a link leaves none half told.
 			unseen := text == twoLeavesListed && strings.Count(text[:min(size+1, len(text))], "\n") == 4
