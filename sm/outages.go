@@ -13,15 +13,13 @@ import (
 // reporter takes an event by the kind that tells of a loss.
 type reporter func(down event.Kind, about event.Subject, message string, nodes ...mad.GUID)
 
-const linkKey = "0x%016x/%d 0x%016x/%d"
-
 // linkSubject is the same from either end.
 func linkSubject(names *naming.Directory, a, b topology.End) event.Subject {
 	source, near, far := names.Formal().Link(a), uint64(names.Graph.Nodes[a.Node].GUID), uint64(names.Graph.Nodes[b.Node].GUID)
 	if near > far || near == far && a.Port > b.Port {
 		a, b, near, far = b, a, far, near
 	}
-	return event.Subject{Key: fmt.Sprintf(linkKey, near, a.Port, far, b.Port), Source: source}
+	return event.Subject{Key: fmt.Sprintf(event.LinkKey, near, a.Port, far, b.Port), Source: source}
 }
 
 // reportReturn clears the alarm of a link or node, or if it has none, tells that it is up.
@@ -65,7 +63,7 @@ func (s *sweep) clearOutages() {
 // linkSockets returns the two ends of a link by its key, or nil for another key.
 func linkSockets(key string) []socket {
 	var a, b socket
-	if _, err := fmt.Sscanf(key, linkKey, &a.node, &a.port, &b.node, &b.port); err != nil {
+	if _, err := fmt.Sscanf(key, event.LinkKey, &a.node, &a.port, &b.node, &b.port); err != nil {
 		return nil
 	}
 	return []socket{a, b}

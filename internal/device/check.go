@@ -13,6 +13,7 @@ import (
 // CheckSources returns what a check of a view of the fabric works from.
 func (d *Device) CheckSources(f view.Fabric) check.Sources {
 	sources := check.Sources{Client: d.Client, Fabric: f, Config: d.Config.Config(), Names: d.Names(), Manager: d.Manager.Snapshot(), PM: d.PM}
+	sources.Alarms = d.Events.Alarms()
 	// A built-in model or a generated tree stands for no other fabric, and so is checked as a live one.
 	if d.Emulator != nil && d.Emulator.IsTwin() {
 		sources.Twin, sources.Captured = d.Emulator.Survey(), d.Emulator.IsCapture()
@@ -21,6 +22,15 @@ func (d *Device) CheckSources(f view.Fabric) check.Sources {
 		}
 	}
 	return sources
+}
+
+// lookOut has a scan tell of lost switches, unless our manager does. An emulated fabric may have been swapped since the last.
+func (d *Device) lookOut(f view.Fabric) {
+	if d.Emulator == nil && d.Manager.Snapshot().Subnet == nil {
+		d.lookout.See(d.Events, f)
+	} else {
+		d.lookout.Forget()
+	}
 }
 
 // Check reports on the fabric as it is now.

@@ -21,6 +21,7 @@ import (
 	"isrsh/internal/event/journal"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
+	"isrsh/internal/inspect/check"
 	"isrsh/internal/inspect/report"
 	"isrsh/internal/manager/pm"
 	"isrsh/internal/notify/syslog"
@@ -89,6 +90,7 @@ type Device struct {
 	booted atomic.Pointer[boot]
 
 	views   views
+	lookout check.Lookout
 	control control
 	ready   func() error
 	// closers undo the start, last first.

@@ -49,6 +49,7 @@ func sameNames(cached, now *config.Revision) bool {
 // View returns the fabric as the manager last saw it, or if that is not master, as it is now.
 func (d *Device) View(ctx context.Context) (view.Fabric, error) {
 	if subnet := cmp.Or(d.Manager.Snapshot().Subnet, d.views.beforeReset.Load()); subnet != nil {
+		d.lookout.Forget()
 		return d.viewOf(subnet), nil
 	}
 	return d.Scan(ctx)
@@ -81,7 +82,9 @@ func (d *Device) Scan(ctx context.Context) (view.Fabric, error) {
 	if err != nil {
 		return view.Fabric{}, err
 	}
-	return d.viewOf(subnet), nil
+	f := d.viewOf(subnet)
+	d.lookOut(f)
+	return f, nil
 }
 
 func (d *Device) viewOf(subnet *discover.Subnet) view.Fabric {

@@ -53,7 +53,7 @@ func TestCheckOnIbsim(t *testing.T) {
 	expect := func(codes string, parts ...string) {
 		t.Helper()
 		serious, printed := checkOn(t, sim.simulator)
-		if wantAll(t, printed, parts...); strings.Join(serious, " ") != codes {
+		if wantAll(t, printed, parts...); strings.Join(serious, " ") != codes || strings.Contains(printed, "link-slow") {
 			t.Errorf("want %q, got %s", codes, printed)
 		}
 	}
@@ -64,7 +64,7 @@ func TestCheckOnIbsim(t *testing.T) {
 		command.Env = append(command.Env, "SIM_HOST=H-0002c90200200000")
 		manager := startDaemon(t, command)
 		manager.await(t, "SUBNET UP")
-		expect("", "the master node00000 HCA-1 (priority 0) has no standby", `"error counters","partitions","QoS","routes","multicast"`)
+		expect("", "the master node00000 HCA-1 (priority 0) has no standby", "supported rates", `"error counters","partitions","QoS","routes","multicast"`)
 		if engine == "ftree" {
 			// Through libibumad nothing holds back the vendor's datagrams, of which this OpenSM would die.
 			asHost := sim.command(t, isrshPath(), "--fabric", "umad:", "check")

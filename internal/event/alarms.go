@@ -19,6 +19,9 @@ type Subject struct {
 	CutOff string `json:"cut_off,omitempty"`
 }
 
+// LinkKey is the format of the Key of a LinkDown: the node GUID and the port number of each end.
+const LinkKey = "0x%016x/%d 0x%016x/%d"
+
 // Alarm is a fault that stands.
 type Alarm struct {
 	// Event raised it, and its Sequence is the alarm's id.

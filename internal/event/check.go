@@ -11,7 +11,7 @@ var (
 // ChangesFabric reports a kind after which a fabric check may find otherwise.
 func (k Kind) ChangesFabric() bool {
 	switch k.Category {
-	case fabricTopology, fabricConfig, subnetManager, portCounters, configuration:
+	case fabricTopology, fabricConfig, subnetManager, portCounters, configuration, hardware:
 		return k != JoinRefused
 	default:
 		return k == Resolved || k == BoardFlashed

@@ -1,5 +1,14 @@
 package health
 
+import "isrsh/internal/event"
+
+// What a fabric check makes of the alarms that stand.
+var (
+	SwitchLost    = Code{Name: "switch-lost", Severity: event.Critical, Alarm: event.NodeDown}.titled("Switches that have left the fabric")
+	LinkDown      = alarm("link-down", event.LinkDown).titled("Links that have gone down")
+	AlarmStanding = warning("alarm-standing").titled("Other alarms that stand")
+)
+
 // Faults that only a fabric check looks for.
 var (
 	NameDuplicate    = warning("name-duplicate").titled("Nodes without a name of their own")

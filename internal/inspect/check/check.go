@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
+	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
@@ -32,6 +33,8 @@ type Sources struct {
 	Whole   *naming.Directory
 	Manager *sm.Snapshot
 	PM      *pm.Manager
+	// Alarms are those that stand. They alone know the names of what has left the fabric.
+	Alarms []event.Alarm
 	// Background asks for a check that loads the fabric little, by trusting what the managers have read.
 	Background bool
 }
@@ -84,6 +87,7 @@ var checks = []struct {
 
 // Run fails only if the fabric cannot be read at all.
 func Run(ctx context.Context, s Sources) (Outcome, error) {
+	modelled := s.dropModelledRates()
 	inferred := make(chan *shape.Shape, 1)
 	go func() { inferred <- inferShape(s) }()
 	e, err := gather(ctx, s)
@@ -91,11 +95,14 @@ func Run(ctx context.Context, s Sources) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	if o.Findings = withRates(e, o.Shape.Findings); o.Shape.Kind != "" {
+	if o.Findings = withLosses(e, o.Shape, withDisabled(e, withRates(e, o.Shape.Findings))); o.Shape.Kind != "" {
 		o.Checked = append(o.Checked, cabling)
 	}
 	for _, reason := range o.Shape.Unchecked {
 		o.Skipped = append(o.Skipped, Skipped{cabling, reason})
+	}
+	if modelled {
+		o.Skipped = append(o.Skipped, Skipped{"supported rates", modelledRates})
 	}
 	for _, c := range checks {
 		o.Findings = append(o.Findings, c.judge(e)...)
@@ -106,6 +113,7 @@ func Run(ctx context.Context, s Sources) (Outcome, error) {
 		}
 	}
 	o.Findings = slices.Concat(o.Findings, judgeSource(e, s.Whole), judgeReports(e, o.Findings))
+	o.Findings = append(o.Findings, judgeAlarms(e, o.Findings)...)
 	o.Skipped = slices.Concat(o.Skipped, e.gaps)
 	return o, ctx.Err()
 }

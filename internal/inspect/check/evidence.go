@@ -2,6 +2,7 @@ package check
 
 import (
 	"isrsh/internal/config"
+	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/survey"
@@ -17,6 +18,7 @@ type evidence struct {
 	// known is what datagrams read or a twin's source recorded. Its Links are only a source's: see link.
 	known  survey.Survey
 	config config.Config
+	alarms []event.Alarm
 	isTwin bool
 	// manages tells that our manager is master, so that the settings are those in force.
 	manages bool
@@ -34,6 +36,9 @@ type evidence struct {
 	routes *routeEvidence
 	trees  map[uint16][]topology.End
 	groups []routing.Group
+
+	// told has the ports without a link that some finding accounts for.
+	told map[topology.End]bool
 
 	// lacking has the reason for each check that has no evidence, and gaps the parts that others lack.
 	lacking map[string]string
@@ -59,6 +64,15 @@ func (e *evidence) lack(reason string, checks ...string) {
 func (e *evidence) lackIf(absent bool, reason, check string) {
 	if absent {
 		e.lack(reason, check)
+	}
+}
+
+func (e *evidence) tell(ends ...topology.End) {
+	if e.told == nil {
+		e.told = map[topology.End]bool{}
+	}
+	for _, end := range ends {
+		e.told[end] = true
 	}
 }
 

@@ -21,7 +21,7 @@ type reader struct {
 }
 
 func gather(ctx context.Context, s Sources) (*evidence, error) {
-	e := &evidence{Fabric: s.Fabric, config: s.Config, isTwin: s.Twin != nil, lacking: map[string]string{}}
+	e := &evidence{Fabric: s.Fabric, config: s.Config, alarms: s.Alarms, isTwin: s.Twin != nil, lacking: map[string]string{}}
 	e.manages = s.Manager != nil && s.Manager.State == mad.SMMaster && s.Manager.Subnet != nil
 	r := &reader{Sources: s, e: e}
 	if e.isTwin {

@@ -22,11 +22,12 @@ func LinkErrors(s Sources, end topology.End, near, far survey.Counters) (health.
 
 // Cabling infers a fabric's shape, with its findings as Run would give them. A link whose rate was chosen is not slow.
 func Cabling(s Sources) *shape.Shape {
+	s.dropModelledRates()
 	e, inferred := &evidence{Fabric: s.Fabric, isTwin: s.Twin != nil}, inferShape(s)
 	if e.isTwin {
 		e.known = *s.Twin
 	}
-	inferred.Findings = withRates(e, inferred.Findings)
+	inferred.Findings = withDisabled(e, withRates(e, inferred.Findings))
 	maps.DeleteFunc(inferred.Slow, func(_ topology.End, l shape.SlowLink) bool {
 		return inferred.Findings[l.Finding].Code.Severity == event.Info
 	})

@@ -90,7 +90,7 @@ func TestUnderOurManager(t *testing.T) {
 		{"QoS table", func(l *lab) { l.Run("config qos enable"); l.setLanes(l.at("S", 1), mad.SLToVL{}) }, lines("warning qos-differs|S port 1|than the settings")},
 		{"multicast", script("config partition set Default ipoib; emulator ipoib up h1,h3,h4"), nil},
 		{"disabled", script("utilities port-manage -d A 9"), lines("info port-down|A port 9 is disabled")},
-		{"host off", script("emulator node down h4"), lines("info port-down|B port 2 has had a link")},
+		{"host off", script("emulator node down h4"), lines("info link-down|h4 port 1|B port 2|alarm clear")},
 		{"reboot", script("emulator; node down h4; node up h4"), nil},
 		{"flapping", script("emulator link flap B 2 12"), lines("warning port-errors|h4 port 1 to B port 2 keeps going down")},
 		{"saturated", script("emulator counter add S 2 SymbolErrorCounter 70000"), lines("warning port-errors|65535 (saturated) at S")},

@@ -104,7 +104,7 @@ func TestTheBackgroundCheckLetsAnotherManagerFinish(t *testing.T) {
 	})
 }
 
-// The manager mends all that it can, so whatever is critical after its sweep would be a false alarm.
+// The manager mends all that it can, so whatever is found after its sweep, but for the loss itself, would be a false alarm.
 func TestNoAlarmFollowsAChangeThatTheManagerHandles(t *testing.T) {
 	l, random := start(t, hardwaretest.FatTree(4, 3)), rand.New(rand.NewPCG(3, 4))
 	l.Run("config qos enable; config partition partition set Default ipoib")
@@ -114,7 +114,7 @@ func TestNoAlarmFollowsAChangeThatTheManagerHandles(t *testing.T) {
 		did := hardwaretest.Disturb(random, hardware, home)
 		l.Must(l.Manager.Sweep(t.Context(), sm.Rediscover))
 		for _, f := range slices.Concat(own(l.check(l.background)), own(l.check())) {
-			if f.Code.Severity != event.Info && f.Code.Name != health.RouteImbalance.Name {
+			if f.Code.Severity != event.Info && !slices.Contains([]health.Code{health.RouteImbalance, health.SwitchLost, health.LinkDown}, f.Code) {
 				t.Fatalf("after %s: %s: %s", did, f.Code.Name, f.Cause)
 			}
 		}

@@ -19,6 +19,13 @@ func (e *evidence) managersIn(state mad.SMState) (found []survey.Manager) {
 	return found
 }
 
+func (e *evidence) lacksMaster() bool {
+	return e.known.Managers != nil && len(e.managersIn(mad.SMMaster)) == 0
+}
+
+// rootCause is an impact that ranks the lack of a master above all that follows from it.
+const rootCause = 1 << 24
+
 func judgeManagers(e *evidence) (findings []health.Finding) {
 	if e.known.Managers == nil {
 		return nil
@@ -26,15 +33,15 @@ func judgeManagers(e *evidence) (findings []health.Finding) {
 	findings = judgePrefixes(e)
 	hosts, masters, standbys := e.hostPorts(), e.managersIn(mad.SMMaster), e.managersIn(mad.SMStandby)
 	for _, end := range e.silentManagers {
-		f := cured(health.ManagerSilent.At(health.AtPort(e.Directory, end), "%s announces a subnet manager that does not answer", e.Port(end)), hosts, "restart or stop the subnet manager there")
+		f := cured(health.ManagerSilent.At(health.AtPort(e.Directory, end), "%s announces a subnet manager that does not answer", e.Port(end)), rootCause, "restart or stop the subnet manager there")
 		if len(masters) > 0 {
-			f = f.Rated(event.Warning)
+			f = cured(f, hosts, f.Remedy).Rated(event.Warning)
 		}
 		findings = append(findings, f)
 	}
 	switch {
 	case len(masters) == 0 && len(e.silentManagers) == 0:
-		return append(findings, cured(health.NoMaster.At(health.WholeSubnet, "%s", e.withoutMaster()), hosts,
+		return append(findings, cured(health.NoMaster.At(health.WholeSubnet, "%s", e.withoutMaster()), rootCause,
 			"start a subnet manager: opensm, UFM, the one in a managed switch, or isrsh serve"))
 	case len(masters) > 1:
 		return append(findings, cured(health.SeveralMasters.At(e.atManagers(masters), "%d subnet managers are master at once: %s", len(masters), e.listManagers(masters)), hosts,

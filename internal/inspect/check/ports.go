@@ -1,9 +1,10 @@
 package check
 
 import (
+	"slices"
+
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/text/spelling"
 )
@@ -85,26 +86,20 @@ func (e *evidence) inactiveLinks(ends []topology.End, links int) (findings []hea
 
 // portsWithoutLink tells of what is no fault by itself: ports are disabled on purpose, and hosts are switched off.
 func (e *evidence) portsWithoutLink() (findings []health.Finding) {
-	var disabled, lost []topology.End
-	for node := range e.Graph.Nodes {
-		for number := 1; number < len(e.Graph.Nodes[node].Ports) && e.Graph.Nodes[node].IsSwitch(); number++ {
-			end := topology.End{Node: node, Port: uint8(number)}
-			if e.Graph.Port(end).Linked() {
-				continue
-			}
-			switch link, now := e.link(end), e.Subnet.Info(end); {
-			case link.Phys == mad.Disabled || now.Phys == mad.Disabled:
-				disabled = append(disabled, end)
-			case isTraining(link.Phys):
+	var lost []topology.End
+	for _, node := range e.Subnet.Switches() {
+		lost = append(lost, e.lostPorts(node)...)
+		for number := 1; number < len(e.Graph.Nodes[node].Ports); number++ {
+			if end := (topology.End{Node: node, Port: uint8(number)}); !e.Graph.Port(end).Linked() && !e.isDisabled(end) && isTraining(e.link(end).Phys) {
 				findings = append(findings, cured(health.LinkUnstable.At(health.AtPort(e.Directory, end), "%s has a signal, but its link does not finish training", e.Port(end)), 1, cableCure))
-			case now.State == mad.Down && e.known.Counters[survey.At(e.Graph, end)].Held[mad.LinkDowned] > 0:
-				lost = append(lost, end)
 			}
 		}
 	}
+	isTold := func(end topology.End) bool { return e.told[end] }
+	disabled, lost := slices.DeleteFunc(e.disabledPorts(), isTold), slices.DeleteFunc(lost, isTold)
 	if n := len(disabled); n > 0 {
 		findings = append(findings, collective(health.PortDown.At(e.atSeveral("disabled", nodesOf(disabled)), "%s %s disabled", e.listPorts(disabled), pick(n, "is", "are")),
-			"enable a port that should be in use: utilities port-manage -e "+e.Spell(disabled[0])))
+			"enable a port that should be in use: "+e.enable(disabled[0])))
 	}
 	if n := len(lost); n > 0 {
 		findings = append(findings, collective(health.PortDown.At(e.atSeveral("lost", nodesOf(lost)), "%s %s had a link, and %s none now", e.listPorts(lost), pick(n, "has", "have"), pick(n, "has", "have")),

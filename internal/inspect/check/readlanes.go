@@ -31,10 +31,13 @@ func (r *reader) readLanes(ctx context.Context) error {
 	e := r.e
 	e.ownQoS = e.manages && !r.Manager.LoadedQoS && settings.QoSMode.Get(r.Config)
 	e.lackIf(e.isTwin && !e.ownQoS && (!r.Captured || e.manages && !r.Manager.LoadedQoS), notRecorded, qosTables)
-	if e.lackIf(r.Background, inBackground, qosTables); e.lacking[qosTables] != "" {
+	if e.lackIf(r.Background && !e.ownQoS, inBackground, qosTables); e.lacking[qosTables] != "" {
 		return nil
 	}
-	e.lanes = r.lanePorts()
+	if e.lanes = r.lanePorts(); r.Background {
+		r.compileLanes()
+		return nil
+	}
 	var questions []laneQuestion
 	for i := range e.lanes {
 		p := &e.lanes[i]
@@ -59,6 +62,32 @@ func (r *reader) readLanes(ctx context.Context) error {
 		e.unread(qosTables, "tables cannot be read of", unread)
 	}
 	return nil
+}
+
+// compileLanes takes the ports to have the tables that our settings give them.
+func (r *reader) compileLanes() {
+	policy, compiled := settings.QoSPolicy(r.Config), map[portKind]portLanes{}
+	for i := range r.e.lanes {
+		p := &r.e.lanes[i]
+		kind := r.e.kindOf(p.end, p.Port)
+		like, known := compiled[kind]
+		if !known {
+			tables := policy.Compile(p.Port)
+			if kind.hasMap {
+				like.slToVL = tables.SLToVL
+			}
+			for block := range like.weights {
+				like.weights[block] = new(mad.ArbitrationBlock)
+			}
+			for half, table := range []qos.Table{tables.Low, tables.High} {
+				for at, entry := range table[:min(len(table), 2*mad.ArbitrationBlockSize)] {
+					like.weights[2*half+at/mad.ArbitrationBlockSize][at%mad.ArbitrationBlockSize] = mad.Weight(entry)
+				}
+			}
+			compiled[kind] = like
+		}
+		p.slToVL, p.weights = like.slToVL, like.weights
+	}
 }
 
 // maxLaneLinks is the largest fabric of which all ports are read. Their three tables cost more than its discovery does.

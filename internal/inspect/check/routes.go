@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,13 +47,15 @@ func (e *evidence) creditLoop(loop []topology.End) health.Finding {
 	return f
 }
 
-// brokenRoutes has one finding for each switch at fault.
+// brokenRoutes has one finding for each switch at fault, unless all have one cause.
 func (e *evidence) brokenRoutes() (findings []health.Finding) {
 	report := e.routes.report
 	if report.Pairs > 0 && report.Unreachable == report.Pairs && !slices.ContainsFunc(e.Subnet.Switches(), e.lacksTable) && len(e.Subnet.Silent) == 0 {
 		return []health.Finding{cured(health.Unreachable.At(health.WholeSubnet, "none of the %d host pairs has a route", report.Pairs), report.Hosts, e.sweepAgain())}
 	}
 	breaks := slices.DeleteFunc(routing.Breaks(e.routes.graph, e.routes.tables), e.isExplained)
+	// Tables that nobody keeps, or that all still lead to links that are gone, have one cause.
+	isStale := e.lacksMaster() || !slices.ContainsFunc(breaks, func(b routing.Break) bool { return !e.leadsNowhere(b) })
 	for len(breaks) > 0 {
 		node, count, pairs := breaks[0].At.Node, 0, int64(0)
 		place, hosts := health.AtNode(e.Directory, node), 0
@@ -77,7 +80,33 @@ func (e *evidence) brokenRoutes() (findings []health.Finding) {
 		f.Parts = [][]mad.GUID{{e.Graph.Nodes[node].GUID}, place.Nodes}
 		findings, breaks = append(findings, cured(f, hosts+e.hostsOn(node), e.sweepAgain())), breaks[count:]
 	}
+	if isStale && len(findings) > 1 {
+		return []health.Finding{e.staleRoutes(findings)}
+	}
 	return findings
+}
+
+// staleRoutes makes one finding of those of several switches, with the worst as its example.
+func (e *evidence) staleRoutes(findings []health.Finding) health.Finding {
+	worst := slices.MaxFunc(findings, func(a, b health.Finding) int {
+		return cmp.Or(slices.Index(event.Severities, a.Code.Severity)-slices.Index(event.Severities, b.Code.Severity), a.Impact-b.Impact)
+	})
+	f := worst.Code.At(health.WholeSubnet, "the routes of %d switches are out of date: for one, %s", len(findings), worst.Cause)
+	if lost := e.routes.report.Unreachable; lost > 0 {
+		f.Cause += fmt.Sprintf(" of the %d without a route", lost)
+	}
+	for _, one := range findings {
+		f.Nodes = append(f.Nodes, one.Nodes...)
+	}
+	slices.Sort(f.Nodes)
+	f.Nodes = slices.Compact(f.Nodes)
+	return collective(f, e.sweepAgain())
+}
+
+// leadsNowhere reports a route out of a port that has no link.
+func (e *evidence) leadsNowhere(b routing.Break) bool {
+	node := &e.Graph.Nodes[b.At.Node]
+	return b.Kind == routing.WrongPort && b.At.Port != 0 && (int(b.At.Port) > node.PortCount() || !node.Ports[b.At.Port].Linked())
 }
 
 func (e *evidence) lacksTable(node int) bool { return e.routes.tables[node] == nil }
@@ -105,14 +134,14 @@ func (e *evidence) describeBreak(b routing.Break) string {
 	if len(b.LIDs) == 1 {
 		targets += fmt.Sprintf(" (LID %d)", b.LIDs[0])
 	}
-	switch node := &e.Graph.Nodes[b.At.Node]; {
+	switch {
 	case b.Kind == routing.Forgotten:
 		return "most switches have no route to " + targets
 	case b.Kind == routing.NoEntry:
 		return name + " has no route to " + targets
 	case b.Kind == routing.Circle:
 		return "packets for " + targets + " run in a circle through " + name
-	case b.At.Port == 0 || int(b.At.Port) <= node.PortCount() && node.Ports[b.At.Port].Linked():
+	case !e.leadsNowhere(b):
 		return fmt.Sprintf("%s delivers packets for %s to the wrong port, %d", name, targets, b.At.Port)
 	default:
 		return fmt.Sprintf("%s sends packets for %s out of port %d, which has no link", name, targets, b.At.Port)

@@ -66,7 +66,12 @@ const (
 	theirSweep = "make the subnet manager sweep fully (SIGHUP for OpenSM), and read its log if this stays"
 )
 
-func (e *evidence) sweepAgain() string { return e.byManager(ourSweep, theirSweep) }
+func (e *evidence) sweepAgain() string {
+	if e.lacksMaster() {
+		return "see to the subnet manager first: a master mends this with its first sweep"
+	}
+	return e.byManager(ourSweep, theirSweep)
+}
 
 // cableCure is for a link whose signal is bad.
 const cableCure = "reseat and clean that cable, or else replace it; then clear its counters and check again"

@@ -56,9 +56,12 @@ func (q *inquiry) lacksLane(e topology.End, vl uint8) bool {
 
 // Activate is the remedy for a port that no manager has configured. Starting one is no cure where one runs.
 func (q Question) Activate(e topology.End) string {
+	others := q.Subnet.Claimants(0)
 	switch r := (remedies{q.Switch, q.Directory}); {
 	case r.Manages:
 		return r.resetLink(e)
+	case len(others) > 0:
+		return "make the subnet manager on " + q.Name(others[0].Node) + " sweep fully (SIGHUP for OpenSM), and read its log if this stays"
 	case r.Observes && q.CheckRouted() == nil:
 		return "if the fabric's subnet manager runs, " + r.resetLink(e) + "; if not, " + r.StartManager()
 	default:

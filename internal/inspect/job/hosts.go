@@ -87,6 +87,8 @@ func (q *inquiry) checkAbsent(names []string) error {
 		}
 		if why == nil {
 			unknown = append(unknown, name)
+		} else if same := slices.IndexFunc(q.faults, func(f fault) bool { return f.Cause == why.Cause }); same >= 0 {
+			q.faults[same].drop = append(q.faults[same].drop, name)
 		} else {
 			q.find(*why, -0.5).drop = []string{name}
 		}

@@ -63,7 +63,7 @@ func (k *alarmKeeper) follow(log *event.Log, r *Report) (waiting bool) {
 }
 
 func alarmCode(found health.Code) (code health.Code, isSerious bool) {
-	if found.Severity == event.Critical {
+	if found.Severity == event.Critical && found.Name != health.AlarmStanding.Name {
 		return health.Code{Name: found.Name, Alarm: event.CheckCritical}, true
 	}
 	isSerious = found.Severity == event.Warning && slices.ContainsFunc(serious, func(c health.Code) bool { return c.Name == found.Name })
