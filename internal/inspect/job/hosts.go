@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"isrsh/internal/event"
 	"isrsh/internal/event/health"
@@ -87,7 +88,7 @@ func (q *inquiry) checkAbsent(names []string) error {
 		}
 		if why == nil {
 			unknown = append(unknown, name)
-		} else if same := slices.IndexFunc(q.faults, func(f fault) bool { return f.Cause == why.Cause }); same >= 0 {
+		} else if same := slices.IndexFunc(q.faults, func(f fault) bool { return haveOneCause(f.Finding, *why) }); same >= 0 {
 			q.faults[same].drop = append(q.faults[same].drop, name)
 		} else {
 			q.find(*why, -0.5).drop = []string{name}
@@ -105,6 +106,12 @@ func (q *inquiry) checkAbsent(names []string) error {
 			MendedBy("check the spelling, that each is on and cabled, and that it has set its adapters' descriptions"), 0).drop = unknown
 	}
 	return nil
+}
+
+// haveOneCause reports hosts that are absent for one reason, which a cause gives after the host's own state and a colon.
+func haveOneCause(a, b health.Finding) bool {
+	reason := func(f health.Finding) string { return f.Cause[strings.Index(f.Cause, ": ")+1:] }
+	return a.Remedy == b.Remedy && reason(a) == reason(b)
 }
 
 // findRails pairs the hosts' ports in their order, as NCCL does. That order misleads in a host that lacks some,
