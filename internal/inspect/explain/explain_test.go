@@ -80,3 +80,18 @@ func TestCountersThatCannotBeReadAreNotCalledClean(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestTheCureForAnInactivePortFitsTheManagerThatRuns(t *testing.T) {
+	s := switchtest.Start(t, hardwaretest.Sketch("A-a A-c"))
+	activate := func() string {
+		f := s.Fabric()
+		return explain.Question{Fabric: f}.Activate(s.End(f.Directory, "c"))
+	}
+	if cure := activate(); !strings.Contains(cure, "the subnet manager on A ") {
+		t.Errorf("beside a manager: %s", cure)
+	}
+	s.Run("config sm sm-info mode set disable")
+	if cure := activate(); cure != "config sm sm-info mode set enable" {
+		t.Errorf("without one: %s", cure)
+	}
+}
