@@ -37,6 +37,8 @@ type Sources struct {
 	Alarms []event.Alarm
 	// Background asks for a check that loads the fabric little, by trusting what the managers have read.
 	Background bool
+
+	ratesModelled bool
 }
 
 // Outcome is what the checks found, in no order.
@@ -87,7 +89,7 @@ var checks = []struct {
 
 // Run fails only if the fabric cannot be read at all.
 func Run(ctx context.Context, s Sources) (Outcome, error) {
-	modelled := s.dropModelledRates()
+	s.dropModelledRates()
 	inferred := make(chan *shape.Shape, 1)
 	go func() { inferred <- inferShape(s) }()
 	e, err := gather(ctx, s)
@@ -101,7 +103,7 @@ func Run(ctx context.Context, s Sources) (Outcome, error) {
 	for _, reason := range o.Shape.Unchecked {
 		o.Skipped = append(o.Skipped, Skipped{cabling, reason})
 	}
-	if modelled {
+	if s.ratesModelled {
 		o.Skipped = append(o.Skipped, Skipped{"supported rates", modelledRates})
 	}
 	for _, c := range checks {

@@ -96,11 +96,11 @@ func (e *evidence) staleRoutes(findings []health.Finding) health.Finding {
 		f.Cause += fmt.Sprintf(" of the %d without a route", lost)
 	}
 	for _, one := range findings {
-		f.Nodes = append(f.Nodes, one.Nodes...)
+		f.Nodes, f.Parts = append(f.Nodes, one.Nodes...), append(f.Parts, one.Parts...)
 	}
 	slices.Sort(f.Nodes)
 	f.Nodes = slices.Compact(f.Nodes)
-	return collective(f, e.sweepAgain())
+	return cured(f, len(f.Nodes), e.sweepAgain())
 }
 
 // leadsNowhere reports a route out of a port that has no link.

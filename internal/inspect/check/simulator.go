@@ -22,13 +22,11 @@ func hasModelledRates(f view.Fabric) (modelled bool) {
 	return modelled
 }
 
-// dropModelledRates reports whether there were any.
-func (s *Sources) dropModelledRates() bool {
-	modelled := hasModelledRates(s.Fabric)
-	if modelled {
+// dropModelledRates makes ibsim tell no more of its rates than a dump does.
+func (s *Sources) dropModelledRates() {
+	if s.ratesModelled = hasModelledRates(s.Fabric); s.ratesModelled {
 		s.Fabric = atActiveRates(s.Fabric)
 	}
-	return modelled
 }
 
 // atActiveRates returns the fabric with ports that support only the rates at which they run.

@@ -17,7 +17,7 @@ import (
 // inferShape is shape.Infer without the findings that may be mere effects of what a twin's source lacks.
 func inferShape(s Sources) *shape.Shape {
 	inferred := shape.InferKnowing(s.Fabric, func(e topology.End) bool {
-		return s.Twin == nil || s.Twin.Links[survey.At(s.Fabric.Graph, e)].WidthSupported != 0
+		return !s.ratesModelled && (s.Twin == nil || s.Twin.Links[survey.At(s.Fabric.Graph, e)].WidthSupported != 0)
 	})
 	if s.Twin == nil {
 		return inferred
