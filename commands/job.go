@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"errors"
 	"sync"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/job"
 	"isrsh/shell"
 )
@@ -24,9 +26,23 @@ func explainJob(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	explanation, err := c.explainJobIn(f, f.Subnet == c.Device.Manager.Snapshot().Subnet)
+	if errors.Is(err, job.ErrStale) {
+		if f, err = c.Device.Scan(c.Context()); err == nil {
+			explanation, err = c.explainJobIn(f, false)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	explanation.Verbose = c.Has("-v")
+	return explanation, explanation.Err()
+}
+
+func (c call) explainJobIn(f view.Fabric, swept bool) (*job.Explanation, error) {
 	sources, wiring := c.Device.CheckSources(f), sync.OnceValue(func() *naming.Directory { return emulated(c.login) })
-	explanation, err := job.Explain(c.Context(), job.Question{
-		Sources: sources, Nodes: c.text("NODES"), Path: c.question(f, topology.End{}, topology.End{}),
+	return job.Explain(c.Context(), job.Question{
+		Sources: sources, Swept: swept, Now: c.Device.Clock.Now(), Nodes: c.text("NODES"), Path: c.question(f, topology.End{}, topology.End{}),
 		Counters: job.Sample(sources.Client, f, func() error { return c.pause(rateSpan) }),
 		Groups: func(sl uint8) []routing.SwitchGroups {
 			if settings.AdaptiveMask.Get(sources.Config)>>sl&1 == 0 {
@@ -48,11 +64,6 @@ func explainJob(c call) (shell.Result, error) {
 			return nil
 		},
 	})
-	if err != nil {
-		return nil, err
-	}
-	explanation.Verbose = c.Has("-v")
-	return explanation, explanation.Err()
 }
 
 // pause lets other commands have their turn meanwhile.

@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"io"
 	"math"
+	"net/http"
 	"os"
+	"regexp"
 	"testing"
 	"time"
 
@@ -36,5 +39,23 @@ func BenchmarkJobExplain(b *testing.B) {
 				b.ReportMetric(seconds, unit)
 			}
 		})
+	}
+}
+
+func TestCongestionShowsInThePerformanceManager(t *testing.T) {
+	t.Parallel()
+	s := serve(t, t.TempDir(), "--model", "9024", "--http", ":0")
+	s.run("emulator traffic add node[001-002] node003")
+	shown := s.run("counters show node001 1")
+	if !regexp.MustCompile(`PortXmitWait +[1-9]`).MatchString(shown) {
+		t.Errorf("a sender has not waited:\n%s", shown)
+	}
+	response := must(http.Get("http://guest:voltaire@" + s.address("http") + "/metrics"))
+	defer response.Body.Close()
+	page := string(must(io.ReadAll(response.Body)))
+	for node, want := range map[string]string{"node001": "[1-9]", "node002": "[1-9]", "node003": "0\n"} {
+		if !regexp.MustCompile(`isrsh_port_transmit_wait_ticks_total\{.*node="` + node + `.*\} ` + want).MatchString(page) {
+			t.Errorf("the wait of %s is not %q", node, want)
+		}
 	}
 }

@@ -45,6 +45,14 @@ func (e *Emulator) inspect(f view.Fabric, names *naming.Directory, end topology.
 	if near, present := f.ResolveGUID(names.Graph.EndPort(peer).GUID); present && f.Subnet.Info(topology.End{Node: near.Node, Port: peer.Port}).Phys == mad.Disabled {
 		return fmt.Sprintf("the port of %s is down: %s is disabled", name, names.Port(peer)), "utilities port-manage -e " + names.Spell(peer)
 	}
+	for _, node := range []int{end.Node, peer.Node} {
+		if len(faults.Agents[node].Refused) > 0 {
+			return names.Name(node) + " refuses some management datagrams, so " + name + " cannot be discovered", "emulator agent reset " + spelling.Quote(names.Handle(node))
+		}
+	}
+	if near, present := f.ResolveGUID(names.Graph.EndPort(peer).GUID); present && f.Subnet.Info(topology.End{Node: near.Node, Port: peer.Port}).State > mad.Down {
+		return fmt.Sprintf("the link of %s to %s is up, but it does not answer", name, names.Port(peer)), "see what keeps datagrams from it: emulator agent show"
+	}
 	return fmt.Sprintf("%s cannot be reached: its link to %s is down, or that node is cut off from this switch", name, names.Port(peer)),
 		"bring back the links that are down; events show lists them"
 }

@@ -106,16 +106,23 @@ func Run(ctx context.Context, s Sources) (Outcome, error) {
 	if s.ratesModelled {
 		o.Skipped = append(o.Skipped, Skipped{"supported rates", modelledRates})
 	}
+	o.Findings = withOthers(e, s.Whole, o.Findings)
 	for _, c := range checks {
-		o.Findings = append(o.Findings, c.judge(e)...)
 		if reason := e.lacking[c.name]; reason != "" {
 			o.Skipped = append(o.Skipped, Skipped{c.name, reason})
 		} else {
 			o.Checked = append(o.Checked, c.name)
 		}
 	}
-	o.Findings = slices.Concat(o.Findings, judgeSource(e, s.Whole), judgeReports(e, o.Findings))
-	o.Findings = append(o.Findings, judgeAlarms(e, o.Findings)...)
 	o.Skipped = slices.Concat(o.Skipped, e.gaps)
 	return o, ctx.Err()
+}
+
+// withOthers adds the findings of all other checks to those of the cabling.
+func withOthers(e *evidence, whole *naming.Directory, findings []health.Finding) []health.Finding {
+	for _, c := range checks {
+		findings = append(findings, c.judge(e)...)
+	}
+	findings = slices.Concat(findings, judgeSource(e, whole), judgeReports(e, findings))
+	return append(findings, judgeAlarms(e, findings)...)
 }

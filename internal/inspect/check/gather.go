@@ -20,7 +20,7 @@ type reader struct {
 	erring []topology.End
 }
 
-func gather(ctx context.Context, s Sources) (*evidence, error) {
+func newReader(s Sources) *reader {
 	e := &evidence{Fabric: s.Fabric, config: s.Config, alarms: s.Alarms, isTwin: s.Twin != nil, lacking: map[string]string{}}
 	e.manages = s.Manager != nil && s.Manager.State == mad.SMMaster && s.Manager.Subnet != nil
 	r := &reader{Sources: s, e: e}
@@ -33,6 +33,11 @@ func gather(ctx context.Context, s Sources) (*evidence, error) {
 			e.lack(unconfigured, lids, firmware, errorCounts, partitions, qosTables, routes, multicast)
 		}
 	}
+	return r
+}
+
+func gather(ctx context.Context, s Sources) (*evidence, error) {
+	r := newReader(s)
 	// The tables come first, since they tell which nodes it is no use to ask by LID.
 	// All else lies between the two readings of the counters, and gives errors time to rise.
 	for _, read := range []func(context.Context) error{
@@ -42,7 +47,7 @@ func gather(ctx context.Context, s Sources) (*evidence, error) {
 			return nil, err
 		}
 	}
-	return e, nil
+	return r.e, nil
 }
 
 // takeSource starts from what a twin's file recorded.

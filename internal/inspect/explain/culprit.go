@@ -31,7 +31,9 @@ func (q *inquiry) mendSlowLink(e topology.End, width mad.Width, speed mad.Speed)
 			return fmt.Sprintf("%s is set to run no faster; enable all its widths and speeds with ibportstate, and reset it", q.Port(end))
 		}
 	}
-	return q.remedies.mendLink(e, width, speed)
+	r := q.remedies
+	r.Emulates = r.Emulates && !q.isSlowInSource(e)
+	return r.mendLink(e, width, speed)
 }
 
 // lacksLane reports a link that could run a lane and does not, while most others at its switch do.

@@ -94,6 +94,9 @@ func Path(ctx context.Context, question Question) (*Explanation, error) {
 	}
 	// What lies behind a break has not been seen, so nothing more can pass.
 	if !q.fails(portState) && !q.fails(route) {
+		if q.Twin != nil && q.Twin.Links == nil {
+			q.pass(portState, "not checked: the source has no port states; on the twin all links on the way are Active")
+		}
 		q.pass(portState, "all links on the way are Active")
 		q.pass(route, "it arrives both ways")
 		q.pass(lanes, "SL %d has a working VL on every link", q.Explanation.SL)

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,6 +56,7 @@ func (q *inquiry) follow(from, to topology.End, key uint16) []Hop {
 			out: out, outWords: q.Port(out), inWords: q.Port(peer),
 		}
 		hop.Errors, hop.Unread = q.checkErrors(out, peer)
+		q.checkRecorded(out, peer)
 		far := q.Subnet.Info(peer)
 		if far.NeighborMTU != info.NeighborMTU {
 			q.find(mtu, health.MTUMismatch, out, q.remedies.Reroute(), "the ends of the link from %s disagree on its MTU: %d and %d", q.Link(out), hop.MTU, far.NeighborMTU.Bytes())
@@ -134,6 +136,9 @@ func (q *inquiry) checkErrors(ends ...topology.End) (found map[string]uint64, un
 				q.unread = fmt.Sprintf("%s did not give its error counters: %v", q.Port(end), readings[i].Err)
 			}
 			continue
+		}
+		if !q.hasRealCounters(end) {
+			unread, q.unread = true, cmp.Or(q.unread, fmt.Sprintf("the source has no counters of %s; only what the emulator adds can show", q.Port(end)))
 		}
 		var bad []string
 		values := readings[i].Values()

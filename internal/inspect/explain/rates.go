@@ -113,7 +113,7 @@ func (q *inquiry) checkTraining(hop Hop, peer topology.End) {
 		return
 	}
 	though := "its like run at"
-	if bestWidth, bestSpeed := q.Best(hop.out, peer); bestWidth == width && bestSpeed == speed {
+	if bestWidth, bestSpeed := q.Best(hop.out, peer); bestWidth == width && bestSpeed == speed && !q.isAbilityModelled(hop.out) {
 		though = "both its ends can do"
 	}
 	q.find(bottleneck, health.LinkSlow, hop.out, q.mendSlowLink(hop.out, width, speed),

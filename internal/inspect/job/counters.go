@@ -158,17 +158,24 @@ func askTicks(ctx context.Context, client *mad.Client, f view.Fabric, ports []to
 	})
 }
 
-// readCounters reads the job's own ports, and all of the switches that it passes: a queue at any of them can hold it up.
-func (q *inquiry) readCounters(ctx context.Context) (err error) {
-	var ports []topology.End
+// countedPorts lists the linked ports of the job's adapters and of some switches.
+func (q *inquiry) countedPorts(ofSwitch func(node int) bool) (ports []topology.End) {
 	for node := range q.Graph.Nodes {
-		for port := range q.Graph.Nodes[node].Links() {
-			if q.passed[node] || q.hostOf[node] != nil {
+		if q.hostOf[node] != nil || q.Graph.Nodes[node].IsSwitch() && ofSwitch(node) {
+			for port := range q.Graph.Nodes[node].Links() {
 				ports = append(ports, topology.End{Node: node, Port: port})
 			}
 		}
 	}
-	if q.counted, err = q.Counters(ctx, ports); err != nil || len(q.crossed) == 0 {
+	return ports
+}
+
+// readCounters reads the job's own ports, and all of the switches that it passes: a queue at any of them can hold it up.
+func (q *inquiry) readCounters(ctx context.Context) (err error) {
+	if q.counted == nil {
+		q.counted, err = q.Counters(ctx, q.countedPorts(func(node int) bool { return q.passed[node] }))
+	}
+	if err != nil || len(q.crossed) == 0 {
 		return err
 	}
 	unread := 0

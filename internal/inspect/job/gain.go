@@ -30,11 +30,7 @@ func (q *inquiry) suggestDrop(names []string) {
 	if v.DropGain = fmt.Sprintf("%d hosts are left", left); len(q.Patterns) == 0 || left == len(q.hosts) {
 		return
 	}
-	var paces []float64
-	for _, load := range q.lay(without) {
-		paces = append(paces, min(q.pace(load, q.mbps), q.adapterPace(without)))
-	}
-	if changes := q.changes(paces); changes != "" {
+	if changes := q.changes(q.rates(scenario{without: without})); changes != "" {
 		v.DropGain += ", and " + changes
 	}
 }
@@ -44,17 +40,15 @@ func (q *inquiry) gainOfMending() string {
 	if len(q.Patterns) == 0 {
 		return ""
 	}
-	var paces []float64
-	for _, load := range q.loads {
-		paces = append(paces, q.pace(load, q.soundMbps))
-	}
 	mended := 0
 	for _, f := range q.faults {
 		if f.Code.Name == health.LinkSlow.Name || f.Code.Name == health.AdapterMissing.Name {
 			mended++
 		}
 	}
-	switch changes := q.changes(paces); {
+	switch changes := q.changes(q.rates(scenario{mended: true})); {
+	case changes == "" && q.ownRoutes():
+		return "none in what the cabling allows at best; the flows that the real routes put on it gain"
 	case changes == "":
 		return "none for all-to-all or ring, which it does not hold back; a single flow may gain"
 	case mended > 1:
@@ -64,11 +58,11 @@ func (q *inquiry) gainOfMending() string {
 	}
 }
 
-// changes words what other paces, parallel to the patterns, would gain.
-func (q *inquiry) changes(paces []float64) string {
+// changes words what other rates, parallel to the patterns, would gain.
+func (q *inquiry) changes(rates []float64) string {
 	var names, parts []string
 	for kind, p := range q.Patterns {
-		if then := gbps(q.lineMbps() * paces[kind]); math.Abs(then-p.Gbps) >= 0.02*p.Gbps {
+		if then := rates[kind]; math.Abs(then-p.Gbps) >= 0.02*p.Gbps {
 			names, parts = append(names, p.Name), append(parts, fmt.Sprintf("from %g to %g", p.Gbps, then))
 		}
 	}

@@ -18,8 +18,8 @@ func (s Placement) write(p *page) {
 	}
 	p.line("Placement", "%s", text)
 	for _, leaf := range s.ByLeaf {
-		if p.verbose && leaf.Others != "" {
-			p.line("", "%s: %s, beside %s", leaf.Switch, leaf.Hosts, leaf.Others)
+		if p.verbose && leaf.others.size() > 0 {
+			p.line("", "%s: %s, beside %s", leaf.Switch, leaf.Hosts, leaf.others.words(p.hosts))
 		} else if p.verbose {
 			p.line("", "%s: %s", leaf.Switch, leaf.Hosts)
 		}
@@ -53,6 +53,9 @@ func (l Links) write(p *page) {
 		}
 	case l.Unread > 0:
 		errors = "at least " + errors
+	}
+	if l.Drained > 0 {
+		errors += fmt.Sprintf("; %d more drained", l.Drained)
 	}
 	p.line("Links", "%d of hosts and %d between switches: %d slow, %s", l.OfHosts, l.BetweenSwitches, l.Slow, errors)
 }
@@ -106,11 +109,17 @@ func (s Pattern) write(p *page) {
 		kind = "an estimate, as routing is adaptive"
 	}
 	if s.OwnRoutes {
-		kind += ", on our own routes"
+		kind = "the most that the cabling allows"
 	}
 	text := fmt.Sprintf("%g of %g Gb/s a host (%s)", s.Gbps, s.LineGbps, kind)
-	if s.Gbps < s.LineGbps {
+	switch {
+	case s.OwnRoutes && s.OwnGbps < s.Gbps:
+		text += fmt.Sprintf("; our own routes, which are not the cluster's, would give %g", s.OwnGbps)
+	case !s.OwnRoutes && s.Gbps < s.LineGbps:
 		text += fmt.Sprintf("; no routes could give more than %g", s.BestGbps)
+	}
+	if s.OwnRoutes && !p.verbose {
+		p.cut, s.Overloaded, s.HotLinks = p.cut || s.Overloaded > 0, 0, nil
 	}
 	if s.Overloaded > 0 {
 		text += "; " + spelling.Count(s.Overloaded, "link") + " overloaded"
@@ -129,22 +138,22 @@ func (o Others) write(p *page) {
 	text := "no named host on these leaves"
 	switch {
 	case o.Count > 0:
-		text = fmt.Sprintf("%d on these leaves: %s", o.Count, p.hosts(o.neighbours))
+		text = fmt.Sprintf("%d on these leaves: %s", o.Count, p.hosts(o.neighbours.names))
 	case o.Unnamed == 0:
 		text = "none on these leaves"
 	}
 	if o.Unnamed > 0 {
 		text += fmt.Sprintf("; %s without a name, perhaps the job's own", spelling.Count(o.Unnamed, "adapter"))
 	}
-	if o.busy != nil {
-		text += fmt.Sprintf("; busy now, with %g Gb/s: %s", o.BusyGbps, p.hosts(o.busy))
+	if o.busy.size() > 0 {
+		text += fmt.Sprintf("; busy now, with %g Gb/s: %s", o.BusyGbps, o.busy.words(p.hosts))
 	}
 	p.line("Others", "%s", text)
-	for _, link := range first(p, slices.DeleteFunc(slices.Clone(o.Links), func(s SharedLink) bool { return s.from == nil && s.senders == nil }), 1) {
-		if link.senders != nil {
-			p.line("", "%s carries %g Gb/s now; %s can be sending over it", link.Link, link.Gbps, p.hosts(link.senders))
+	for _, link := range first(p, slices.DeleteFunc(slices.Clone(o.Links), func(s SharedLink) bool { return s.from.size()+s.senders.size() == 0 }), 1) {
+		if link.senders.size() > 0 {
+			p.line("", "%s carries %g Gb/s now; %s can be sending over it", link.Link, link.Gbps, link.senders.words(p.hosts))
 		} else {
-			p.line("", "%s also has the routes from %s to %s", link.Link, p.hosts(link.from), p.hosts(link.to))
+			p.line("", "%s also has the routes from %s to %s", link.Link, link.from.words(p.hosts), link.to.words(p.hosts))
 		}
 	}
 }

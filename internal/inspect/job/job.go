@@ -3,6 +3,7 @@ package job
 
 import (
 	"context"
+	"time"
 
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/routing"
@@ -18,6 +19,10 @@ import (
 // Question is a job to explain.
 type Question struct {
 	Sources check.Sources
+	// Swept tells that the fabric is as the last sweep saw it, and not as it was discovered just now.
+	Swept bool
+	// Now tells which waivers hold.
+	Now time.Time
 	// Nodes is a hostlist.
 	Nodes string
 	// Path has all that a question about one of the job's paths takes, but for the two ends.
@@ -51,13 +56,12 @@ type inquiry struct {
 	Question
 	view.Fabric
 	*Explanation
-	shape *shape.Shape
-	hosts []*host
+	shape   *shape.Shape
+	checked check.Stages
+	hosts   []*host
 	// hostOf has the job's adapters, by node.
 	hostOf map[int]*host
 	rails  []rail
-	// usualPorts is how many ports most of the hosts have.
-	usualPorts int
 
 	tables routing.Tables
 	// blocksRead are those of the tables, and unread has the switches that failed to give one.
@@ -73,34 +77,43 @@ type inquiry struct {
 	crossed []topology.End
 	cables  []topology.End
 	passed  map[int]bool
+	// drained has both ends of the links that it could take if they were not, the lower first.
+	drained []topology.End
 	counted map[topology.End]*Counted
 	faults  []fault
 }
 
-// Explain fails only if the hostlist is wrong or the fabric cannot be read at all.
+// Explain fails only if the hostlist is wrong, the fabric cannot be read at all, or with ErrStale.
 func Explain(ctx context.Context, question Question) (*Explanation, error) {
 	q := &inquiry{Question: question, Fabric: question.Sources.Fabric, Explanation: &Explanation{
 		Nodes: question.Nodes, Findings: []report.Finding{}, Patterns: []Pattern{}, Skipped: []check.Skipped{},
 	}}
 	inferred := make(chan *shape.Shape, 1)
 	go func() { inferred <- check.Cabling(question.Sources) }()
-	if err := q.findHosts(); err != nil {
+	if err := q.findHosts(ctx); err != nil {
 		return nil, err
 	}
-	q.findRails()
-	if err := q.checkPartition(ctx); err != nil {
+	members, err := q.readKeys(ctx)
+	if err == nil {
+		q.checked, err = check.Begin(ctx, q.Sources)
+	}
+	if err != nil {
 		return nil, err
 	}
 	q.shape = <-inferred
-	q.rateRails()
-	q.place()
-	for _, step := range []func(context.Context) error{q.followRoutes, q.readCounters, q.checkWaiting, q.checkIntruders} {
+	q.findRails()
+	q.checkPartition(ctx, members)
+	for _, step := range []func(context.Context) error{q.followRoutes, q.readCounters, q.countErrors, q.checkWaiting, q.checkIntruders} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
 	q.checkLinks()
-	q.checkCabling()
+	found := q.checked.Findings(q.shape)
+	q.checkCabling(found)
+	if err := q.takeFindings(ctx, found); err != nil {
+		return nil, err
+	}
 	if q.ratesCompare() {
 		q.ratePatterns()
 	}

@@ -42,12 +42,12 @@ func rails(adapters int) *topology.Graph {
 }
 
 func question(s switchtest.Switch, nodes string) job.Question {
-	f, err := s.FreshView(context.Background())
+	f, err := s.Scan(context.Background())
 	s.Must(err)
 	return job.Question{
 		Sources: s.CheckSources(f), Nodes: nodes,
 		Path:      explain.Question{Fabric: f, SA: diag.SA{Client: s.Client}, SL: -1, Switch: explain.Switch{Config: s.Config.Config(), Manages: true, Emulates: true}},
-		Counters:  job.Sample(s.Client, f, func() error { time.Sleep(200 * time.Millisecond); return nil }),
+		Counters:  job.Sample(s.Client, f, func() error { time.Sleep(20 * time.Millisecond); return nil }),
 		Groups:    func(uint8) []routing.SwitchGroups { return nil },
 		WhyAbsent: func(string) *health.Finding { return nil },
 	}
@@ -84,7 +84,7 @@ func TestEachFaultHasItsVerdict(t *testing.T) {
 		{"link down u0-leaf2 5", "", "uplinks-missing", "", []string{"u0-leaf2"}},
 		{"link down u0-leaf2 5", "gpu[01-04]", "", "", nil},
 		{`traffic add "gpu01 mlx5_0" "gpu05 mlx5_0"`, "", "", "", []string{"no port has waited"}},
-		{`traffic add "gpu01 mlx5_0" "gpu03 mlx5_0"; traffic add "gpu02 mlx5_0" "gpu03 mlx5_0"`, "", "congested", "", []string{"up to 50% of the time", "to gpu03 mlx5_0 port 1, which is full of the job's own"}},
+		{`traffic add "gpu01 mlx5_0" "gpu03 mlx5_0"; traffic add "gpu02 mlx5_0" "gpu03 mlx5_0"`, "", "congested", "", []string{"up to 50% of the time", "to gpu03 mlx5_0 port 1, which is full: an incast, in which gpu[01-02] can be sending to gpu03"}},
 		{`traffic add "gpu01 mlx5_0" "gpu05 mlx5_0"; traffic add "gpu02 mlx5_0" "gpu09 mlx5_0"`, "gpu01,gpu05", "congested", "", []string{"u0-leaf0 port 5", "outside the job, gpu02 can be sending"}},
 		{`traffic add "gpu02 mlx5_0" "gpu09 mlx5_0"`, "gpu01,gpu05", "congested", "", []string{"others' traffic takes 100%", "busy now, with 32 Gb/s: gpu02"}},
 		{`traffic add "gpu02 mlx5_0" "gpu10 mlx5_0"`, "gpu01,gpu05", "", "", []string{"busy now"}},
@@ -140,7 +140,7 @@ func TestAHoleInATableBetweenRailsIsFound(t *testing.T) {
 
 func TestASmallFaultDoesNotHideCrowdedRoutes(t *testing.T) {
 	s := switchtest.Start(t, rails(1))
-	s.Run("emulator counter add gpu01 1 SymbolErrorCounter 5000")
+	s.Run("config pm pm disable; emulator counter add gpu01 1 SymbolErrorCounter 5000")
 	e, text := ask(t, question(s, "gpu[01-05,09]"))
 	if !strings.HasPrefix(text, "Verdict: SLOW: all-to-all would get 62% of the hosts' rate: its routes crowd") || !strings.Contains(text, "Also:       the link from gpu01") || e.Err() == nil {
 		t.Error(text)

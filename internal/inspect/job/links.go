@@ -1,16 +1,15 @@
 package job
 
 import (
-	"fmt"
+	"cmp"
+	"maps"
 	"slices"
 
 	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/check"
-	"isrsh/internal/text/spelling"
 )
 
 // Links counts the cables that the job's traffic crosses.
@@ -19,6 +18,8 @@ type Links struct {
 	BetweenSwitches int `json:"between_switches"`
 	Slow            int `json:"slow"`
 	Erring          int `json:"with_errors"`
+	// Drained counts those that it could take, and that routes go round.
+	Drained int `json:"drained"`
 	// Unread counts their ports whose errors are unknown.
 	Unread int `json:"ports_without_counters"`
 }
@@ -75,15 +76,10 @@ func (q *inquiry) checkLinks() {
 	}
 	q.checkErrors()
 	q.checkStates()
-	aside := 0
-	for end := range q.shape.Slow {
-		if far := q.peer(end).Node; end.Node < far && !q.isCrossed(end) && !q.isCrossed(q.peer(end)) &&
-			q.Graph.Nodes[far].IsSwitch() && q.Graph.Nodes[end.Node].IsSwitch() && (q.passed[end.Node] || q.passed[far]) {
-			aside++
+	for _, end := range slices.SortedFunc(maps.Keys(q.shape.Slow), func(a, b topology.End) int { return cmp.Or(a.Node-b.Node, cmp.Compare(a.Port, b.Port)) }) {
+		if q.mayCross(end) && !slices.ContainsFunc(q.faults, func(f fault) bool { return f.Same(q.whySlow(end)) }) {
+			q.find(q.whySlow(end), atRisk)
 		}
-	}
-	if aside > 0 && q.doubt != "" {
-		q.skip("other ways", fmt.Sprintf("the job may also cross %s at its switches; fabric check lists them", spelling.Count(aside, "slow link")))
 	}
 }
 
@@ -96,14 +92,13 @@ func (q *inquiry) paceOver(end topology.End) float64 {
 	return pace
 }
 
+const lostPackets = "an end to lost packets, each of which can stall a connection until it is sent again"
+
 func (q *inquiry) checkErrors() {
 	// Errors cost retransmissions, which no pattern counts.
 	const risingPace, standingPace = 0.5, 0.95
 	for _, end := range q.cables {
-		if q.counted[end].isClean() && q.counted[q.peer(end)].isClean() {
-			continue
-		}
-		near, far := q.errorsAt(end), q.errorsAt(q.peer(end))
+		near, far := q.checked.Errors(end), q.checked.Errors(q.peer(end))
 		found, erring := check.LinkErrors(q.Sources, end, near, far)
 		if !erring || found.Code.Severity == event.Info {
 			continue
@@ -114,23 +109,8 @@ func (q *inquiry) checkErrors() {
 			pace = risingPace
 		}
 		f := q.find(found, pace)
-		f.drop, f.gain = q.hostsAt(end), "an end to lost packets, each of which can stall a connection until it is sent again"
+		f.drop, f.gain = q.hostsAt(end), lostPackets
 	}
-}
-
-// errorsAt adds to a twin's counters the rise that only its source has seen.
-func (q *inquiry) errorsAt(end topology.End) (c survey.Counters) {
-	if counted := q.counted[end]; counted != nil {
-		c = counted.Counters
-	}
-	if twin := q.Sources.Twin; twin != nil {
-		recorded := twin.Counters[survey.At(q.Graph, end)]
-		for counter := mad.Counter(0); counter.IsError(); counter++ {
-			c.Rise[counter] = max(c.Rise[counter], recorded.Rise[counter])
-		}
-		c.Saturated |= recorded.Saturated
-	}
-	return c
 }
 
 // ratesCompare is false if a twin's source gives the speed of only some of the job's links, so that the others would pass for slow.

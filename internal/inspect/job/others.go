@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/congestion"
 )
@@ -24,7 +23,7 @@ type Others struct {
 	BusyGbps float64      `json:"busy_gbps"`
 	Links    []SharedLink `json:"hot_links"`
 
-	neighbours, busy []string
+	neighbours, busy party
 	read             bool
 }
 
@@ -37,8 +36,10 @@ type SharedLink struct {
 	To   string  `json:"routes_to"`
 	// Senders are those of From that send now, by a route across it to a host that receives.
 	Senders string `json:"senders"`
+	// UnnamedSenders counts such adapters that name no host.
+	UnnamedSenders int `json:"unnamed_senders"`
 
-	from, to, senders []string
+	from, to, senders party
 }
 
 // busyPart is how much of its link a port must use to count as more than housekeeping.
@@ -59,20 +60,6 @@ func (q *inquiry) hostPorts(wanted func(end topology.End) bool) (ports []topolog
 	return ports
 }
 
-// namedAmong names the hosts of some ports, and counts the ports whose host is unknown.
-func (q *inquiry) namedAmong(ports []topology.End) (names []string, unnamed int) {
-	named := slices.DeleteFunc(slices.Clone(ports), func(end topology.End) bool { return q.HostName(end.Node) == "" })
-	return q.namesOf(named), len(ports) - len(named)
-}
-
-// brieflyNamed falls back on GUIDs only if no port has a host's name.
-func (q *inquiry) brieflyNamed(ports []topology.End) []string {
-	if names, _ := q.namedAmong(ports); names != nil {
-		return names
-	}
-	return q.namesOf(ports)
-}
-
 // sends and receives go by the switch's end of a host's link.
 func (q *inquiry) sends(port topology.End) float64 {
 	return q.counted[q.peer(port)].mbps(mad.RcvData, wordBytes)
@@ -80,7 +67,7 @@ func (q *inquiry) sends(port topology.End) float64 {
 
 func (q *inquiry) receives(port topology.End) float64 { return q.sentMbps(q.peer(port)) }
 
-// readOthers reads, once, the routes to other hosts and their traffic on the leaves that the job does not pass.
+// readOthers reads, once, the routes to other hosts and the counters of the switches that the job does not pass.
 func (q *inquiry) readOthers(ctx context.Context) error {
 	if q.Others.read {
 		return nil
@@ -90,11 +77,13 @@ func (q *inquiry) readOthers(ctx context.Context) error {
 		return err
 	}
 	var ports []topology.End
-	for _, port := range q.hostPorts(func(end topology.End) bool { return !q.passed[q.peer(end).Node] }) {
-		ports = append(ports, q.peer(port))
+	for _, node := range q.Subnet.Switches() {
+		for port := range q.Graph.Nodes[node].Links() {
+			if end := (topology.End{Node: node, Port: port}); !q.passed[node] && q.counted[end] == nil {
+				ports = append(ports, end)
+			}
+		}
 	}
-	// The ports of one switch are asked together.
-	slices.SortStableFunc(ports, func(a, b topology.End) int { return a.Node - b.Node })
 	more, err := q.Counters(ctx, ports)
 	maps.Copy(q.counted, more)
 	return err
@@ -125,7 +114,7 @@ func (q *inquiry) shareOut(out topology.End) SharedLink {
 	}
 	others := q.hostPorts(func(end topology.End) bool { return q.isOther(end.Node) })
 	from, to := q.crossing(out, others, others)
-	shared.from, shared.to = q.brieflyNamed(from), q.brieflyNamed(to)
+	shared.from, shared.to = q.partyOf(from), q.partyOf(to)
 	if q.sentMbps(out) >= busyPart*q.mbps(out) {
 		// What the job's hosts receive is from each other, unless it is more than they send.
 		surplus := 0.0
@@ -136,9 +125,10 @@ func (q *inquiry) shareOut(out topology.End) SharedLink {
 		senders, _ = q.crossing(out, senders, q.hostPorts(func(end topology.End) bool {
 			return q.receives(end) >= busyPart*q.mbps(end) && (q.isOther(end.Node) || surplus > 0)
 		}))
-		shared.senders = q.namesOf(senders)
+		shared.senders = q.partyOf(senders)
 	}
-	shared.From, shared.To, shared.Senders = naming.Hostlist(shared.from), naming.Hostlist(shared.to), naming.Hostlist(shared.senders)
+	shared.From, shared.To, shared.Senders = shared.from.hostlist(), shared.to.hostlist(), shared.senders.hostlist()
+	shared.UnnamedSenders = shared.senders.unnamed
 	q.Others.Links = append(q.Others.Links, shared)
 	return shared
 }
@@ -151,17 +141,18 @@ func (q *inquiry) findOthers(ctx context.Context) error {
 		}
 	}
 	ports := q.hostPorts(func(end topology.End) bool { return leaves[q.peer(end).Node] && q.isOther(end.Node) })
-	o.neighbours, o.Unnamed = q.namedAmong(ports)
+	o.neighbours = q.partyOf(ports)
 	mbps := 0.0
-	o.busy = q.namesOf(slices.DeleteFunc(ports, func(end topology.End) bool {
+	o.busy = q.partyOf(slices.DeleteFunc(ports, func(end topology.End) bool {
 		moved := q.sends(end) + q.receives(end)
 		mbps += moved
 		return moved < busyPart*q.mbps(end)
 	}))
-	o.Count, o.Neighbours, o.Busy, o.BusyGbps = len(o.neighbours), naming.Hostlist(o.neighbours), naming.Hostlist(o.busy), gbps(mbps)
+	o.Count, o.Neighbours, o.Unnamed = len(o.neighbours.names), o.neighbours.hostlist(), o.neighbours.unnamed
+	o.Busy, o.BusyGbps = o.busy.hostlist(), gbps(mbps)
 	for _, p := range q.Patterns {
 		// Nobody else's route takes a link of one of the job's hosts.
-		if i := slices.IndexFunc(p.HotLinks, func(h HotLink) bool { return q.hostsAt(h.out) == nil }); i >= 0 {
+		if i := slices.IndexFunc(p.HotLinks, func(h HotLink) bool { return q.hostsAt(h.out) == nil }); i >= 0 && !p.OwnRoutes {
 			if err := q.readOthers(ctx); err != nil {
 				return err
 			}
@@ -169,6 +160,6 @@ func (q *inquiry) findOthers(ctx context.Context) error {
 		}
 	}
 	o.Links = append([]SharedLink{}, o.Links...)
-	slices.SortStableFunc(o.Links, func(a, b SharedLink) int { return cmp.Compare(len(b.senders), len(a.senders)) })
+	slices.SortStableFunc(o.Links, func(a, b SharedLink) int { return cmp.Compare(b.senders.size(), a.senders.size()) })
 	return nil
 }

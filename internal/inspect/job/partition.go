@@ -24,6 +24,8 @@ type Partition struct {
 	Also []string `json:"also"`
 	// Lane is that of one path, or nil if it could not be read.
 	Lane *explain.Lane `json:"lane"`
+
+	key uint16
 }
 
 func keyText(key uint16) string { return fmt.Sprintf("0x%04x", key|mad.FullMember) }
@@ -34,13 +36,9 @@ type member struct {
 	keys []uint16
 }
 
-func (q *inquiry) checkPartition(ctx context.Context) error {
-	if len(q.hosts) < 2 {
-		return nil
-	}
-	members, err := q.readKeys(ctx)
+func (q *inquiry) checkPartition(ctx context.Context, members []member) {
 	if members == nil {
-		return err
+		return
 	}
 	if twin := q.Sources.Twin; twin != nil && !q.Sources.Captured {
 		what := "the real lane"
@@ -60,9 +58,9 @@ func (q *inquiry) checkPartition(ctx context.Context) error {
 	}
 	if out := q.barredFrom(key, members); out != nil {
 		q.findBarred(key, out)
-		return nil
+		return
 	}
-	q.Partition = &Partition{PKey: keyText(key), Also: []string{}}
+	q.Partition = &Partition{PKey: keyText(key), Also: []string{}, key: key}
 	if p := settings.Definitions(q.Sources.Config).Find(partition.Key(key &^ mad.FullMember)); p != nil && q.Path.Switch.Manages {
 		q.Partition.Name = p.Name
 	}
@@ -72,7 +70,6 @@ func (q *inquiry) checkPartition(ctx context.Context) error {
 		}
 	}
 	q.checkLane(ctx, key)
-	return ctx.Err()
 }
 
 // checkLane goes by the path between the first and the last host, which is likely to pass every class of port.
@@ -142,6 +139,9 @@ func (q *inquiry) findBarred(key uint16, ports []topology.End) {
 // while one was full, or the hosts have no partition in common: most tables are empty but for a few keys.
 func (q *inquiry) readKeys(ctx context.Context) (members []member, err error) {
 	const blockSize = len(mad.PKeyBlock{})
+	if len(q.hosts) < 2 {
+		return nil, nil
+	}
 	for _, h := range q.hosts {
 		for _, port := range h.ports {
 			members = append(members, member{end: port})

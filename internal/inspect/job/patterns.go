@@ -27,8 +27,9 @@ type Pattern struct {
 	BestGbps float64 `json:"best_gbps"`
 	// Adaptive tells that switches choose among ports, so that Gbps is an estimate.
 	Adaptive bool `json:"adaptive"`
-	// OwnRoutes tells that the real routes are unknown, and ours were followed.
-	OwnRoutes bool `json:"own_routes"`
+	// OwnRoutes tells that the real routes are unknown, so that Gbps is BestGbps. OwnGbps and the hot links are then those of our routes.
+	OwnRoutes bool    `json:"own_routes"`
+	OwnGbps   float64 `json:"gbps_on_own_routes,omitempty"`
 	// HotLinks has the worst of the Overloaded links.
 	Overloaded int       `json:"overloaded_links"`
 	HotLinks   []HotLink `json:"hot_links"`
@@ -51,53 +52,22 @@ const (
 	overload = 1.05
 )
 
-func gbps(mbps float64) float64 { return math.Round(mbps/100) / 10 }
-
-// lineMbps is what a host sends while nothing holds it back. A rail that few hosts have does not count.
-func (q *inquiry) lineMbps() (sum float64) {
-	for _, r := range q.rails {
-		if len(r.ports) > 1 && 2*len(r.ports) >= len(q.hosts) {
-			sum += r.mbps
-		}
-	}
-	return sum
-}
-
-// pace is the part of their rates that the hosts get under a load, over links of the given rates.
-func (q *inquiry) pace(load *congestion.Load, mbps func(topology.End) float64) float64 {
-	pace := 1.0
-	for port, wanted := range load.Mbps {
-		if wanted > 0 {
-			pace = min(pace, mbps(q.network.End(congestion.Port(port)))/wanted)
-		}
-	}
-	return pace
-}
-
-// adapterPace is the part of its adapters that the poorest host has left, which all others wait for.
-func (q *inquiry) adapterPace(without map[string]bool) float64 {
-	pace := 1.0
-	for _, h := range q.hosts {
-		if !without[h.name] {
-			pace = min(pace, h.part())
-		}
-	}
-	return pace
-}
-
-func (h *host) part() float64 { return float64(len(h.ports)) / float64(len(h.ports)+h.lacks) }
-
 // ratePatterns rates none for a job that cannot run.
 func (q *inquiry) ratePatterns() {
 	line := q.lineMbps()
 	if line == 0 || q.fails() || q.loads[allToAll].Lost != nil {
 		return
 	}
+	rates := q.rates(scenario{})
 	for kind, load := range q.loads {
-		best := min(q.bound(kind, func(leaf int) int { return leaf }), q.bound(kind, func(leaf int) int { return q.shape.Pods[leaf] }), q.adapterPace(nil))
 		p := Pattern{
-			Name: patternNames[kind], LineGbps: gbps(line), Gbps: gbps(line * min(q.pace(load, q.mbps), q.adapterPace(nil))),
-			BestGbps: gbps(line * best), Adaptive: q.groups != nil, OwnRoutes: q.ownRoutes(), HotLinks: []HotLink{},
+			Name: patternNames[kind], LineGbps: gbps(line), Gbps: rates[kind], BestGbps: rates[kind],
+			Adaptive: q.groups != nil, OwnRoutes: q.ownRoutes(), HotLinks: []HotLink{},
+		}
+		if p.OwnRoutes {
+			p.OwnGbps = q.gbpsAt(q.pace(load, q.mbps), scenario{})
+		} else {
+			p.BestGbps = q.best(kind, scenario{})
 		}
 		hot := q.overloaded(load)
 		p.Overloaded = len(hot)
@@ -134,37 +104,4 @@ func (q *inquiry) nameFlows(hot []HotLink) {
 			}
 		}
 	}
-}
-
-// bound is the pace that no routes can beat: that of the hosts' own links, and of all links that leave a group of switches together.
-func (q *inquiry) bound(kind int, groupOf func(node int) int) float64 {
-	pace, leaving := 1.0, map[int]float64{}
-	for _, r := range q.rails {
-		n, members := len(r.ports), map[int]int{}
-		for i := 0; n > 1 && i < n; i++ {
-			pace = min(pace, q.mbps(r.ports[i])/r.mbps)
-			group := groupOf(q.peer(r.ports[i]).Node)
-			if members[group]++; kind == ring && group != groupOf(q.peer(r.ports[(i+1)%n]).Node) {
-				leaving[group] += r.mbps
-			}
-		}
-		for group, m := range members {
-			if kind == allToAll {
-				leaving[group] += r.mbps * float64(m*(n-m)) / float64(n-1)
-			}
-		}
-	}
-	room := map[int]float64{}
-	for a, b := range q.Graph.Cables() {
-		if q.Graph.Nodes[a.Node].IsSwitch() && q.Graph.Nodes[b.Node].IsSwitch() && groupOf(a.Node) != groupOf(b.Node) {
-			room[groupOf(a.Node)] += q.mbps(a)
-			room[groupOf(b.Node)] += q.mbps(a)
-		}
-	}
-	for group, wanted := range leaving {
-		if group >= 0 && wanted > 0 && room[group] > 0 {
-			pace = min(pace, room[group]/wanted)
-		}
-	}
-	return pace
 }

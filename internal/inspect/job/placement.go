@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
 )
 
 // Placement is where a job's hosts are.
@@ -34,6 +35,10 @@ type Leaf struct {
 	Pod    int    `json:"pod"`
 	Hosts  string `json:"hosts"`
 	Others string `json:"others"`
+	// Unnamed counts the other adapters that name no host.
+	Unnamed int `json:"unnamed_adapters"`
+
+	others party
 }
 
 func (q *inquiry) place() {
@@ -51,15 +56,17 @@ func (q *inquiry) place() {
 		}
 	}
 	for leaf := range maps.Keys(leaves) {
-		var own, others []string
+		var own []string
+		var beside []topology.End
 		for _, peer := range q.Graph.Nodes[leaf].Links() {
 			if h := q.hostOf[peer.Node]; h != nil {
 				own = append(own, h.name)
 			} else if q.isOther(peer.Node) {
-				others = append(others, q.nameOf(peer.Node))
+				beside = append(beside, peer)
 			}
 		}
-		p.ByLeaf = append(p.ByLeaf, Leaf{q.Name(leaf), q.shape.Pods[leaf], naming.Hostlist(own), naming.Hostlist(others)})
+		others := q.partyOf(beside)
+		p.ByLeaf = append(p.ByLeaf, Leaf{q.Name(leaf), q.shape.Pods[leaf], naming.Hostlist(own), others.hostlist(), others.unnamed, others})
 	}
 	slices.SortFunc(p.ByLeaf, func(a, b Leaf) int { return naming.CompareNames(a.Switch, b.Switch) })
 	p.Leaves, _ = q.spread(func(leaf int) int { return leaf })

@@ -25,6 +25,13 @@ type queue struct {
 
 // findQueues follows back-pressure downstream from the waiting ports, which come with the worst first.
 func (q *inquiry) findQueues(ctx context.Context, waiting []topology.End) error {
+	if len(waiting) == 0 || q.waitPart(waiting[0]) < heldUp {
+		return nil
+	}
+	// Back-pressure also comes from switches that the job does not pass.
+	if err := q.readOthers(ctx); err != nil {
+		return err
+	}
 	queues, seen := map[topology.End]queue{}, map[int]bool{}
 	var follow func(out topology.End, part float64)
 	follow = func(out topology.End, part float64) {
@@ -51,7 +58,12 @@ func (q *inquiry) findQueues(ctx context.Context, waiting []topology.End) error 
 		case fulls != nil:
 			// Of several full links a slow one is likeliest to have the queue, and then one that flows can share.
 			worst := slices.MinFunc(fulls, func(a, b topology.End) int { return q.innocence(a) - q.innocence(b) })
-			queues[worst] = queue{worst, true, len(fulls) - 1, part}
+			at := queue{worst, true, len(fulls) - 1, part}
+			if last, found := q.fullReceiver(worst); found {
+				at = queue{last, true, 0, part}
+			}
+			at.part = max(part, queues[at.out].part)
+			queues[at.out] = at
 		default:
 			queues[out] = queue{out, false, 0, part}
 		}
@@ -61,12 +73,31 @@ func (q *inquiry) findQueues(ctx context.Context, waiting []topology.End) error 
 			follow(out, q.waitPart(out))
 		}
 	}
-	if len(queues) == 0 && len(seen) > 0 {
+	if len(queues) == 0 {
 		queues[waiting[0]] = queue{waiting[0], false, 0, q.waitPart(waiting[0])} // the waiting ports are in a circle
 	}
-	return q.explainQueues(ctx, slices.SortedFunc(maps.Values(queues), func(a, b queue) int {
+	q.explainQueues(slices.SortedFunc(maps.Values(queues), func(a, b queue) int {
 		return cmp.Or(cmp.Compare(b.part, a.part), a.out.Node-b.out.Node, int(a.out.Port)-int(b.out.Port))
 	}))
+	return nil
+}
+
+func (q *inquiry) isSending(port topology.End) bool { return q.sends(port) >= busyPart*q.mbps(port) }
+
+// fullReceiver returns the link to the host that takes most of a full link's traffic, if that is full too: no other way would help then.
+func (q *inquiry) fullReceiver(out topology.End) (last topology.End, found bool) {
+	if q.isSlow(out) || !q.Graph.Nodes[q.peer(out).Node].IsSwitch() {
+		return last, false
+	}
+	_, targets := q.crossing(out, q.hostPorts(q.isSending), q.hostPorts(func(end topology.End) bool { return q.receives(end) >= busyPart*q.mbps(end) }))
+	if targets == nil {
+		return last, false
+	}
+	most, all := slices.MaxFunc(targets, func(a, b topology.End) int { return cmp.Compare(q.receives(a), q.receives(b)) }), 0.0
+	for _, target := range targets {
+		all += q.receives(target)
+	}
+	return q.peer(most), q.receives(most) >= full*q.mbps(most) && 2*(all-q.receives(most)) < q.mbps(out)
 }
 
 func (q *inquiry) innocence(e topology.End) int {
@@ -80,12 +111,7 @@ func (q *inquiry) innocence(e topology.End) int {
 	}
 }
 
-func (q *inquiry) explainQueues(ctx context.Context, queues []queue) error {
-	if len(queues) > 0 {
-		if err := q.readOthers(ctx); err != nil {
-			return err
-		}
-	}
+func (q *inquiry) explainQueues(queues []queue) {
 	for i, at := range queues {
 		if q.isSlow(at.out) && q.isCrossed(at.out) {
 			continue // one cause, one finding
@@ -111,7 +137,6 @@ func (q *inquiry) explainQueues(ctx context.Context, queues []queue) error {
 		f := q.find(health.Congested.At(health.AtLink(q.Directory, at.out), "%s", cause).MendedBy(remedy), 1-at.part)
 		f.drop, f.gain = drop, fmt.Sprintf("up to %.0f%% of the time, which the job's ports now spend waiting", 100*at.part)
 	}
-	return nil
 }
 
 func (q *inquiry) isCrossed(e topology.End) bool {
@@ -119,61 +144,32 @@ func (q *inquiry) isCrossed(e topology.End) bool {
 }
 
 func (q *inquiry) whoFills(out topology.End) (why, remedy string) {
-	switch senders, far := q.shareOut(out).senders, q.peer(out).Node; {
-	case senders != nil:
-		return fmt.Sprintf("is full; outside the job, %s can be sending over it", naming.Abridged(senders)), keepApart(senders)
-	case q.Graph.Nodes[far].IsSwitch():
+	outsiders, far := q.shareOut(out).senders, q.peer(out)
+	var senders party
+	if !q.Graph.Nodes[far.Node].IsSwitch() {
+		// Whoever sends as much as that link carries does not share it.
+		senders = q.partyOf(q.hostPorts(func(end topology.End) bool { return end != far && q.isSending(end) && q.sends(end) < full*q.mbps(out) }))
+	}
+	switch {
+	case senders.size() > 1:
+		remedy = fmt.Sprintf("spread the traffic to %s over more receivers, or slow its senders; no route or placement helps", q.nameOf(far.Node))
+		if q.isOther(far.Node) {
+			remedy += ", but a lane of its own (config qos) would shield the job"
+		}
+		return fmt.Sprintf("is full: an incast, in which %v can be sending to %s at once", senders, q.nameOf(far.Node)), remedy
+	case outsiders.size() > 0:
+		return fmt.Sprintf("is full; outside the job, %v can be sending over it", outsiders), keepApart(outsiders)
+	case q.Graph.Nodes[far.Node].IsSwitch():
 		return "is full of the job's own traffic", "place the job on fewer leaves, or let the switches route it adaptively"
 	default:
-		return "is full of the job's own traffic", fmt.Sprintf("several hosts send to %s at once: spread their traffic over more receivers", q.nameOf(far))
+		return "is full of the job's own traffic", fmt.Sprintf("spread the traffic to %s over more of its adapters, or over more receivers", q.nameOf(far.Node))
 	}
 }
 
-func keepApart(senders []string) string {
+func keepApart(senders party) string {
 	const lane, few = "give the job a lane of its own with config qos", 8
-	if len(senders) > few {
+	if senders.size() > few {
 		return lane + ", or place it away from the others"
 	}
-	return fmt.Sprintf("stop or move the traffic of %s, or %s", naming.Hostlist(senders), lane)
-}
-
-// checkIntruders finds the links that the job needs and others take, which makes none of its ports wait while it is idle.
-// It counts only what the job's hosts cannot have sent.
-func (q *inquiry) checkIntruders(ctx context.Context) error {
-	const taken, maxExamined = 0.5, 64
-	busy := slices.DeleteFunc(slices.Clone(q.crossed), func(out topology.End) bool {
-		return q.sentMbps(out) < taken*q.mbps(out) || !q.Graph.Nodes[out.Node].IsSwitch()
-	})
-	if len(busy) == 0 || slices.ContainsFunc(q.faults, func(f fault) bool { return f.Code == health.Congested }) {
-		return nil
-	}
-	if err := q.readOthers(ctx); err != nil {
-		return err
-	}
-	own := q.hostPorts(func(end topology.End) bool { return !q.isOther(end.Node) && q.sends(end) > 0 })
-	receivers := q.hostPorts(func(end topology.End) bool { return q.receives(end) > 0 })
-	slices.SortStableFunc(busy, func(a, b topology.End) int {
-		return cmp.Or(len(q.hostsAt(b))-len(q.hostsAt(a)), cmp.Compare(q.sentMbps(b)/q.mbps(b), q.sentMbps(a)/q.mbps(a)))
-	})
-	var causes []string
-	for _, out := range busy[:min(len(busy), maxExamined)] {
-		foreign := min(q.sentMbps(out), q.mbps(out))
-		sources, _ := q.crossing(out, own, receivers)
-		for _, port := range sources {
-			foreign -= q.sends(port)
-		}
-		part := foreign / q.mbps(out)
-		// Where the switches may choose other ways than the tables' the job could have sent it after all.
-		if part < taken || q.doubt != "" && !q.ownRoutes() && own != nil {
-			continue
-		}
-		senders := q.shareOut(out).senders
-		cause := fmt.Sprintf("others' traffic takes %.0f%% of the link from %s, which the job needs; it can be from %s", 100*part, q.Link(out), naming.Abridged(senders))
-		if key := naming.Hostlist(senders); senders != nil && !slices.Contains(causes, key) && len(causes) < maxHotLinks {
-			causes = append(causes, key)
-			f := q.find(health.Congested.At(health.AtLink(q.Directory, out), "%s", cause).MendedBy(keepApart(senders)), 1-part/2)
-			f.drop, f.gain = q.hostsAt(out), fmt.Sprintf("up to %g of that link's %g Gb/s", gbps(foreign), gbps(q.mbps(out)))
-		}
-	}
-	return nil
+	return fmt.Sprintf("stop or move the traffic of %s, or %s", senders.words(naming.Hostlist), lane)
 }

@@ -25,7 +25,17 @@ func (q *inquiry) followRoutes(ctx context.Context) error {
 		sl = q.Partition.Lane.SL
 	}
 	q.network, q.groups = congestion.New(q.Directory, q.tables), q.Groups(sl)
-	q.loads = q.lay(nil)
+	laid := make(chan []*congestion.Load, 1)
+	go func() { laid <- q.lay(nil) }()
+	q.place()
+	// A job on most of the hosts passes nearly all switches, so that their counters need not wait for its routes.
+	var err error
+	if 2*q.Placement.Ports > len(q.Graph.Nodes) {
+		q.counted, err = q.Counters(ctx, q.countedPorts(func(int) bool { return true }))
+	}
+	if q.loads = <-laid; err != nil {
+		return err
+	}
 	for port, mbps := range q.loads[allToAll].Mbps {
 		if end := q.network.End(congestion.Port(port)); mbps > 0 || q.hostOf[end.Node] != nil && q.Graph.Port(end).Linked() {
 			q.crossed = append(q.crossed, end)
@@ -37,14 +47,15 @@ func (q *inquiry) followRoutes(ctx context.Context) error {
 	q.findCables()
 	q.checkReach()
 	q.doubtRoutes()
+	q.findDrained()
 	return ctx.Err()
 }
 
 // lay returns the load of each pattern, without some hosts.
 func (q *inquiry) lay(without map[string]bool) []*congestion.Load {
 	loads := []*congestion.Load{allToAll: q.network.NewLoad(q.groups), ring: q.network.NewLoad(q.groups)}
-	for _, r := range q.rails {
-		ports := q.numbered(slices.DeleteFunc(slices.Clone(r.ports), func(e topology.End) bool { return without[q.hostOf[e.Node].name] }))
+	for _, r := range q.railsWithout(without) {
+		ports := q.numbered(r.ports)
 		loads[allToAll].AddAllToAll(ports, r.mbps)
 		loads[ring].AddRing(ports, r.mbps)
 	}

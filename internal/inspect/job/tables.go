@@ -21,7 +21,15 @@ func (q *inquiry) readTables(ctx context.Context, ofJob bool) error {
 	if q.tables == nil && q.ownRoutes() {
 		q.tables = q.Sources.Manager.Routing.Plan.TablesFor(q.Graph)
 	}
-	if q.ownRoutes() {
+	if read := q.checked.Tables(); read != nil && !q.ownRoutes() {
+		q.tables = read
+		for _, node := range q.Subnet.Switches() {
+			if read[node] == nil {
+				q.unread[int32(node)] = true
+			}
+		}
+	}
+	if q.ownRoutes() || q.checked.Tables() != nil {
 		return nil
 	}
 	var blocks []int

@@ -42,7 +42,7 @@ func (p *page) hosts(names []string) string {
 // WriteText implements shell.Result.
 func (e *Explanation) WriteText(w io.Writer) {
 	p, v := &page{Writer: w, verbose: e.Verbose}, e.Verdict
-	fmt.Fprintf(w, "Verdict: %s: %s\n", strings.ToUpper(string(v.Outcome)), v.Cause)
+	fmt.Fprintf(w, "Verdict: %s: %s\n", strings.ToUpper(strings.ReplaceAll(string(v.Outcome), "-", " ")), v.Cause)
 	if v.Remedy != "" {
 		fmt.Fprintf(w, "To mend it: %s\n", v.Remedy)
 	}

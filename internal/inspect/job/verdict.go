@@ -33,9 +33,11 @@ type Verdict struct {
 type Outcome string
 
 // The outcomes. A limited job has no fault, but the fabric's design or routes hold it well below its hosts' rate.
+// One at risk meets a fault that is not seen to slow it.
 const (
 	OK      Outcome = "ok"
 	Limited Outcome = "limited"
+	AtRisk  Outcome = "at-risk"
 	Slow    Outcome = "slow"
 	Fails   Outcome = "fails"
 )
@@ -81,7 +83,7 @@ func (q *inquiry) judge() {
 		return cmp.Or(cmp.Compare(a.Check, b.Check), cmp.Compare(a.Reason, b.Reason))
 	})
 	slices.SortStableFunc(q.faults, func(a, b fault) int {
-		return cmp.Or(cmp.Compare(a.pace, b.pace), naming.CompareNames(a.Source, b.Source))
+		return cmp.Or(cmp.Compare(a.pace, b.pace), cmp.Compare(b.Code.Severity, a.Code.Severity), naming.CompareNames(a.Source, b.Source))
 	})
 	for _, f := range q.faults {
 		q.Findings = append(q.Findings, report.Finding{Finding: f.Finding})
@@ -92,14 +94,19 @@ func (q *inquiry) judge() {
 	}
 	worst := q.faults[0]
 	if q.outweighs(worst) {
-		q.Verdict.Outcome = Slow
+		if q.Verdict.Outcome = Slow; worst.pace >= atRisk {
+			q.Verdict.Outcome = Limited
+		}
 		q.explainLimit(q.slowest())
 		return
 	}
 	q.Verdict = Verdict{Outcome: Slow, Code: worst.Code.Name, Cause: worst.Cause, Remedy: worst.Remedy, Gain: worst.gain}
-	if worst.stops() {
+	switch {
+	case worst.stops():
 		q.Verdict.Outcome = Fails
-	} else if worst.gain == "" {
+	case worst.pace >= atRisk:
+		q.Verdict.Outcome = AtRisk
+	case worst.gain == "":
 		q.Verdict.Gain = q.gainOfMending()
 	}
 	var drop []string
@@ -125,52 +132,24 @@ func (q *inquiry) judgeSound() {
 	if len(q.Patterns) == 0 {
 		return
 	}
-	if p := q.slowest(); p.Gbps >= limited*p.LineGbps || len(p.HotLinks) == 0 {
-		v.Cause += fmt.Sprintf(", and the slower of all-to-all and ring would get %s of the hosts' rate", percent(p.Gbps, p.LineGbps))
+	if p := q.slowest(); p.Gbps >= limited*p.LineGbps {
+		gets := "the slower of all-to-all and ring would get"
+		if p.OwnRoutes && q.doubt != "" {
+			gets = "the cabling allows all-to-all and ring"
+		}
+		v.Cause += fmt.Sprintf(", and %s %s of the hosts' rate", gets, percent(p.Gbps, p.LineGbps))
 	} else {
 		v.Outcome, v.Cause = Limited, v.Cause+", but "
 		q.explainLimit(p)
 	}
 }
 
-// outweighs reports that the real routes or the design cost the job much more than its worst fault.
+// outweighs reports that the real routes or the design cost the job much more than its worst fault, unless that is critical.
 func (q *inquiry) outweighs(worst fault) bool {
-	if len(q.Patterns) == 0 || q.ownRoutes() {
+	if len(q.Patterns) == 0 || worst.Code.Severity == event.Critical && worst.pace >= atRisk {
 		return false
 	}
 	p := q.slowest()
-	return p.Gbps < limited*worst.pace*p.LineGbps && len(p.HotLinks) > 0 && !q.isSlow(p.HotLinks[0].out)
-}
-
-// explainLimit completes a verdict with what holds a pattern back, which is no fault.
-func (q *inquiry) explainLimit(p Pattern) {
-	v, hot, placed := &q.Verdict, p.HotLinks[0], q.Placement
-	v.Cause += fmt.Sprintf("%s would get %s of the hosts' rate", p.Name, percent(p.Gbps, p.LineGbps))
-	switch {
-	case q.hostsAt(hot.out) != nil:
-		v.Cause += fmt.Sprintf(": the link from %s is slower than those of the other hosts", hot.Link)
-		q.suggestDrop(q.slowerHosts())
-	case p.Gbps >= limited*p.BestGbps:
-		v.Cause += ": the links between its switches are too few for more"
-		if placed.Leaves.Fewest < placed.Leaves.Used || placed.Pods.Fewest < placed.Pods.Used {
-			v.Remedy = "place the job on fewer leaves or pods; utilities topology export slurm tells Slurm where they are"
-		}
-	case q.ownRoutes():
-		v.Cause += fmt.Sprintf(" on our own routes, which crowd the link from %s; the real routes may differ", hot.Link)
-	default:
-		v.Cause += fmt.Sprintf(": its routes crowd the link from %s", hot.Link)
-		v.Remedy = "give the job whole leaves, try another routing engine, or let the switches route it adaptively"
-		v.Gain = fmt.Sprintf("%s goes from %g to at most %g Gb/s a host", p.Name, p.Gbps, p.BestGbps)
-	}
-}
-
-func (q *inquiry) slowerHosts() (names []string) {
-	for _, r := range q.rails {
-		for _, port := range r.ports {
-			if q.mbps(port) < limited*r.mbps {
-				names = append(names, q.hostOf[port.Node].name)
-			}
-		}
-	}
-	return names
+	// What mending links and adapters would cure is not their doing.
+	return p.Gbps < limited*worst.pace*p.LineGbps && p.Gbps >= limited*slices.Min(q.rates(scenario{mended: true}))
 }

@@ -1,0 +1,69 @@
+package job
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"isrsh/internal/event"
+	"isrsh/internal/event/health"
+	"isrsh/internal/ib/naming"
+	"isrsh/internal/inspect/check"
+	"isrsh/internal/text/spelling"
+)
+
+// checkAbsent takes a list of which no name was ever heard of for a mistake, and not for a fault.
+func (q *inquiry) checkAbsent(ctx context.Context, names []string) error {
+	const maxAsked = 64
+	var unknown []string
+	for i, name := range names {
+		var why *health.Finding
+		if i < maxAsked {
+			why = q.WhyAbsent(name)
+		}
+		if why == nil {
+			unknown = append(unknown, name)
+		} else if same := slices.IndexFunc(q.faults, func(f fault) bool { return haveOneCause(f.Finding, *why) }); same >= 0 {
+			q.faults[same].drop = append(q.faults[same].drop, name)
+		} else {
+			q.find(*why, -0.5).drop = []string{name}
+		}
+	}
+	q.Placement.Absent = naming.Hostlist(names)
+	if unknown == nil {
+		return nil
+	}
+	if len(q.hosts)+len(q.faults) == 0 {
+		return q.Refuse(unknown)
+	}
+	list := naming.Abridged(unknown)
+	place := health.Place{Subject: event.Subject{Key: list, Source: list}}
+	found := health.NodeAbsent.At(place, "no adapter in the fabric has the name of %s: %s", spelling.Count(len(unknown), "host"), list).
+		MendedBy("check that each is on and cabled, that its leaf is on, that it has set its adapters' descriptions, and the spelling")
+	trace, err := q.traceOfAbsent(ctx)
+	if trace != nil {
+		found.Cause, found.Remedy = found.Cause+"; a likely cause is that "+trace.Cause, trace.Remedy
+		if trace.Code.Severity == event.Info {
+			found.Remedy += "; or else check the spelling" // most fabrics have some port that is down
+		}
+	}
+	q.find(found, 0).drop = unknown
+	return err
+}
+
+// haveOneCause reports hosts that are absent for one reason, which a cause gives after the host's own state and a colon.
+func haveOneCause(a, b health.Finding) bool {
+	reason := func(f health.Finding) string { return f.Cause[strings.Index(f.Cause, ": ")+1:] }
+	return a.Remedy == b.Remedy && reason(a) == reason(b)
+}
+
+// traceOfAbsent returns what the whole check sees of nodes that are gone, or nil. Their own names cannot be read.
+func (q *inquiry) traceOfAbsent(ctx context.Context) (*health.Finding, error) {
+	outcome, err := check.Run(ctx, q.Sources)
+	for _, code := range []health.Code{health.LinkSilent, health.SwitchLost, health.NodeUnread, health.FabricSplit, health.SourceIncomplete, health.PortDown} {
+		if i := slices.IndexFunc(outcome.Findings, func(f health.Finding) bool { return f.Code.Name == code.Name }); i >= 0 {
+			return &outcome.Findings[i], err
+		}
+	}
+	return nil, err
+}
