@@ -79,20 +79,23 @@ func (m *mesh) wanted(l int, row []int, foreign, absent int, n norm) (want []int
 	special := unlike || light
 	own, times := commonest(row)
 	switch {
-	case unlike && foreign >= 2:
+	case unlike && (foreign >= 2 || n.isBundledThicker(row)):
 		return nil, false
 	case !n.even:
 		return nil, !special || 2*total > n.total
 	case 2*reached <= len(row)+absent && reached < len(row) && (unlike || light && len(row) > 2):
-		return nil, false
-	case unlike && own > n.bundle && total >= n.total && 3*reached <= 2*len(row):
-		// It has all the cables that others have, in thicker bundles to fewer switches.
 		return nil, false
 	case 2*times > len(row) && (own > n.bundle && len(row) > 2 || own > 0 && own < n.bundle && special):
 		return slices.Repeat([]int{own}, len(row)), true
 	default:
 		return n.usual, true
 	}
+}
+
+// isBundledThicker reports a switch that has all the cables that others have, in thicker bundles to fewer switches.
+func (n norm) isBundledThicker(row []int) bool {
+	own, _ := commonest(row)
+	return n.even && own > n.bundle && sum(row) >= n.total && 3*len(only(row, func(cables int) bool { return cables > 0 })) <= 2*len(row)
 }
 
 // sizedToLoad returns the switches that were evidently given fewer uplinks for having fewer

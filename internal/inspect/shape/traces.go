@@ -47,6 +47,7 @@ func (m *mesh) traced(e evidence, n norm, tier []norm) (lacking int, sure bool) 
 		holes = len(e.holes)
 	}
 	if m.inside {
+		// A board's links are side by side.
 		if holes > 0 && len(tier) == 1 && holes%n.bundle == 0 && int(e.holes[holes-1]-e.holes[0]) == holes-1 {
 			return holes, true
 		}
@@ -66,13 +67,21 @@ func (m *mesh) traced(e evidence, n norm, tier []norm) (lacking int, sure bool) 
 	case most > n.total && most-n.total >= holes:
 		// Other blocks tell how many. One with less load may have been given fewer.
 		return most - n.total, overloaded || named > 0 && holes > 0
+	default:
+		return e.alone(n, holes, len(tier) == 1)
+	}
+}
+
+// alone is traced for a block that no other tells about. What every one of several blocks has may be the design.
+func (e evidence) alone(n norm, holes int, sole bool) (lacking int, sure bool) {
+	switch named, overloaded := e.names.skipped*n.bundle, e.fullest > n.total; {
 	case holes > 0 && named >= holes:
-		return named, len(tier) == 1 || !e.names.regular
+		return named, sole || !e.names.regular
 	case holes > 0 && holes%n.bundle == 0:
-		return holes, len(tier) == 1 && (holes == n.bundle || !e.names.complete)
-	case named > 0 && (overloaded || len(tier) == 1):
+		return holes, sole && (holes == n.bundle || !e.names.complete)
+	case named > 0 && (overloaded || sole):
 		// Names alone may be those of racks, or of an order that was cut down.
-		return named, overloaded && len(tier) == 1 && (e.names.lacksFirst || !e.names.regular) && n.total+named <= e.fullest+n.bundle
+		return named, overloaded && sole && (e.names.lacksFirst || !e.names.regular) && n.total+named <= e.fullest+n.bundle
 	default:
 		return 0, false
 	}
