@@ -43,7 +43,7 @@ func (w *Watcher) Order() { w.wanted.Store(true) }
 func (w *Watcher) Run(ctx context.Context) {
 	defer w.Events.Subscribe(func(e event.Event) {
 		isOwnDoing := e.User == "" && slices.Contains(alarms.Kinds, e.Cleared)
-		if e.Kind.ChangesFabric() && !isOwnDoing {
+		if e.ChangesFabric() && !isOwnDoing {
 			w.Order()
 		}
 	})()

@@ -153,8 +153,9 @@ func TestTwoLanesAreJudgedByWhatTheEndsReallySupport(t *testing.T) {
 		told      bool
 		want      string
 	}{
-		{"", whole, true, "warning: 96 links run at 2X HDR, but both ends support 4X HDR"},
+		{"spine", whole, true, "warning: 48 links run at 2X HDR, but both ends support 4X HDR"},
 		{"", whole, false, "info: 48 links run at 2X HDR, but a whole cable has 4X HDR"},
+		{"mlx5_1", whole, true, "info: 12 links run at 2X HDR, but both ends support 4X HDR"},
 		{"", split, true, ""},
 		{"mlx5_1", split, true, ""},
 		{"gpu01 mlx5_1", split, true, "info: the link from gpu01 mlx5_1 port 1"},

@@ -111,6 +111,8 @@ func (f *fabric) judgeRate(end topology.End, l like, able rate) (link slowLink, 
 		link.doubtful = known && supported == runs && runs.width == mad.Width2X && runs.speed >= l.usual.speed
 	case runs.mbps() < supported.mbps():
 		link.due, link.but = supported, "both ends support"
+		// An HDR100 or NDR200 adapter may announce both four lanes and the speed, though it cannot have them together.
+		link.doubtful = f.familyOf[end.Node] != 0 && runs == rate{mad.Width2X, supported.speed} && runs.speed >= mad.HDR
 	case runs.width == mad.Width1X:
 		link.due, link.but = whole, "a sound link has"
 	case runs.speed == mad.SDR && f.familyOf[end.Node] != 0 && (able.speed > mad.QDR || able.speed == mad.QDR && len(l.ends) == 1):
