@@ -39,6 +39,9 @@ func (s Stages) Tables() routing.Tables {
 	return s.r.e.routes.tables
 }
 
+// ReadCounters reads those of the whole fabric after all. It comes before Count.
+func (s Stages) ReadCounters(ctx context.Context) error { return s.r.readCounters(ctx) }
+
 // Count enters the counters of some ports, and adds the rise that a twin's source or the performance manager has seen.
 func (s Stages) Count(ctx context.Context, ports map[topology.End]survey.Counters) error {
 	e := s.r.e

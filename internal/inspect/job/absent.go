@@ -1,19 +1,17 @@
 package job
 
 import (
-	"context"
 	"slices"
 	"strings"
 
 	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/naming"
-	"isrsh/internal/inspect/check"
 	"isrsh/internal/text/spelling"
 )
 
 // checkAbsent takes a list of which no name was ever heard of for a mistake, and not for a fault.
-func (q *inquiry) checkAbsent(ctx context.Context, names []string) error {
+func (q *inquiry) checkAbsent(names []string) error {
 	const maxAsked = 64
 	var unknown []string
 	for i, name := range names {
@@ -40,15 +38,9 @@ func (q *inquiry) checkAbsent(ctx context.Context, names []string) error {
 	place := health.Place{Subject: event.Subject{Key: list, Source: list}}
 	found := health.NodeAbsent.At(place, "no adapter in the fabric has the name of %s: %s", spelling.Count(len(unknown), "host"), list).
 		MendedBy("check that each is on and cabled, that its leaf is on, that it has set its adapters' descriptions, and the spelling")
-	trace, err := q.traceOfAbsent(ctx)
-	if trace != nil {
-		found.Cause, found.Remedy = found.Cause+"; a likely cause is that "+trace.Cause, trace.Remedy
-		if trace.Code.Severity == event.Info {
-			found.Remedy += "; or else check the spelling" // most fabrics have some port that is down
-		}
-	}
+	q.untraced = &found
 	q.find(found, 0).drop = unknown
-	return err
+	return nil
 }
 
 // haveOneCause reports hosts that are absent for one reason, which a cause gives after the host's own state and a colon.
@@ -57,13 +49,17 @@ func haveOneCause(a, b health.Finding) bool {
 	return a.Remedy == b.Remedy && reason(a) == reason(b)
 }
 
-// traceOfAbsent returns what the whole check sees of nodes that are gone, or nil. Their own names cannot be read.
-func (q *inquiry) traceOfAbsent(ctx context.Context) (*health.Finding, error) {
-	outcome, err := check.Run(ctx, q.Sources)
+// traceAbsent adds to the hosts of which nothing is known what the check sees of nodes that are gone. Their own names cannot be read.
+func (q *inquiry) traceAbsent(findings []health.Finding) {
+	at := slices.IndexFunc(q.faults, func(f fault) bool { return q.untraced != nil && f.Same(*q.untraced) })
 	for _, code := range []health.Code{health.LinkSilent, health.SwitchLost, health.NodeUnread, health.FabricSplit, health.SourceIncomplete, health.PortDown} {
-		if i := slices.IndexFunc(outcome.Findings, func(f health.Finding) bool { return f.Code.Name == code.Name }); i >= 0 {
-			return &outcome.Findings[i], err
+		if i := slices.IndexFunc(findings, func(f health.Finding) bool { return isAmong(f, code) }); at >= 0 && i >= 0 {
+			absent, trace := &q.faults[at], findings[i]
+			absent.Cause, absent.Remedy = absent.Cause+"; a likely cause is that "+trace.Cause, trace.Remedy
+			if trace.Code.Severity == event.Info {
+				absent.Remedy += "; or else check the spelling" // most fabrics have some port that is down
+			}
+			return
 		}
 	}
-	return nil, err
 }

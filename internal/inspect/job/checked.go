@@ -24,6 +24,12 @@ var paces = map[string]float64{
 
 // countErrors hands the check the counters that were read.
 func (q *inquiry) countErrors(ctx context.Context) error {
+	// Only the counters of ports without a link tell where a host has left from.
+	if q.untraced != nil && q.Sources.Twin == nil {
+		if err := q.checked.ReadCounters(ctx); err != nil {
+			return err
+		}
+	}
 	erring := map[topology.End]survey.Counters{}
 	for end, c := range q.counted {
 		if !c.isClean() {

@@ -53,12 +53,15 @@ func (q *inquiry) findHosts(ctx context.Context) error {
 		}
 	}
 	if q.Swept {
-		if selected.Absent != nil {
+		// A node that was silent may answer by now.
+		if selected.Absent != nil && len(q.Subnet.Silent)+len(q.Subnet.Unread) > 0 {
 			return ErrStale
 		}
-		return q.checkCurrent(ctx)
+		if err := q.checkCurrent(ctx); err != nil {
+			return err
+		}
 	}
-	return q.checkAbsent(ctx, selected.Absent)
+	return q.checkAbsent(selected.Absent)
 }
 
 // portsOf lists the cabled ports of the chosen adapters of a node's host.

@@ -80,7 +80,9 @@ type inquiry struct {
 	// drained has both ends of the links that it could take if they were not, the lower first.
 	drained []topology.End
 	counted map[topology.End]*Counted
-	faults  []fault
+	// untraced is the finding of the absent hosts of which nothing is known, or nil.
+	untraced *health.Finding
+	faults   []fault
 }
 
 // Explain fails only if the hostlist is wrong, the fabric cannot be read at all, or with ErrStale.
@@ -110,6 +112,7 @@ func Explain(ctx context.Context, question Question) (*Explanation, error) {
 	}
 	q.checkLinks()
 	found := q.checked.Findings(q.shape)
+	q.traceAbsent(found)
 	q.checkCabling(found)
 	if err := q.takeFindings(ctx, found); err != nil {
 		return nil, err
