@@ -11,16 +11,22 @@ import (
 	"isrsh/internal/testkit"
 )
 
+func (s server) metrics() string {
+	s.tb.Helper()
+	response, err := http.Get("http://guest:voltaire@" + s.address("http") + "/metrics")
+	if err != nil {
+		s.tb.Fatal(err)
+	}
+	defer response.Body.Close()
+	return string(must(io.ReadAll(response.Body)))
+}
+
 func TestTheDaemonChecksAfterEachChange(t *testing.T) {
 	t.Parallel()
 	s := serve(t, t.TempDir(), "--fabric", "fattree:8:2", "--http", ":0")
 	awaitMetric := func(line string) {
 		t.Helper()
-		eventually(t, line, func() bool {
-			response := must(http.Get("http://guest:voltaire@" + s.address("http") + "/metrics"))
-			defer response.Body.Close()
-			return strings.Contains(string(must(io.ReadAll(response.Body))), line+"\n")
-		})
+		eventually(t, line, func() bool { return strings.Contains(s.metrics(), line+"\n") })
 	}
 	s.run("emulator cable remove node001 1; emulator cable remove node005 1; emulator cable add leaf01 1 leaf02 1; alarm clear all")
 	awaitMetric(`isrsh_findings{code="link-misplaced",severity="warning"} 1`)

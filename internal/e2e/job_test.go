@@ -1,9 +1,7 @@
 package e2e
 
 import (
-	"io"
 	"math"
-	"net/http"
 	"os"
 	"regexp"
 	"testing"
@@ -19,13 +17,13 @@ func BenchmarkJobExplain(b *testing.B) {
 		name, hosts string
 		file        func(b *testing.B) string
 	}{
-		{"11664", "node[00000-01023]", func(b *testing.B) string { return generated(b, "fattree3 36") }},
-		{"1024", "node[00000-01023]", func(b *testing.B) string { return generated(b, "fattree3 16") }},
-		{"Selene", "luna-[0001-0560]", func(b *testing.B) string { return testkit.Corpus(b, "ibnetdiscover/selene-compute.txt") }},
+		{"11664", "node[00000-01023]", func(b *testing.B) string { b.Helper(); return generated(b, "fattree3 36") }},
+		{"1024", "node[00000-01023]", func(b *testing.B) string { b.Helper(); return generated(b, "fattree3 16") }},
+		{"Selene", "luna-[0001-0560]", func(b *testing.B) string { b.Helper(); return testkit.Corpus(b, "ibnetdiscover/selene-compute.txt") }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			s := serve(b, b.TempDir(), "--fabric", c.file(b))
-			s.run("config pm pm disable")
+			s.run("config pm pm disable; config health background-check set disable")
 			best := map[string]float64{"s-job": math.Inf(1), "s-check": math.Inf(1)}
 			for range 5 {
 				for unit, line := range map[string][2]string{"s-job": {"job explain " + c.hosts, "Placement:"}, "s-check": {"fabric check", "Fabric:"}} {
@@ -50,9 +48,7 @@ func TestCongestionShowsInThePerformanceManager(t *testing.T) {
 	if !regexp.MustCompile(`PortXmitWait +[1-9]`).MatchString(shown) {
 		t.Errorf("a sender has not waited:\n%s", shown)
 	}
-	response := must(http.Get("http://guest:voltaire@" + s.address("http") + "/metrics"))
-	defer response.Body.Close()
-	page := string(must(io.ReadAll(response.Body)))
+	page := s.metrics()
 	for node, want := range map[string]string{"node001": "[1-9]", "node002": "[1-9]", "node003": "0\n"} {
 		if !regexp.MustCompile(`isrsh_port_transmit_wait_ticks_total\{.*node="` + node + `.*\} ` + want).MatchString(page) {
 			t.Errorf("the wait of %s is not %q", node, want)
