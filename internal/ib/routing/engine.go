@@ -3,10 +3,8 @@
 package routing
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"isrsh/internal/ib/mad"
@@ -24,13 +22,6 @@ const (
 	DeadlockFree  Engine = "deadlock-free"
 )
 
-// Tables holds each switch's output port for each LID, indexed by node and
-// then by LID. Rows are never changed once returned, so plans may share them.
-type Tables [][]byte
-
-// Port returns a switch's entry for a LID.
-func (t Tables) Port(node, lid int) uint8 { return entryOf(t[node], lid) }
-
 // Request is a fabric to route. Its end ports must have their LIDs.
 type Request struct {
 	Graph  *topology.Graph
@@ -41,32 +32,6 @@ type Request struct {
 	Stages int
 	// Avoid has one end of each link between switches that is to carry nothing, as far as it is Avoidable.
 	Avoid []topology.End
-}
-
-// Plan is a routed fabric.
-type Plan struct {
-	Graph  *topology.Graph
-	Tables Tables
-	Engine Engine
-	// Roots are the node indexes of the switches at which routes turn down.
-	Roots []int
-	// Stages is how many switches lie on a path over the top, or 0 if the fabric is no tree.
-	Stages int
-	// Repaired marks tables that may differ from those of a full computation.
-	Repaired bool
-
-	net *network
-	// counted is a tally of these tables once they are verified, and until then perhaps of earlier ones.
-	counted *tally
-	rank    map[mad.GUID]int32
-	home    *home
-	// grown tells that home has routes that no full computation chose.
-	grown bool
-}
-
-// Order lists the switches from the top down: no route between hosts goes up this order after going down.
-func (p *Plan) Order() []mad.GUID {
-	return slices.SortedFunc(maps.Keys(p.rank), func(a, b mad.GUID) int { return int(p.rank[a] - p.rank[b]) })
 }
 
 // Compute routes a fabric from scratch. An error says why the engine cannot serve it.
@@ -115,21 +80,6 @@ func prepare(request Request) (*pattern, error) {
 		return nil, errors.New("the switches are not all connected")
 	}
 	return newPattern(n), nil
-}
-
-func (n *network) isConnected() bool { return n.size() == 0 || !slices.Contains(n.distances(0), none) }
-
-// Avoidable returns those of the links, the first first, that the fabric can do without and stay in one piece.
-func Avoidable(g *topology.Graph, links []topology.End) (spared []topology.End) {
-	if len(links) > 1 && newNetwork(g, links).isConnected() {
-		return slices.Clone(links)
-	}
-	for _, link := range links {
-		if more := append(slices.Clip(spared), link); newNetwork(g, more).isConnected() {
-			spared = more
-		}
-	}
-	return spared
 }
 
 func (p *pattern) chooseRanking(request Request) (ranking, error) {
@@ -198,37 +148,4 @@ func (p *pattern) upDownRanking(spines []mad.GUID) (ranking, error) {
 		candidates = append(candidates, p.fromRoots(root))
 	}
 	return p.best(candidates, shortestFirst), nil
-}
-
-func (n *network) blankRow() []byte { return bytes.Repeat([]byte{mad.NoRoute}, n.topLID+1) }
-
-func (p *pattern) plan(request Request, rank ranking, rows [][]byte) *Plan {
-	plan := &Plan{net: p.network, Graph: p.graph, Engine: request.Engine, Tables: make(Tables, len(p.graph.Nodes)), rank: map[mad.GUID]int32{}}
-	for s := range int32(p.size()) {
-		plan.Tables[p.nodes[s]], plan.rank[p.node(s).GUID] = rows[s], rank[s]
-		if !slices.ContainsFunc(p.out(s), func(c channel) bool { return rank[c.to] < rank[s] }) {
-			plan.Roots = append(plan.Roots, p.nodes[s])
-		}
-	}
-	upper := int32(0)
-	for _, s := range p.bearers {
-		upper += p.hosts[s] * min(p.level[s], 1)
-	}
-	// In a tree, hosts above the leaves are the exception.
-	if all := slices.Max(p.firstHost); p.sideways() == none && 4*upper <= all {
-		plan.Stages = p.stages()
-	}
-	return plan
-}
-
-// Origin says where the tables of a plan come from. The plan may be nil.
-func (p *Plan) Origin() string {
-	switch {
-	case p == nil:
-		return "none"
-	case p.Engine == "":
-		return "loaded tables"
-	default:
-		return string(p.Engine)
-	}
 }
