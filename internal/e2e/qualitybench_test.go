@@ -1,0 +1,82 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"isrsh/internal/format/topofile"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/topology"
+	"isrsh/internal/testkit"
+)
+
+// shiftOf returns the most flows on one link between switches under any shift of the hosts in the order of their names.
+func shiftOf(tb testing.TB, export string) (most int) {
+	tb.Helper()
+	g, tables := readGraph(tb, filepath.Join(export, "subnet.lst")), topofile.Tables{}
+	text, _ := os.ReadFile(filepath.Join(export, "fdbs"))
+	if _, err := tables.Read("fdbs", strings.NewReader(string(text))); err != nil {
+		tb.Fatal(err)
+	}
+	hosts := slices.DeleteFunc(slices.Clone(g.Nodes), func(n topology.Node) bool { return n.Type != mad.Adapter })
+	slices.SortFunc(hosts, func(a, b topology.Node) int { return strings.Compare(a.Description, b.Description) })
+	flows := make([][64]int, len(g.Nodes))
+	for shift := 1; shift < len(hosts); shift++ {
+		clear(flows)
+		for i := range hosts {
+			lid := hosts[(i+shift)%len(hosts)].LID()
+			for at, _ := hosts[i].Ports[1].Peer(); g.Nodes[at.Node].IsSwitch(); {
+				port := tables[g.Nodes[at.Node].GUID].Ports[lid]
+				flows[at.Node][port]++
+				most = max(most, flows[at.Node][port])
+				at, _ = g.Nodes[at.Node].Ports[port].Peer()
+			}
+		}
+	}
+	return most
+}
+
+var mostPairs = regexp.MustCompile(`pairs, most (\d+)`)
+
+// BenchmarkQuality lets each manager route the same fabric, and reads the tables back. EFI is the most host pairs on one link.
+func BenchmarkQuality(b *testing.B) {
+	for _, c := range []struct{ fabric, ours, theirs string }{
+		{"fattree2 24", "rearrangeable", "ftree"}, {"fattree3 24", "rearrangeable", "ftree"}, {"fattree3 24 --drop 69", "rearrangeable", "dfsssp"},
+		{"psmn-x5.txt", "balanced-routing", "dfsssp"}, {"topograph-example.txt", "balanced-routing", "dfsssp"}, {"selene-compute.txt", "balanced-routing", "minhop"},
+		{"torus 6 6 6 4", "deadlock-free", "nue"}, {"random 128 8 1000 7", "deadlock-free", "nue"},
+	} {
+		b.Run(c.fabric, func(b *testing.B) {
+			var file string
+			if strings.HasSuffix(c.fabric, ".txt") {
+				file = testkit.Corpus(b, "ibnetdiscover/"+c.fabric)
+			} else {
+				file = generated(b, c.fabric)
+			}
+			for _, engine := range []string{c.ours, c.theirs} {
+				s, start := serveSim(b, "--fabric", file, "--sm", "disable"), time.Now()
+				if engine == c.ours {
+					s.server.run(startWith(engine))
+				} else {
+					s.run(b, "opensm --once --maxsmps 64 -R "+engine)
+				}
+				b.ReportMetric(time.Since(start).Seconds(), "s-"+engine)
+				var efi float64
+				export := b.TempDir()
+				verdict := finish(b, isrshCommand(b, "--state", s.server.state, "-c", "enable; utilities; route export "+export+"; route verify")).stdout
+				_, _ = fmt.Sscan(mostPairs.FindStringSubmatch(verdict)[1], &efi)
+				b.ReportMetric(efi, "EFI-"+engine)
+				b.ReportMetric(float64(strings.Count(verdict, "FOUND")), "loop-"+engine)
+				if strings.HasPrefix(c.fabric, "fattree") {
+					b.ReportMetric(float64(shiftOf(b, export)), "shift-"+engine)
+				}
+				s.server.stop(os.Kill)
+			}
+		})
+	}
+}
