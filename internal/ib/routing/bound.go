@@ -16,8 +16,7 @@ func LowerBound(g *topology.Graph, avoid []topology.End) int64 {
 	}
 	cuts := newCutSearch(d)
 	cuts.growFromSeeds()
-	bound := max(d.switchBound(), d.hopBound(), cuts.bound)
-	return max(bound, d.lengthBound(bound, cuts), cuts.bound)
+	return d.lengthBound(max(d.switchBound(), d.hopBound(), cuts.bound), cuts)
 }
 
 // demand is the traffic of all host pairs: switch s sends sources[s] × lids[t] pairs to switch t.

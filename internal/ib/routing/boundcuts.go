@@ -1,12 +1,15 @@
 package routing
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // cutWork is how many looks at a channel or a switch the search from seeds may take.
-const cutWork = 20_000_000
+const cutWork = 16_000_000
 
 // maxSeeds is plenty for a fabric that is too small to use up cutWork.
-const maxSeeds = 200
+const maxSeeds = 128
 
 // cutSearch looks for a set of switches with many pairs to the others and few links.
 type cutSearch struct {
@@ -18,13 +21,15 @@ type cutSearch struct {
 	inside []bool
 	// change is what moving a switch to the other side adds to the cut's links.
 	change []int32
+	// stacks holds the neighbours of a growing set, by their change plus portSpan.
+	stacks [][]int32
 }
 
 // cut has the sums of a set of switches: its hosts, their LIDs, and the links that leave it.
 type cut struct{ sourcesIn, lidsIn, links int64 }
 
 func newCutSearch(d *demand) *cutSearch {
-	return &cutSearch{demand: d, inside: make([]bool, d.size()), change: make([]int32, d.size())}
+	return &cutSearch{demand: d, inside: make([]bool, d.size()), change: make([]int32, d.size()), stacks: make([][]int32, 2*d.portSpan)}
 }
 
 // crossing returns the pairs that cross a cut in its busier direction.
@@ -69,62 +74,69 @@ func (c *cutSearch) move(s int32) {
 // growFromSeeds starts each time at the switch that earlier sets took last, and so visits every pod before any twice.
 func (c *cutSearch) growFromSeeds() {
 	earliest := slices.Repeat([]int{c.size()}, c.size())
-	queue := make([][]int32, 2*c.portSpan)
 	for range min(len(c.ends), maxSeeds) {
 		if c.work > cutWork {
 			return
 		}
-		order := c.grow(slices.MaxFunc(c.ends, func(a, b int32) int { return earliest[a] - earliest[b] }), queue)
-		for place, s := range order {
+		seed := slices.MaxFunc(c.ends, func(a, b int32) int { return earliest[a] - earliest[b] })
+		for place, s := range c.sweep(c.growth(seed)) {
 			earliest[s] = min(earliest[s], place)
 		}
-		c.sweep(order)
 	}
 }
 
-// grow orders the switches from a seed on, always taking the neighbour that adds the fewest links to the cut.
-// The queue has a stack for each such number.
-func (c *cutSearch) grow(seed int32, queue [][]int32) (order []int32) {
-	c.empty()
-	queue[0] = append(queue[0], seed)
-	for at := 0; at < len(queue); {
-		last := len(queue[at]) - 1
-		if last < 0 {
-			at++
-			continue
+// growth yields a seed, and then always the neighbour of the set that would add the fewest links to the cut.
+func (c *cutSearch) growth(seed int32) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		stacks := c.stacks
+		for at := range stacks {
+			stacks[at] = stacks[at][:0]
 		}
-		s := queue[at][last]
-		if queue[at] = queue[at][:last]; c.inside[s] {
-			continue
-		}
-		c.move(s)
-		order = append(order, s)
-		for _, link := range c.out(s) {
-			if !c.inside[link.to] {
-				stack := c.portSpan + int(c.change[link.to])
-				queue[stack], at = append(queue[stack], link.to), min(at, stack)
+		stacks[0] = append(stacks[0], seed)
+		for at := 0; at < len(stacks); {
+			last := len(stacks[at]) - 1
+			if last < 0 {
+				at++
+				continue
+			}
+			s := stacks[at][last]
+			if stacks[at] = stacks[at][:last]; c.inside[s] {
+				continue
+			}
+			if !yield(s) {
+				return
+			}
+			for _, link := range c.out(s) {
+				if !c.inside[link.to] {
+					stack := c.portSpan + int(c.change[link.to])
+					stacks[stack], at = append(stacks[stack], link.to), min(at, stack)
+				}
 			}
 		}
 	}
-	return order
 }
 
-// sweep tries every beginning of an order as a set, and refines the best. A lone
-// leaf often is that, so it leaves out the sets with few of the hosts or nearly all.
-func (c *cutSearch) sweep(order []int32) {
+// sweep takes switches into a new set until it has two thirds of the hosts, and returns them. It
+// refines the best set on the way that has an eighth of the hosts: else that would often be a lone leaf.
+func (c *cutSearch) sweep(order iter.Seq[int32]) (taken []int32) {
 	c.empty()
 	best, size := 0.0, 0
-	for i, s := range order {
+	for s := range order {
 		c.move(s)
-		if load := c.loadOn(c.cut); load > best && 8*min(c.sourcesIn, c.allSources-c.sourcesIn) >= c.allSources {
-			best, size = load, i+1
+		taken = append(taken, s)
+		if load := c.loadOn(c.cut); load > best && 8*c.sourcesIn >= c.allSources {
+			best, size = load, len(taken)
+		}
+		if 3*c.sourcesIn > 2*c.allSources {
+			break
 		}
 	}
-	for _, s := range order[size:] {
+	for _, s := range taken[size:] {
 		c.move(s)
 	}
 	for c.work < 2*cutWork && c.refine() {
 	}
+	return taken
 }
 
 // refine is a pass of Fiduccia and Mattheyses: it makes the best move, even a bad

@@ -13,11 +13,13 @@ import (
 
 const (
 	// lengthWork is how many looks at a channel the search for lengths may take, and switchWork what a switch counts for.
-	lengthWork = 40_000_000
+	lengthWork = 30_000_000
 	switchWork = 24
 	// A stage is three rounds that change the lengths, and one that measures them.
 	roundsPerStage = 4
-	maxStages      = 24
+	maxStages      = 12
+	// After each stage, cuts are sought around so many switches.
+	sweepsPerStage = 8
 	// totalLength times the pairs of the largest subnet fits in an int64.
 	totalLength = 1 << 30
 	// switchBits can number the switches of any fabric for which lengthWork allows a stage.
@@ -84,15 +86,17 @@ func (d *demand) lengthBound(known int64, cuts *cutSearch) int64 {
 		for range roundsPerStage - 1 {
 			l.normalize()
 			// Long steps find the narrow places, and short ones settle the lengths.
-			l.lengthen(load, known*int64(4+16*stage*stage/(stages*stages)))
+			l.lengthen(load, known*int64(2+14*stage*stage/(stages*stages)))
 		}
-		// No lengths can prove more than the load of these rounds' routes.
-		if slices.Max(load) <= known*(roundsPerStage-1) {
+		// No lengths can prove more than the load of these rounds' routes, and a last fiftieth is not worth the work.
+		if 50*slices.Max(load) <= 51*known*2*(roundsPerStage-1) {
 			break
 		}
 		known = max(known, l.measure())
-		l.search(d.ends[stage*len(d.ends)/stages])
-		cuts.sweep(l.order)
+		for i := range sweepsPerStage {
+			l.search(d.ends[(i*stages+stage)*len(d.ends)/(sweepsPerStage*stages)])
+			cuts.sweep(slices.Values(l.order))
+		}
 		known = max(known, cuts.bound)
 	}
 	return known
@@ -111,7 +115,8 @@ func (l *lengthSearch) normalize() (sum int64) {
 	return sum
 }
 
-// lengthen routes to one switch after the other, and adds the routes to load. A link grows by its own length for each unit of pairs.
+// lengthen routes to one switch after the other, and adds both directions of each link to load.
+// A link grows by its own length for each unit of pairs.
 func (l *lengthSearch) lengthen(load []int64, unit int64) {
 	for _, to := range l.ends {
 		l.search(to)
@@ -119,7 +124,7 @@ func (l *lengthSearch) lengthen(load []int64, unit int64) {
 		for _, s := range slices.Backward(l.order[1:]) {
 			c, pairs := l.via[s], l.flow[s]*l.lids[to]
 			l.flow[l.channels[c].from] += l.flow[s]
-			load[c] += pairs
+			load[min(c, l.channels[c].reverse)] += pairs
 			l.length[c] = min(l.length[c]+l.length[c]*min(pairs, unit)/unit, totalLength)
 			l.length[l.channels[c].reverse] = l.length[c]
 		}
