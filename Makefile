@@ -32,7 +32,7 @@ lint:
 # BENCH selects benchmarks by name.
 BENCH ?= .
 bench:
-	$(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./internal/e2e ./internal/inspect/shape ./internal/inspect/topodiff
+	$(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./internal/e2e ./internal/ib/routing ./internal/inspect/shape ./internal/inspect/topodiff
 
 # FUZZTIME is for each target, and FUZZ selects targets by name. A failure does not stop the rest.
 FUZZTIME ?= 10s

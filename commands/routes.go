@@ -46,6 +46,9 @@ func verifyRoutes(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if verdict.Unreachable == 0 {
+		verdict.LoadBound = c.Device.LoadBound(f.Graph, verdict.MaxLoad)
+	}
 	verdict.ExpectBack(f, c.Device.Manager.Unjoined())
 	return verdict, verdict.Err()
 }

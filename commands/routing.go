@@ -9,6 +9,7 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
+	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 )
 
@@ -28,6 +29,7 @@ type routingStatus struct {
 	FreshLoad int64    `json:"max_load_if_recomputed,omitempty"`
 	Drained   []string `json:"drained"`
 	Problems  []string `json:"problems"`
+	diag.LoadBound
 }
 
 func showRouting(c call) (shell.Result, error) {
@@ -54,6 +56,9 @@ func showRouting(c call) (shell.Result, error) {
 		}
 		slices.Sort(status.Roots)
 		status.Pairs, status.MaxLoad = routes.Report.Pairs, routes.Report.MaxLoad
+		if routes.Report.Unreachable == 0 {
+			status.LoadBound = c.Device.LoadBound(plan.Graph, status.MaxLoad)
+		}
 		status.FreshLoad = routes.MuchBetterLoad()
 		drained := c.Device.BadLinks()
 		for port := range settings.Drained.All(c.Device.Config.Config()) {
@@ -87,6 +92,9 @@ func (s routingStatus) WriteText(w io.Writer) {
 		line("Topology", s.Topology)
 		line("Roots", roots)
 		line("Load", fmt.Sprintf("at most %d of %d host pairs on one link", s.MaxLoad, s.Pairs))
+		if s.LowerBound > 0 {
+			line("Lower bound", s.Beside(s.MaxLoad))
+		}
 		line("Last change", fmt.Sprintf("%s in %s, after %.0f ms", count(s.Entries, "entry"), count(s.Blocks, "block"), 1000*s.Seconds))
 	}
 	if s.FreshLoad > 0 {

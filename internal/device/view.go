@@ -11,6 +11,7 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/view"
 )
@@ -20,6 +21,7 @@ type views struct {
 	mapped map[mad.GUID]string
 	// beforeReset stands in for the fabric while the chip that management sits on is off.
 	beforeReset atomic.Pointer[discover.Subnet]
+	bounds      routing.BoundCache
 
 	mu          sync.Mutex
 	identity    Identity

@@ -2,6 +2,7 @@ package routing
 
 import (
 	"slices"
+	"sync"
 
 	"isrsh/internal/ib/topology"
 )
@@ -10,13 +11,57 @@ import (
 // reach all hosts and keep off the links in avoid that the fabric can do without. It ignores credit loops
 // and the rates of links, so the best usable routes may well lie above it.
 func LowerBound(g *topology.Graph, avoid []topology.End) int64 {
-	d := newDemand(newNetwork(g, Avoidable(g, avoid)))
+	return newDemand(newNetwork(g, Avoidable(g, avoid))).lowerBound()
+}
+
+// QuickBound is a weaker LowerBound that takes milliseconds. It misses narrow places between pods or groups.
+func QuickBound(g *topology.Graph) int64 { return newDemand(newNetwork(g, nil)).quickBound() }
+
+// Bound is a LowerBound, and what a reader must know of it.
+type Bound struct {
+	Load int64
+	// Avoids tells that links were left out, and MixedRates that the others differ in rate.
+	Avoids, MixedRates bool
+}
+
+// BoundCache keeps the bound of the last fabric, which it knows again in any graph of it. The zero value is ready.
+type BoundCache struct {
+	mu            sync.Mutex
+	channels      []channel
+	sources, lids []int64
+	load          int64
+}
+
+// Of returns the bound of a fabric without the links in avoid.
+func (c *BoundCache) Of(g *topology.Graph, avoid []topology.End) Bound {
+	avoid = Avoidable(g, avoid)
+	d := newDemand(newNetwork(g, avoid))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !slices.Equal(c.channels, d.channels) || !slices.Equal(c.sources, d.sources) || !slices.Equal(c.lids, d.lids) {
+		c.channels, c.sources, c.lids, c.load = d.channels, d.sources, d.lids, d.lowerBound()
+	}
+	return Bound{
+		Load:       c.load,
+		Avoids:     slices.ContainsFunc(avoid, func(end topology.End) bool { return g.Port(end).Linked() }),
+		MixedRates: slices.ContainsFunc(d.channels, func(link channel) bool { return link.mbps != d.channels[0].mbps }),
+	}
+}
+
+func (d *demand) quickBound() int64 {
+	if len(d.ends) < 2 {
+		return 0
+	}
+	return max(d.switchBound(), d.hopBound())
+}
+
+func (d *demand) lowerBound() int64 {
 	if len(d.ends) < 2 {
 		return 0
 	}
 	cuts := newCutSearch(d)
 	cuts.growFromSeeds()
-	return d.lengthBound(max(d.switchBound(), d.hopBound(), cuts.bound), cuts)
+	return d.lengthBound(max(d.quickBound(), cuts.bound), cuts)
 }
 
 // demand is the traffic of all host pairs: switch s sends sources[s] × lids[t] pairs to switch t.

@@ -120,6 +120,7 @@ func TestLowerBoundOfKnownFabrics(t *testing.T) {
 		{"a leaf without an uplink", thinned(1, "pod03-leaf02"), 0, 4 * 42},
 		{"a pod with half its uplinks", thinned(2, "pod05-spine01", "pod05-spine02", "pod05-spine03", "pod05-spine04"), 0, 16 * 112 / 8},
 		{"a dragonfly of 33 groups", dragonflyWiring(33, 8, 4).build(), 0, 1024},
+		{"a small dragonfly", dragonflyWiring(5, 4, 3).build(), 0, 12 * 48 / 4},
 		{"a dragonfly of 9 groups", dragonflyWiring(9, 8, 8).build(), 0, 4096},
 		// 64 × 512 pairs on 7 links, in steps of a leaf's 8 hosts.
 		{"the same without a link between groups", dragonflyWiring(9, 8, 8).without(20).build(), 0, 4688},
@@ -161,6 +162,27 @@ func TestLowerBoundLeavesOutAvoidedLinksButTheLast(t *testing.T) {
 	}
 }
 
+func TestBoundCacheFollowsTheFabric(t *testing.T) {
+	var cache BoundCache
+	g := addressed(hardwaretest.Sketch("A-B A-B A-a A-b B-c B-d"), 0)
+	link := hardwaretest.Port(g, "A", 1)
+	want := func(when string, g *topology.Graph, want Bound, avoid ...topology.End) {
+		t.Helper()
+		if got := cache.Of(g, avoid); got != want {
+			t.Errorf("%s: %+v, want %+v", when, got, want)
+		}
+	}
+	want("at first", g, Bound{Load: 2})
+	cache.load = 99
+	want("discovered from elsewhere, it is not worked out again", reachable(g, hardwaretest.Node(g, "B")), Bound{Load: 99})
+	want("with an LMC", addressed(g, 1), Bound{Load: 4})
+	want("with a link avoided", g, Bound{Load: 8, Avoids: true}, link)
+	g.Disconnect(link)
+	want("with that link pulled", g, Bound{Load: 8}, link)
+	g.Connect(link, hardwaretest.Port(g, "B", 1), mad.Width1X, mad.SDR)
+	want("with a slow link", g, Bound{Load: 4, MixedRates: true})
+}
+
 func TestNoEngineBeatsTheLowerBound(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		request := drawRequest(t, drawDamage(t, drawFabric(t)))
@@ -169,12 +191,29 @@ func TestNoEngineBeatsTheLowerBound(t *testing.T) {
 			request.Avoid = append(request.Avoid, n.end(rapid.Int32Range(0, int32(len(n.channels)-1)).Draw(t, "channel")))
 		}
 		bound := LowerBound(g, request.Avoid)
+		if quick := QuickBound(g); quick > bound {
+			t.Fatalf("the quick bound is %d, and the full one %d", quick, bound)
+		}
 		for _, request.Engine = range engines {
 			if plan, err := Compute(request); err == nil && plan.Verify().MaxLoad < bound {
 				t.Fatalf("%s has the load %d, and the bound is %d", request.Engine, plan.Verify().MaxLoad, bound)
 			}
 		}
 	})
+}
+
+func TestLinkLengthsProveMoreThanCutsAndHopsOnAThinRandomGraph(t *testing.T) {
+	// A ring whose switches are also paired off at random.
+	w := torusWiring(1, 60)
+	for pair := range slices.Chunk(rand.New(rand.NewPCG(12, 1)).Perm(60), 2) {
+		w.cables = append(w.cables, [2]int(pair))
+	}
+	d := newDemand(newNetwork(addressed(w.build(), 0), nil))
+	cuts := newCutSearch(d)
+	cuts.growFromSeeds()
+	if bound, without := d.lowerBound(), max(d.quickBound(), cuts.bound); bound <= without {
+		t.Errorf("the bound is %d, and %d without lengths", bound, without)
+	}
 }
 
 func TestLowerBoundIgnoresTheOrderOfDiscovery(t *testing.T) {

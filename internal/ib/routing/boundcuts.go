@@ -134,7 +134,8 @@ func (c *cutSearch) sweep(order iter.Seq[int32]) (taken []int32) {
 	for _, s := range taken[size:] {
 		c.move(s)
 	}
-	for c.work < 2*cutWork && c.refine() {
+	for improved := true; improved && c.work < 2*cutWork; {
+		improved = c.refine()
 	}
 	return taken
 }

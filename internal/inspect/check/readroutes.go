@@ -136,6 +136,8 @@ func (r *reader) bestLoad() int64 {
 	switch {
 	case report.Unreachable > 0 || float64(report.MaxLoad) < noticeableImbalance*report.MeanLoad:
 		return 0
+	case float64(report.MaxLoad) < noticeableImbalance*float64(routing.QuickBound(r.e.routes.graph)):
+		return 0
 	case ours:
 		return r.Manager.Routing.MuchBetterLoad()
 	}

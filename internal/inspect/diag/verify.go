@@ -28,6 +28,8 @@ type Verdict struct {
 	MaxLoad  int64         `json:"max_load"`
 	MeanLoad float64       `json:"mean_load"`
 	Busiest  string        `json:"busiest_link,omitempty"`
+	// LoadBound is for the caller to set, who knows what is drained.
+	LoadBound
 	// CreditLoop lists the output ports that routes between hosts make wait on each other.
 	CreditLoop     []LoopStep `json:"credit_loop"`
 	ManagementLoop []LoopStep `json:"management_loop"`
@@ -191,6 +193,9 @@ func (v *Verdict) WriteText(w io.Writer) {
 	}
 	if v.Busiest != "" {
 		line("Link load", "mean %.0f pairs, most %d, from %s", v.MeanLoad, v.MaxLoad, v.Busiest)
+	}
+	if v.LowerBound > 0 {
+		line("Lower bound", "%s", v.Beside(v.MaxLoad))
 	}
 	if len(v.CreditLoop) == 0 {
 		line("Credit loops", "none between hosts")

@@ -15,6 +15,7 @@ function routeState(routes) {
       ["Engine in force", routes.active_engine], ["Engine asked for", routes.requested_engine !== routes.active_engine && routes.requested_engine],
       ["Topology", routes.topology], ["Roots", few(routes.roots ?? [])],
       ["Busiest link", routes.pairs > 0 && `${whole(routes.max_load)} of ${count(routes.pairs, "host pair")}`],
+      ["Lower bound", routes.load_lower_bound > 0 && `${count(routes.load_lower_bound, "host pair")}${routes.mixed_link_rates ? "; links differ in rate" : ""}`],
       ["Last change", `${count(routes.last_change_entries, "entry", "entries")} in ${count(routes.last_change_blocks, "block")}`],
       ["Drained", routes.drained?.length > 0 && routes.drained.map((link) => h("div", null, link))],
     ]),
