@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,7 +11,6 @@ import (
 	"time"
 
 	"isrsh/internal/emulator/hardware"
-	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/naming"
@@ -86,64 +84,6 @@ func BenchmarkFullSubnet(b *testing.B) {
 		o := weigh(b, succeed, isrshCommand(b, "--fabric", "fattree:56:3", "-c", ""))
 		b.ReportMetric(o.took.Seconds(), "s")
 		b.ReportMetric(o.peakMiB, "MiB")
-	}
-}
-
-// BenchmarkDeadLink times five links from the pulled cable until the last table is written, and reports the median.
-func BenchmarkDeadLink(b *testing.B) {
-	file := generated(b, "fattree3 24")
-	median := func(fail func(leaf string, port int) time.Duration) float64 {
-		var took []time.Duration
-		for link := range 5 {
-			took = append(took, fail(fmt.Sprintf("pod%02d-leaf00", link+1), 14+link))
-		}
-		slices.Sort(took)
-		return took[2].Seconds() * 1000
-	}
-	managers := map[string]func(simulator) *daemon{
-		"ms-opensm": func(sim simulator) *daemon {
-			peer := startDaemon(b, sim.command(b, "opensm", "--maxsmps", "64", "-d2", "-f", "stdout"))
-			peer.await(b, "SUBNET UP")
-			return peer
-		},
-		"ms-ours": func(sim simulator) *daemon { return serve(b, b.TempDir(), "--fabric", "ibsim:"+string(sim)).daemon },
-	}
-	for b.Loop() {
-		for unit, start := range managers {
-			g, began := readGraph(b, file), time.Now()
-			sim := startWatchedSim(b, g.Clone())
-			manager := start(sim.simulator)
-			sim.untilLastTable(b, began)
-			b.ReportMetric(median(func(leaf string, port int) time.Duration {
-				cable, pulled := hardwaretest.Port(g, leaf, uint8(port)), time.Now()
-				if err := sim.hardware.SetPlugged(cable, false); err != nil {
-					b.Fatal(err)
-				}
-				return sim.untilLastTable(b, pulled)
-			}), unit)
-			manager.stop(os.Kill)
-		}
-
-		ours := atTerminal(b, isrshCommand(b, "--fabric", file))
-		ours.send("enable\r").expect("# ")
-		entries := 0
-		b.ReportMetric(median(func(leaf string, port int) time.Duration {
-			ours.send(fmt.Sprintf("emulator link down %s %d\r", leaf, port)).expect("# ")
-			var shown struct {
-				Result struct {
-					Entries int     `json:"last_change_entries"`
-					Seconds float64 `json:"last_change_seconds"`
-				}
-			}
-			text := ours.send("routing show | json | no-more\r").expect("\n}")
-			if err := json.Unmarshal([]byte(text[strings.IndexByte(text, '{'):]), &shown); err != nil {
-				b.Fatal(err)
-			}
-			ours.expect("# ")
-			entries = max(entries, shown.Result.Entries)
-			return time.Duration(shown.Result.Seconds * float64(time.Second))
-		}), "ms-sweep-in-process")
-		b.ReportMetric(float64(entries), "entries")
 	}
 }
 

@@ -22,6 +22,8 @@ type watchedSim struct {
 
 	mu                 sync.Mutex
 	lastSMP, lastTable time.Time
+	// blocks counts the writes to forwarding tables.
+	blocks int
 }
 
 func startWatchedSim(tb testing.TB, g *topology.Graph) *watchedSim {
@@ -55,6 +57,7 @@ func (p watchedPort) Send(packet *mad.Packet) error {
 		w.lastSMP = time.Now()
 		if packet.Method() == mad.Set && (packet.Attr() == mad.AttrLinearTable || packet.Attr() == mad.AttrMulticastTable) {
 			w.lastTable = w.lastSMP
+			w.blocks++
 		}
 		w.mu.Unlock()
 	}
@@ -78,4 +81,10 @@ func (w *watchedSim) isSilent() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return time.Since(w.lastSMP) > time.Second
+}
+
+func (w *watchedSim) blocksWritten() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.blocks
 }
