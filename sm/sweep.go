@@ -30,6 +30,11 @@ type sweep struct {
 	depth  Depth
 	began  time.Time
 
+	// reporters are the switches whose traps started the sweep, by their index in the last subnet.
+	reporters []int
+	// previous is what discovery may trust for all but the suspects.
+	previous *discover.Subnet
+
 	subnet *discover.Subnet
 	rivals []discover.Manager
 	routes Routing
@@ -55,8 +60,8 @@ type sweep struct {
 	keysFailed map[topology.End]bool
 	// crowded has the tables, by port GUID, that lack some of their port's partitions.
 	crowded map[mad.GUID][]uint16
-	// rerouted describes the change of tables, if there was one.
-	rerouted string
+	// rerouted describes the change of tables, if there was one, and detour that by routeRoundLosses.
+	rerouted, detour string
 	// qosTables has the ports whose QoS tables are the manager's to write.
 	qosTables map[topology.End]*qos.Tables
 }
@@ -64,8 +69,16 @@ type sweep struct {
 // errOutranked ends a sweep that found another master before anything is written.
 var errOutranked = errors.New("another master outranks this one")
 
+func (m *Manager) newSweep(depth Depth, found *discover.Subnet) *sweep {
+	return &sweep{
+		Manager: m, config: m.orders.config, depth: depth, began: time.Now(), previous: m.term.subnet, subnet: found,
+		failed: map[mad.GUID]error{}, tableFailures: map[int]error{},
+	}
+}
+
 func (s *sweep) run(ctx context.Context) error {
-	for _, phase := range []func(context.Context) error{
+	return s.runPhases(ctx,
+		s.routeRoundLosses,
 		s.discover,
 		s.meetRivals,
 		s.checkOwnKey,
@@ -88,7 +101,11 @@ func (s *sweep) run(ctx context.Context) error {
 		s.resetLinks,
 		s.administer,
 		s.reregister,
-	} {
+	)
+}
+
+func (s *sweep) runPhases(ctx context.Context, phases ...func(context.Context) error) error {
+	for _, phase := range phases {
 		if err := phase(ctx); err != nil {
 			return err
 		}
@@ -100,7 +117,7 @@ func (s *sweep) run(ctx context.Context) error {
 // sweepUntilSettled sweeps until no node is left in doubt, and returns the other managers.
 func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet) ([]discover.Manager, error) {
 	depth, checked := m.orders.depth, m.orders.depth == 0
-	m.suspectTrapped(&depth)
+	reporters := m.suspectTrapped(&depth)
 	m.reportRefusedJoins()
 	if depth > 0 {
 		m.retryBarred(ctx)
@@ -134,7 +151,8 @@ func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet)
 				}
 			}
 		}
-		s := &sweep{Manager: m, config: m.orders.config, depth: depth, began: time.Now(), subnet: found, failed: map[mad.GUID]error{}, tableFailures: map[int]error{}}
+		s := m.newSweep(depth, found)
+		s.reporters = reporters
 		switch err := s.run(ctx); {
 		case errors.Is(err, errOutranked):
 			m.term.subnet = s.subnet
@@ -146,7 +164,7 @@ func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet)
 			return s.rivals, nil
 		}
 		checked = checked || depth > Light || found != nil
-		depth, found = 0, nil
+		depth, found, reporters = 0, nil, nil
 	}
 }
 
@@ -162,20 +180,26 @@ func (t *term) suspect(guid mad.GUID) {
 	t.suspects[guid] = true
 }
 
-// suspectTrapped turns the LIDs of traps into nodes. One that nobody has calls for a full look.
-func (m *Manager) suspectTrapped(depth *Depth) {
+// suspectTrapped turns the LIDs of traps into nodes, and returns the switches among them. One that nobody has calls for a full look.
+func (m *Manager) suspectTrapped(depth *Depth) (switches []int) {
 	if m.term.subnet == nil || len(m.orders.trapped) == 0 {
-		return
+		return nil
 	}
 	g := m.term.subnet.Graph
 	owners := g.IndexLIDs()
 	for lid := range m.orders.trapped {
-		if end, known := owners.Owner(int(lid)); known {
-			m.term.suspect(g.Nodes[end.Node].GUID)
-		} else {
+		end, known := owners.Owner(int(lid))
+		if !known {
 			*depth |= Rediscover
+			continue
+		}
+		m.term.suspect(g.Nodes[end.Node].GUID)
+		if g.Nodes[end.Node].IsSwitch() {
+			switches = append(switches, end.Node)
 		}
 	}
+	slices.Sort(switches)
+	return switches
 }
 
 // checkOwnPort notices what no switch tells: a change of a host's own link, and
@@ -229,7 +253,7 @@ func (m *Manager) checkSwitches(ctx context.Context) error {
 func (s *sweep) discover(ctx context.Context) (err error) {
 	options := discover.Options{Acknowledge: true, Changed: maps.Clone(s.term.suspects), Known: s.term.subnet}
 	if s.depth <= Light {
-		options.Previous = s.term.subnet
+		options.Previous = s.previous
 	}
 	for {
 		if s.subnet == nil {

@@ -176,7 +176,9 @@ func (s *sweep) writeBlocks(ctx context.Context, spans []span, fill func(node, f
 var unroutedBlock = slices.Repeat([]byte{mad.NoRoute}, mad.LinearBlockSize)
 
 func (s *sweep) reportRerouting() {
-	if s.rerouted != "" {
-		s.events.Add(event.Rerouted, s.rerouted)
+	for _, change := range []string{s.detour, s.rerouted} {
+		if change != "" {
+			s.events.Add(event.Rerouted, change)
+		}
 	}
 }

@@ -19,7 +19,16 @@ import (
 // countingPort counts what a scan costs.
 type countingPort struct {
 	mad.Port
-	sent int
+	sent, lost int
+}
+
+func (p *countingPort) Listen(receive func(*mad.Packet)) {
+	p.Port.Listen(func(packet *mad.Packet) {
+		if packet.Lost {
+			p.lost++
+		}
+		receive(packet)
+	})
 }
 
 func (p *countingPort) Send(packet *mad.Packet) error {

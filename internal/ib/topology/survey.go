@@ -116,20 +116,40 @@ func (g *Graph) Fingerprint() string {
 
 // Subgraph returns a copy with only the kept nodes, and the cables among them.
 func (g *Graph) Subgraph(kept []bool) *Graph {
-	part, indexes := WithRoomFor(len(g.Nodes)), make([]int, len(g.Nodes))
-	for index, node := range g.Nodes {
+	var nodes []int
+	for index := range g.Nodes {
 		if kept[index] {
-			indexes[index] = part.Add(node, node.PortCount())
-			for number, port := range node.Ports {
+			nodes = append(nodes, index)
+		}
+	}
+	part, _ := g.Select(nodes)
+	return part
+}
+
+// Select returns a copy with only the listed nodes, in that order, and the cables
+// among them. It also returns the index that each of g's nodes has there, or -1.
+func (g *Graph) Select(nodes []int) (part *Graph, indexes []int) {
+	part, indexes = WithRoomFor(len(nodes)), slices.Repeat([]int{-1}, len(g.Nodes))
+	count := 0
+	for index, was := range nodes {
+		indexes[was] = index
+		count += len(g.Nodes[was].Ports)
+	}
+	ports := make([]Port, 0, count)
+	for index, was := range nodes {
+		node, first := g.Nodes[was], len(ports)
+		ports = append(ports, node.Ports...)
+		node.Ports = slices.Clip(ports[first:])
+		for number := range node.Ports {
+			switch port := &node.Ports[number]; {
+			case !port.Linked():
+			case indexes[port.peerNode] < 0:
 				port.peerNode, port.peerPort = 0, 0
-				part.Nodes[indexes[index]].Ports[number] = port
+			default:
+				port.peerNode = int32(indexes[port.peerNode])
 			}
 		}
+		part.Nodes, part.byGUID[node.GUID] = append(part.Nodes, node), index
 	}
-	for a, b := range g.Cables() {
-		if kept[a.Node] && kept[b.Node] {
-			part.Connect(End{indexes[a.Node], a.Port}, End{indexes[b.Node], b.Port}, g.Port(a).Width, g.Port(a).Speed)
-		}
-	}
-	return part
+	return part, indexes
 }
