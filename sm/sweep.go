@@ -30,7 +30,7 @@ type sweep struct {
 	depth  Depth
 	began  time.Time
 
-	// reporters are the switches whose traps started the sweep, by their index in the last subnet.
+	// reporters are the switches that have told of a change by a trap or their flag, by their index in the last subnet.
 	reporters []int
 	// previous is what discovery may trust for all but the suspects.
 	previous *discover.Subnet
@@ -135,7 +135,8 @@ func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet)
 			// What traps named is mended first: the paths of this check may cross it.
 			if !checked {
 				depth |= m.checkOwnPort(ctx)
-				if err := m.checkSwitches(ctx); err != nil {
+				var err error
+				if reporters, err = m.checkSwitches(ctx); err != nil {
 					return nil, err
 				}
 			}
@@ -217,8 +218,8 @@ func (m *Manager) checkOwnPort(ctx context.Context) Depth {
 }
 
 // checkSwitches is the light sweep: it suspects each switch that flags a
-// change or does not answer, and looks again at what was silent.
-func (m *Manager) checkSwitches(ctx context.Context) error {
+// change or does not answer, and looks again at what was silent. It returns those with the flag.
+func (m *Manager) checkSwitches(ctx context.Context) (flagged []int, err error) {
 	subnet := m.term.subnet
 	nodes := subnet.Graph.Nodes
 	for _, end := range subnet.Silent {
@@ -234,11 +235,11 @@ func (m *Manager) checkSwitches(ctx context.Context) error {
 	}
 	m.activity.Add(1)
 	if err := m.confirmTables(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	switches := subnet.Switches()
 	var info mad.SwitchInfo
-	return m.client.Run(ctx, len(switches), func(i int, request *mad.Packet) {
+	err = m.client.Run(ctx, len(switches), func(i int, request *mad.Packet) {
 		request.SMP(subnet.NodeRoute(switches[i]), mad.Get, mad.AttrSwitchInfo, 0)
 	}, func(i int, reply *mad.Packet, err error) {
 		if err == nil {
@@ -247,7 +248,11 @@ func (m *Manager) checkSwitches(ctx context.Context) error {
 		if err != nil || info.PortStateChange || info.LinearTop != subnet.Nodes[switches[i]].Switch.LinearTop {
 			m.term.suspect(nodes[switches[i]].GUID)
 		}
+		if err == nil && info.PortStateChange {
+			flagged = append(flagged, switches[i])
+		}
 	})
+	return flagged, err
 }
 
 func (s *sweep) discover(ctx context.Context) (err error) {
