@@ -210,3 +210,28 @@ func (g *Graph) Clone() *Graph {
 	}
 	return clone
 }
+
+// SwitchPeer returns the far end of a port's cable, if that is one between switches.
+func (g *Graph) SwitchPeer(e End) (End, bool) {
+	peer, linked := g.Port(e).Peer()
+	return peer, linked && g.Nodes[e.Node].IsSwitch() && g.Nodes[peer.Node].IsSwitch()
+}
+
+// SwitchLinks returns the ports of some switches that lead to switches: first those among them, then those to others.
+func (g *Graph) SwitchLinks(switches []int) []End {
+	among := make(map[int]bool, len(switches))
+	for _, node := range switches {
+		among[node] = true
+	}
+	var inner, outer []End
+	for _, node := range switches {
+		for port, peer := range g.Nodes[node].Links() {
+			if among[peer.Node] {
+				inner = append(inner, End{node, port})
+			} else if g.Nodes[peer.Node].IsSwitch() {
+				outer = append(outer, End{node, port})
+			}
+		}
+	}
+	return append(inner, outer...)
+}
