@@ -29,8 +29,12 @@ func (c call) propose(p config.Proposal) error {
 	if err := c.sign(&p); err != nil {
 		return err
 	}
+	var changes []config.Change
+	routes := c.Device.Manager.Snapshot().Routing.Report
+	defer func() { c.warnOfDrainedLoad(changes, routes) }()
 	return c.settle(sm.Light, func() error {
 		applied, err := c.Device.Config.Commit(p)
+		changes = applied.Changes
 		if len(applied.Changes) > 0 {
 			c.made, c.own[applied.Revision.Number] = applied.Revision.Number, true
 		}

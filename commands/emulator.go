@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
@@ -45,6 +46,8 @@ func emulatorMode() *shell.Mode {
 		action("cable remove "+aPort, "Take a cable away for good", removeCable, port...),
 		action("host add NAME "+aPort, "Cable a new host to a free port", addHost,
 			with(shapeArg(config.Text("NAME", mad.DescriptionSize, nil).Shape(), false))...),
+		action("switch add NAME COUNT", "Add a switch, for cable add and host add to connect", addSwitch,
+			shapeArg(config.Text("NAME", mad.DescriptionSize, nil).Shape(), false), numberArg("COUNT", "Its number of ports", 1, topology.MaxPorts)).since(1),
 		action("node down NODES", "Switch nodes off", onNodes(func(f *hardware.Network, node int) { f.SetPower(node, false) }), nodes),
 		action("node up NODES", "Switch nodes on, or let them answer again", onNodes(func(f *hardware.Network, node int) { f.SetPower(node, true) }), nodes),
 		action("node mute NODES", "Hang nodes' agents, while their links stay up", onNodes((*hardware.Network).Mute), nodes),
@@ -160,6 +163,16 @@ func addHost(c call) (shell.Result, error) {
 			return fmt.Errorf("%s is no switch", names.Name(e.Node))
 		}
 		return atPort(names, e, f.AddHost(c.text("NAME"), e))
+	})
+}
+
+func addSwitch(c call) (shell.Result, error) {
+	name := strings.TrimSpace(c.text("NAME"))
+	return nil, c.Device.Emulator.Change(c.Device.Names(), true, func(f *hardware.Network, names *naming.Directory) error {
+		if err := names.CheckNewName(name); err != nil {
+			return err
+		}
+		return f.AddSwitch(name, c.number("COUNT"))
 	})
 }
 

@@ -2,33 +2,24 @@ package commands
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"path"
-	"slices"
 
-	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/format/capture"
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/discover"
-	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/routing"
-	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 	"isrsh/shell"
 	"isrsh/sm"
 )
 
 func routeCommands() []*shell.Command {
-	port := directory(discovered).port("")
 	return list(
 		query("route verify", "Read all forwarding tables, and check reachability, load, credit loops and multicast", verifyRoutes),
 		action("route export DIR", "Write subnet.lst, fdbs and mcfdbs, as ibdmchk reads them", exportRoutes, folderArg),
-		query("resilience check [all]", "Try each single failure of a link or switch, and rank them by their harm", checkResilience),
-		setting("port drain "+portSyntax(""), "Move all routes off a link between switches, before someone pulls it", drain, port...),
-		setting("port undrain "+portSyntax(""), "Let routes use a drained link again", undrain, port...),
+		query("resilience check [all]", "Try each single failure of a link or switch, and show those that matter; with all, every one", checkResilience),
 	)
 }
 
@@ -98,70 +89,4 @@ func loadRoutes(c call) (shell.Result, error) {
 		return nil, err
 	}
 	return say(map[string]int{"switches": len(tables.Routes)}, "Loaded the tables of %s. They stay, sound or not, until something changes.", count(len(tables.Routes), "switch")), nil
-}
-
-// sockets returns the port that the command names and the far end of its link, as settings know them.
-// A node that is absent may be named by its GUID.
-func (c call) sockets(f view.Fabric) ([]settings.Socket, error) {
-	end, err := c.port(f.Directory, "")
-	if err != nil {
-		guid, absentErr := c.guidOf(f.Directory, c.text("NODE"))
-		_, isLabel := c.label("PORT")
-		if _, present := f.Graph.Find(guid); absentErr != nil || present || isLabel {
-			return nil, err
-		}
-		return []settings.Socket{{Node: guid, Port: uint8(c.number("PORT"))}}, nil
-	}
-	sockets := []settings.Socket{{Node: f.Graph.Nodes[end.Node].GUID, Port: end.Port}}
-	if peer, linked := f.Graph.Port(end).Peer(); linked {
-		sockets = append(sockets, settings.Socket{Node: f.Graph.Nodes[peer.Node].GUID, Port: peer.Port})
-	}
-	return sockets, nil
-}
-
-func drain(c call) (shell.Result, error) {
-	f, err := c.fabric()
-	if err != nil {
-		return nil, err
-	}
-	sockets, err := c.sockets(f)
-	if err != nil {
-		return nil, err
-	}
-	if end, present := sockets[0].In(f.Graph); present {
-		peer, linked := f.Graph.Port(end).Peer()
-		avoided := append(settings.DrainedIn(f.Graph, c.config()), end)
-		switch {
-		case !f.Graph.Nodes[end.Node].IsSwitch() || linked && !f.Graph.Nodes[peer.Node].IsSwitch():
-			return nil, fmt.Errorf("the link from %s is a host's own, and its routes have no other way", f.Link(end))
-		case !slices.Contains(routing.Avoidable(f.Graph, avoided), end):
-			return nil, fmt.Errorf("the link from %s is the last between two parts of the fabric", f.Link(end))
-		}
-	}
-	edit, err := settings.Drained.Set(sockets[0], true)
-	if err != nil {
-		return nil, err
-	}
-	if state := c.Device.Manager.Snapshot().State; state != mad.SMMaster {
-		c.Warnf("this switch's subnet manager is %v, so no route moves now", state)
-	}
-	return nil, c.change(edit)
-}
-
-func undrain(c call) (shell.Result, error) {
-	f, err := c.fabric()
-	if err != nil {
-		return nil, err
-	}
-	sockets, err := c.sockets(f)
-	var edits []config.Edit
-	for _, socket := range sockets {
-		if _, drained := settings.Drained.Get(c.config(), socket); drained {
-			edits = append(edits, settings.Drained.Delete(socket))
-		}
-	}
-	if len(edits) == 0 {
-		return nil, cmp.Or(err, errors.New("that link is not drained; routing show lists those that are"))
-	}
-	return nil, c.change(edits...)
 }

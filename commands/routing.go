@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/inspect/diag"
+	"isrsh/internal/inspect/drain"
 	"isrsh/shell"
 )
 
@@ -30,6 +32,8 @@ type routingStatus struct {
 	Drained   []string `json:"drained"`
 	Problems  []string `json:"problems"`
 	diag.LoadBound
+
+	DrainedSwitches []drain.Switch `json:"drained_switches"`
 }
 
 func showRouting(c call) (shell.Result, error) {
@@ -37,7 +41,7 @@ func showRouting(c call) (shell.Result, error) {
 	routes := snapshot.Routing
 	status := routingStatus{
 		State: snapshot.State, Requested: settings.Algorithm.Get(c.Device.Config.Config()), Active: routes.Plan.Origin(),
-		Reason: routes.Refusal, Topology: topologyText(routes.Plan), Roots: []string{}, Drained: []string{},
+		Reason: routes.Refusal, Topology: topologyText(routes.Plan), Roots: []string{}, Drained: []string{}, DrainedSwitches: []drain.Switch{},
 		Entries: routes.Written.Entries, Blocks: routes.Written.Blocks, Seconds: routes.Written.Took.Seconds(),
 		Problems: slices.DeleteFunc(append([]string{}, snapshot.Problems...), func(p string) bool { return p == routes.Refusal }),
 	}
@@ -60,20 +64,34 @@ func showRouting(c call) (shell.Result, error) {
 			status.LoadBound = c.Device.LoadBound(plan.Graph, status.MaxLoad)
 		}
 		status.FreshLoad = routes.MuchBetterLoad()
-		drained := c.Device.BadLinks()
-		for port := range settings.Drained.All(c.Device.Config.Config()) {
-			drained = append(drained, port)
-		}
-		slices.SortFunc(drained, settings.Socket.Compare)
-		for _, port := range slices.Compact(drained) {
-			words := port.String()
-			if end, present := port.In(f.Graph); present {
-				words = f.Formal().Link(end)
-			}
-			status.Drained = append(status.Drained, words)
-		}
 	}
-	return status, nil
+	err := status.listDrains(c)
+	return status, err
+}
+
+// listDrains looks at the fabric only if there are any: beside another manager that takes a scan.
+func (s *routingStatus) listDrains(c call) error {
+	now, links := c.Device.Config.Config(), c.Device.BadLinks()
+	for port := range settings.Drained.All(now) {
+		links = append(links, port)
+	}
+	if len(links) == 0 && config.Same(config.Config{}, now, settings.DrainedSwitches.Decl) {
+		return nil
+	}
+	f, err := c.fabric()
+	if err != nil {
+		return err
+	}
+	s.DrainedSwitches = drain.Switches(f.Directory, now, c.Device.Events.Alarms())
+	slices.SortFunc(links, settings.Socket.Compare)
+	for _, port := range slices.Compact(links) {
+		words := port.String()
+		if end, present := port.In(f.Graph); present {
+			words = f.Formal().Link(end)
+		}
+		s.Drained = append(s.Drained, words)
+	}
+	return nil
 }
 
 func (s routingStatus) WriteText(w io.Writer) {
@@ -99,6 +117,9 @@ func (s routingStatus) WriteText(w io.Writer) {
 	}
 	if s.FreshLoad > 0 {
 		line("Advice", fmt.Sprintf("routes computed from scratch would put at most %d pairs on a link; sm-info sm-initiate-fabric-configuration set does that", s.FreshLoad))
+	}
+	for _, whole := range s.DrainedSwitches {
+		line("Drained", "switch "+whole.String())
 	}
 	for _, link := range s.Drained {
 		line("Drained", link)

@@ -16,7 +16,7 @@ import (
 
 func utilitiesMode() *shell.Mode {
 	mode := submode("utilities", "Diagnose the fabric",
-		discoveryCommands(), queryCommands(), tableCommands(), routeCommands(), congestionCommands(),
+		discoveryCommands(), queryCommands(), tableCommands(), routeCommands(), drainCommands(), congestionCommands(),
 		saqueryCommands(), explainCommands(), ucxCommands(), topologyCommands(), topologyExports(), rdmaPingCommands(),
 		rdmaDeviceCommands(), counterCommands(), firmwareCommands(), checkCommands(), jobCommands(),
 		list(
@@ -25,7 +25,8 @@ func utilitiesMode() *shell.Mode {
 			action("fabric capture DIR", "Save the topology, routes, P_Keys and QoS tables, for --fabric DIR to make a twin of", captureFabric, folderArg),
 		))
 	mode.Words = map[string]string{
-		"smpquery": "Show one attribute of a node", "madstat": "Show a node or a port as the real switch does", "port": "Take a link out of the routes, or back in",
+		"smpquery": "Show one attribute of a node", "madstat": "Show a node or a port as the real switch does", "port": "Take links out of the routes, or back in",
+		"switch": "Take whole switches out of the routes, or back in", "pull": "Before a cable, a board or a switch is pulled",
 		"fabric": "The fabric as a whole", "check": "Say what is wrong with it",
 		"job":        "The hosts of one job",
 		"congestion": "Where the flows of a traffic pattern meet",

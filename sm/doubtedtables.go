@@ -65,7 +65,7 @@ func (s *sweep) mayStray(node int, wanted multicastTable) bool {
 }
 
 func (s *sweep) forestWithout(cut map[int]bool) *routing.Forest {
-	g, roots := undrained(s.subnet.Graph, s.routes.Request.Avoid).Clone(), rootsOf(s.routes.Plan)
+	g, roots := undrained(s.subnet.Graph, s.routes.Request.Avoid).Clone(), rootsOf(s.routes)
 	for node := range cut {
 		roots = slices.DeleteFunc(roots, func(root mad.GUID) bool { return root == s.guid(node) })
 		for port := range s.subnet.Graph.Nodes[node].Links() {

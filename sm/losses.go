@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -25,6 +26,9 @@ type loss struct {
 func (s *sweep) reportLoss(before *topology.Graph) reporter {
 	deadEnds := s.deadEnds()
 	return func(down event.Kind, about event.Subject, message string, nodes ...mad.GUID) {
+		if down == event.NodeDown && settings.IsDrainedSwitch(s.config, nodes[0]) {
+			message += "; it was drained"
+		}
 		l := loss{kind: down, about: about, message: message, nodes: nodes, sockets: linkSockets(about.Key)}
 		if down == event.NodeDown {
 			node, _ := before.Find(nodes[0])

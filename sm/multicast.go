@@ -160,7 +160,7 @@ func (s *sweep) wantedMulticast() map[int]multicastTable {
 	tables := map[int]multicastTable{}
 	for _, group := range admin.Groups(s.subnet.Graph) {
 		if state.forest == nil {
-			state.forest = routing.NewForest(undrained(s.subnet.Graph, s.routes.Request.Avoid), rootsOf(s.routes.Plan))
+			state.forest = routing.NewForest(undrained(s.subnet.Graph, s.routes.Request.Avoid), rootsOf(s.routes))
 		}
 		entry := int(group.MLID - mad.FirstMulticastLID)
 		for _, port := range state.forest.Tree(group) {
@@ -184,7 +184,7 @@ func undrained(g *topology.Graph, drained []topology.End) *topology.Graph {
 		links := routing.Avoidable(g, drained)
 		g = g.Clone()
 		for _, end := range links {
-			if peer, linked := g.Port(end).Peer(); linked && g.Nodes[peer.Node].IsSwitch() {
+			if _, between := g.SwitchPeer(end); between {
 				g.Disconnect(end)
 			}
 		}
@@ -192,10 +192,23 @@ func undrained(g *topology.Graph, drained []topology.End) *topology.Graph {
 	return g
 }
 
-func rootsOf(plan *routing.Plan) (roots []mad.GUID) {
-	if plan != nil {
-		for _, node := range plan.Roots {
-			roots = append(roots, plan.Graph.Nodes[node].GUID)
+// rootsOf leaves out a switch whose links are all drained: a tree from there would turn at the switch that it hangs on.
+func rootsOf(routes Routing) (roots []mad.GUID) {
+	plan, g := routes.Plan, routes.Request.Graph
+	if plan == nil {
+		return nil
+	}
+	drained := map[topology.End]bool{}
+	for _, end := range routes.Request.Avoid {
+		if peer, between := g.SwitchPeer(end); between {
+			drained[end], drained[peer] = true, true
+		}
+	}
+	for _, root := range plan.Roots {
+		guid := plan.Graph.Nodes[root].GUID
+		node, present := g.Find(guid)
+		if len(drained) == 0 || present && slices.ContainsFunc(g.SwitchLinks([]int{node}), func(end topology.End) bool { return !drained[end] }) {
+			roots = append(roots, guid)
 		}
 	}
 	return roots

@@ -49,12 +49,47 @@ var Drained = config.NewTable(config.Decl{Key: "sm.drained", Spell: func(port, _
 }},
 	socket, config.Toggle())
 
-// DrainedIn returns the drained ports that a graph has.
+// DrainKind tells whether a switch was drained in spite of its hosts, so that running-config can do so again.
+type DrainKind string
+
+// The kinds of drain.
+const (
+	PlainDrain  DrainKind = "enable"
+	ForcedDrain DrainKind = "force"
+)
+
+// DrainedSwitches has those that no route between hosts is to cross, whatever their cables.
+var DrainedSwitches = config.NewTable(config.Decl{Key: "sm.drained-switches", Generation: 1, Spell: func(guid, kind string) []string {
+	if DrainKind(kind) == ForcedDrain {
+		return []string{"utilities", "switch", "drain", guid, kind}
+	}
+	return []string{"utilities", "switch", "drain", guid}
+}},
+	config.GUID(), config.OneOf(PlainDrain, ForcedDrain))
+
+// IsDrainedSwitch reports whether a switch is drained as a whole.
+func IsDrainedSwitch(c config.Config, guid mad.GUID) bool {
+	_, drained := DrainedSwitches.Get(c, guid)
+	return drained
+}
+
+// DrainedSwitchesIn returns those that a graph has.
+func DrainedSwitchesIn(g *topology.Graph, c config.Config) (nodes []int) {
+	for guid := range DrainedSwitches.All(c) {
+		if node, present := g.Find(guid); present && g.Nodes[node].IsSwitch() {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
+}
+
+// DrainedIn returns the drained ports that a graph has, and then the links of its drained switches. Routes keep the last
+// of them that a switch needs to be managed. So that is no drained port, and if it can be helped leads to no drained switch.
 func DrainedIn(g *topology.Graph, c config.Config) (ends []topology.End) {
 	for port, drained := range Drained.All(c) {
 		if end, present := port.In(g); present && drained {
 			ends = append(ends, end)
 		}
 	}
-	return ends
+	return append(ends, g.SwitchLinks(DrainedSwitchesIn(g, c))...)
 }

@@ -3,6 +3,7 @@ package hardware
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -154,6 +155,38 @@ func (f *Network) AddHost(description string, to topology.End) error {
 		f.plug(to, topology.End{Node: index, Port: 1})
 		return nil
 	})
+}
+
+// AddSwitch adds a running switch without cables.
+func (f *Network) AddSwitch(description string, ports int) error {
+	return f.operate(func() error {
+		total := ports
+		for _, n := range f.nodes {
+			total += len(n.ports) - 1
+		}
+		if len(f.nodes) >= topology.MaxNodes || total > topology.MaxTotalPorts {
+			return fmt.Errorf("the limit of %d nodes or %d ports is reached", topology.MaxNodes, topology.MaxTotalPorts)
+		}
+		f.addNode(f.wiring.AddSwitch(description, ports))
+		f.rateBareSwitches()
+		return nil
+	})
+}
+
+// rateBareSwitches lets the switches that have no cable to tell their speed run as fast as the fastest link.
+func (f *Network) rateBareSwitches() {
+	fastest := mad.SDR
+	for end := range f.wiring.Cables() {
+		fastest = max(fastest, f.wiring.Port(end).Speed)
+	}
+	for _, n := range f.nodes {
+		if n.kind == mad.Switch && !n.off && n.ports[0].best < fastest && !slices.ContainsFunc(f.wiring.Nodes[n.index].Ports, func(p topology.Port) bool { return p.Linked() }) {
+			for number := range n.ports {
+				n.ports[number].best = fastest
+			}
+			f.powerOn(n)
+		}
+	}
 }
 
 // SetPower switches a node off, or on and back to answering. A node that was

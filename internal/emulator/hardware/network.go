@@ -88,6 +88,7 @@ func New(wiring *topology.Graph) *Network {
 	for index := range wiring.Nodes {
 		f.addNode(index)
 	}
+	f.rateBareSwitches()
 	for a, b := range wiring.Cables() {
 		f.plug(a, b)
 	}

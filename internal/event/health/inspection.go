@@ -19,6 +19,8 @@ var (
 	SeveralMasters   = critical("several-masters").titled("Several master managers")
 	MasterOutranked  = warning("master-outranked").titled("A standby outranks the master")
 	MasterUnknown    = warning("master-unknown").titled("Ports that do not know the master")
+	Drained          = information("drained").titled("Drained switches and links")
+	DrainInUse       = warning("drain-in-use").titled("Drained links that hosts still use")
 	NoStandby        = information("no-standby").titled("No standby manager")
 	LinkUnstable     = warning("link-unstable").titled("Links that do not finish training")
 	LanesMismatch    = warning("lanes-mismatch").titled("Links whose ends disagree on their lanes")

@@ -125,3 +125,21 @@ func (d *Directory) only(text string, nodes []int) (topology.End, error) {
 	}
 	return topology.End{}, errors.New(message.String())
 }
+
+// CheckNewName says why commands could not tell a new node by a name, if so.
+func (d *Directory) CheckNewName(name string) error {
+	_, notLID := strconv.ParseUint(name, 10, 64)
+	_, notGUID := mad.ParseGUID(name)
+	switch nodes := d.named(name); {
+	case notLID == nil || notGUID == nil && name[0] == '0' || IsPanel(name):
+		return fmt.Errorf("%q would be taken for a LID, a GUID or a front-panel label; give another name", name)
+	case strings.ContainsAny(name, `,[]"`):
+		return fmt.Errorf("%q holds a comma, a bracket or a quote, which a hostlist or a topology file would misread", name)
+	case len(nodes) > 0:
+		return fmt.Errorf("the name %q is taken, by %v", name, d.Graph.Nodes[nodes[0]].GUID)
+	case d.Chips(name) != nil:
+		return fmt.Errorf("the name %q is that of a board or a chassis", name)
+	default:
+		return nil
+	}
+}

@@ -123,6 +123,6 @@ func withOthers(e *evidence, whole *naming.Directory, findings []health.Finding)
 	for _, c := range checks {
 		findings = append(findings, c.judge(e)...)
 	}
-	findings = slices.Concat(findings, judgeSource(e, whole), judgeReports(e, findings))
+	findings = slices.Concat(findings, judgeDrains(e), judgeSource(e, whole), judgeReports(e, findings))
 	return append(findings, judgeAlarms(e, findings)...)
 }

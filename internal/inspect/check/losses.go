@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
@@ -60,6 +61,10 @@ func (e *evidence) namedLosses() (findings []health.Finding, bare []int) {
 			f.Cause += ", but its hosts are back"
 			replaced = append(replaced, f.Rated(event.Info).MendedBy(fmt.Sprintf("if it was replaced: alarm clear %d", a.Sequence)))
 			continue
+		case e.manages && settings.IsDrainedSwitch(e.config, a.Nodes[0]):
+			f.Cause += ", but it was drained first"
+			f = f.Rated(event.Info).MendedBy(fmt.Sprintf("once it is back or replaced: utilities switch undrain %v; if replaced, also alarm clear %d", a.Nodes[0], a.Sequence))
+			fallthrough
 		default:
 			bare = append(bare, len(findings))
 		}

@@ -1,11 +1,14 @@
 package diag
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/view"
 )
 
@@ -32,4 +35,46 @@ func AskAdaptive(ctx context.Context, client *mad.Client, f view.Fabric) (Adapti
 		}
 	})
 	return a, err
+}
+
+// ReadGroups returns the groups of ports among which a switch chooses for some LID. Like AskAdaptive, it is not for real hardware.
+func ReadGroups(ctx context.Context, client *mad.Client, f view.Fabric, node int) (groups []routing.PortSet, err error) {
+	read := func(attr mad.Attr, blocks int, use func(block int, reply *mad.Packet)) (failure error) {
+		err := client.Run(ctx, blocks, func(i int, request *mad.Packet) {
+			request.SMP(f.Subnet.NodeRoute(node), mad.Get, attr, uint32(i))
+		}, func(i int, reply *mad.Packet, err error) {
+			if failure = cmp.Or(failure, err); err == nil {
+				use(i, reply)
+			}
+		})
+		return cmp.Or(err, failure)
+	}
+	var info mad.AdaptiveInfo
+	// A switch that refuses the attribute has no groups.
+	if err := read(mad.AttrAdaptiveInfo, 1, func(_ int, reply *mad.Packet) { reply.Load(&info) }); errors.Is(err, mad.ErrNoAnswer) {
+		return nil, err
+	}
+	if info.Signature != mad.AdaptiveSignature || info.SLMask == 0 {
+		return nil, ctx.Err()
+	}
+	var used [256]bool
+	var block mad.PortGroups
+	top := 0
+	err = read(mad.AttrAdaptiveTable, f.Graph.TopLID()/mad.LinearBlockSize+1, func(_ int, reply *mad.Packet) {
+		for _, number := range reply.Data()[:mad.LinearBlockSize] {
+			used[number], top = true, max(top, int(number))
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = read(mad.AttrAdaptiveGroups, (top+len(block)-1)/len(block), func(i int, reply *mad.Packet) {
+		reply.Load(&block)
+		for j, set := range block {
+			if number := i*len(block) + j + 1; number <= top && used[number] {
+				groups = append(groups, set)
+			}
+		}
+	})
+	return groups, err
 }

@@ -65,6 +65,11 @@ func (q *inquiry) whyDrained(end topology.End) string {
 }
 
 func (q *inquiry) undrain(end topology.End) string {
+	for _, node := range settings.DrainedSwitchesIn(q.Graph, q.Sources.Config) {
+		if node == end.Node || node == q.peer(end).Node {
+			return "once the work on it is done: utilities switch undrain " + spelling.Quote(q.Handle(node))
+		}
+	}
 	for _, drained := range settings.DrainedIn(q.Graph, q.Sources.Config) {
 		if drained == end || drained == q.peer(end) {
 			return "once the work on it is done: utilities port undrain " + q.Spell(drained)

@@ -24,6 +24,9 @@ type Failure struct {
 	// MaxLoad is the most host pairs on one link afterwards. Unrouted marks a fabric that the engine refuses.
 	MaxLoad  int64
 	Unrouted bool
+
+	// own counts those of CutOff that are cabled to the switch that fails.
+	own int
 }
 
 // Study says what to try.
@@ -53,12 +56,12 @@ func (s Study) Run(ctx context.Context) ([]Failure, error) {
 	close(jobs)
 	workers.Wait()
 	slices.SortStableFunc(failures, func(a, b Failure) int {
-		return cmp.Or(len(b.CutOff)-len(a.CutOff), cmp.Compare(b.harm(), a.harm()))
+		return cmp.Or(len(b.CutOff)-len(a.CutOff), cmp.Compare(b.weight(), a.weight()))
 	})
 	return failures, ctx.Err()
 }
 
-func (f Failure) harm() uint64 {
+func (f Failure) weight() uint64 {
 	if f.Unrouted {
 		return 1 << 63
 	}
@@ -123,10 +126,13 @@ func (s Study) try(f *Failure) {
 			g.Disconnect(topology.End{Node: f.At.Node, Port: port})
 		}
 	}
-	kept := largestPart(g)
+	kept := MainPart(g, -1)
 	for node := range g.Nodes {
 		if !kept[node] && g.Nodes[node].IsHost() {
 			f.CutOff = append(f.CutOff, node)
+			if f.At.Port == 0 && isCabledTo(&s.Graph.Nodes[node], f.At.Node) {
+				f.own++
+			}
 		}
 	}
 	if slices.Contains(kept, false) {
@@ -139,9 +145,18 @@ func (s Study) try(f *Failure) {
 	}
 }
 
-// largestPart marks the switches of the subnet with the most hosts, and all that is cabled to them.
-func largestPart(g *topology.Graph) (best []bool) {
-	most := -1
+func isCabledTo(host *topology.Node, node int) bool {
+	for _, peer := range host.Links() {
+		if peer.Node == node {
+			return true
+		}
+	}
+	return false
+}
+
+// MainPart marks the switches of the subnet with the most hosts, and all that is cabled to them. Of equals it takes that with the node home.
+func MainPart(g *topology.Graph, home int) []bool {
+	best, most := make([]bool, len(g.Nodes)), -1
 	for _, switches := range g.Subnets() {
 		part, hosts := make([]bool, len(g.Nodes)), 0
 		for _, node := range switches {
@@ -153,7 +168,7 @@ func largestPart(g *topology.Graph) (best []bool) {
 				part[peer.Node] = true
 			}
 		}
-		if hosts > most {
+		if hosts > most || hosts == most && home >= 0 && part[home] {
 			best, most = part, hosts
 		}
 	}

@@ -127,7 +127,8 @@ func (s Sources) link(ends [2]topology.End, troubled map[mad.GUID][]event.Alarm)
 		l.Ends[i] = End{Node: end.Node, Port: end.Port, Panel: s.Known.Panel(end)}
 		socket := settings.Socket{Node: guid, Port: end.Port}
 		drained, _ := settings.Drained.Get(s.Config, socket)
-		l.Drained = l.Drained || drained || slices.Contains(s.BadLinks, socket)
+		_, between := s.Known.Graph.SwitchPeer(end)
+		l.Drained = l.Drained || drained || between && settings.IsDrainedSwitch(s.Config, guid) || slices.Contains(s.BadLinks, socket)
 		if counters := s.Counters.Port(guid, end.Port); counters != nil {
 			l.Ends[i].Sends = math.Round(4 * counters.Rates[mad.XmitData])
 			for counter := range mad.XmitData {

@@ -17,6 +17,7 @@ function routeState(routes) {
       ["Busiest link", routes.pairs > 0 && `${whole(routes.max_load)} of ${count(routes.pairs, "host pair")}`],
       ["Lower bound", routes.load_lower_bound > 0 && `${count(routes.load_lower_bound, "host pair")}${routes.mixed_link_rates ? "; links differ in rate" : ""}`],
       ["Last change", `${count(routes.last_change_entries, "entry", "entries")} in ${count(routes.last_change_blocks, "block")}`],
+      ["Drained switches", routes.drained_switches?.length > 0 && routes.drained_switches.map((s) => h("div", null, s.name + (s.in_use ? " (in use)" : s.present ? "" : " (not in the fabric)")))],
       ["Drained", routes.drained?.length > 0 && routes.drained.map((link) => h("div", null, link))],
     ]),
     [routes.reason, ...routes.problems ?? []].filter(Boolean).map((text) => notice("warn", text)),
