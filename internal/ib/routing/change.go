@@ -60,14 +60,14 @@ func Differences(before, after Tables) (count int) {
 	return count
 }
 
-// Steps orders the writing of the plan's tables over old ones so that no packet can
+// Steps orders the writing of a stage's tables over old ones so that no packet can
 // circle meanwhile: an entry changes only once all of its new route beyond it
 // has. It returns, by node and LID, the step from 1 in which each entry is to
 // be written, or 0 if it stays, and the last step. Switches without old
 // tables, which carry no traffic yet, are taken to be written before all steps.
-func (p *Plan) Steps(before Tables) (steps [][]uint8, last uint8) {
-	n := p.net
-	was, will := n.rowsOf(before), n.rowsOf(p.Tables)
+func (p *Plan) Steps(before, after Tables) (steps [][]uint8, last uint8) {
+	n := p.allLinks()
+	was, will := n.rowsOf(before), n.rowsOf(after)
 	steps = make([][]uint8, len(p.Tables))
 	lasts := make([]uint8, n.size())
 	spread(n.size(), func() func(int) {

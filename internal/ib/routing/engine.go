@@ -50,7 +50,7 @@ func Compute(request Request) (*Plan, error) {
 	rows, irregular := p.fill(rank, request.Engine == Rearrangeable)
 	plan := p.plan(request, rank, rows)
 	if request.Engine != Rearrangeable || irregular {
-		counted := p.tally(rows, nil)
+		counted := p.tally(rows)
 		b := newBalancer(p, rank, counted, request.Engine == Rearrangeable)
 		// On a damaged tree most is gained by moving only what the damage displaced.
 		if irregular && plan.Stages > 0 || request.Engine == Rearrangeable {
@@ -69,15 +69,9 @@ func Compute(request Request) (*Plan, error) {
 
 // prepare returns nil for a fabric without switches, which needs no routes.
 func prepare(request Request) (*pattern, error) {
-	n := newNetwork(request.Graph, request.Avoid)
-	if n.size() == 0 {
-		return nil, nil
-	}
-	if !n.isConnected() {
-		n = newNetwork(request.Graph, Avoidable(request.Graph, request.Avoid))
-	}
-	if !n.isConnected() {
-		return nil, errors.New("the switches are not all connected")
+	n, err := routable(request)
+	if err != nil || n.size() == 0 {
+		return nil, err
 	}
 	return newPattern(n), nil
 }

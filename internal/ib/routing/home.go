@@ -14,73 +14,163 @@ type home struct {
 	rank map[mad.GUID]int32
 	// cables has, for each switch and port, the switch that a channel once led to.
 	cables map[mad.GUID][]mad.GUID
+	// grown tells of routes that no full computation chose.
+	grown bool
 }
 
 func newHome(n *network, plan *Plan) *home {
 	h := &home{rows: map[mad.GUID][]byte{}, rank: plan.rank, cables: map[mad.GUID][]mad.GUID{}}
 	for s := range int32(n.size()) {
-		h.rows[n.node(s).GUID] = plan.Tables[n.nodes[s]]
-		h.learnCables(n, s)
+		node := n.node(s)
+		cables := make([]mad.GUID, len(node.Ports))
+		for _, c := range n.out(s) {
+			cables[c.port] = n.node(c.to).GUID
+		}
+		h.rows[node.GUID], h.cables[node.GUID] = plan.Tables[n.nodes[s]], cables
 	}
 	return h
 }
 
-func (h *home) learnCables(n *network, s int32) {
-	node := n.node(s)
-	cables := make([]mad.GUID, len(node.Ports))
-	copy(cables, h.cables[node.GUID])
-	for _, c := range n.out(s) {
-		cables[c.port] = n.node(c.to).GUID
+func (h *home) rowsIn(n *network) [][]byte {
+	rows := make([][]byte, n.size())
+	for s := range rows {
+		rows[s] = h.rows[n.node(int32(s)).GUID]
 	}
-	h.cables[node.GUID] = cables
+	return rows
 }
 
-// newChannels marks the channels never seen before, or is nil if there are none.
-func (h *home) newChannels(n *network) []bool {
-	var fresh []bool
+// lacksCables reports whether a network has channels never seen before.
+func (h *home) lacksCables(n *network) bool {
 	for s := range int32(n.size()) {
 		known := h.cables[n.node(s).GUID]
-		for j, c := range n.out(s) {
-			if int(c.port) >= len(known) || known[c.port] != n.node(c.to).GUID {
-				if fresh == nil {
-					fresh = make([]bool, len(n.channels))
-				}
-				fresh[int(n.first[s])+j] = true
-			}
+		if slices.ContainsFunc(n.out(s), func(c channel) bool { return int(c.port) >= len(known) || known[c.port] != n.node(c.to).GUID }) {
+			return true
 		}
 	}
-	return fresh
+	return false
 }
 
-// nextHome extends the home by the routes that had none, and by those that moved onto new cables.
-func (r *repair) nextHome(plan *Plan) *home {
-	earlier := r.earlier.home
-	if r.fresh != nil {
-		r.grown = true
-		h := newHome(r.network, plan)
+// isHome passes over the LIDs that are gone.
+func (r *repair) isHome(rows [][]byte) bool {
+	atHome := true
+	for s := 0; s < len(rows) && atHome; s++ {
+		eachDifference(r.homeRows[s], rows[s], func(lid int) { atHome = atHome && r.placeOf(lid).at == none })
+	}
+	return atHome
+}
+
+// homeward returns the installed tables with every route at home that arrives there.
+func (r *repair) homeward(home [][]byte) [][]byte {
+	away := make([]bool, r.topLID+1)
+	for s := range home {
+		eachDifference(home[s], r.installed[s], func(lid int) { away[lid] = true })
+	}
+	d := newDraft(r.installed)
+	d.rewrite(marked(away), func() func(int, []byte) {
+		t, atHome := r.newTracer(), make([]byte, r.size())
+		return func(lid int, column []byte) {
+			gather(atHome, home, []int{lid})
+			t.trace(atHome, r.places[lid])
+			for _, s := range t.order {
+				column[s] = atHome[s]
+			}
+		}
+	})
+	return d.rows
+}
+
+func marked(marks []bool) (indexes []int) {
+	for i, mark := range marks {
+		if mark {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// proposeHomes asks the engine where it would send the LIDs that have no home.
+func (r *repair) proposeHomes() (err error) {
+	if rank := r.recallRanking(r.earlier.rank); r.computed == nil && len(r.homeless) > 0 {
+		if rank != nil {
+			r.proposed = r.byPattern(rank)
+			return nil
+		}
+		if r.computed, err = Compute(r.request); err != nil {
+			return err
+		}
+	}
+	if r.computed != nil {
+		r.proposed = r.rowsOf(r.computed.Tables)
+	}
+	return nil
+}
+
+// byPattern routes the homeless LIDs, which is much quicker than a full computation.
+func (r *repair) byPattern(rank ranking) [][]byte {
+	p, d := newPattern(r.network), newDraft(r.installed)
+	d.rewrite(r.homeless, func() func(int, []byte) {
+		c, aimed := p.newChooser(rank, r.request.Engine == Rearrangeable), int32(none)
+		var lids []destination
+		return func(lid int, column []byte) {
+			if to := r.places[lid].at; to != aimed {
+				c.aim(to)
+				aimed, lids = to, p.destinations(to, lids[:0])
+			}
+			wanted := &lids[slices.IndexFunc(lids, func(d destination) bool { return d.lid == lid })]
+			for _, s := range c.funnel.order[1:] {
+				column[s], _ = c.portFor(s, wanted)
+			}
+		}
+	})
+	return d.rows
+}
+
+// withProposals returns tables with the engine's entries for the LIDs and the switches that have no home.
+func (r *repair) withProposals(rows [][]byte) [][]byte {
+	d := newDraft(rows)
+	for s := 0; s < r.size() && r.proposed != nil; s++ {
+		if r.homeRows[s] == nil {
+			d.rows[s] = r.proposed[s]
+		}
+		for _, lid := range r.homeless {
+			d.set(int32(s), lid, r.proposed[s][lid])
+		}
+	}
+	return d.rows
+}
+
+// settle gives a repaired plan its home: the earlier one, with the routes that had none. With new cables all routes are at home as they are.
+func (r *repair) settle(plan *Plan) {
+	earlier, rows := r.earlier.home, r.rowsOf(plan.Tables)
+	if r.fresh {
+		plan.home = newHome(r.network, plan)
 		for guid, row := range earlier.rows {
-			if h.rows[guid] == nil {
-				h.rows[guid], h.cables[guid] = row, earlier.cables[guid]
+			if plan.home.rows[guid] == nil {
+				plan.home.rows[guid], plan.home.cables[guid] = row, earlier.cables[guid]
 			}
 		}
-		return h
+		plan.home.grown, plan.Repaired = true, true
+		return
 	}
-	h := &home{rows: maps.Clone(earlier.rows), rank: earlier.rank, cables: earlier.cables}
-	if h.rank == nil {
-		h.rank = plan.rank
-	}
-	copied := make([]bool, r.size())
-	for _, entries := range r.moved {
-		for _, e := range entries {
-			if row := r.homeRows[e.at]; int(e.lid) < len(row) && row[e.lid] != mad.NoRoute {
-				continue
+	plan.home = earlier
+	for s, row := range r.homeRows {
+		news := slices.Clone(r.homeless)
+		eachDifference(row, rows[s], func(lid int) {
+			if entryOf(row, lid) == mad.NoRoute {
+				news = append(news, lid)
 			}
-			if r.grown = true; !copied[e.at] {
-				row := append(slices.Clone(r.homeRows[e.at]), r.blankRow()[min(len(r.homeRows[e.at]), r.topLID+1):]...)
-				r.homeRows[e.at], h.rows[r.node(e.at).GUID], copied[e.at] = row, row, true
-			}
-			r.homeRows[e.at][e.lid] = r.rows[e.at][e.lid]
+		})
+		if len(news) == 0 {
+			continue
 		}
+		if plan.home == earlier {
+			plan.home = &home{rows: maps.Clone(earlier.rows), rank: earlier.rank, cables: earlier.cables, grown: true}
+		}
+		row = slices.Concat(row, r.blankRow()[min(len(row), r.topLID+1):])
+		for _, lid := range news {
+			row[lid] = rows[s][lid]
+		}
+		plan.home.rows[r.node(int32(s)).GUID] = row
 	}
-	return h
+	plan.Repaired = plan.home.grown || r.size() != len(earlier.rows) || !r.isHome(rows)
 }

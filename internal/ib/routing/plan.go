@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"slices"
+	"sync"
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -29,15 +30,15 @@ type Plan struct {
 	Repaired bool
 
 	net *network
-	// counted is a tally of these tables once they are verified, and until then perhaps of earlier ones.
+	// allLinks is net with the avoided links too.
+	allLinks func() *network
+	// counted is a tally of these tables, or nil until they are verified.
 	counted *tally
 	rank    map[mad.GUID]int32
 	home    *home
-	// grown tells that home has routes that no full computation chose.
-	grown bool
 }
 
-// Order lists the switches from the top down: no route between hosts goes up this order after going down.
+// Order lists the switches from the top down: the engine let no route between hosts go up this order after going down.
 func (p *Plan) Order() []mad.GUID {
 	return slices.SortedFunc(maps.Keys(p.rank), func(a, b mad.GUID) int { return int(p.rank[a] - p.rank[b]) })
 }
@@ -45,22 +46,51 @@ func (p *Plan) Order() []mad.GUID {
 func (n *network) blankRow() []byte { return bytes.Repeat([]byte{mad.NoRoute}, n.topLID+1) }
 
 func (p *pattern) plan(request Request, rank ranking, rows [][]byte) *Plan {
-	plan := &Plan{net: p.network, Graph: p.graph, Engine: request.Engine, Tables: make(Tables, len(p.graph.Nodes)), rank: map[mad.GUID]int32{}}
-	for s := range int32(p.size()) {
-		plan.Tables[p.nodes[s]], plan.rank[p.node(s).GUID] = rows[s], rank[s]
-		if !slices.ContainsFunc(p.out(s), func(c channel) bool { return rank[c.to] < rank[s] }) {
-			plan.Roots = append(plan.Roots, p.nodes[s])
+	byGUID := make(map[mad.GUID]int32, len(rank))
+	for s, position := range rank {
+		byGUID[p.node(int32(s)).GUID] = position
+	}
+	plan := p.newPlan(request, byGUID, rows)
+	plan.Stages = p.treeStages()
+	return plan
+}
+
+func (n *network) newPlan(request Request, byGUID map[mad.GUID]int32, rows [][]byte) *Plan {
+	plan := &Plan{net: n, Graph: n.graph, Engine: request.Engine, Tables: n.tablesOf(rows), rank: byGUID}
+	plan.allLinks = sync.OnceValue(func() *network { return n.withAvoided(request) })
+	rank := n.recallRanking(byGUID)
+	for s, own := range rank {
+		if !slices.ContainsFunc(n.out(int32(s)), func(c channel) bool { return rank[c.to] < own }) {
+			plan.Roots = append(plan.Roots, n.nodes[s])
 		}
 	}
+	return plan
+}
+
+// recallRanking returns nil if a switch has no known rank.
+func (n *network) recallRanking(known map[mad.GUID]int32) ranking {
+	rank := make(ranking, n.size())
+	for s := range rank {
+		position, found := known[n.node(int32(s)).GUID]
+		if !found {
+			return nil
+		}
+		rank[s] = position
+	}
+	return rank
+}
+
+// treeStages is 0 for a fabric that is no tree.
+func (p *pattern) treeStages() int {
 	upper := int32(0)
 	for _, s := range p.bearers {
 		upper += p.hosts[s] * min(p.level[s], 1)
 	}
 	// In a tree, hosts above the leaves are the exception.
 	if all := slices.Max(p.firstHost); p.sideways() == none && 4*upper <= all {
-		plan.Stages = p.stages()
+		return p.stages()
 	}
-	return plan
+	return 0
 }
 
 // Origin says where the tables of a plan come from. The plan may be nil.

@@ -184,7 +184,7 @@ func TestStepsMakeNoForwardingLoop(t *testing.T) {
 		before, _ := Compute(Request{Graph: drawDamage(t, whole), Engine: DeadlockFree})
 		after, _ := Compute(Request{Graph: drawDamage(t, whole), Engine: Balanced})
 		g, old := after.Graph, before.TablesFor(after.Graph)
-		steps, last := after.Steps(old)
+		steps, last := after.Steps(old, after.Tables)
 		now := make(Tables, len(old))
 		for node, row := range after.Tables {
 			now[node] = slices.Clone(row)

@@ -2,100 +2,197 @@ package routing
 
 import "slices"
 
-// Verify checks the plan's tables as the function Verify does, but looks for no
-// ManagementLoop. After a repair it follows only the routes that may have changed.
-// Call it before the plan is shared.
+// Verify checks the plan's tables as the function Verify does, but looks for no ManagementLoop.
+// After a repair it has followed only the routes that changed. Call it before the plan is shared.
 func (p *Plan) Verify() *Report {
-	rows := p.net.rowsOf(p.Tables)
-	counted := p.net.recount(rows, p.counted)
-	report := counted.report()
-	if report.CreditLoop != nil && counted.inherits {
-		counted = p.net.tally(rows, nil)
-		report = counted.report()
+	if p.counted == nil || len(p.counted.brokenLIDs) > 0 {
+		p.counted = p.net.tally(p.net.rowsOf(p.Tables))
 	}
-	p.counted = counted
-	return report
+	return p.counted.report()
 }
 
-// changedLIDs marks the LIDs whose routes may differ between the tallied tables
-// and others. It is nil if the switches differ or the tallied tables had faults.
-func (t *tally) changedLIDs(n *network, rows [][]byte) []bool {
-	if t == nil || t.size() != n.size() || t.Unreachable+t.ManagementUnreachable > 0 {
-		return nil
-	}
-	changed := make([]bool, max(t.topLID, n.topLID)+1)
-	for lid := range changed {
-		changed[lid] = lid > min(t.topLID, n.topLID) || t.places[lid] != n.places[lid]
-	}
-	mark := func(lid int) { changed[min(lid, len(changed)-1)] = true }
-	for s := range int32(n.size()) {
-		if t.node(s).GUID != n.node(s).GUID {
-			return nil
+// walk appends to a path the channels of a switch's route to a LID, and reports whether it arrives.
+func (n *network) walk(rows [][]byte, s int32, lid int, path []int32) ([]int32, bool) {
+	for range n.size() {
+		port := entryOf(rows[s], lid)
+		if p := n.places[lid]; s == p.at && port == p.port {
+			return path, true
 		}
-		eachDifference(t.rows[s], rows[s], mark)
-		for c := t.first[s]; c < t.first[s+1] && t.network != n; c++ {
-			if n.sameChannel(&t.channels[c]) != none {
-				continue
+		way := n.wayOut(s, port)
+		if way.channel == none {
+			break
+		}
+		s, path = way.to, append(path, way.channel)
+	}
+	return path, false
+}
+
+// recount is tally at the cost of only the routes that differ from those of an earlier one.
+// Of routes that do not arrive it notes only their LIDs.
+func (n *network) recount(rows [][]byte, earlier *tally) *tally {
+	if earlier == nil || len(earlier.brokenLIDs) > 0 {
+		return n.tally(rows)
+	}
+	r := recounter{was: earlier, likeness: earlier.likenessIn(n), seen: make([]bool, earlier.size())}
+	changes := r.findChanges(n, rows)
+	if changes == nil {
+		return n.tally(rows)
+	}
+	x := n.indexTurns()
+	r.tally = &tally{turnIndex: x, rows: rows, load: make([]int64, len(n.channels)), turning: earlier.carryTurns(&x, r.likeness)}
+	r.Hosts, r.Hops = n.hostCount(), slices.Clone(earlier.Hops)
+	for c, now := range r.likeness.channels {
+		if now != none {
+			r.load[now] = earlier.load[c]
+		}
+	}
+	known := make([]bool, n.size())
+	for _, now := range r.switches {
+		if now != none {
+			known[now] = true
+		}
+	}
+	for s := range known {
+		if !known[s] {
+			r.arrivals = append(r.arrivals, int32(s))
+		}
+	}
+	for lid, changed := range changes {
+		r.recountLID(lid, changed)
+	}
+	return r.tally
+}
+
+type recounter struct {
+	*tally
+	was *tally
+	likeness
+	// arrivals are the switches that the earlier tally lacks.
+	arrivals []int32
+	seen     []bool
+	path     []int32
+}
+
+func (n *network) placeOf(lid int) place {
+	if lid >= len(n.places) {
+		return place{at: none}
+	}
+	return n.places[lid]
+}
+
+// findChanges lists for each LID the earlier switches at which a route may now go another way
+// or start with other hosts. It is nil if they are so many that a full count is quicker.
+func (r *recounter) findChanges(n *network, rows [][]byte) [][]int32 {
+	was := r.was
+	changes := make([][]int32, max(was.topLID, n.topLID)+1)
+	left := 1000 + n.size()*len(changes)/64
+	for s := int32(0); int(s) < was.size() && left > 0; s++ {
+		mark := func(lid int) {
+			if lid < len(changes) {
+				changes[lid], left = append(changes[lid], s), left-1
 			}
-			for lid, port := range t.rows[s] {
-				if port == t.channels[c].port {
+		}
+		if now := r.switches[s]; now != none && was.hosts[s] == n.hosts[now] {
+			eachDifference(was.rows[s], rows[now], mark)
+		} else {
+			for lid := range changes {
+				mark(lid)
+			}
+			continue
+		}
+		for c := was.first[s]; c < was.first[s+1]; c++ {
+			for lid := 0; r.likeness.channels[c] == none && lid < len(was.rows[s]); lid++ {
+				if was.rows[s][lid] == was.channels[c].port {
 					mark(lid)
 				}
 			}
 		}
 	}
-	return changed
-}
-
-// sameChannel returns the channel that another network with the same switches has as c, or none.
-func (n *network) sameChannel(c *channel) int32 {
-	if same := n.channelAt(c.from, c.port); same != none && n.channels[same].to == c.to {
-		return same
-	}
-	return none
-}
-
-// recount is tally for all LIDs, at the cost of only those that have changed since
-// an earlier tally. It keeps all of that one's waits, so it may see a credit loop too many.
-func (n *network) recount(rows [][]byte, earlier *tally) *tally {
-	changed := earlier.changedLIDs(n, rows)
-	if changed == nil || !slices.Equal(earlier.hosts, n.hosts) {
-		return n.tally(rows, nil)
-	}
-	gone, t := earlier.tally(earlier.rows, changed), n.tally(rows, changed)
-	t.inherits = true
-	t.Pairs += earlier.Pairs - gone.Pairs
-	t.Hops = append(t.Hops, make([]int64, max(len(earlier.Hops)-len(t.Hops), 0))...)
-	for passed, pairs := range earlier.Hops {
-		t.Hops[passed] += pairs
-	}
-	for passed, pairs := range gone.Hops {
-		t.Hops[passed] -= pairs
-	}
-	same := make([]int32, len(earlier.channels))
-	for c := range same {
-		same[c] = n.sameChannel(&earlier.channels[c])
-	}
-	// A switch is intact if it has just the channels that it had, so that the waits for them are laid out alike.
-	intact := make([]bool, n.size())
-	for s := range int32(n.size()) {
-		intact[s] = len(n.out(s)) == len(earlier.out(s)) && !slices.Contains(same[earlier.first[s]:earlier.first[s+1]], none)
-	}
-	for c, now := range same {
-		if now == none {
+	for lid := 0; lid < len(changes) && left > 0; lid++ {
+		before, now := was.placeOf(lid), n.placeOf(lid)
+		if before == now && now.at == none {
 			continue
 		}
-		t.load[now] += earlier.load[c] - gone.load[c]
-		to := earlier.channels[c].to
-		if intact[to] {
-			mergeWaits(t.waitsAfter(now), earlier.waitsAfter(int32(c)))
-			continue
-		}
-		for after := earlier.first[to]; after < earlier.first[to+1]; after++ {
-			if same[after] != none {
-				t.waits[t.waitAt[now]+same[after]] |= earlier.waits[earlier.waitAt[c]+after]
+		if before.at == none || now.at == none || (place{r.switches[before.at], before.port, before.host}) != now {
+			changes[lid], left = changes[lid][:0], left-was.size()
+			for s := range int32(was.size()) {
+				changes[lid] = append(changes[lid], s)
 			}
 		}
 	}
-	return t
+	if left <= 0 {
+		return nil
+	}
+	return changes
+}
+
+func (r *recounter) recountLID(lid int, changed []int32) {
+	before, now, whole := r.was.placeOf(lid), r.placeOf(lid), true
+	for _, s := range r.upstream(lid, changed) {
+		if before.host && r.was.hosts[s] > 0 {
+			r.path, _ = r.was.walk(r.was.rows, s, lid, r.path[:0])
+			for i, c := range r.path {
+				r.path[i] = r.likeness.channels[c]
+			}
+			r.countPath(-int64(r.was.hosts[s]))
+		}
+		if now.at != none && r.switches[s] != none {
+			whole = r.countRoute(r.switches[s], lid) && whole
+		}
+	}
+	for i := 0; i < len(r.arrivals) && now.at != none; i++ {
+		whole = r.countRoute(r.arrivals[i], lid) && whole
+	}
+	if !whole {
+		r.brokenLIDs = append(r.brokenLIDs, lid)
+	}
+	if now.host {
+		r.Pairs += int64(r.Hosts - 1)
+	}
+}
+
+// upstream returns, each once, the switches whose earlier route to a LID passed one of the given.
+func (r *recounter) upstream(lid int, switches []int32) []int32 {
+	found := switches[:0]
+	for _, s := range switches {
+		if !r.seen[s] {
+			r.seen[s], found = true, append(found, s)
+		}
+	}
+	for i := 0; i < len(found) && len(found) < r.was.size(); i++ {
+		for _, c := range r.was.out(found[i]) {
+			if !r.seen[c.to] && entryOf(r.was.rows[c.to], lid) == r.was.channels[c.reverse].port {
+				r.seen[c.to], found = true, append(found, c.to)
+			}
+		}
+	}
+	for _, s := range found {
+		r.seen[s] = false
+	}
+	return found
+}
+
+func (r *recounter) countRoute(s int32, lid int) (arrives bool) {
+	r.path, arrives = r.walk(r.rows, s, lid, r.path[:0])
+	if arrives && r.places[lid].host && r.hosts[s] > 0 {
+		r.countPath(int64(r.hosts[s]))
+	}
+	return arrives
+}
+
+// countPath adds the routes of so many hosts along the path, or takes them away. It may have gaps.
+func (r *recounter) countPath(hosts int64) {
+	for i, c := range r.path {
+		if c == none {
+			continue
+		}
+		r.load[c] += hosts
+		if i > 0 && r.path[i-1] != none {
+			r.turning[r.at(r.path[i-1], c)] += uint32(hosts)
+		}
+	}
+	if len(r.path) == 0 { // one of these hosts is the destination
+		hosts -= max(min(hosts, 1), -1)
+	}
+	r.countHops(len(r.path)+1, hosts)
 }

@@ -2,7 +2,6 @@ package routing
 
 import (
 	"slices"
-	"sync/atomic"
 
 	"isrsh/internal/ib/mad"
 )
@@ -10,300 +9,230 @@ import (
 // Adopt makes a plan of tables found in the switches, for Repair to start from.
 func Adopt(request Request, tables Tables) *Plan {
 	plan := &Plan{Graph: request.Graph, Engine: request.Engine, Tables: tables, net: newNetwork(request.Graph, nil)}
-	plan.home = newHome(plan.net, plan)
+	plan.home, plan.allLinks = newHome(plan.net, plan), func() *network { return plan.net }
 	return plan
 }
 
-// Resume is Adopt for tables whose plan's Order is known, so that Repair keeps all of them that still hold.
+// Resume is Adopt for tables that an engine made, with their plan's Order.
 func Resume(request Request, tables Tables, order []mad.GUID) *Plan {
 	plan := Adopt(request, tables)
 	plan.rank = make(map[mad.GUID]int32, len(order))
 	for position, guid := range order {
 		plan.rank[guid] = int32(position)
 	}
+	plan.home.rank = plan.rank
+	if n := plan.net; n.size() > 0 {
+		plan.Stages = newPattern(n).treeStages()
+	}
 	return plan
 }
 
-// Repair routes a fabric that has changed since an earlier plan, and changes
-// as little as it can: an entry stays while it still leads along a shortest
-// allowed route, and one that had to move goes back as soon as it may.
+// Repair routes a fabric that has changed since an earlier plan, and changes as little as it can.
+// Routes that are whole stay, unless a link would be overloaded, and those that had to move go back when they may.
 func Repair(request Request, earlier *Plan) (*Plan, error) {
-	p, err := prepare(request)
+	n, err := routable(request)
 	if err != nil {
 		return nil, err
 	}
-	if p == nil {
+	if n.size() == 0 || earlier.net.size() == 0 {
 		return Compute(request)
 	}
-	r := &repair{pattern: p, request: request, earlier: earlier, fresh: earlier.home.newChannels(p.network)}
-	if r.fresh != nil {
-		if plan := r.recomputeIfGentle(); plan != nil {
-			return plan, nil
+	r := newRepair(n, request, earlier)
+	if r.fresh {
+		if r.computed, err = Compute(request); err != nil || r.isGentle(r.computed) {
+			return r.computed, err
 		}
 	}
-	rank, err := r.keepWhatHolds()
-	if err != nil {
+	if err := r.proposeHomes(); err != nil {
 		return nil, err
 	}
-	counted := r.placeMoved(rank)
-	plan := p.plan(request, rank, r.rows)
-	plan.counted = counted
-	plan.home = r.nextHome(plan)
-	plan.grown = r.grown || earlier.grown
-	plan.Repaired = plan.grown
-	for s := range int32(p.size()) {
-		plan.Repaired = plan.Repaired || !slices.Equal(r.rows[s], plan.home.rows[p.node(s).GUID])
+	if plan := r.bestRepair(); plan != nil {
+		return plan, nil
 	}
-	return plan, nil
+	return r.startAfresh()
 }
 
 type repair struct {
-	*pattern
-	request Request
-	earlier *Plan
-	fresh   []bool
+	*network
+	allLinks *network
+	request  Request
+	earlier  *Plan
+	// was is the tally of the earlier plan, and installed its tables, fitted to the LIDs that there are now.
+	was       *tally
+	installed [][]byte
+	homeRows  [][]byte
 
-	// rows start out shared with the earlier plan; owned marks those copied since.
-	rows, homeRows [][]byte
-	owned          []bool
-	// moved lists, by the switch of their LID, the entries that found no old port to keep.
-	moved [][]entry
-	// grown tells that the home gained routes that no full computation chose.
-	grown bool
+	// fresh tells of cables that no route has its home on, lost of some that are gone, and returned of some that are back.
+	fresh, lost, returned bool
+	// homeless are the LIDs that are new, or at a new place, and proposed has the engine's entries for them.
+	homeless []int
+	proposed [][]byte
+	// computed is a full computation, if one was needed.
+	computed *Plan
 }
 
-type entry struct {
-	at   int32
-	lid  int32
-	port uint8
-	// chosen marks a port that is new, rather than an old one come back.
-	chosen bool
-}
-
-// recomputeIfGentle is for cables that were missing at the last full
-// computation, so that no route has its home on them. If a new computation
-// would move few entries, and no host is new, it is the best repair.
-func (r *repair) recomputeIfGentle() *Plan {
-	const gentleShare = 20 // one entry in so many
-	if r.graph.Census().Adapters != r.earlier.Graph.Census().Adapters {
-		return nil
+func newRepair(n *network, request Request, earlier *Plan) *repair {
+	r := &repair{network: n, allLinks: n.withAvoided(request), request: request, earlier: earlier, was: earlier.counted, fresh: earlier.home.lacksCables(n)}
+	if r.was == nil {
+		r.was = earlier.net.tally(earlier.net.rowsOf(earlier.Tables))
 	}
-	plan, err := Compute(r.request)
-	if err != nil || Differences(r.earlier.TablesFor(r.graph), plan.Tables)*gentleShare > r.size()*(r.topLID+1) {
-		return nil
-	}
-	return plan
-}
-
-// keepWhatHolds finds a ranking, an earlier one if that still joins all hosts,
-// and fills rows with routes that obey it.
-func (r *repair) keepWhatHolds() (ranking, error) {
-	for _, known := range []map[mad.GUID]int32{r.earlier.home.rank, r.earlier.rank} {
-		if rank := r.recallRanking(known); rank != nil && r.refill(rank) {
-			return rank, nil
+	r.lost = slices.Contains(earlier.net.likenessIn(n).channels, none)
+	r.returned = slices.Contains(n.likenessIn(earlier.net).channels, none)
+	r.homeRows = earlier.home.rowsIn(n)
+	for lid, p := range n.places {
+		if p.at != none && entryOf(r.homeRows[p.at], lid) != p.port {
+			r.homeless = append(r.homeless, lid)
 		}
 	}
-	rank, err := r.chooseRanking(r.request)
-	if err == nil {
-		r.refill(rank)
-	}
-	return rank, err
+	r.installed = n.fit(n.rowsOf(earlier.TablesFor(n.graph)))
+	return r
 }
 
-// recallRanking returns nil if a switch has no known rank.
-func (n *network) recallRanking(known map[mad.GUID]int32) ranking {
-	rank := make(ranking, n.size())
-	for s := range rank {
-		position, found := known[n.node(int32(s)).GUID]
-		if !found {
-			return nil
-		}
-		rank[s] = position
-	}
-	return rank
-}
-
-// refill reports false if the ranking leaves hosts without a route.
-func (r *repair) refill(rank ranking) bool {
-	r.startRows()
-	doubtful := r.doubtfulLIDs(rank)
-	var stranded atomic.Bool
-	spread(r.size(), func() func(int) {
-		c := r.newChooser(rank, r.request.Engine == Rearrangeable)
-		detours := r.newDetours()
-		var lids []destination
-		var columns columns
-		return func(job int) {
-			to := int32(job)
-			lids = slices.DeleteFunc(r.destinations(to, lids[:0]), func(d destination) bool {
-				switch {
-				case doubtful != nil && !doubtful[d.lid]:
-				case !d.host && (r.rows[to][d.lid] == d.port || d.lid < len(r.homeRows[to]) && r.homeRows[to][d.lid] == d.port):
-					r.moved[to] = detours.mend(d.lid, nil, []entry{{at: to, port: d.port}}, r.moved[to])
-				default:
-					return false
-				}
-				return true
-			})
-			if len(lids) == 0 {
-				return
-			}
-			if c.aim(to); r.hosts[to] > 0 && c.funnel.strandedBearer() != none {
-				stranded.Store(true)
-			}
-			r.moved[to] = append(r.moved[to], detours.mendStrays(c.funnel, lids, r.review(c, lids, &columns))...)
-		}
-	})
-	if stranded.Load() {
-		return false
-	}
-	for _, entries := range r.moved {
-		for _, e := range entries {
-			r.own(e.at)
-			r.rows[e.at][e.lid] = e.port
-		}
-	}
-	r.clearUnused()
-	return true
-}
-
-// doubtfulLIDs marks those whose routes may have to change, or is nil for all.
-// Any other's are whole, as short and as safe as they were, and at home if a cable has returned.
-func (r *repair) doubtfulLIDs(rank ranking) []bool {
-	was := r.earlier.counted
-	if was == nil || r.fresh != nil || !slices.Equal(rank, r.recallRanking(r.earlier.rank)) || !slices.Equal(was.bearers, r.bearers) {
-		return nil
-	}
-	doubtful := was.changedLIDs(r.network, r.rows)
-	if doubtful == nil {
-		return nil
-	}
-	returned := slices.ContainsFunc(r.channels, func(c channel) bool { return r.earlier.net.size() != r.size() || r.earlier.net.sameChannel(&c) == none })
-	// A home that grew while a cable was out may hold a detour, which is no longer shortest once that is back.
-	if returned && r.earlier.grown {
-		return nil
-	}
-	for s := 0; s < r.size() && returned; s++ {
-		eachDifference(r.rows[s], r.homeRows[s], func(lid int) {
-			if lid < len(doubtful) {
-				doubtful[lid] = true
-			}
-		})
-	}
-	return doubtful
-}
-
-func (r *repair) startRows() {
-	r.rows, r.homeRows = r.rowsOf(r.earlier.TablesFor(r.graph)), make([][]byte, r.size())
-	r.owned, r.moved = make([]bool, r.size()), make([][]entry, r.size())
-	for s := range int32(r.size()) {
-		r.homeRows[s] = r.earlier.home.rows[r.node(s).GUID]
-		if len(r.rows[s]) != r.topLID+1 {
-			row := r.blankRow()
-			copy(row, r.rows[s])
-			r.rows[s], r.owned[s] = row, true
-		}
-	}
-}
-
-func (r *repair) own(s int32) {
-	if !r.owned[s] {
-		r.rows[s], r.owned[s] = slices.Clone(r.rows[s]), true
-	}
-}
-
-// columns is room for the entries of some LIDs in all switches, as they are and at home.
-type columns struct {
-	lids          []int
-	current, home []byte
-}
-
-// load reads the tables in a tight loop, which lets the processor wait for many cache misses at once.
-func (c *columns) load(r *repair, lids []destination) {
-	c.lids = c.lids[:0]
-	for _, d := range lids {
-		c.lids = append(c.lids, d.lid)
-	}
-	if size := len(lids) * r.size(); size > len(c.current) {
-		c.current, c.home = make([]byte, size), make([]byte, size)
-	}
-	gather(c.current, r.rows, c.lids)
-	gather(c.home, r.homeRows, c.lids)
-}
-
-// review returns the entries that must change for the LIDs at the chooser's destination, strays' aside.
-func (r *repair) review(c *chooser, lids []destination, entries *columns) (changes []entry) {
-	to := c.funnel.order[0]
-	for _, d := range lids {
-		if r.rows[to][d.lid] != d.port {
-			changes = append(changes, entry{to, int32(d.lid), d.port, false})
-		}
-	}
-	entries.load(r, lids)
-	for _, s := range c.funnel.order[1:c.funnel.legal] {
-		holds := func(port uint8) bool {
-			channel := r.channelAt(s, port)
-			return channel != none && (channel == c.funnel.state[s].via || c.funnel.leadsOn(channel))
-		}
-		for i := range lids {
-			switch current, home := entries.current[i*r.size()+int(s)], entries.home[i*r.size()+int(s)]; {
-			case home != current && holds(home):
-				changes = append(changes, entry{s, int32(lids[i].lid), home, false})
-			case !holds(current):
-				port, _ := c.portFor(s, &lids[i])
-				changes = append(changes, entry{s, int32(lids[i].lid), port, true})
-			}
-		}
-	}
-	return changes
-}
-
-// clearUnused takes the routes to LIDs that are gone out of the tables.
-func (r *repair) clearUnused() {
+// fit returns tables with an entry for every LID up to the highest, none for a LID that nobody has, and the right one at each LID's own switch.
+func (n *network) fit(rows [][]byte) [][]byte {
 	var unused []int
-	for lid, p := range r.places {
+	for lid, p := range n.places {
 		if p.at == none {
 			unused = append(unused, lid)
 		}
 	}
-	for s := range int32(r.size()) {
+	d := newDraft(rows)
+	for s, row := range rows {
+		if len(row) != n.topLID+1 {
+			d.rows[s], d.owned[s] = n.blankRow(), true
+			copy(d.rows[s], row)
+		}
 		for _, lid := range unused {
-			if r.rows[s][lid] != mad.NoRoute {
-				r.own(s)
-				r.rows[s][lid] = mad.NoRoute
-			}
+			d.set(int32(s), lid, mad.NoRoute)
 		}
 	}
+	for lid, p := range n.places {
+		if p.at != none {
+			d.set(p.at, lid, p.port)
+		}
+	}
+	return d.rows
 }
 
-// placeMoved balances the entries that had to be chosen anew, and then lets others
-// move onto any channels that are new. It returns the latest tally to go on from.
-func (r *repair) placeMoved(rank ranking) *tally {
-	chosen, anyChosen := make([][]bool, r.topLID+1), false
-	for to, entries := range r.moved {
-		for _, e := range entries {
-			if e.chosen && r.hosts[to] > 0 {
-				if anyChosen = true; chosen[e.lid] == nil {
-					chosen[e.lid] = make([]bool, r.size())
-				}
-				chosen[e.lid][e.at] = true
+func (r *repair) hasNewHosts() bool { return r.hostCount() > r.was.Hosts }
+
+// isGentle reports whether a full computation is the best way to take in new cables: if
+// it moves few entries and no host is new, or if most of the fabric is new anyway.
+func (r *repair) isGentle(computed *Plan) bool {
+	const gentleShare = 20 // one entry in so many
+	if r.hostCount() > 2*r.was.Hosts || r.size() > 2*r.was.size() {
+		return true
+	}
+	before := r.earlier.TablesFor(r.graph)
+	return !r.hasNewHosts() && Differences(before, computed.Tables)*gentleShare <= r.size()*(r.topLID+1) && computed.Transition(before).Paused == 0
+}
+
+// bestRepair returns nil if it finds no way to repair.
+func (r *repair) bestRepair() *Plan {
+	if !r.returned {
+		return r.repairFrom(r.installed)
+	}
+	home := r.fit(r.homeRows)
+	back := r.repairFrom(r.homeward(home))
+	if back == nil {
+		back = r.repairFrom(home)
+	}
+	before := r.earlier.TablesFor(r.graph)
+	if back != nil && back.Transition(before).Paused == 0 {
+		return back
+	}
+	// Going back is worth a pause only if it lightens the load.
+	const worthAPause = 1.1
+	if stay := r.repairFrom(r.installed); stay != nil && (back == nil || stay.counted.topLevel() <= worthAPause*back.counted.topLevel()) {
+		return stay
+	}
+	return back
+}
+
+// repairFrom mends tables, or returns nil. It keeps clear of loops with the installed routes too if it can, since they then need no pause.
+func (r *repair) repairFrom(start [][]byte) *Plan {
+	for _, prepare := range []func([][]byte) [][]byte{r.withProposals, r.withoutNewRoutes} {
+		counted := r.recount(prepare(start), r.was)
+		for _, whileWritten := range []bool{true, false} {
+			if m := r.mendFrom(counted, whileWritten); m != nil {
+				return r.planOf(m.rows)
 			}
 		}
+		if counted.loop() == nil && len(r.homeless) == 0 {
+			break
+		}
 	}
-	spreads := r.fresh != nil && r.graph.Census().Adapters == r.earlier.Graph.Census().Adapters
-	if !anyChosen && !spreads {
-		return r.earlier.counted
-	}
-	counted := r.recount(slices.Clone(r.rows), r.earlier.counted)
-	clear(r.owned) // the tally keeps the rows as they are now
-	b := newBalancer(r.pattern, rank, counted, r.request.Engine == Rearrangeable)
-	b.rows, b.own, b.only = r.rows, r.own, chosen
-	b.balance(repairEffort, func(s int32, lid int, a address) bool {
-		return chosen[lid][s] && (r.request.Engine != Rearrangeable || b.isDisplaced(s, lid, a))
-	})
+	return nil
+}
+
+func (r *repair) mendFrom(counted *tally, whileWritten bool) *mender {
+	reference, spreads := r.was, r.fresh && !r.hasNewHosts()
 	if spreads {
-		b.only, b.wanted = nil, r.fresh
-		b.balance(fullEffort, func(int32, int, address) bool { return true })
+		r.computed.Verify()
+		reference = r.computed.counted
 	}
-	return counted
+	m := newMender(counted, reference, r.allLinks, r.installed)
+	if m.whileWritten = whileWritten; whileWritten {
+		m.allowed.include(r.was)
+	}
+	if m.allowed.hasLoop() || !m.mend() {
+		return nil
+	}
+	switch {
+	case spreads:
+		m.relieve(newCableRelief)
+	case r.lost && slices.Contains(r.was.likenessIn(r.allLinks).channels, none):
+		m.relieve(urgentRelief)
+	case r.lost || r.returned && !r.fresh && !r.isHome(m.rows):
+		m.relieve(patientRelief)
+	}
+	m.mendIdle()
+	return m
+}
+
+// withoutNewRoutes is for when those close a loop. They are the routes to homeless
+// LIDs and those from switches that had no hosts, whose entries were free of any rule.
+func (r *repair) withoutNewRoutes(rows [][]byte) [][]byte {
+	d := newDraft(rows)
+	forget := func(s int32, lid int) {
+		if p := r.places[lid]; p.host && p.at != s {
+			d.set(s, lid, mad.NoRoute)
+		}
+	}
+	for s, was := range r.likenessIn(r.was.network).switches {
+		for _, lid := range r.homeless {
+			forget(int32(s), lid)
+		}
+		for lid := 0; r.hosts[s] > 0 && (was == none || r.was.hosts[was] == 0) && lid <= r.topLID; lid++ {
+			forget(int32(s), lid)
+		}
+	}
+	return d.rows
+}
+
+func (r *repair) planOf(rows [][]byte) *Plan {
+	rank := r.earlier.rank
+	if r.computed != nil && r.recallRanking(rank) == nil {
+		rank = r.computed.rank
+	} else if r.returned && r.recallRanking(r.earlier.home.rank) != nil && r.isHome(rows) {
+		rank = r.earlier.home.rank
+	}
+	plan := r.newPlan(r.request, rank, rows)
+	plan.counted, plan.Stages = r.recount(rows, r.was), r.earlier.Stages
+	if r.fresh || r.size() != r.was.size() {
+		plan.Stages = newPattern(r.network).treeStages()
+	}
+	r.settle(plan)
+	return plan
+}
+
+// startAfresh is the last resort. The routes keep their home.
+func (r *repair) startAfresh() (plan *Plan, err error) {
+	if plan = r.computed; plan == nil {
+		plan, err = Compute(r.request)
+	}
+	if err == nil && !r.fresh {
+		r.settle(plan)
+	}
+	return plan, err
 }

@@ -128,3 +128,11 @@ func (n *network) rowsOf(tables Tables) [][]byte {
 	}
 	return rows
 }
+
+func (n *network) tablesOf(rows [][]byte) Tables {
+	tables := make(Tables, len(n.graph.Nodes))
+	for s, index := range n.nodes {
+		tables[index] = rows[s]
+	}
+	return tables
+}

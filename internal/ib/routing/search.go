@@ -1,0 +1,295 @@
+package routing
+
+import (
+	"container/heap"
+	"math"
+	"slices"
+)
+
+// The cost of a path is in hops.
+const (
+	hopCost = 1.0
+	// entryCost is for each entry that must be written, and turnCost for each turn that
+	// no route takes yet, since it leaves less room for later repairs.
+	entryCost, turnCost = 0.3, 0.5
+	// strainCost is for a channel at its goal. It grows with the fifteenth power of the load: a tenth more is as dear as a hop.
+	strainCost = 0.25
+	// leastSaving keeps a route from moving for next to nothing.
+	leastSaving = 0.01
+)
+
+var unusable = math.Inf(1)
+
+// search is room for finding one path. A path ends at the destination, or at
+// the first switch that carries other traffic to it: that one's entry must stay.
+type search struct {
+	from  int32
+	pairs float64
+	// steps is a tree of paths, and open a heap of those that may yet be continued.
+	steps []step
+	open  []openStep
+	// best is the last step of the cheapest path so far, or none, and least its cost.
+	best  int32
+	least float64
+
+	// at has what is known of each switch in the search with that number, and continued the last search that went on from each channel.
+	at        []searchState
+	continued []int
+	number    int
+
+	path, entering []int32
+	turns          []turn
+}
+
+type step struct {
+	channel, before int32
+	cost            float64
+}
+
+type openStep struct {
+	step     int32
+	estimate float64
+}
+
+type searchState struct {
+	number, visits int
+	// rest is the cost from a switch that carries traffic, or 0 until it is known.
+	rest float64
+}
+
+func newSearch(n *network) search {
+	return search{at: make([]searchState, n.size()), continued: make([]int, len(n.channels))}
+}
+
+func (s *search) Len() int           { return len(s.open) }
+func (s *search) Less(i, j int) bool { return s.open[i].estimate < s.open[j].estimate }
+func (s *search) Swap(i, j int)      { s.open[i], s.open[j] = s.open[j], s.open[i] }
+func (s *search) Push(step any)      { s.open = append(s.open, step.(openStep)) }
+func (s *search) Pop() any           { s.open = s.open[:len(s.open)-1]; return nil }
+
+func (s *search) state(at int32) *searchState {
+	if s.at[at].number != s.number {
+		s.at[at] = searchState{number: s.number}
+	}
+	return &s.at[at]
+}
+
+// cheapest returns a path for all that flows through a switch, or nil. It avoids
+// the turns known to close a loop, and hopes for the best of the others.
+func (m *mender) cheapest(s int32, onlyIfBetter bool) []int32 {
+	// Going through a switch by a few ways in nearly always does. Only trying all of them shows that there is no path.
+	for _, maxVisits := range []int{2, math.MaxInt} {
+		m.from, m.pairs, m.steps, m.best, m.least = s, float64(m.flow[s]), m.steps[:0], none, unusable
+		m.number++
+		m.state(s).rest = unusable
+		if onlyIfBetter {
+			m.tryEntries(m.next[s], m.size())
+			m.best, m.least = none, m.least-leastSaving
+		} else if m.tryOneEntry() {
+			break
+		}
+		if m.explore(maxVisits); m.best != none || onlyIfBetter {
+			break
+		}
+	}
+	if m.best == none {
+		return nil
+	}
+	m.path = m.path[:0]
+	for i := m.best; i != none; i = m.steps[i].before {
+		m.path = append(m.path, m.steps[i].channel)
+	}
+	slices.Reverse(m.path)
+	return m.path
+}
+
+// tryOneEntry tries the shortest routes that change no entry but the first, and reports
+// whether the best is good enough. On a fat tree it mostly is.
+func (m *mender) tryOneEntry() bool {
+	hops := int(m.shortest(m.from))
+	for c := m.first[m.from]; c < m.first[m.from+1]; c++ {
+		m.tryEntries(c, hops)
+	}
+	if m.best == none {
+		return false
+	}
+	i := m.best
+	for m.steps[i].before != none {
+		i = m.steps[i].before
+	}
+	for c := m.steps[i].channel; c != none; c = m.next[m.channels[c].to] {
+		if m.load[c]+m.pairs > tolerance*m.goal[c] {
+			return false
+		}
+	}
+	return true
+}
+
+// tryEntries tries a channel and then the entries as they are, if those arrive within so many hops.
+func (m *mender) tryEntries(c int32, maxHops int) {
+	at := m.channels[c].to
+	for hops := 1; at != m.to; hops++ {
+		if at == m.from || m.next[at] == none || hops >= maxHops {
+			return
+		}
+		at = m.channels[m.next[at]].to
+	}
+	for last := int32(none); ; c = m.next[m.channels[c].to] {
+		m.findEntering(m.channels[c].from, last)
+		if last = m.extend(last, c, 0); last == none {
+			return
+		}
+	}
+}
+
+// explore is an A* search.
+func (m *mender) explore(maxVisits int) {
+	distance := m.distancesFrom(m.to)
+	m.open = append(m.open[:0], openStep{step: none})
+	for len(m.open) > 0 && m.open[0].estimate < m.least {
+		last, at := m.open[0].step, m.from
+		heap.Pop(&m.search)
+		if last != none {
+			in := m.steps[last].channel
+			at = m.channels[in].to
+			if m.continued[in] == m.number || m.state(at).visits >= maxVisits {
+				continue
+			}
+			m.continued[in] = m.number
+			m.state(at).visits++
+		}
+		m.findEntering(at, last)
+		for c := m.first[at]; c < m.first[at+1]; c++ {
+			to := m.channels[c].to
+			if m.continued[c] == m.number || m.state(to).visits >= maxVisits || to == m.from || m.passes(last, to) {
+				continue
+			}
+			rest := hopCost * float64(distance[to])
+			if step := m.extend(last, c, rest); step != none {
+				m.open = append(m.open, openStep{step, m.steps[step].cost + rest})
+				heap.Fix(&m.search, len(m.open)-1)
+			}
+		}
+	}
+}
+
+func (m *mender) passes(last, s int32) bool {
+	for ; last != none; last = m.steps[last].before {
+		if m.channels[m.steps[last].channel].from == s {
+			return true
+		}
+	}
+	return false
+}
+
+// extend returns the step that continues a path by a channel, or none if the path ends there or cannot
+// be the cheapest, given that the rest costs at least so much. findEntering must have been called for its switch.
+func (m *mender) extend(last, c int32, leastRest float64) int32 {
+	m.work++
+	ch := &m.channels[c]
+	cost := hopCost
+	if last != none {
+		cost += m.steps[last].cost
+	}
+	if cost+leastRest >= m.least {
+		return none
+	}
+	if cost += m.strain(c); m.installed[ch.from][m.lid] != ch.port {
+		cost += entryCost
+	}
+	for _, in := range m.entering {
+		cost += m.turnCost(in, c)
+	}
+	ends := ch.to == m.to || m.flow[ch.to] > 0
+	if ends && ch.to != m.to {
+		leastRest = m.turnCost(m.cabled[c], m.next[ch.to]) + m.restFrom(ch.to)
+	}
+	if cost+leastRest >= m.least {
+		return none
+	}
+	m.steps = append(m.steps, step{c, last, cost})
+	if ends {
+		m.best, m.least = int32(len(m.steps)-1), cost+leastRest
+		return none
+	}
+	return int32(len(m.steps) - 1)
+}
+
+// restFrom is the cost of the route from a switch that carries traffic.
+func (m *mender) restFrom(s int32) float64 {
+	if s == m.to {
+		return 0
+	}
+	state := m.state(s)
+	if state.rest == 0 {
+		state.rest = hopCost + m.strain(m.next[s]) + m.restFrom(m.channels[m.next[s]].to)
+	}
+	return state.rest
+}
+
+func (m *mender) strain(c int32) float64 {
+	unit := 1 / (m.goal[c] * m.scale)
+	before, after := strainOf(m.load[c]*unit), strainOf((m.load[c]+m.pairs)*unit)
+	return strainCost / 16 * (after*after - before*before) / (m.pairs * unit)
+}
+
+// turnCost takes the first channel as one of the network of all links.
+func (m *mender) turnCost(in, out int32) float64 {
+	switch i := m.allowed.at(in, m.cabled[out]); {
+	case m.allowed.taken[i]:
+		return 0
+	case m.refused[i]:
+		return unusable
+	default:
+		return turnCost
+	}
+}
+
+// findEntering lists the channels, of the network of all links, by which traffic for the LID enters a switch after a step.
+func (m *mender) findEntering(s, last int32) {
+	m.entering = m.entering[:0]
+	if last != none {
+		m.entering = append(m.entering, m.cabled[m.steps[last].channel])
+	} else {
+		for _, c := range m.out(s) {
+			if m.next[c.to] == c.reverse && m.flow[c.to] > 0 {
+				m.entering = append(m.entering, m.cabled[c.reverse])
+			}
+		}
+	}
+	if !m.whileWritten {
+		return
+	}
+	for _, c := range m.allowed.out(s) {
+		if m.carriedBefore(c.reverse, 0) && !slices.Contains(m.entering, c.reverse) {
+			m.entering = append(m.entering, c.reverse)
+		}
+	}
+}
+
+// carriedBefore reports whether the installed tables send hosts' traffic for the LID over a channel of the network of all links.
+func (m *mender) carriedBefore(c int32, depth int) bool {
+	all := m.allowed.network
+	ch := &all.channels[c]
+	if m.installed[ch.from][m.lid] != ch.port || depth > all.size() {
+		return false
+	}
+	return all.hosts[ch.from] > 0 || slices.ContainsFunc(all.out(ch.from), func(c channel) bool { return m.carriedBefore(c.reverse, depth+1) })
+}
+
+// turnsOf lists the turns that the path just found needs.
+func (m *mender) turnsOf(path []int32) []turn {
+	m.turns = m.turns[:0]
+	for i := m.best; i != none; i = m.steps[i].before {
+		c := m.steps[i].channel
+		m.findEntering(m.channels[c].from, m.steps[i].before)
+		for _, in := range m.entering {
+			m.turns = append(m.turns, turn{in, m.cabled[c]})
+		}
+	}
+	slices.Reverse(m.turns)
+	if last := path[len(path)-1]; m.channels[last].to != m.to {
+		m.turns = append(m.turns, turn{m.cabled[last], m.cabled[m.next[m.channels[last].to]]})
+	}
+	return m.turns
+}

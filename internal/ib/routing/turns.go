@@ -1,0 +1,116 @@
+package routing
+
+import "slices"
+
+// turn is a channel and one out of the switch that it leads to. A packet that takes
+// both holds a buffer of the first while it waits for the second, so a circle of turns is a credit loop.
+type turn struct{ in, out int32 }
+
+// turnIndex numbers a network's turns.
+type turnIndex struct {
+	*network
+	base  []int32
+	turns int
+}
+
+func (n *network) indexTurns() turnIndex {
+	x := turnIndex{network: n, base: make([]int32, len(n.channels))}
+	for c := range n.channels {
+		to := n.channels[c].to
+		x.base[c] = int32(x.turns) - n.first[to]
+		x.turns += len(n.out(to))
+	}
+	return x
+}
+
+func (x *turnIndex) at(in, out int32) int32 { return x.base[in] + out }
+
+// turnsAfter returns the values of the turns that start with a channel, and the channel with which the first ends.
+func turnsAfter[T any](x *turnIndex, values []T, c int32) (after []T, first int32) {
+	to := x.channels[c].to
+	return values[x.base[c]+x.first[to] : x.base[c]+x.first[to+1]], x.first[to]
+}
+
+// findLoop searches the turns whose value is not zero, depth first, for a circle of channels.
+func findLoop[T bool | uint32](x *turnIndex, taken []T) []int32 {
+	const unseen, onPath, cleared = 0, 1, 2
+	state := make([]uint8, len(x.channels))
+	var path []int32
+	var unused T
+	var visit func(c int32) bool
+	visit = func(c int32) bool {
+		state[c], path = onPath, append(path, c)
+		after, first := turnsAfter(x, taken, c)
+		for i, value := range after {
+			switch next := first + int32(i); {
+			case value == unused || state[next] == cleared:
+			case state[next] == onPath:
+				path = path[slices.Index(path, next):]
+				return true
+			case visit(next):
+				return true
+			}
+		}
+		state[c], path = cleared, path[:len(path)-1]
+		return false
+	}
+	for c := range int32(len(x.channels)) {
+		if state[c] == unseen && visit(c) {
+			return path
+		}
+	}
+	return nil
+}
+
+// likeness says what the switches and channels of one network are in another, or none.
+type likeness struct{ switches, channels []int32 }
+
+func (n *network) likenessIn(other *network) likeness {
+	l := likeness{make([]int32, n.size()), make([]int32, len(n.channels))}
+	there := int32(0)
+	for s := range int32(n.size()) {
+		guid := n.node(s).GUID
+		for int(there) < other.size() && other.node(there).GUID < guid {
+			there++
+		}
+		if l.switches[s] = none; int(there) < other.size() && other.node(there).GUID == guid {
+			l.switches[s] = there
+			there++
+		}
+	}
+	for i, c := range n.channels {
+		if l.channels[i] = none; l.switches[c.from] != none && l.switches[c.to] != none {
+			if way := other.wayOut(l.switches[c.from], c.port); way.to == l.switches[c.to] {
+				l.channels[i] = way.channel
+			}
+		}
+	}
+	return l
+}
+
+// carryTurns returns a tally's pairs for each turn of another network.
+func (t *tally) carryTurns(into *turnIndex, l likeness) []uint32 {
+	pairs := make([]uint32, into.turns)
+	// A switch is intact if it has just the channels that it had, so that its turns are laid out alike.
+	intact := make([]bool, t.size())
+	for s, now := range l.switches {
+		intact[s] = now != none && len(into.out(now)) == len(t.out(int32(s))) && !slices.Contains(l.channels[t.first[s]:t.first[s+1]], none)
+	}
+	for c, in := range l.channels {
+		if in == none {
+			continue
+		}
+		after, first := turnsAfter(&t.turnIndex, t.turning, int32(c))
+		if intact[t.channels[c].to] {
+			same, _ := turnsAfter(into, pairs, in)
+			copy(same, after)
+			continue
+		}
+		for i, count := range after {
+			if out := l.channels[first+int32(i)]; out != none {
+				pairs[into.at(in, out)] = count
+			}
+		}
+	}
+	return pairs
+}
