@@ -67,6 +67,25 @@ func (s *sweep) writeAdaptive(ctx context.Context) error {
 	return nil
 }
 
+// suspendAdaptive makes the switches keep to their tables while those change: new routes may close a credit loop with the old groups.
+func (s *sweep) suspendAdaptive(ctx context.Context) error {
+	a := &s.term.adaptive
+	if a.plan == nil || a.plan == s.routes.Plan {
+		return nil
+	}
+	var adapting []int
+	for _, node := range s.subnet.Switches() {
+		if has := a.switches[s.guid(node)]; has != nil && has.mask != 0 {
+			adapting, has.mask = append(adapting, node), 0
+		}
+	}
+	err := s.sendAdaptive(ctx, maskWrites(adapting, 0))
+	if err != nil {
+		clear(a.switches)
+	}
+	return err
+}
+
 // askAdaptive learns which switches can do it, and starts afresh with those that may have lost their tables.
 func (s *sweep) askAdaptive(ctx context.Context) error {
 	a := &s.term.adaptive

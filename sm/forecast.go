@@ -18,6 +18,10 @@ type Forecast struct {
 	LIDs, Prefixes, Keys, Links, Entries int
 	// Resets counts the links in service that would be reset for new settings, and Kept those that keep settings other than ours.
 	Resets, Kept int
+	// Paused counts the LIDs whose traffic would stop while a repair is written. MayLoop tells
+	// that routes computed from scratch could make a credit loop with the installed ones meanwhile.
+	Paused  int
+	MayLoop bool
 }
 
 // Preview works out what a sweep under a configuration would do to a subnet
@@ -38,6 +42,9 @@ func (m *Manager) Preview(subnet *discover.Subnet, installed routing.Tables, c c
 	}
 	if f.Routing.Plan != nil {
 		f.Entries = routing.Differences(installed, f.Routing.Plan.TablesFor(wanted.Graph))
+	}
+	if plan := f.Routing.Plan; f.Entries > 0 && plan.Graph == wanted.Graph {
+		f.Paused, f.MayLoop = f.Routing.Transition(installed).Paused, !f.Routing.repairs && !plan.Overwrites(installed)
 	}
 	count := func(counter *int, differs bool) {
 		if differs {

@@ -110,6 +110,8 @@ type Routing struct {
 	}
 
 	freshLoad func() int64
+	// repairs tells that the routes go on from earlier ones.
+	repairs bool
 	// avoided are the links of Manager.Avoid that Request holds.
 	avoided []settings.Socket
 }

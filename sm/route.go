@@ -92,7 +92,8 @@ func (s *sweep) ownTables(request routing.Request) *routing.Plan {
 
 // decide routes by the requested engine, or failing that by the default one.
 // Its Plan is nil if neither may or can.
-func decide(request routing.Request, c config.Config, earlier *routing.Plan) Routing {
+func decide(request routing.Request, c config.Config, earlier *routing.Plan) (routes Routing) {
+	defer func() { routes.repairs = earlier != nil && earlier.Engine != "" }()
 	routes, err := verified(request, earlier)
 	if err == nil {
 		return routes
@@ -136,6 +137,15 @@ func (r Routing) MuchBetterLoad() int64 {
 		return 0
 	}
 	return r.freshLoad()
+}
+
+// Transition returns the stages in which the routes are written over installed tables. Only a
+// repair has several: routes computed from scratch differ in so many entries that most traffic would pause.
+func (r Routing) Transition(installed routing.Tables) routing.Transition {
+	if r.repairs {
+		return r.Plan.Transition(installed)
+	}
+	return routing.Transition{Stages: []routing.Tables{r.Plan.Tables}}
 }
 
 // Reroute returns the routes that a manager with earlier ones would give a fabric. It changes nothing.

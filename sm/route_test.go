@@ -37,25 +37,36 @@ func TestSpineListChoosesTheRoot(t *testing.T) {
 	})
 }
 
-// damaged leaves L1 and L3 without a spine in common.
-func damaged(l *lab, settings ...string) *running {
+// miscabled starts on a tree, and then joins two of its leaves.
+func miscabled(l *lab, settings ...string) *running {
+	l.plug("L1", 5, false)
 	m := l.start("L2", settings...)
-	l.plug("L1", 2, false)
 	m.news()
-	l.plug("L3", 1, false)
+	l.plug("L1", 5, true)
 	return m
 }
 
-func TestFallback(t *testing.T) {
+func TestARepairTakesTurnsThatTheEngineWouldNot(t *testing.T) {
 	inSketch(t, twoSpines, func(l *lab) {
-		m := damaged(l, "algorithm=rearrangeable")
+		m := l.start("L2", "algorithm=rearrangeable", "fallback=disable")
+		l.plug("L1", 2, false)
+		l.plug("L3", 1, false)
+		m.wantUp()
+		want(l, "path between leaves with no spine in common", m.path("a", "e"), "L1 S1 L2 S2 L3")
+		want(l, "problems", len(m.Snapshot().Problems), 0)
+	})
+}
+
+func TestFallback(t *testing.T) {
+	inSketch(t, twoSpines+" L1-L3", func(l *lab) {
+		m := miscabled(l, "algorithm=rearrangeable")
 		m.wantUp()
 		l.pass(time.Minute)
-		m.wantNews("link-down", "fabric-config-error: rearrangeable cannot route*balanced-routing takes its place")
+		m.wantNews("link-up", "fabric-config-error: rearrangeable cannot route*balanced-routing takes its place")
 		routes := m.Snapshot().Routing
 		want(l, "engines", [2]routing.Engine{routes.Request.Engine, routes.Plan.Engine}, [2]routing.Engine{routing.Rearrangeable, routing.Balanced})
 
-		l.plug("L3", 1, true)
+		l.plug("L1", 5, false)
 		m.wantUp()
 		want(l, "engine once mended", m.Snapshot().Routing.Plan.Engine, routing.Rearrangeable)
 		want(l, "problems", len(m.Snapshot().Problems), 0)
@@ -63,10 +74,11 @@ func TestFallback(t *testing.T) {
 }
 
 func TestWithoutFallbackTheTablesStay(t *testing.T) {
-	inSketch(t, twoSpines, func(l *lab) {
-		m := damaged(l, "algorithm=rearrangeable", "fallback=disable")
+	inSketch(t, twoSpines+" L1-L3", func(l *lab) {
+		m := miscabled(l, "algorithm=rearrangeable", "fallback=disable")
 		l.pass(time.Minute)
-		m.wantNews("link-down", "fabric-config-error*the tables stay as they are")
+		m.wantNews("link-up", "fabric-config-error*the tables stay as they are")
+		l.plug("L3", 1, false)
 		subnet, tables := m.readBack()
 		want(l, "entries changed", routing.Differences(tables, m.Snapshot().Routing.Plan.TablesFor(subnet.Graph)), 0)
 		want(l, "pairs cut off", routing.Verify(subnet.Graph, tables).Unreachable > 0, true)

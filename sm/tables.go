@@ -12,6 +12,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/text/spelling"
 )
 
 // readTables learns the tables of the switches that hold some this master did
@@ -81,14 +82,57 @@ func (s *sweep) writeDetours(ctx context.Context) error {
 	return s.writeTables(ctx)
 }
 
-// writeTables writes the blocks that differ, in steps that leave no forwarding loop on the way.
+// writeTables writes the blocks that differ.
 func (s *sweep) writeTables(ctx context.Context) error {
 	if s.detoured || !s.writesTables() {
 		return nil
 	}
 	before, after := s.installedTables(), s.routes.Plan.Tables
-	steps, last := s.routes.Plan.Steps(before)
-	blocks := 0
+	transition := s.routes.Transition(before)
+	blocks, err := s.writeStages(ctx, before, transition.Stages)
+	if err != nil || s.tablesFailed {
+		clear(s.term.installed)
+		return err
+	}
+	for _, node := range s.subnet.Switches() {
+		s.term.installed[s.guid(node)] = after[node]
+	}
+	if blocks > 0 || s.routes.Plan != s.term.routes.Plan {
+		s.memory.noteTables(s.routes.Request, s.routes.Plan)
+	}
+	if blocks > 0 {
+		s.noteWritten(before, blocks, transition)
+	}
+	return nil
+}
+
+// stageGap lets the packets that took one stage's routes leave the fabric. No datagram tells when they have.
+const stageGap = 50 * time.Millisecond
+
+func (s *sweep) writeStages(ctx context.Context, before routing.Tables, stages []routing.Tables) (blocks int, err error) {
+	if err := s.suspendAdaptive(ctx); err != nil {
+		return 0, err
+	}
+	for i, after := range stages {
+		if i > 0 {
+			select {
+			case <-ctx.Done():
+				return blocks, ctx.Err()
+			case <-time.After(stageGap):
+			}
+		}
+		written, err := s.writeStage(ctx, before, after)
+		if blocks += written; err != nil || s.tablesFailed {
+			return blocks, err
+		}
+		before = after
+	}
+	return blocks, nil
+}
+
+// writeStage writes in steps that leave no forwarding loop on the way.
+func (s *sweep) writeStage(ctx context.Context, before, after routing.Tables) (blocks int, err error) {
+	steps, last := s.routes.Plan.Steps(before, after)
 	for step := 0; step <= int(last) && !s.tablesFailed; step++ {
 		spans := s.blocksOfStep(before, steps, uint8(step))
 		if step > 0 {
@@ -104,32 +148,24 @@ func (s *sweep) writeTables(ctx context.Context) error {
 			}
 		})
 		if blocks += written; err != nil {
-			clear(s.term.installed)
-			return err
+			return blocks, err
 		}
 	}
-	if s.tablesFailed {
-		clear(s.term.installed)
-		return nil
-	}
-	for _, node := range s.subnet.Switches() {
-		s.term.installed[s.guid(node)] = after[node]
-	}
-	if blocks > 0 || s.routes.Plan != s.term.routes.Plan {
-		s.memory.noteTables(s.routes.Request, s.routes.Plan)
-	}
-	if blocks > 0 {
-		s.noteWritten(before, blocks)
-	}
-	return nil
+	return blocks, nil
 }
 
-func (s *sweep) noteWritten(before routing.Tables, blocks int) {
+func (s *sweep) noteWritten(before routing.Tables, blocks int, transition routing.Transition) {
 	plan := s.routes.Plan
 	s.routes.Written.Took = time.Since(s.began)
 	s.routes.Written.Entries, s.routes.Written.Blocks = routing.Differences(before, plan.Tables), blocks
 	if s.term.subnet != nil {
 		s.rerouted = fmt.Sprintf("%s changed %d forwarding entries in %d blocks", plan.Engine, s.routes.Written.Entries, blocks)
+		if len(transition.Stages) > 1 {
+			s.rerouted += fmt.Sprintf(", in %d stages", len(transition.Stages))
+		}
+		if transition.Paused > 0 {
+			s.rerouted += fmt.Sprintf("; traffic to %s paused meanwhile, to rule out a credit loop", spelling.Count(transition.Paused, "LID"))
+		}
 	}
 }
 

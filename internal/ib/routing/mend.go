@@ -69,8 +69,10 @@ type mender struct {
 	lid        int
 	to         int32
 	next, flow []int32
-	tracer     *tracer
-	column     []byte
+	// carried has the channel, of the network of all links, by which each switch's installed entry sends on hosts' traffic, or none.
+	carried []int32
+	tracer  *tracer
+	column  []byte
 
 	distance map[int32][]int32
 	search
@@ -86,7 +88,7 @@ func newMender(counted, reference *tally, allLinks *network, installed [][]byte)
 		network: n, draft: newDraft(counted.rows), installed: installed, broken: counted.brokenLIDs,
 		allowed: newDependencies(turns), cabled: n.likenessIn(allLinks).channels, refused: make([]bool, turns.turns),
 		load: make([]float64, len(n.channels)), goal: n.goals(reference), scale: 1,
-		flow: make([]int32, n.size()), tracer: n.newTracer(), column: make([]byte, n.size()),
+		flow: make([]int32, n.size()), carried: make([]int32, n.size()), tracer: n.newTracer(), column: make([]byte, n.size()),
 		distance: map[int32][]int32{}, search: newSearch(n),
 	}
 	m.next = m.tracer.next
@@ -127,7 +129,7 @@ func (m *mender) placeAll(waiting []int32) bool {
 	const maxRounds = 8
 	var first []int32
 	for range maxRounds {
-		stuck := slices.IndexFunc(waiting, func(s int32) bool { return !m.place(s) })
+		stuck := slices.IndexFunc(waiting, func(s int32) bool { return !m.place(s) && !m.placeInStages(s) })
 		if stuck < 0 {
 			return true
 		}
@@ -163,6 +165,21 @@ func (m *mender) focus(lid int) {
 		m.flow[t.onto[s]] += m.flow[s]
 	}
 	m.work += m.size()
+	if m.whileWritten {
+		m.findCarried()
+	}
+}
+
+func (m *mender) findCarried() {
+	for s := range m.carried {
+		m.carried[s] = none
+	}
+	for _, s := range m.bearers {
+		for s != none && m.carried[s] == none {
+			way := m.allowed.wayOut(s, m.installed[s][m.lid])
+			m.carried[s], s = way.channel, way.to
+		}
+	}
 }
 
 // place gives the hosts of a switch, which have no route, the cheapest one.
@@ -176,6 +193,16 @@ func (m *mender) place(s int32) bool {
 	m.flow[s] -= m.hosts[s]
 	m.shift(s, m.flow[s])
 	return false
+}
+
+// placeInStages lets the route turn where the old traffic could not: that must then be led away first.
+func (m *mender) placeInStages(s int32) bool {
+	if !m.whileWritten {
+		return false
+	}
+	m.whileWritten = false
+	defer func() { m.whileWritten = true }()
+	return m.place(s)
 }
 
 // improve moves all that flows through a switch to a cheaper route, if there is one.

@@ -91,7 +91,10 @@ func wantSound(t *rapid.T, request Request, plan *Plan, err error) {
 	if err := full.Err(); err != nil {
 		t.Fatalf("%s: %v", request.Engine, err)
 	}
-	if full.ManagementLoop = nil; fmt.Sprint(full) != fmt.Sprint(own) {
+	if full.ManagementLoop = nil; len(request.Avoid) > 0 {
+		full.MeanLoad = own.MeanLoad // the plan's is over the links in use
+	}
+	if fmt.Sprint(full) != fmt.Sprint(own) {
 		t.Fatalf("the plan's own check gives %+v, and a full one %+v", own, full)
 	}
 }
@@ -144,6 +147,14 @@ func toggleLink(t *rapid.T, g, whole *topology.Graph) *topology.Graph {
 	return changed
 }
 
+func drawDrains(t *rapid.T, g *topology.Graph) (drains []topology.End) {
+	links := switchLinks(g)
+	for range min(rapid.SampledFrom([]int{0, 0, 0, 1, 2}).Draw(t, "drains"), len(links)) {
+		drains = append(drains, rapid.SampledFrom(links).Draw(t, "drain"))
+	}
+	return drains
+}
+
 // repairs routes a fabric, and repairs the plan as its damage changes.
 func repairs(t *rapid.T, check func(request Request, before, after *Plan)) {
 	whole := drawFabric(t)
@@ -157,6 +168,7 @@ func repairs(t *rapid.T, check func(request Request, before, after *Plan)) {
 		} else {
 			request.Graph = toggleLink(t, request.Graph, whole)
 		}
+		request.Avoid = drawDrains(t, request.Graph)
 		next, err := Repair(request, plan)
 		if wantSound(t, request, next, err); err == nil {
 			check(request, plan, next)
@@ -167,7 +179,10 @@ func repairs(t *rapid.T, check func(request Request, before, after *Plan)) {
 
 func TestRepairsStaySoundAndComeToRest(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		repairs(t, func(request Request, _, plan *Plan) {
+		repairs(t, func(request Request, before, plan *Plan) {
+			if fault := faultInFlight(plan, before.TablesFor(plan.Graph)); fault != "" {
+				t.Fatal(fault)
+			}
 			for name, earlier := range map[string]*Plan{"repeated": plan, "resumed": Resume(request, plan.Tables, plan.Order())} {
 				again, err := Repair(request, earlier)
 				if err != nil || Differences(plan.Tables, again.Tables) > 0 {

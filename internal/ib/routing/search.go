@@ -28,8 +28,8 @@ type search struct {
 	// steps is a tree of paths, and open a heap of those that may yet be continued.
 	steps []step
 	open  []openStep
-	// best is the last step of the cheapest path so far, or none, and least its cost.
-	best  int32
+	// found is the last step of the cheapest path so far, or none, and least its cost.
+	found int32
 	least float64
 
 	// at has what is known of each switch in the search with that number, and continued the last search that went on from each channel.
@@ -79,24 +79,24 @@ func (s *search) state(at int32) *searchState {
 func (m *mender) cheapest(s int32, onlyIfBetter bool) []int32 {
 	// Going through a switch by a few ways in nearly always does. Only trying all of them shows that there is no path.
 	for _, maxVisits := range []int{2, math.MaxInt} {
-		m.from, m.pairs, m.steps, m.best, m.least = s, float64(m.flow[s]), m.steps[:0], none, unusable
+		m.from, m.pairs, m.steps, m.found, m.least = s, float64(m.flow[s]), m.steps[:0], none, unusable
 		m.number++
 		m.state(s).rest = unusable
 		if onlyIfBetter {
 			m.tryEntries(m.next[s], m.size())
-			m.best, m.least = none, m.least-leastSaving
+			m.found, m.least = none, m.least-leastSaving
 		} else if m.tryOneEntry() {
 			break
 		}
-		if m.explore(maxVisits); m.best != none || onlyIfBetter {
+		if m.explore(maxVisits); m.found != none || onlyIfBetter {
 			break
 		}
 	}
-	if m.best == none {
+	if m.found == none {
 		return nil
 	}
 	m.path = m.path[:0]
-	for i := m.best; i != none; i = m.steps[i].before {
+	for i := m.found; i != none; i = m.steps[i].before {
 		m.path = append(m.path, m.steps[i].channel)
 	}
 	slices.Reverse(m.path)
@@ -110,10 +110,10 @@ func (m *mender) tryOneEntry() bool {
 	for c := m.first[m.from]; c < m.first[m.from+1]; c++ {
 		m.tryEntries(c, hops)
 	}
-	if m.best == none {
+	if m.found == none {
 		return false
 	}
-	i := m.best
+	i := m.found
 	for m.steps[i].before != none {
 		i = m.steps[i].before
 	}
@@ -209,7 +209,7 @@ func (m *mender) extend(last, c int32, leastRest float64) int32 {
 	}
 	m.steps = append(m.steps, step{c, last, cost})
 	if ends {
-		m.best, m.least = int32(len(m.steps)-1), cost+leastRest
+		m.found, m.least = int32(len(m.steps)-1), cost+leastRest
 		return none
 	}
 	return int32(len(m.steps) - 1)
@@ -261,26 +261,16 @@ func (m *mender) findEntering(s, last int32) {
 		return
 	}
 	for _, c := range m.allowed.out(s) {
-		if m.carriedBefore(c.reverse, 0) && !slices.Contains(m.entering, c.reverse) {
+		if m.carried[c.to] == c.reverse && !slices.Contains(m.entering, c.reverse) {
 			m.entering = append(m.entering, c.reverse)
 		}
 	}
 }
 
-// carriedBefore reports whether the installed tables send hosts' traffic for the LID over a channel of the network of all links.
-func (m *mender) carriedBefore(c int32, depth int) bool {
-	all := m.allowed.network
-	ch := &all.channels[c]
-	if m.installed[ch.from][m.lid] != ch.port || depth > all.size() {
-		return false
-	}
-	return all.hosts[ch.from] > 0 || slices.ContainsFunc(all.out(ch.from), func(c channel) bool { return m.carriedBefore(c.reverse, depth+1) })
-}
-
 // turnsOf lists the turns that the path just found needs.
 func (m *mender) turnsOf(path []int32) []turn {
 	m.turns = m.turns[:0]
-	for i := m.best; i != none; i = m.steps[i].before {
+	for i := m.found; i != none; i = m.steps[i].before {
 		c := m.steps[i].channel
 		m.findEntering(m.channels[c].from, m.steps[i].before)
 		for _, in := range m.entering {

@@ -16,7 +16,7 @@ type Transition struct {
 }
 
 // maxWaves bounds the stages in which routes change as others make room for them.
-const maxWaves = 4
+const maxWaves = 12
 
 // Transition works out the stages. Nearly always there is one.
 func (p *Plan) Transition(before Tables) Transition {
@@ -24,15 +24,17 @@ func (p *Plan) Transition(before Tables) Transition {
 	if t.isDirect() {
 		return Transition{Stages: []Tables{p.Tables}}
 	}
-	for progress := true; progress && len(t.Stages) < maxWaves && len(t.pending) > 0; {
-		progress = t.addWave()
+	for {
+		progress := t.addWave()
+		if len(t.pending) == 0 {
+			t.Stages[len(t.Stages)-1] = p.Tables
+			return t.Transition
+		}
+		if stage, paused := t.pause(); paused == 0 || !progress || len(t.Stages) == maxWaves {
+			t.addStage(stage)
+			return Transition{append(t.Stages, p.Tables), paused}
+		}
 	}
-	if len(t.pending) > 0 {
-		t.addPause()
-		t.Stages = append(t.Stages, nil)
-	}
-	t.Stages[len(t.Stages)-1] = p.Tables
-	return t.Transition
 }
 
 // Overwrites reports whether the plan's tables can be written over others in one stage with no credit loop meanwhile.
@@ -53,12 +55,7 @@ type transit struct {
 func (p *Plan) newTransit(before Tables) *transit {
 	n := p.allLinks()
 	t := &transit{turnIndex: n.indexTurns(), plan: p, now: n.rowsOf(before), final: n.rowsOf(p.Tables)}
-	// Links become Active only after the tables are written, so a host that they do not know sends nothing yet.
-	t.senders = slices.DeleteFunc(slices.Clone(n.bearers), func(s int32) bool {
-		return !slices.ContainsFunc(n.targets[s], func(host target) bool {
-			return host.host && slices.ContainsFunc(n.out(s), func(c channel) bool { return entryOf(t.now[c.to], host.lid) != mad.NoRoute })
-		})
-	})
+	t.senders = slices.DeleteFunc(slices.Clone(n.bearers), func(s int32) bool { return !t.isInService(s) })
 	changed := make([]bool, n.topLID+1)
 	for s := 0; s < n.size() && len(t.senders) > 0; s++ {
 		eachDifference(t.now[s][:min(len(t.now[s]), len(changed))], t.final[s], func(lid int) {
@@ -68,6 +65,19 @@ func (p *Plan) newTransit(before Tables) *transit {
 	}
 	t.pending = marked(changed)
 	return t
+}
+
+// isInService reports whether a switch and some other have a route to one of its hosts. If not, the hosts
+// or the switch have only just come, and send nothing yet: links become Active after the tables are written.
+func (t *transit) isInService(s int32) bool {
+	for _, host := range t.targets[s] {
+		for other := 0; host.host && entryOf(t.now[s], host.lid) != mad.NoRoute && other < t.size(); other++ {
+			if other != int(s) && entryOf(t.now[other], host.lid) != mad.NoRoute {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (t *transit) finalTurns() *dependencies {
@@ -128,7 +138,7 @@ func (d *draft) setColumn(lid int, column []byte) {
 	}
 }
 
-// addWave adds a stage that changes the LIDs whose new routes can be in flight with all present ones, and reports whether there are any.
+// addWave adds a stage that changes the entries whose new routes can be in flight with all present ones, and reports whether there are any.
 func (t *transit) addWave() (progress bool) {
 	m, allowed := t.newMixer(), newDependencies(t.turnIndex)
 	for lid, p := range t.places {
@@ -147,14 +157,10 @@ func (t *transit) addWave() (progress bool) {
 		m.load(lid)
 		_, done := allowed.admit(m.mix(m.old, m.new))
 		if !done {
-			// Switches that the new routes leave idle follow no rule, and had better wait until the old traffic is gone.
-			m.keepIdleEntries()
-			if _, admitted := allowed.admit(m.mix(m.old, m.new)); !admitted || slices.Equal(m.old, m.new) {
-				return false
-			}
+			done = m.advance(lid, allowed)
 		}
 		stage.setColumn(lid, m.new)
-		progress = true
+		progress = progress || !slices.Equal(m.old, m.new)
 		return done
 	})
 	if progress {
@@ -163,8 +169,9 @@ func (t *transit) addWave() (progress bool) {
 	return progress
 }
 
-// addPause adds a stage that takes away the routes that cannot be in flight with the final ones. Those that lead nowhere go first, which costs nothing.
-func (t *transit) addPause() {
+// pause returns a stage without the routes that cannot be in flight with the final ones, and
+// the number of LIDs that lose working routes by that. To take away one that leads nowhere costs nothing.
+func (t *transit) pause() (stage draft, paused int) {
 	m, allowed, stage, trace := t.newMixer(), t.finalTurns(), t.nextStage(), t.newTracer()
 	for _, lid := range t.pending {
 		m.load(lid)
@@ -177,91 +184,9 @@ func (t *transit) addPause() {
 		m.blank(func(s int) bool { return t.places[lid].at == none || trace.hops[s] < 0 })
 		if _, admitted := allowed.admit(m.mix(m.old, m.new)); !admitted {
 			m.blank(func(int) bool { return true })
-			t.Paused++
+			paused++
 		}
 		stage.setColumn(lid, m.old)
 	}
-	t.addStage(stage)
-}
-
-// mixer finds the turns that hosts' packets for one LID may take while its entries change.
-type mixer struct {
-	*transit
-	old, new []byte
-	// onOld and onNew mark the switches that have been passed by the old and the new entry.
-	onOld, onNew []bool
-	taken        []turn
-	untaken      []int32
-}
-
-func (t *transit) newMixer() *mixer {
-	return &mixer{transit: t, old: make([]byte, t.size()), new: make([]byte, t.size()), onOld: make([]bool, t.size()), onNew: make([]bool, t.size())}
-}
-
-func (m *mixer) load(lid int) {
-	for s := range m.old {
-		m.old[s], m.new[s] = entryOf(m.now[s], lid), m.final[s][lid]
-	}
-}
-
-// mix relies on the order of Steps: a packet follows old entries for a while, and from the first new one only new ones.
-func (m *mixer) mix(before, after []byte) []turn {
-	m.taken = m.taken[:0]
-	clear(m.onOld)
-	clear(m.onNew)
-	for _, s := range m.senders {
-		for !m.onOld[s] {
-			m.onOld[s] = true
-			m.followNew(s, after)
-			way := m.wayOut(s, before[s])
-			if way.channel == none {
-				break
-			}
-			s = way.to
-			if m.take(way.channel, s, before[s]); after[s] != before[s] {
-				m.take(way.channel, s, after[s])
-			}
-		}
-	}
-	return m.taken
-}
-
-func (m *mixer) followNew(s int32, column []byte) {
-	for !m.onNew[s] {
-		m.onNew[s] = true
-		way := m.wayOut(s, column[s])
-		if way.channel == none {
-			return
-		}
-		s = way.to
-		m.take(way.channel, s, column[s])
-	}
-}
-
-func (m *mixer) take(in, s int32, port uint8) {
-	if out := m.channelAt(s, port); out != none {
-		m.taken = append(m.taken, turn{in, out})
-	}
-}
-
-// keepIdleEntries undoes the change at the switches that no new route between hosts passes.
-func (m *mixer) keepIdleEntries() {
-	clear(m.onNew)
-	for _, s := range m.bearers {
-		m.followNew(s, m.new)
-	}
-	for s, carries := range m.onNew {
-		if !carries {
-			m.new[s] = m.old[s]
-		}
-	}
-}
-
-// blank takes away the old entries of some switches, where they are to change.
-func (m *mixer) blank(wanted func(s int) bool) {
-	for s := range m.old {
-		if m.old[s] != m.new[s] && wanted(s) {
-			m.old[s] = mad.NoRoute
-		}
-	}
+	return stage, paused
 }

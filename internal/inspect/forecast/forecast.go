@@ -36,6 +36,9 @@ type Forecast struct {
 	CreditLoop bool  `json:"credit_loop"`
 	LoadNow    int64 `json:"max_load_now"`
 	LoadAfter  int64 `json:"max_load_after"`
+	// Paused and MayLoop are about the time in which the tables are half written.
+	Paused  int  `json:"lids_paused"`
+	MayLoop bool `json:"credit_loop_while_written"`
 	isolation.Change
 }
 
@@ -73,6 +76,7 @@ func Of(ctx context.Context, q Question) (Forecast, error) {
 		Change: keys, Engine: coming.Routing.Plan.Origin(), Refusal: coming.Routing.Refusal,
 		Entries: coming.Entries, LIDs: coming.LIDs, Prefixes: coming.Prefixes, Keys: coming.Keys, Links: coming.Links, Resets: coming.Resets, Kept: coming.Kept, QoS: qosPorts,
 		Lost: max(after.Unreachable-before.Unreachable, 0), CreditLoop: after.CreditLoop != nil, LoadNow: before.MaxLoad, LoadAfter: after.MaxLoad,
+		Paused: coming.Paused, MayLoop: coming.MayLoop,
 	}, nil
 }
 
@@ -98,6 +102,12 @@ func (f Forecast) WriteText(w io.Writer) {
 	line("Table entries changed", f.Entries)
 	line("Pairs that lose their path", f.Lost)
 	line("Credit loop", spelling.YesOrNo(f.CreditLoop))
+	if f.MayLoop {
+		line("While the tables are written", "old and new routes can make a credit loop, which stalls traffic until packets time out")
+	}
+	if f.Paused > 0 {
+		line("While the tables are written", "traffic to "+spelling.Count(f.Paused, "LID")+" pauses, to rule out a credit loop")
+	}
 	line("Most pairs on one link", fmt.Sprintf("%d, now %d", f.LoadAfter, f.LoadNow))
 	line("Ports with another LID", f.LIDs)
 	line("Ports with another prefix", f.Prefixes)
