@@ -44,7 +44,7 @@ func (m *Manager) Preview(subnet *discover.Subnet, installed routing.Tables, c c
 		f.Entries = routing.Differences(installed, f.Routing.Plan.TablesFor(wanted.Graph))
 	}
 	if plan := f.Routing.Plan; f.Entries > 0 && plan.Graph == wanted.Graph {
-		f.Paused, f.MayLoop = f.Routing.Transition(installed).Paused, !f.Routing.repairs && !plan.Overwrites(installed)
+		f.Paused, f.MayLoop = f.Routing.transition(installed).Paused, !f.Routing.repairs && !plan.Overwrites(installed)
 	}
 	count := func(counter *int, differs bool) {
 		if differs {

@@ -139,9 +139,9 @@ func (r Routing) MuchBetterLoad() int64 {
 	return r.freshLoad()
 }
 
-// Transition returns the stages in which the routes are written over installed tables. Only a
+// transition returns the stages in which the routes are written over installed tables. Only a
 // repair has several: routes computed from scratch differ in so many entries that most traffic would pause.
-func (r Routing) Transition(installed routing.Tables) routing.Transition {
+func (r Routing) transition(installed routing.Tables) routing.Transition {
 	if r.repairs {
 		return r.Plan.Transition(installed)
 	}

@@ -88,7 +88,7 @@ func (s *sweep) writeTables(ctx context.Context) error {
 		return nil
 	}
 	before, after := s.installedTables(), s.routes.Plan.Tables
-	transition := s.routes.Transition(before)
+	transition := s.routes.transition(before)
 	blocks, err := s.writeStages(ctx, before, transition.Stages)
 	if err != nil || s.tablesFailed {
 		clear(s.term.installed)
