@@ -2,7 +2,9 @@ package routing
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
 	"isrsh/internal/ib/mad"
@@ -29,15 +31,23 @@ func eachDifference(before, after []byte, visit func(lid int)) {
 	if bytes.Equal(before, after) {
 		return
 	}
-	for first := 0; first < max(len(before), len(after)); first += mad.LinearBlockSize {
-		end := first + mad.LinearBlockSize
-		if end <= min(len(before), len(after)) && bytes.Equal(before[first:end], after[first:end]) {
+	const word, stretch = 8, 256
+	lid, common := 0, min(len(before), len(after))
+	for lid+word <= common {
+		if lid%stretch == 0 && lid+stretch <= common && bytes.Equal(before[lid:lid+stretch], after[lid:lid+stretch]) {
+			lid += stretch
 			continue
 		}
-		for lid := first; lid < end; lid++ {
-			if entryOf(before, lid) != entryOf(after, lid) {
-				visit(lid)
-			}
+		for differ := binary.LittleEndian.Uint64(before[lid:]) ^ binary.LittleEndian.Uint64(after[lid:]); differ != 0; {
+			i := bits.TrailingZeros64(differ) / 8
+			differ &^= 0xff << (8 * i)
+			visit(lid + i)
+		}
+		lid += word
+	}
+	for ; lid < max(len(before), len(after)); lid++ {
+		if entryOf(before, lid) != entryOf(after, lid) {
+			visit(lid)
 		}
 	}
 }

@@ -23,14 +23,22 @@ func newDependencies(x turnIndex) *dependencies {
 
 // include adds a tally's turns unchecked.
 func (d *dependencies) include(t *tally) {
-	pairs := t.turning
-	if t.network != d.network {
-		pairs = t.carryTurns(&d.turnIndex, t.likenessIn(d.network))
+	if t.network == d.network {
+		markTaken(d.taken, t.turning)
+		return
 	}
+	t.eachRunOfTurns(&d.turnIndex, t.likenessIn(d.network), func(first int32, pairs []uint32) { markTaken(d.taken[first:], pairs) })
+}
+
+// markTaken has no branch, since none could be predicted.
+func markTaken(taken []bool, pairs []uint32) {
+	taken = taken[:len(pairs)]
 	for i, count := range pairs {
-		if count > 0 {
-			d.taken[i] = true
+		var was uint32
+		if taken[i] {
+			was = 1
 		}
+		taken[i] = count|was != 0
 	}
 }
 

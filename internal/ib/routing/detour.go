@@ -9,12 +9,13 @@ type entry struct {
 func (d *draft) rewrite(lids []int, newChanger func() func(lid int, column []byte)) {
 	changes := make([][]entry, len(lids))
 	spread(len(lids), func() func(int) {
-		change, column := newChanger(), make([]byte, len(d.rows))
+		change, column, reader := newChanger(), make([]byte, len(d.rows)), columnReader{rows: d.rows, lids: lids}
 		return func(i int) {
-			gather(column, d.rows, lids[i:i+1])
+			before := reader.column(i)
+			copy(column, before)
 			change(lids[i], column)
 			for s, port := range column {
-				if port != d.rows[s][lids[i]] {
+				if port != before[s] {
 					changes[i] = append(changes[i], entry{int32(s), port})
 				}
 			}

@@ -102,11 +102,12 @@ func newMender(counted, reference *tally, allLinks *network, installed [][]byte)
 // mend routes the hosts that lack a route, and reports false if some have no safe one.
 func (m *mender) mend() bool {
 	var waiting []int32
-	for _, lid := range m.broken {
+	columns := columnReader{rows: m.rows, lids: m.broken}
+	for i, lid := range m.broken {
 		if !m.places[lid].host {
 			continue
 		}
-		m.focus(lid)
+		m.focusOn(lid, columns.column(i))
 		waiting = waiting[:0]
 		for _, s := range m.bearers {
 			if m.tracer.hops[s] < 0 {
@@ -152,12 +153,16 @@ func (m *mender) placeAll(waiting []int32) bool {
 
 // focus makes a LID the one at hand.
 func (m *mender) focus(lid int) {
-	t := m.tracer
-	m.lid, m.to = lid, m.places[lid].at
 	for s, row := range m.rows {
 		m.column[s] = row[lid]
 	}
-	t.trace(m.column, m.places[lid])
+	m.focusOn(lid, m.column)
+}
+
+func (m *mender) focusOn(lid int, column []byte) {
+	t := m.tracer
+	m.lid, m.to = lid, m.places[lid].at
+	t.trace(column, m.places[lid])
 	clear(m.flow)
 	for i := len(t.order) - 1; i > 0; i-- {
 		s := t.order[i]

@@ -1,7 +1,6 @@
 package routing
 
 import (
-	"container/heap"
 	"math"
 	"slices"
 )
@@ -37,8 +36,8 @@ type search struct {
 	continued []int
 	number    int
 
-	path, entering []int32
-	turns          []turn
+	path, entering, passed []int32
+	turns                  []turn
 }
 
 type step struct {
@@ -61,11 +60,31 @@ func newSearch(n *network) search {
 	return search{at: make([]searchState, n.size()), continued: make([]int, len(n.channels))}
 }
 
-func (s *search) Len() int           { return len(s.open) }
-func (s *search) Less(i, j int) bool { return s.open[i].estimate < s.open[j].estimate }
-func (s *search) Swap(i, j int)      { s.open[i], s.open[j] = s.open[j], s.open[i] }
-func (s *search) Push(step any)      { s.open = append(s.open, step.(openStep)) }
-func (s *search) Pop() any           { s.open = s.open[:len(s.open)-1]; return nil }
+// push and pop do what container/heap would, without a call for each comparison.
+func (s *search) push(step openStep) {
+	i := len(s.open)
+	s.open = append(s.open, step)
+	for ; i > 0 && step.estimate < s.open[(i-1)/2].estimate; i = (i - 1) / 2 {
+		s.open[i] = s.open[(i-1)/2]
+	}
+	s.open[i] = step
+}
+
+func (s *search) pop() {
+	size, i := len(s.open)-1, 0
+	last := s.open[size]
+	for child := 1; child < size; child = 2*i + 1 {
+		if child+1 < size && s.open[child+1].estimate < s.open[child].estimate {
+			child++
+		}
+		if s.open[child].estimate >= last.estimate {
+			break
+		}
+		s.open[i], i = s.open[child], child
+	}
+	s.open[i] = last
+	s.open = s.open[:size]
+}
 
 func (s *search) state(at int32) *searchState {
 	if s.at[at].number != s.number {
@@ -148,7 +167,7 @@ func (m *mender) explore(maxVisits int) {
 	m.open = append(m.open[:0], openStep{step: none})
 	for len(m.open) > 0 && m.open[0].estimate < m.least {
 		last, at := m.open[0].step, m.from
-		heap.Pop(&m.search)
+		m.pop()
 		if last != none {
 			in := m.steps[last].channel
 			at = m.channels[in].to
@@ -159,27 +178,26 @@ func (m *mender) explore(maxVisits int) {
 			m.state(at).visits++
 		}
 		m.findEntering(at, last)
+		m.findPassed(last)
 		for c := m.first[at]; c < m.first[at+1]; c++ {
 			to := m.channels[c].to
-			if m.continued[c] == m.number || m.state(to).visits >= maxVisits || to == m.from || m.passes(last, to) {
+			if m.continued[c] == m.number || m.state(to).visits >= maxVisits || slices.Contains(m.passed, to) {
 				continue
 			}
 			rest := hopCost * float64(distance[to])
 			if step := m.extend(last, c, rest); step != none {
-				m.open = append(m.open, openStep{step, m.steps[step].cost + rest})
-				heap.Fix(&m.search, len(m.open)-1)
+				m.push(openStep{step, m.steps[step].cost + rest})
 			}
 		}
 	}
 }
 
-func (m *mender) passes(last, s int32) bool {
-	for ; last != none; last = m.steps[last].before {
-		if m.channels[m.steps[last].channel].from == s {
-			return true
-		}
+// findPassed lists the switches to which a path must not return.
+func (m *mender) findPassed(last int32) {
+	m.passed = append(m.passed[:0], m.from)
+	for ; last != none && m.steps[last].before != none; last = m.steps[last].before {
+		m.passed = append(m.passed, m.channels[m.steps[last].channel].from)
 	}
-	return false
 }
 
 // extend returns the step that continues a path by a channel, or none if the path ends there or cannot

@@ -80,6 +80,26 @@ func gather(columns []byte, rows [][]byte, lids []int) {
 	}
 }
 
+// columnReader hands out the columns of some LIDs. It gathers several at a time, since each row costs a cache miss.
+type columnReader struct {
+	rows [][]byte
+	lids []int
+	// columns has those of the LIDs from first up to end.
+	columns    []byte
+	first, end int
+}
+
+// column returns that of the i-th LID. It is as the rows were when the reader came near it.
+func (r *columnReader) column(i int) []byte {
+	const atOnce = 32
+	if i < r.first || i >= r.end {
+		r.first, r.end = i, min(i+atOnce, len(r.lids))
+		r.columns = slices.Grow(r.columns[:0], atOnce*len(r.rows))[:atOnce*len(r.rows)]
+		gather(r.columns, r.rows, r.lids[r.first:r.end])
+	}
+	return r.columns[(i-r.first)*len(r.rows):][:len(r.rows)]
+}
+
 func (t *tracer) trace(column []byte, p place) {
 	next, hops, onto := t.next[:len(column)], t.hops[:len(column)], t.onto[:len(column)]
 	for s, port := range column {

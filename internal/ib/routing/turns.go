@@ -78,12 +78,15 @@ func (n *network) likenessIn(other *network) likeness {
 			there++
 		}
 	}
-	for i, c := range n.channels {
-		if l.channels[i] = none; l.switches[c.from] != none && l.switches[c.to] != none {
-			if way := other.wayOut(l.switches[c.from], c.port); way.to == l.switches[c.to] {
-				l.channels[i] = way.channel
+	for i := range n.channels {
+		c := &n.channels[i]
+		from, to, same := l.switches[c.from], l.switches[c.to], int32(none)
+		if from != none && to != none {
+			if way := other.wayOut(from, c.port); way.to == to {
+				same = way.channel
 			}
 		}
+		l.channels[i] = same
 	}
 	return l
 }
@@ -91,6 +94,12 @@ func (n *network) likenessIn(other *network) likeness {
 // carryTurns returns a tally's pairs for each turn of another network.
 func (t *tally) carryTurns(into *turnIndex, l likeness) []uint32 {
 	pairs := make([]uint32, into.turns)
+	t.eachRunOfTurns(into, l, func(first int32, run []uint32) { copy(pairs[first:], run) })
+	return pairs
+}
+
+// eachRunOfTurns passes on a tally's pairs for runs of turns that another network has too, with the number that the first has there.
+func (t *tally) eachRunOfTurns(into *turnIndex, l likeness, visit func(first int32, pairs []uint32)) {
 	// A switch is intact if it has just the channels that it had, so that its turns are laid out alike.
 	intact := make([]bool, t.size())
 	for s, now := range l.switches {
@@ -101,16 +110,14 @@ func (t *tally) carryTurns(into *turnIndex, l likeness) []uint32 {
 			continue
 		}
 		after, first := turnsAfter(&t.turnIndex, t.turning, int32(c))
-		if intact[t.channels[c].to] {
-			same, _ := turnsAfter(into, pairs, in)
-			copy(same, after)
+		if to := t.channels[c].to; intact[to] {
+			visit(into.at(in, into.first[l.switches[to]]), after)
 			continue
 		}
-		for i, count := range after {
+		for i := range after {
 			if out := l.channels[first+int32(i)]; out != none {
-				pairs[into.at(in, out)] = count
+				visit(into.at(in, out), after[i:i+1])
 			}
 		}
 	}
-	return pairs
 }
