@@ -20,8 +20,8 @@ func (s *sweep) routeRoundLosses(ctx context.Context) error {
 	}
 	early := s.newSweep(s.depth, left)
 	early.began = s.began
-	switch err := early.runPhases(ctx, early.meetRivals, early.readTables, early.readMulticast, early.route,
-		early.writeTables, early.writeAdaptive, early.writeMulticast, early.configureSwitches); {
+	switch err := early.runPhases(ctx, early.meetRivals, early.readTables, early.route, early.writeTables,
+		early.writeAdaptive, early.readMulticast, early.writeMulticast, early.configureSwitches); {
 	case errors.Is(err, errOutranked):
 		return nil // the sweep meets that master too
 	case err != nil:
