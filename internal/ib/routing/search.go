@@ -102,7 +102,7 @@ func (m *mender) cheapest(s int32, onlyIfBetter bool) []int32 {
 		m.number++
 		m.state(s).rest = unusable
 		if onlyIfBetter {
-			m.tryEntries(m.next[s], m.size())
+			m.tryEntries(none, m.next[s], m.size())
 			m.found, m.least = none, m.least-leastSaving
 		} else if m.tryOneEntry() {
 			break
@@ -122,30 +122,55 @@ func (m *mender) cheapest(s int32, onlyIfBetter bool) []int32 {
 	return m.path
 }
 
-// tryOneEntry tries the shortest routes that change no entry but the first, and reports
-// whether the best is good enough. On a fat tree it mostly is.
+// tryOneEntry looks for a shortest route that changes a single entry and overloads nothing. On a fat tree there mostly
+// is one. An entry near the break goes first, since it also mends the routes of others that pass it.
 func (m *mender) tryOneEntry() bool {
 	hops := int(m.shortest(m.from))
-	for c := m.first[m.from]; c < m.first[m.from+1]; c++ {
-		m.tryEntries(c, hops)
-	}
-	if m.found == none {
-		return false
-	}
-	i := m.found
-	for m.steps[i].before != none {
-		i = m.steps[i].before
-	}
-	for c := m.steps[i].channel; c != none; c = m.next[m.channels[c].to] {
-		if m.load[c]+m.pairs > tolerance*m.goal[c] {
-			return false
+	// Step i of the search is hop i of the route as it is.
+	for last, at := int32(none), m.from; len(m.steps)+1 < hops && m.next[at] != none; at = m.channels[m.next[at]].to {
+		m.findEntering(at, last)
+		if last = m.extend(last, m.next[at], 0); last == none {
+			break
 		}
 	}
-	return true
+	last := int32(len(m.steps) - 1)
+	if m.found != none {
+		last--
+	}
+	for ; last >= none; last-- {
+		at := m.from
+		if last != none {
+			at = m.channels[m.steps[last].channel].to
+		}
+		m.found, m.least = none, unusable
+		for c := m.first[at]; c < m.first[at+1]; c++ {
+			m.tryEntries(last, c, hops-int(last)-1)
+		}
+		if m.found != none && !m.overloads(m.found) {
+			return true
+		}
+	}
+	return false
 }
 
-// tryEntries tries a channel and then the entries as they are, if those arrive within so many hops.
-func (m *mender) tryEntries(c int32, maxHops int) {
+// overloads reports whether the path that a step ends would take a channel too far above its goal.
+func (m *mender) overloads(last int32) bool {
+	over := func(c int32) bool { return m.load[c]+m.pairs > tolerance*m.goal[c] }
+	for c := m.next[m.channels[m.steps[last].channel].to]; c != none; c = m.next[m.channels[c].to] {
+		if over(c) {
+			return true
+		}
+	}
+	for ; last != none; last = m.steps[last].before {
+		if over(m.steps[last].channel) {
+			return true
+		}
+	}
+	return false
+}
+
+// tryEntries continues a path by a channel and then by the entries as they are, if those arrive within so many hops.
+func (m *mender) tryEntries(last, c int32, maxHops int) {
 	at := m.channels[c].to
 	for hops := 1; at != m.to; hops++ {
 		if at == m.from || m.next[at] == none || hops >= maxHops {
@@ -153,11 +178,12 @@ func (m *mender) tryEntries(c int32, maxHops int) {
 		}
 		at = m.channels[m.next[at]].to
 	}
-	for last := int32(none); ; c = m.next[m.channels[c].to] {
+	for {
 		m.findEntering(m.channels[c].from, last)
 		if last = m.extend(last, c, 0); last == none {
 			return
 		}
+		c = m.next[m.channels[c].to]
 	}
 }
 
