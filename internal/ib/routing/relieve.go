@@ -5,19 +5,11 @@ import "slices"
 // tolerance is how far above its goal a channel may be loaded before routes that are whole move for its sake.
 const tolerance = 1.05
 
-// relief bounds the moving of whole routes. Work counts channels visited rather than time, so that every machine gets the same tables.
-type relief struct {
-	work int
-	// entryShare lets one entry in so many change.
-	entryShare int
-}
-
-var (
+// These bound the moving of whole routes. They count channels visited rather than time, so that every machine gets the same tables.
+const (
 	// Traffic is being lost while the repair of a failure thinks.
-	urgentRelief  = relief{4_000_000, 25}
-	patientRelief = relief{20_000_000, 25}
-	// New cables are of no use until routes move onto them.
-	newCableRelief = relief{20_000_000, 3}
+	urgentRelief  = 4_000_000
+	patientRelief = 20_000_000
 )
 
 // goals returns for each channel the load that a repair may be content with: what it has in a
@@ -81,12 +73,11 @@ func (t *tally) busyLevel() float64 {
 }
 
 // relieve moves routes off the channels that are furthest above their goals, until none is or that gains nothing.
-func (m *mender) relieve(limit relief) {
-	const firstDepth, pressure = 0.02, 1.2
+func (m *mender) relieve(maxWork int) {
+	const firstDepth, pressure, entryShare = 0.02, 1.2, 25
+	maxChanged := max(m.size()*(m.topLID+1)/entryShare, 3*m.changed/2)
 	m.work, m.allowed.work = 0, 0
-	spent := func() bool {
-		return m.work+m.allowed.work/4 > limit.work || m.changed*limit.entryShare > m.size()*(m.topLID+1)
-	}
+	spent := func() bool { return m.work+m.allowed.work/4 > maxWork || m.changed > maxChanged }
 	for depth := firstDepth; !spent(); {
 		top := 0.0
 		for c, pairs := range m.load {

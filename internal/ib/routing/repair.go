@@ -46,10 +46,14 @@ func Repair(request Request, earlier *Plan) (*Plan, error) {
 	if err := r.proposeHomes(); err != nil {
 		return nil, err
 	}
-	if plan := r.bestRepair(); plan != nil {
+	switch plan := r.bestRepair(); {
+	case plan == nil:
+		return r.startAfresh()
+	case r.fresh && !r.hasNewHosts() && r.beats(r.computed, plan):
+		return r.computed, nil
+	default:
 		return plan, nil
 	}
-	return r.startAfresh()
 }
 
 type repair struct {
@@ -123,8 +127,8 @@ func (r *repair) isGentle(computed *Plan) bool {
 	if r.hostCount() > 2*r.was.Hosts || r.size() > 2*r.was.size() {
 		return true
 	}
-	before := r.earlier.TablesFor(r.graph)
-	return !r.hasNewHosts() && Differences(before, computed.Tables)*gentleShare <= r.size()*(r.topLID+1) && computed.Transition(before).Paused == 0
+	moved := Differences(r.earlier.TablesFor(r.graph), computed.Tables)
+	return !r.hasNewHosts() && moved*gentleShare <= r.size()*(r.topLID+1) && !r.pauses(computed)
 }
 
 // bestRepair returns nil if it finds no way to repair.
@@ -137,16 +141,23 @@ func (r *repair) bestRepair() *Plan {
 	if back == nil {
 		back = r.repairFrom(home)
 	}
-	before := r.earlier.TablesFor(r.graph)
-	if back != nil && back.Transition(before).Paused == 0 {
+	if back != nil && back.counted.topLevel() <= tolerance*r.was.topLevel() && !r.pauses(back) {
 		return back
 	}
-	// Going back is worth a pause only if it lightens the load.
-	const worthAPause = 1.1
-	if stay := r.repairFrom(r.installed); stay != nil && (back == nil || stay.counted.topLevel() <= worthAPause*back.counted.topLevel()) {
+	if stay := r.repairFrom(r.installed); stay != nil && (back == nil || !r.beats(back, stay)) {
 		return stay
 	}
 	return back
+}
+
+func (r *repair) pauses(plan *Plan) bool { return plan.Transition(r.earlier.TablesFor(r.graph)).Paused > 0 }
+
+// beats reports whether a plan is worth the further entries that it moves, and the pause that it may need.
+func (r *repair) beats(plan, gentler *Plan) bool {
+	const worthAPause = 1.1
+	plan.Verify()
+	load, other := plan.counted.topLevel(), gentler.counted.topLevel()
+	return worthAPause*load < other || tolerance*load < other && !r.pauses(plan)
 }
 
 // repairFrom mends tables, or returns nil. It keeps clear of loops with the installed routes too if it can, since they then need no pause.
@@ -179,11 +190,9 @@ func (r *repair) mendFrom(counted *tally, whileWritten bool) *mender {
 		return nil
 	}
 	switch {
-	case spreads:
-		m.relieve(newCableRelief)
 	case r.lost && slices.Contains(r.was.likenessIn(r.allLinks).channels, none):
 		m.relieve(urgentRelief)
-	case r.lost || r.returned && !r.fresh && !r.isHome(m.rows):
+	case spreads || r.lost || r.returned && !r.fresh && !r.isHome(m.rows):
 		m.relieve(patientRelief)
 	}
 	m.mendIdle()
