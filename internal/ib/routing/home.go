@@ -1,6 +1,7 @@
 package routing
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -172,5 +173,10 @@ func (r *repair) settle(plan *Plan) {
 		}
 		plan.home.rows[r.node(int32(s)).GUID] = row
 	}
-	plan.Repaired = plan.home.grown || r.size() != len(earlier.rows) || !r.isHome(rows)
+	if r.size() != len(earlier.rows) || !r.isHome(rows) {
+		plan.usual = r.usual()
+	}
+	plan.Repaired = plan.home.grown || plan.usual != nil
 }
+
+func (r *repair) usual() *tally { return cmp.Or(r.earlier.usual, r.was) }

@@ -36,6 +36,8 @@ type Plan struct {
 	counted *tally
 	rank    map[mad.GUID]int32
 	home    *home
+	// usual is the tally of the last tables that were at home, or nil if these are.
+	usual *tally
 }
 
 // Order lists the switches from the top down: the engine let no route between hosts go up this order after going down.

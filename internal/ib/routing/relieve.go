@@ -77,9 +77,14 @@ func (m *mender) relieve(maxWork int) {
 	const firstDepth, pressure, entryShare = 0.02, 1.2, 25
 	maxChanged := max(m.size()*(m.topLID+1)/entryShare, 3*m.changed/2)
 	m.work, m.allowed.work = 0, 0
-	spent := func() bool { return m.work+m.allowed.work/4 > maxWork || m.changed > maxChanged }
+	// A grave overload matters more than the entries that move.
+	const grave, graveFactor = 1.25, 4
+	top := unusable
+	spent := func() bool {
+		return m.work+m.allowed.work/4 > maxWork || m.changed > maxChanged && (top < grave || m.changed > graveFactor*maxChanged)
+	}
 	for depth := firstDepth; !spent(); {
-		top := 0.0
+		top = 0
 		for c, pairs := range m.load {
 			top = max(top, pairs/m.goal[c])
 		}

@@ -150,7 +150,9 @@ func (r *repair) bestRepair() *Plan {
 	return back
 }
 
-func (r *repair) pauses(plan *Plan) bool { return plan.Transition(r.earlier.TablesFor(r.graph)).Paused > 0 }
+func (r *repair) pauses(plan *Plan) bool {
+	return plan.Transition(r.earlier.TablesFor(r.graph)).Paused > 0
+}
 
 // beats reports whether a plan is worth the further entries that it moves, and the pause that it may need.
 func (r *repair) beats(plan, gentler *Plan) bool {
@@ -181,6 +183,8 @@ func (r *repair) mendFrom(counted *tally, whileWritten bool) *mender {
 	if spreads {
 		r.computed.Verify()
 		reference = r.computed.counted
+	} else if r.returned { // the load that a failure forced is no longer good enough
+		reference = r.usual()
 	}
 	m := newMender(counted, reference, r.allLinks, r.installed)
 	if m.whileWritten = whileWritten; whileWritten {
