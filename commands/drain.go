@@ -85,13 +85,20 @@ func (c call) drain(edits []config.Edit) error {
 	return c.change(edits...)
 }
 
-// warnOfDrainedLoad compares the routes with those before a revision, if that drained something.
-func (c call) warnOfDrainedLoad(changes []config.Change, before *routing.Report) {
+// warnOfRerouting compares the routes with those before a revision.
+func (c call) warnOfRerouting(changes []config.Change, before *routing.Report) {
+	now := c.Device.Manager.Snapshot().Routing
+	if before == nil || now.Report == nil || now.Report == before {
+		return
+	}
 	drains := slices.ContainsFunc(changes, func(e config.Change) bool {
 		return e.Value != "" && (e.Decl == settings.Drained.Decl || e.Decl == settings.DrainedSwitches.Decl)
 	})
-	if now := c.Device.Manager.Snapshot().Routing.Report; drains && before != nil && now != nil && resilience.IsNotable(before.MaxLoad, now.MaxLoad) {
-		c.Warnf("the drain raises the load on the busiest link from %d to %d host pairs", before.MaxLoad, now.MaxLoad)
+	if drains && resilience.IsNotable(before.MaxLoad, now.Report.MaxLoad) {
+		c.Warnf("the drain raises the load on the busiest link from %d to %d host pairs", before.MaxLoad, now.Report.MaxLoad)
+	}
+	if now.Paused > 0 {
+		c.Warnf("traffic to %s paused while the routes moved, to rule out a credit loop", count(now.Paused, "LID"))
 	}
 }
 

@@ -108,6 +108,8 @@ type Routing struct {
 		Entries, Blocks int
 		Took            time.Duration
 	}
+	// Paused counts the LIDs whose traffic stopped while these routes were written.
+	Paused int
 
 	freshLoad func() int64
 	// repairs tells that the routes go on from earlier ones.

@@ -1,6 +1,7 @@
 package sm
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -162,5 +163,50 @@ func TestLeafThatWasAbsentAtFirst(t *testing.T) {
 		l.power("L3", true)
 		m.wantUp()
 		want(l, "pairs", m.Snapshot().Routing.Report.Pairs, 30)
+	})
+}
+
+// watchTables follows the blocks that a manager writes, and fails the test if the tables ever hold a credit loop.
+func watchTables(m *running) (stop func()) {
+	subnet, tables := m.readBack()
+	var watch carrier = func(p *mad.Packet, onward func(*mad.Packet)) {
+		onward(p)
+		if p.Method() != mad.Set || p.Attr() != mad.AttrLinearTable {
+			return
+		}
+		for _, node := range subnet.Switches() {
+			var probe mad.Packet
+			if probe.SMP(subnet.NodeRoute(node), mad.Set, mad.AttrLinearTable, 0); slices.Equal(probe.InitialPath(), p.InitialPath()) {
+				copy(tables[node], p.Data())
+			}
+		}
+		if loop := routing.Verify(subnet.Graph, tables).CreditLoop; loop != nil {
+			m.lab.Errorf("the half-written tables hold the loop %v", loop)
+		}
+	}
+	m.tap.outgoing.Store(&watch)
+	return func() {
+		m.tap.outgoing.Store(nil)
+		_, now := m.readBack()
+		want(m.lab, "entries that were not seen to be written", routing.Differences(tables, now), 0)
+	}
+}
+
+func TestADrainInARingPausesAndSaysSo(t *testing.T) {
+	inSketch(t, "A-B B-C C-D D-E E-F F-A A-a B-b C-c D-d E-e F-f", func(l *lab) {
+		m := l.start("A", "algorithm=up-down", "spines.1="+l.guid("A").String())
+		drain := "drained." + l.guid("A").String() + " 1=enable"
+		subnet, tables := m.readBack()
+		coming := m.Preview(subnet, tables, m.with(drain))
+		other := m.Preview(subnet, tables, m.with("spines.1="+l.guid("D").String()))
+		want(l, "a drain pauses, and makes no loop", coming.Paused > 0 && !coming.MayLoop, true)
+		want(l, "another root may make a loop, and does not pause", other.MayLoop && other.Paused == 0, true)
+
+		stop := watchTables(m)
+		m.set(drain)
+		stop()
+		want(l, "path", m.path("a", "b"), "A F E D C B")
+		want(l, "LIDs paused", m.Snapshot().Routing.Paused, coming.Paused)
+		want(l, "event", slices.ContainsFunc(m.news(), func(line string) bool { return matches(line, "rerouted*stages*paused") }), true)
 	})
 }

@@ -156,7 +156,7 @@ func (s *sweep) writeStage(ctx context.Context, before, after routing.Tables) (b
 
 func (s *sweep) noteWritten(before routing.Tables, blocks int, transition routing.Transition) {
 	plan := s.routes.Plan
-	s.routes.Written.Took = time.Since(s.began)
+	s.routes.Written.Took, s.routes.Paused = time.Since(s.began), transition.Paused
 	s.routes.Written.Entries, s.routes.Written.Blocks = routing.Differences(before, plan.Tables), blocks
 	if s.term.subnet != nil {
 		s.rerouted = fmt.Sprintf("%s changed %d forwarding entries in %d blocks", plan.Engine, s.routes.Written.Entries, blocks)

@@ -202,8 +202,10 @@ func (q *inquiry) foresee() {
 		return
 	}
 	q.Cost = &Cost{LoadAfter: routes.Report.MaxLoad}
+	installed := make(routing.Tables, len(left.Nodes))
 	for node, row := range routes.Plan.Tables {
 		was, _ := q.Graph.Find(left.Nodes[node].GUID)
+		installed[node] = q.tables[was]
 		for lid := 1; lid < max(len(row), len(q.tables[was])) && q.tables[was] != nil; lid++ {
 			switch port := routes.Plan.Tables.Port(node, lid); port {
 			case q.tables.Port(was, lid):
@@ -213,6 +215,9 @@ func (q *inquiry) foresee() {
 				q.Moved++
 			}
 		}
+	}
+	if paused := routes.Plan.Transition(installed).Paused; paused > 0 {
+		add(&q.Notes, "the repair would pause the traffic to %s, to rule out a credit loop", spelling.Count(paused, "LID"))
 	}
 	if q.Moved > 0 && q.HostPairs == 0 && q.Manager.Routing.Plan.Origin() != routes.Plan.Origin() {
 		add(&q.Notes, "all routes would then be computed anew, by %s", routes.Plan.Origin())
