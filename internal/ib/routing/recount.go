@@ -33,21 +33,21 @@ func (n *network) recount(rows [][]byte, earlier *tally) *tally {
 	if earlier == nil || len(earlier.brokenLIDs) > 0 {
 		return n.tally(rows)
 	}
-	r := recounter{was: earlier, likeness: earlier.likenessIn(n), seen: make([]bool, earlier.size())}
+	r := recounter{was: earlier, same: earlier.likenessIn(n), seen: make([]bool, earlier.size())}
 	changes := r.findChanges(n, rows)
 	if changes == nil {
 		return n.tally(rows)
 	}
 	x := n.indexTurns()
-	r.tally = &tally{turnIndex: x, rows: rows, load: make([]int64, len(n.channels)), turning: earlier.carryTurns(&x, r.likeness)}
+	r.tally = &tally{turnIndex: x, rows: rows, load: make([]int64, len(n.channels)), turning: earlier.carryTurns(&x, r.same)}
 	r.Hosts, r.Hops = n.hostCount(), slices.Clone(earlier.Hops)
-	for c, now := range r.likeness.channels {
+	for c, now := range r.same.channels {
 		if now != none {
 			r.load[now] = earlier.load[c]
 		}
 	}
 	known := make([]bool, n.size())
-	for _, now := range r.switches {
+	for _, now := range r.same.switches {
 		if now != none {
 			known[now] = true
 		}
@@ -65,8 +65,8 @@ func (n *network) recount(rows [][]byte, earlier *tally) *tally {
 
 type recounter struct {
 	*tally
-	was *tally
-	likeness
+	was  *tally
+	same likeness
 	// arrivals are the switches that the earlier tally lacks.
 	arrivals []int32
 	seen     []bool
@@ -92,7 +92,7 @@ func (r *recounter) findChanges(n *network, rows [][]byte) [][]int32 {
 				changes[lid], left = append(changes[lid], s), left-1
 			}
 		}
-		if now := r.switches[s]; now != none && was.hosts[s] == n.hosts[now] {
+		if now := r.same.switches[s]; now != none && was.hosts[s] == n.hosts[now] {
 			eachDifference(was.rows[s], rows[now], mark)
 		} else {
 			for lid := range changes {
@@ -101,7 +101,7 @@ func (r *recounter) findChanges(n *network, rows [][]byte) [][]int32 {
 			continue
 		}
 		for c := was.first[s]; c < was.first[s+1]; c++ {
-			for lid := 0; r.likeness.channels[c] == none && lid < len(was.rows[s]); lid++ {
+			for lid := 0; r.same.channels[c] == none && lid < len(was.rows[s]); lid++ {
 				if was.rows[s][lid] == was.channels[c].port {
 					mark(lid)
 				}
@@ -113,7 +113,7 @@ func (r *recounter) findChanges(n *network, rows [][]byte) [][]int32 {
 		if before == now && now.at == none {
 			continue
 		}
-		if before.at == none || now.at == none || (place{r.switches[before.at], before.port, before.host}) != now {
+		if before.at == none || now.at == none || (place{r.same.switches[before.at], before.port, before.host}) != now {
 			changes[lid], left = changes[lid][:0], left-was.size()
 			for s := range int32(was.size()) {
 				changes[lid] = append(changes[lid], s)
@@ -132,12 +132,12 @@ func (r *recounter) recountLID(lid int, changed []int32) {
 		if before.host && r.was.hosts[s] > 0 {
 			r.path, _ = r.was.walk(r.was.rows, s, lid, r.path[:0])
 			for i, c := range r.path {
-				r.path[i] = r.likeness.channels[c]
+				r.path[i] = r.same.channels[c]
 			}
 			r.countPath(-int64(r.was.hosts[s]))
 		}
-		if now.at != none && r.switches[s] != none {
-			whole = r.countRoute(r.switches[s], lid) && whole
+		if now.at != none && r.same.switches[s] != none {
+			whole = r.countRoute(r.same.switches[s], lid) && whole
 		}
 	}
 	for i := 0; i < len(r.arrivals) && now.at != none; i++ {
