@@ -62,7 +62,7 @@ func compareReroutes(b *testing.B, prepare failure) {
 			for b.Loop() {
 				began, sim := time.Now(), startWatchedSim(b, g.Clone())
 				manager := startManager(b, name, sim.simulator)
-				sim.untilLastTable(b, began)
+				untilRest(b, sim, manager, began)
 				var took []time.Duration
 				entries, blocks, before := 0, 0, readTables(b, sim)
 				for i := range failuresEach {
@@ -70,7 +70,7 @@ func compareReroutes(b *testing.B, prepare failure) {
 					runtime.GC() // or the simulator would collect the garbage of the checks on the manager's time
 					failed := time.Now()
 					fail()
-					took = append(took, sim.untilLastTable(b, failed))
+					took = append(took, untilRest(b, sim, manager, failed))
 					after := readTables(b, sim)
 					wantAllReached(b, g, sim.hardware, after.Graph)
 					entries = max(entries, routing.Differences(before.TablesFor(after.Graph), after.Tables))
@@ -83,6 +83,19 @@ func compareReroutes(b *testing.B, prepare failure) {
 				manager.stop(os.Kill)
 			}
 		})
+	}
+}
+
+// untilRest is untilLastTable for a manager that may compute for seconds without a datagram, as OpenSM does.
+func untilRest(tb testing.TB, sim *watchedSim, manager *daemon, start time.Time) time.Duration {
+	tb.Helper()
+	const idleCPU = 0.025
+	for {
+		took, cpu := sim.untilLastTable(tb, start), manager.cpuSeconds()
+		time.Sleep(time.Second / 2)
+		if manager.cpuSeconds()-cpu < idleCPU && sim.untilLastTable(tb, start) == took {
+			return took
+		}
 	}
 }
 

@@ -158,9 +158,9 @@ func (l *saLoad) run(count int, build func(i int, request *mad.Packet) loadedHos
 }
 
 // cpuSeconds is the user and system time of the manager's process.
-func (l *saLoad) cpuSeconds() float64 {
+func (d *daemon) cpuSeconds() float64 {
 	const userTime, ticksPerSecond = 11, 100
-	_, stat, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", l.manager.Process.Pid)))), ") ")
+	_, stat, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", d.Process.Pid)))), ") ")
 	fields := strings.Fields(stat)
 	return float64(must(strconv.Atoi(fields[userTime]))+must(strconv.Atoi(fields[userTime+1]))) / ticksPerSecond
 }
@@ -175,7 +175,7 @@ func BenchmarkPathRecords(b *testing.B) {
 			hosts := len(l.hosts)
 			peerOf := func(i int) loadedHost { return l.hosts[(i+1+i/hosts*(hosts/peers))%hosts] }
 			for _, phase := range []string{"", "-rerouting"} {
-				cpu, start, answers := l.cpuSeconds(), time.Now(), 0
+				cpu, start, answers := l.manager.cpuSeconds(), time.Now(), 0
 				refused, longest := l.run(hosts*peers, func(i int, request *mad.Packet) loadedHost {
 					h := l.hosts[i%hosts]
 					request.SARequest(l.smLID, mad.Get, &mad.PathRecord{SGID: h.gid, DGID: peerOf(i).gid, PKey: mad.DefaultPKey, Paths: 1, Reversible: true, ServiceID: 0x1064000}, named)
@@ -195,7 +195,7 @@ func BenchmarkPathRecords(b *testing.B) {
 				if phase != "" {
 					b.ReportMetric(l.sim.untilLastTable(b, start).Seconds(), "s-to-last-table")
 				}
-				b.ReportMetric(float64(answers)/(l.cpuSeconds()-cpu), "paths/cpu-s"+phase)
+				b.ReportMetric(float64(answers)/(l.manager.cpuSeconds()-cpu), "paths/cpu-s"+phase)
 				b.ReportMetric(float64(answers)/took.Seconds(), "paths/s"+phase)
 				b.ReportMetric(longest.Seconds()*1000, "ms-longest"+phase)
 				b.ReportMetric(float64(refused), "refused"+phase)
@@ -230,7 +230,7 @@ func BenchmarkJoins(b *testing.B) {
 		underLoad(b, radix, func(b *testing.B, l *saLoad) {
 			b.Helper()
 			hosts := len(l.hosts)
-			mlids, cpu, start := make([]uint16, hosts*ipoibGroups), l.cpuSeconds(), time.Now()
+			mlids, cpu, start := make([]uint16, hosts*ipoibGroups), l.manager.cpuSeconds(), time.Now()
 			refused, _ := l.run(len(mlids), func(i int, request *mad.Packet) loadedHost {
 				record, named := ipoibJoin(i/hosts, l.hosts[i%hosts].gid)
 				request.SARequest(l.smLID, mad.Set, record, named)
@@ -244,7 +244,7 @@ func BenchmarkJoins(b *testing.B) {
 			b.ReportMetric(float64(refused), "refused")
 			l.await("every member's port in its leaf's table", func() bool { return l.sim.isSilent() && l.leavesHave(mlids) })
 			b.ReportMetric(l.sim.untilLastTable(b, start).Seconds(), "s-to-last-table")
-			b.ReportMetric(l.cpuSeconds()-cpu, "cpu-s")
+			b.ReportMetric(l.manager.cpuSeconds()-cpu, "cpu-s")
 		})
 	}
 }
