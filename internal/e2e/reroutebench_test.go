@@ -56,6 +56,7 @@ func deadSwitch(nameFormat string) failure {
 // compareReroutes times each manager behind the same simulator, from a failure until the last table is written.
 // It reports the median time, and the most entries changed and blocks written.
 func compareReroutes(b *testing.B, prepare failure) {
+	b.Helper()
 	g := readGraph(b, generated(b, "fattree3 24"))
 	for _, name := range []string{"ours", "opensm"} {
 		b.Run(name, func(b *testing.B) {
