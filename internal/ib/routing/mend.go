@@ -18,7 +18,7 @@ func (n *network) complete(rows [][]byte) error {
 	if !m.mend() {
 		return errNoSafeWay
 	}
-	m.relieve(patientRelief)
+	m.relieve(patientWork)
 	m.mendIdle()
 	copy(rows, m.rows)
 	return nil

@@ -5,12 +5,25 @@ import "slices"
 // tolerance is how far above its goal a channel may be loaded before routes that are whole move for its sake.
 const tolerance = 1.05
 
-// These bound the moving of whole routes. They count channels visited rather than time, so that every machine gets the same tables.
-const (
-	// Traffic is being lost while the repair of a failure thinks.
-	urgentRelief  = 4_000_000
-	patientRelief = 20_000_000
-)
+// grave is an overload that matters more than the time and the entries that it takes to relieve it.
+const grave = 1.25
+
+// patientWork bounds the moving of whole routes. It counts channels visited rather than time, so that every machine gets the same tables.
+const patientWork = 20_000_000
+
+// urgentWork is the bound after a failure. Traffic is being lost while the repair thinks, so a slight overload gets little.
+func (m *mender) urgentWork() int {
+	share := min(max(m.topRatio()-tolerance, 0)/(grave-tolerance), 1)
+	return int(share * patientWork / 5)
+}
+
+// topRatio is the highest of any channel's load to its goal.
+func (m *mender) topRatio() (top float64) {
+	for c, pairs := range m.load {
+		top = max(top, pairs/m.goal[c])
+	}
+	return top
+}
 
 // goals returns for each channel the load that a repair may be content with: what it has in a
 // reference, what the busy channels have there, or what the hosts at one of its ends make unavoidable.
@@ -74,20 +87,15 @@ func (t *tally) busyLevel() float64 {
 
 // relieve moves routes off the channels that are furthest above their goals, until none is or that gains nothing.
 func (m *mender) relieve(maxWork int) {
-	const firstDepth, pressure, entryShare = 0.02, 1.2, 25
+	const firstDepth, pressure, entryShare, graveFactor = 0.02, 1.2, 25, 4
 	maxChanged := max(m.size()*(m.topLID+1)/entryShare, 3*m.changed/2)
 	m.work, m.allowed.work = 0, 0
-	// A grave overload matters more than the entries that move.
-	const grave, graveFactor = 1.25, 4
 	top := unusable
 	spent := func() bool {
 		return m.work+m.allowed.work/4 > maxWork || m.changed > maxChanged && (top < grave || m.changed > graveFactor*maxChanged)
 	}
 	for depth := firstDepth; !spent(); {
-		top = 0
-		for c, pairs := range m.load {
-			top = max(top, pairs/m.goal[c])
-		}
+		top = m.topRatio()
 		m.work += len(m.load) / 4
 		if top <= tolerance {
 			return

@@ -195,9 +195,9 @@ func (r *repair) mendFrom(counted *tally, whileWritten bool) *mender {
 	}
 	switch {
 	case r.lost && slices.Contains(r.was.likenessIn(r.allLinks).channels, none):
-		m.relieve(urgentRelief)
+		m.relieve(m.urgentWork())
 	case spreads || r.lost || r.returned && !r.fresh && !r.isHome(m.rows):
-		m.relieve(patientRelief)
+		m.relieve(patientWork)
 	}
 	m.mendIdle()
 	return m
