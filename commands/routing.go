@@ -9,7 +9,9 @@ import (
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/diag"
 	"isrsh/internal/inspect/drain"
 	"isrsh/shell"
@@ -31,9 +33,14 @@ type routingStatus struct {
 	FreshLoad int64    `json:"max_load_if_recomputed,omitempty"`
 	Drained   []string `json:"drained"`
 	Problems  []string `json:"problems"`
+	// Outside has the switches whose hosts the engine serves by exception.
+	Outside []string `json:"outside_rule,omitempty"`
 	diag.LoadBound
 
 	DrainedSwitches []drain.Switch `json:"drained_switches"`
+
+	// routed tells tables that an engine made.
+	routed bool
 }
 
 func showRouting(c call) (shell.Result, error) {
@@ -53,12 +60,9 @@ func showRouting(c call) (shell.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, root := range plan.Roots {
-			if node, present := f.Graph.Find(plan.Graph.Nodes[root].GUID); present {
-				status.Roots = append(status.Roots, f.Formal().Name(node))
-			}
-		}
-		slices.Sort(status.Roots)
+		status.Roots = presentNames(f.Formal(), plan.Graph, plan.Roots)
+		status.routed = plan.Engine != ""
+		status.Outside = presentNames(f.Formal(), plan.Graph, plan.Outside(routes.Request.NonCompute))
 		status.Pairs, status.MaxLoad = routes.Report.Pairs, routes.Report.MaxLoad
 		if routes.Report.Unreachable == 0 {
 			status.LoadBound = c.Device.LoadBound(plan.Graph, status.MaxLoad)
@@ -94,21 +98,41 @@ func (s *routingStatus) listDrains(c call) error {
 	return nil
 }
 
+// presentNames returns the sorted names of those nodes of another graph that a directory has.
+func presentNames(names *naming.Directory, g *topology.Graph, nodes []int) []string {
+	found := []string{}
+	for _, was := range nodes {
+		if node, present := names.Graph.Find(g.Nodes[was].GUID); present {
+			found = append(found, names.Name(node))
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
+func firstFew(names []string) string {
+	const most = 12
+	if len(names) > most {
+		return fmt.Sprintf("%s, and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
 func (s routingStatus) WriteText(w io.Writer) {
-	const maxRoots = 12
 	line := func(label string, value any) { fmt.Fprintf(w, "%-18s%v\n", label+":", value) }
 	line("Requested engine", s.Requested)
 	line("Active engine", s.Active)
 	if s.Reason != "" {
 		line("Reason", s.Reason)
 	}
-	if len(s.Roots) > 0 {
-		roots := strings.Join(s.Roots[:min(len(s.Roots), maxRoots)], ", ")
-		if len(s.Roots) > maxRoots {
-			roots += fmt.Sprintf(", and %d more", len(s.Roots)-maxRoots)
-		}
+	if s.routed {
 		line("Topology", s.Topology)
-		line("Roots", roots)
+		if len(s.Roots) > 0 {
+			line("Roots", firstFew(s.Roots))
+		}
+		if len(s.Outside) > 0 {
+			line("Outside the rule", firstFew(s.Outside)+": some routes of their hosts go down and up again; if they run no jobs, use config sm non-compute add")
+		}
 		line("Load", fmt.Sprintf("at most %d of %d host pairs on one link", s.MaxLoad, s.Pairs))
 		if s.LowerBound > 0 {
 			line("Lower bound", s.Beside(s.MaxLoad))

@@ -40,7 +40,7 @@ func configMode() *shell.Mode {
 	health := section("health", "Configure the fabric check, and accept findings", waiverCommands())
 	health.Generation = 1
 	mode.Modes = []*shell.Mode{
-		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands(), adaptiveCommands(), badPortCommands(), opensmConfCommands()),
+		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands(), nonComputeCommands(), adaptiveCommands(), badPortCommands(), opensmConfCommands()),
 		section("qos", "Configure quality of service", qosCommands()),
 		section("partition", "Configure partitions", partitionCommands()),
 		section("pm", "Configure the performance manager", pmCommands()),

@@ -37,6 +37,7 @@ var nouns = map[string]string{
 	"module":            "The boards, supplies and fans of this switch",
 	"multicast":         "A partition's further multicast groups",
 	"node-name":         "Names for switches and hosts",
+	"non-compute":       "Storage and management nodes, for routing",
 	"opensm-conf":       "OpenSM's options file",
 	"partition":         "Who may talk to whom",
 	"pm":                "The performance manager",

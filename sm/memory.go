@@ -157,6 +157,9 @@ func digestOf(request routing.Request, tables routing.Tables) string {
 			sum += uint64(spine)
 		}
 	}
+	for _, node := range request.NonCompute {
+		sum -= uint64(node)
+	}
 	for node, table := range tables {
 		if table != nil {
 			sum += uint64(crc32.Checksum(table, castagnoli)) * (uint64(g.Nodes[node].GUID)<<1 | 1)

@@ -15,7 +15,7 @@ import (
 )
 
 // engineSettings are those whose change calls for routes computed from scratch.
-var engineSettings = []*config.Decl{settings.Algorithm.Decl, settings.Topology.Decl, settings.LMC.Decl}
+var engineSettings = []*config.Decl{settings.Algorithm.Decl, settings.Topology.Decl, settings.LMC.Decl, settings.NonCompute.Decl}
 
 func requestFor(g *topology.Graph, c config.Config, avoided []settings.Socket) routing.Request {
 	request := routing.Request{Graph: g, Engine: settings.Algorithm.Get(c), Stages: settings.Stages[settings.Topology.Get(c)]}
@@ -25,6 +25,7 @@ func requestFor(g *topology.Graph, c config.Config, avoided []settings.Socket) r
 			request.Avoid = append(request.Avoid, end)
 		}
 	}
+	request.NonCompute = settings.NonComputeNodes(c)
 	for _, guid := range settings.Spines.All(c) {
 		request.Spines = append(request.Spines, guid)
 	}

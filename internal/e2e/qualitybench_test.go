@@ -48,8 +48,9 @@ var mostPairs = regexp.MustCompile(`pairs, most (\d+)`)
 func BenchmarkQuality(b *testing.B) {
 	for _, c := range []struct{ fabric, ours, theirs string }{
 		{"fattree2 24", "rearrangeable", "ftree"}, {"fattree3 24", "rearrangeable", "ftree"}, {"fattree3 24 --drop 69", "rearrangeable", "dfsssp"},
+		{"fattree3 24 --drop 69", "balanced-routing", "dfsssp"},
 		{"psmn-x5.txt", "balanced-routing", "dfsssp"}, {"topograph-example.txt", "balanced-routing", "dfsssp"}, {"selene-compute.txt", "balanced-routing", "minhop"},
-		{"torus 6 6 6 4", "deadlock-free", "nue"}, {"random 128 8 1000 7", "deadlock-free", "nue"},
+		{"torus 6 6 6 4", "balanced-routing", "nue"}, {"random 128 8 1000 7", "deadlock-free", "nue"},
 	} {
 		b.Run(c.fabric, func(b *testing.B) {
 			var file string

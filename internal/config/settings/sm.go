@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
+	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 )
 
@@ -113,4 +114,19 @@ var (
 		return []string{"spines", n, "set", guid}
 	}},
 		config.Int("N", 1, MaxSpines), config.GUID())
+
+	NonCompute = config.NewTable(config.Decl{Key: "sm.non-compute", Mode: "sm", Generation: 1, Spell: func(guid, _ string) []string {
+		return []string{"non-compute", "add", guid}
+	}},
+		config.GUID(), config.Toggle())
 )
+
+// NonComputeNodes lists the hosts and switches that do not count for the shape of a tree.
+func NonComputeNodes(c config.Config) (guids []mad.GUID) {
+	for guid, listed := range NonCompute.All(c) {
+		if listed {
+			guids = append(guids, guid)
+		}
+	}
+	return guids
+}

@@ -15,8 +15,6 @@ type effort struct {
 var (
 	fullEffort      = effort{30_000_000, 1.0 / 32, 1}
 	displacedEffort = effort{25_000_000, 1.0 / 16, 1.0 / 8}
-	// Traffic is being lost while a repair thinks.
-	repairEffort = effort{500_000, 1.0 / 16, 1.0 / 16}
 )
 
 const (
@@ -24,6 +22,8 @@ const (
 	leastGain = 0.002
 	// A channel is hot when its load is this much above the mean of its kind.
 	hotFactor = 1.01
+	// treeMargin is how far below the depth at hand a tree's channels are still relieved, as a part of the busiest.
+	treeMargin = 1.0 / 8
 )
 
 // balancer evens out the load over the whole fabric by local search: it moves
@@ -33,18 +33,17 @@ const (
 type balancer struct {
 	*chooser
 	rows [][]byte
-	// own makes a row safe to write, if rows may be shared.
-	own func(s int32)
-	// wanted, if set, restricts moves to paths that use one of its channels.
-	wanted []bool
-	// only, if set, is not nil just for the LIDs that may move.
-	only [][]bool
+	// turns lists the switches in the order in which their hosts' routes may move.
+	turns []int32
+	guests
 
 	// load counts the host pairs on each channel; weight turns that into a share of the busiest.
 	load, weight, hotAbove []float64
 	work                   int
-	// moved tells that rows are no longer as they were counted.
-	moved bool
+	// push makes the next round take routes off the busiest channels, even if others are then busier.
+	push bool
+	// moves has every change to the rows since they were counted.
+	moves []move
 
 	// For the LID at hand: each switch's way out and the hosts whose traffic passes it.
 	next, flow []int32
@@ -55,29 +54,39 @@ type balancer struct {
 	waysFor []int32
 }
 
+type move struct {
+	at       int32
+	lid      uint16
+	from, to uint8
+}
+
 // newBalancer starts from the tables that a tally has counted.
-func newBalancer(p *pattern, rank ranking, counted *tally, keepBoards bool) *balancer {
+func newBalancer(p *pattern, r rule, counted *tally, keepBoards bool) *balancer {
 	load := make([]float64, len(counted.load))
 	for c, pairs := range counted.load {
 		load[c] = float64(pairs)
 	}
 	return &balancer{
-		chooser: p.newChooser(rank, keepBoards), rows: counted.rows, load: load, weight: make([]float64, len(load)), hotAbove: make([]float64, len(load)),
-		own:  func(int32) {},
-		next: make([]int32, p.size()), flow: make([]int32, p.size()), idleFor: make([]int, p.size()),
+		chooser: p.newChooser(r, keepBoards), rows: counted.rows, load: load, weight: make([]float64, len(load)), hotAbove: make([]float64, len(load)),
+		turns: p.bearers, next: make([]int32, p.size()), flow: make([]int32, p.size()), idleFor: make([]int, p.size()),
 		waysAt: make([][]int32, p.size()), waysFor: make([]int32, p.size()),
 	}
 }
 
+// mayMove says whether a switch's entry for an address may change.
+type mayMove func(s int32, a address) bool
+
+func anyEntry(int32, address) bool { return true }
+
 // isDisplaced lets an entry move only if the pattern's own way is closed to it.
-func (b *balancer) isDisplaced(s int32, _ int, a address) bool {
+func (b *balancer) isDisplaced(s int32, a address) bool {
 	_, regular := b.choose(s, a)
 	return !regular
 }
 
 // balance works from the top down: a round moves only the LIDs that cross the channels
 // within some depth of the busiest, and the depth grows whenever that gains little.
-func (b *balancer) balance(e effort, movable func(s int32, lid int, a address) bool) {
+func (b *balancer) balance(e effort, movable mayMove) {
 	var lids []destination
 	b.work = 0
 	for depth, before := e.shallowest, math.Inf(1); b.work < e.budget; {
@@ -89,9 +98,19 @@ func (b *balancer) balance(e effort, movable func(s int32, lid int, a address) b
 			depth *= 2
 		}
 		before = busiest
-		wanted := b.findHot(busiest * (1 - depth))
-		for _, to := range b.bearers {
-			lids = slices.DeleteFunc(b.destinations(to, lids[:0]), func(d destination) bool { return !d.host || !wanted[d.lid] || b.only != nil && b.only[d.lid] == nil })
+		if b.push {
+			b.pushOff(busiest)
+			before = math.Inf(1)
+		}
+		floor, spared := busiest*(1-depth), 0.0
+		if b.lineRate > 0 {
+			// On a tree, routes keep to the pattern where they hold nobody back, or are far from the busiest.
+			spared = min(b.lineRate, busiest*(1-treeMargin))
+			floor, spared = max(floor, spared), max(floor-busiest*treeMargin, spared)
+		}
+		wanted := b.findHot(floor, spared)
+		for _, to := range b.turns {
+			lids = slices.DeleteFunc(b.destinations(to, lids[:0]), func(d destination) bool { return !d.host || !wanted[d.lid] })
 			if b.work < e.budget {
 				b.balanceSwitch(to, lids, movable)
 			}
@@ -110,9 +129,20 @@ func (b *balancer) weigh() (busiest float64) {
 	return busiest
 }
 
+func (b *balancer) pushOff(busiest float64) {
+	const overweight = 1.03
+	for c := range b.channels {
+		if b.load[c]/float64(b.channels[c].mbps) == busiest {
+			b.weight[c] *= overweight
+		}
+	}
+	b.push = false
+}
+
 // findHot sets the thresholds, and marks the LIDs that some table sends over a hot channel that
 // is above the floor. One is hot above the mean of its kind: those between the same two levels.
-func (b *balancer) findHot(floor float64) (lids []bool) {
+// None is hot up to the spared load.
+func (b *balancer) findHot(floor, spared float64) (lids []bool) {
 	type total struct{ load, mbps float64 }
 	kinds := make([]total, (maxLevels+1)*(maxLevels+1))
 	kindOf := func(c *channel) *total {
@@ -129,7 +159,7 @@ func (b *balancer) findHot(floor float64) (lids []bool) {
 		anyHot := false
 		for i := b.first[s]; i < b.first[s+1]; i++ {
 			c := &b.channels[i]
-			b.hotAbove[i] = hotFactor * kindOf(c).load / kindOf(c).mbps * float64(c.mbps)
+			b.hotAbove[i] = max(hotFactor*kindOf(c).load/kindOf(c).mbps, spared) * float64(c.mbps)
 			if b.load[i] > max(b.hotAbove[i], floor*float64(c.mbps)) {
 				hotPorts[c.port], anyHot = true, true
 			}
@@ -144,7 +174,7 @@ func (b *balancer) findHot(floor float64) (lids []bool) {
 	return lids
 }
 
-func (b *balancer) balanceSwitch(to int32, lids []destination, movable func(int32, int, address) bool) {
+func (b *balancer) balanceSwitch(to int32, lids []destination, movable mayMove) {
 	if len(lids) == 0 {
 		return
 	}
@@ -157,7 +187,7 @@ func (b *balancer) balanceSwitch(to int32, lids []destination, movable func(int3
 	for _, d := range lids {
 		b.trace(d.lid, sources)
 		for _, s := range slices.Backward(sources) {
-			if b.flow[s] > 0 && b.funnel.state[s].ways > 1 && movable(s, d.lid, d.address) && b.crossesHot(s) {
+			if b.flow[s] > 0 && b.funnel.state[s].ways > 1 && movable(s, d.address) && b.crossesHot(s) {
 				b.improve(s, d, movable)
 			}
 		}
@@ -193,16 +223,16 @@ func (b *balancer) waysOut(s int32) []int32 {
 }
 
 // improve gives all that flows through s the cheapest way on.
-func (b *balancer) improve(s int32, d destination, movable func(int32, int, address) bool) {
+func (b *balancer) improve(s int32, d destination, movable mayMove) {
 	amount, current := b.flow[s], b.next[s]
 	b.shift(current, -amount)
 	best, least := current, b.cost(current, float64(amount))*(1-1e-9)
 	for _, c := range b.waysOut(s) {
-		if c == current {
+		if c == current || !b.hasRoom(c, d) {
 			continue
 		}
 		b.steerIdle(b.channels[c].to, float64(amount), d, movable)
-		if cost := b.cost(c, float64(amount)); cost < least && b.isWanted(c) {
+		if cost := b.cost(c, float64(amount)); cost < least {
 			best, least = c, cost
 		}
 	}
@@ -210,8 +240,8 @@ func (b *balancer) improve(s int32, d destination, movable func(int32, int, addr
 	b.shift(best, amount)
 	for c := best; c != none; c = b.next[b.channels[c].to] {
 		if ch := &b.channels[c]; b.rows[ch.from][d.lid] != ch.port {
-			b.own(ch.from)
-			b.moved = true
+			b.moves = append(b.moves, move{ch.from, uint16(d.lid), b.rows[ch.from][d.lid], ch.port})
+			b.noteMove(b.channelAt(ch.from, b.rows[ch.from][d.lid]), c, d)
 			b.rows[ch.from][d.lid] = ch.port
 		}
 	}
@@ -219,19 +249,22 @@ func (b *balancer) improve(s int32, d destination, movable func(int32, int, addr
 
 // steerIdle points a switch that carries nothing for this LID along its
 // cheapest way. The table is touched only if a flow comes to take that way.
-func (b *balancer) steerIdle(s int32, amount float64, d destination, movable func(int32, int, address) bool) {
+func (b *balancer) steerIdle(s int32, amount float64, d destination, movable mayMove) {
 	if b.flow[s] > 0 || b.next[s] == none || b.idleFor[s] == b.visit {
 		return
 	}
 	b.idleFor[s] = b.visit
-	if b.funnel.state[s].ways == 1 || !movable(s, d.lid, d.address) {
+	if b.funnel.state[s].ways == 1 || !movable(s, d.address) {
 		b.steerIdle(b.channels[b.next[s]].to, amount, d, movable)
 		return
 	}
-	least := 0.0
-	for i, c := range b.waysOut(s) {
+	least, current := math.Inf(1), b.next[s]
+	for _, c := range b.waysOut(s) {
+		if c != current && !b.hasRoom(c, d) {
+			continue
+		}
 		b.steerIdle(b.channels[c].to, amount, d, movable)
-		if cost := b.cost(c, amount); i == 0 || cost < least {
+		if cost := b.cost(c, amount); cost < least {
 			b.next[s], least = c, cost
 		}
 	}
@@ -251,13 +284,4 @@ func (b *balancer) shift(c, hosts int32) {
 		b.load[c] += float64(hosts)
 		b.flow[b.channels[c].to] += hosts
 	}
-}
-
-func (b *balancer) isWanted(c int32) bool {
-	for ; c != none && b.wanted != nil; c = b.next[b.channels[c].to] {
-		if b.wanted[c] {
-			return true
-		}
-	}
-	return b.wanted == nil
 }

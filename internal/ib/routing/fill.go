@@ -1,14 +1,19 @@
 package routing
 
-import "slices"
+import (
+	"slices"
+
+	"isrsh/internal/ib/mad"
+)
 
 // fill routes every LID by the pattern, and reports whether any entry had to leave it.
-func (p *pattern) fill(rank ranking, keepBoards bool) (rows [][]byte, irregular bool) {
+// Where the rule leaves hosts without a route, it leaves holes.
+func (p *pattern) fill(r rule, keepBoards bool) (rows [][]byte, irregular bool) {
 	rows = make([][]byte, p.size())
 	spread(p.size(), func() func(int) { return func(s int) { rows[s] = p.blankRow() } })
-	strayed, upright := make([]bool, p.size()), p.uprightPorts(rank)
+	strayed, upright := make([]bool, p.size()), p.uprightPorts(r)
 	spread(p.size(), func() func(int) {
-		c := p.newChooser(rank, keepBoards)
+		c := p.newChooser(r, keepBoards)
 		var lids []destination
 		return func(job int) {
 			c.aim(int32(job))
@@ -21,14 +26,31 @@ func (p *pattern) fill(rank ranking, keepBoards bool) (rows [][]byte, irregular 
 					strayed[job] = true
 				}
 			}
+			if c.funnel.strandedBearer() != none {
+				clearHosts(rows, c.funnel.order[c.funnel.legal:], lids)
+			}
 		}
 	})
 	return rows, slices.Contains(strayed, true)
 }
 
+func clearHosts(rows [][]byte, switches []int32, lids []destination) {
+	for _, s := range switches {
+		for _, d := range lids {
+			if d.host {
+				rows[s][d.lid] = mad.NoRoute
+			}
+		}
+	}
+}
+
 // uprightPorts returns the ports of the slots of each switch whose slots are just its channels that go up in rank.
-func (p *pattern) uprightPorts(rank ranking) [][]uint8 {
+func (p *pattern) uprightPorts(r rule) [][]uint8 {
 	ports := make([][]uint8, p.size())
+	rank, ranked := r.(ranking)
+	if !ranked {
+		return ports
+	}
 	for s, slots := range p.slots {
 		rising := 0
 		for _, c := range p.out(int32(s)) {
@@ -56,7 +78,7 @@ func (c *chooser) fillRow(s int32, row []byte, lids []destination, upright []uin
 		}
 		return true
 	}
-	allLeadOn, divisor := !state.descends && int(state.ways) == len(upright), uint32(c.divisor[s])
+	allLeadOn, divisor := c.gaps == 0 && state.number == upward && int(state.ways) == len(upright), uint32(c.divisor[s])
 	regular = true
 	for i := range lids {
 		if d := &lids[i]; allLeadOn && d.host && !d.multiple {

@@ -1,16 +1,15 @@
 package routing
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
-// ranking is a total order of the switches, lowest rank at the top. A hop to a
-// lower rank goes up. Routes that never go up after going down cannot wait on
-// each other in a circle, so they make no credit loop. Every engine is a way
-// of choosing the ranking.
-type ranking []int32
-
-// funnel holds, for one destination switch, the shortest routes that a ranking allows.
+// funnel holds, for one destination switch, the shortest routes that a rule allows.
 type funnel struct {
 	*network
+	legs []leg
+	// rank is nil unless the rule is a ranking.
 	rank ranking
 	// order lists the switches that reach the destination, nearest first. The
 	// first legal of them do so within the rule; the rest carry no host's traffic.
@@ -31,19 +30,20 @@ type funnelState struct {
 	hops int32
 	// via is one channel that leads on, and ways is how many do.
 	via, ways int32
-	// descends marks a switch whose route only goes down. A table has one entry
-	// whichever way a packet came, so only such a switch may be entered from above.
-	descends bool
-	stray    bool
+	// leg is that of all those channels. A table has one entry whichever way a
+	// packet came, so it says for all routes from where the switch may be entered.
+	leg
+	stray bool
 }
 
-func newFunnel(n *network, rank ranking) *funnel {
-	return &funnel{network: n, rank: rank, state: make([]funnelState, n.size()), order: make([]int32, 0, n.size())}
+func newFunnel(n *network, r rule) *funnel {
+	rank, _ := r.(ranking)
+	return &funnel{network: n, legs: r.legs(n), rank: rank, state: make([]funnelState, n.size()), order: make([]int32, 0, n.size())}
 }
 
 // aim computes the funnel of a destination.
 func (f *funnel) aim(destination int32) {
-	if twin := f.twins()[destination]; twin == none || !f.ranksAlike(twin, destination) {
+	if twin := f.twins()[destination]; twin == none || f.rank == nil || !f.ranksAlike(twin, destination) {
 		f.search(destination)
 	} else {
 		f.mirror(twin, destination)
@@ -55,32 +55,31 @@ func (f *funnel) aim(destination int32) {
 
 // search finds the legal routes breadth first.
 func (f *funnel) search(destination int32) {
-	state, rank := f.state, f.rank
+	state, legs := f.state, f.legs
 	for s := range state {
 		state[s] = funnelState{hops: none}
 	}
-	state[destination] = funnelState{via: none, descends: true}
+	state[destination] = funnelState{via: none, leg: leg{math.MaxUint8, math.MaxUint8}}
 	order := f.order[:0]
 	order = append(order, destination)
 	for i := 0; i < len(order); i++ {
 		near := order[i]
-		hops, nearRank, mayDescend := state[near].hops+1, rank[near], state[near].descends
+		hops, after := state[near].hops+1, state[near].after
 		out := f.out(near)
 		for j := range out {
 			far := &state[out[j].to]
 			if far.hops != none && far.hops != hops {
 				continue
 			}
-			down := rank[out[j].to] < nearRank
-			switch {
-			case down && !mayDescend:
+			switch own := legs[out[j].reverse]; {
+			case own.number > after:
 			case far.hops == none:
 				order = append(order, out[j].to)
-				*far = funnelState{hops: hops, via: out[j].reverse, ways: 1, descends: down}
-			case down == far.descends:
-				far.ways++
-			case down:
-				far.via, far.ways, far.descends = out[j].reverse, 1, true
+				*far = funnelState{hops: hops, via: out[j].reverse, ways: 1, leg: own}
+			case own.number == far.number:
+				far.ways, far.after = far.ways+1, min(far.after, own.after)
+			case own.number > far.number:
+				far.via, far.ways, far.leg = out[j].reverse, 1, own
 			}
 		}
 	}
@@ -90,7 +89,7 @@ func (f *funnel) search(destination int32) {
 // gatherStrays routes the switches that have no legal route, such as one spine
 // to another. They go down, for each destination by another way, until there is one.
 func (f *funnel) gatherStrays() {
-	if f.lowestFirst == nil {
+	if f.lowestFirst == nil && f.rank != nil {
 		f.findDescents()
 	}
 	for _, s := range f.lowestFirst {
@@ -130,10 +129,7 @@ func (f *funnel) leadsOn(c int32) bool {
 	if to.hops+1 != from.hops || to.hops == none {
 		return false
 	}
-	if down := f.rank[ch.from] < f.rank[ch.to]; !from.stray {
-		return !to.stray && down == from.descends && (!down || to.descends)
-	}
-	return true
+	return from.stray || !to.stray && f.legs[c].number == from.number && from.number <= to.after
 }
 
 // ways appends to list the channels that lead on from a switch.
@@ -149,10 +145,13 @@ func (f *funnel) ways(s int32, list []int32) []int32 {
 	return list
 }
 
+// strands reports whether a switch has no legal route.
+func (f *funnel) strands(s int32) bool { return f.state[s].hops == none || f.state[s].stray }
+
 // strandedBearer returns a switch whose hosts have no legal route, or none.
 func (f *funnel) strandedBearer() int32 {
 	if f.legal < f.size() {
-		if i := slices.IndexFunc(f.bearers, func(s int32) bool { return f.state[s].hops == none || f.state[s].stray }); i >= 0 {
+		if i := slices.IndexFunc(f.bearers, f.strands); i >= 0 {
 			return f.bearers[i]
 		}
 	}

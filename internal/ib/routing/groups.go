@@ -39,12 +39,12 @@ func (g *SwitchGroups) Ports(lid int, list []uint8) []uint8 {
 	return g.Sets[g.ByLID[lid]-1].Ports(list)
 }
 
-// Groups returns, by node, the first hops of the shortest routes to each host that keep to the plan's Order, as far as
-// no mix of them with each other or with the tables makes a credit loop. It is nil for tables that have no Order.
+// Groups returns, by node, the first hops of the shortest routes to each host that keep to the engine's rule, as far as
+// no mix of them with each other or with the tables makes a credit loop. It is nil for tables that follow no rule.
 func (p *Plan) Groups() []SwitchGroups {
 	n := p.net
-	rank := n.recallRanking(p.rank)
-	if rank == nil {
+	r := p.rule()
+	if r == nil {
 		return nil
 	}
 	counted := p.counted
@@ -52,7 +52,7 @@ func (p *Plan) Groups() []SwitchGroups {
 		counted = n.tally(n.rowsOf(p.Tables))
 	}
 	g := &grouper{
-		funnel: newFunnel(n, rank), rows: counted.rows, allowed: newDependencies(counted.turnIndex), allowedAfter: make([]PortSet, len(n.channels)),
+		funnel: newFunnel(n, r), rows: counted.rows, allowed: newDependencies(counted.turnIndex), allowedAfter: make([]PortSet, len(n.channels)),
 		groups: make([]SwitchGroups, len(p.Graph.Nodes)), numbers: make([]map[PortSet]byte, n.size()),
 		allWays: make([]PortSet, n.size()), fewerWays: make([]PortSet, n.size()), reached: make([]bool, n.size()),
 	}
@@ -64,6 +64,19 @@ func (p *Plan) Groups() []SwitchGroups {
 		g.addSwitch(to)
 	}
 	return g.groups
+}
+
+// rule returns the plan's Order, or for a grid that of its dimensions, or nil.
+func (p *Plan) rule() rule {
+	if rank := p.net.recallRanking(p.rank); rank != nil {
+		return rank
+	}
+	if p.Engine != "" && len(p.rank) == 0 {
+		if rules := p.net.gridRules(); rules != nil {
+			return rules[len(rules)-1]
+		}
+	}
+	return nil
 }
 
 type grouper struct {

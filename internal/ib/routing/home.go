@@ -108,7 +108,7 @@ func (r *repair) proposeHomes() (err error) {
 
 // byPattern routes the homeless LIDs, which is much quicker than a full computation.
 func (r *repair) byPattern(rank ranking) [][]byte {
-	p, d := newPattern(r.network), newDraft(r.installed)
+	p, d := newPattern(r.network, r.request.NonCompute), newDraft(r.installed)
 	d.rewrite(r.homeless, func() func(int, []byte) {
 		c, aimed := p.newChooser(rank, r.request.Engine == Rearrangeable), int32(none)
 		var lids []destination

@@ -12,7 +12,7 @@ import (
 func Levels(g *topology.Graph) []int {
 	levels, n := make([]int, len(g.Nodes)), newNetwork(g, nil)
 	if n.size() > 0 {
-		for s, level := range findLevels(n) {
+		for s, level := range findLevels(n, findRoles(n, nil)) {
 			levels[n.nodes[s]] = int(level)
 		}
 	}
@@ -21,8 +21,8 @@ func Levels(g *topology.Graph) []int {
 
 // findLevels sorts the switches into the levels of a tree, leaves at 0. On a
 // fabric that is no tree the result is harmless but of no use.
-func findLevels(n *network) []int32 {
-	leaves := findLeaves(n)
+func findLevels(n *network, r roles) []int32 {
+	leaves := findLeaves(n, r.compute)
 	distance := n.distances(leaves...)
 	nearestFirst := sortedSwitches(n, func(a, b int32) int { return cmp.Compare(distance[a], distance[b]) })
 
@@ -52,7 +52,9 @@ func findLevels(n *network) []int32 {
 		}
 	}
 	for s := range level {
-		level[s] = max(level[s], 0)
+		if level[s] < 0 || r.aside[s] {
+			level[s] = 0
+		}
 	}
 	return level
 }
@@ -66,18 +68,18 @@ func countBits(set []uint64) (count int) {
 
 // findLeaves picks the switches that are surely leaves: those with most hosts
 // first, never two neighbours, and none whose few hosts may be sitting on a spine.
-func findLeaves(n *network) []int32 {
+func findLeaves(n *network, hosts []int32) []int32 {
 	if len(n.bearers) == 0 {
 		return []int32{0}
 	}
-	fullestFirst := slices.Clone(n.bearers)
+	fullestFirst := slices.DeleteFunc(slices.Clone(n.bearers), func(s int32) bool { return hosts[s] == 0 })
 	slices.SortStableFunc(fullestFirst, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(n.hosts[b], n.hosts[a]), len(n.out(a))-len(n.out(b)))
+		return cmp.Or(cmp.Compare(hosts[b], hosts[a]), len(n.out(a))-len(n.out(b)))
 	})
 	var leaves []int32
 	barred := make([]bool, n.size())
 	for _, s := range fullestFirst {
-		if sparse := 4*n.hosts[s] < n.hosts[fullestFirst[0]] && 4*int(n.hosts[s]) < len(n.out(s)); barred[s] || sparse {
+		if sparse := 4*hosts[s] < hosts[fullestFirst[0]] && 4*int(hosts[s]) < len(n.out(s)); barred[s] || sparse {
 			continue
 		}
 		leaves = append(leaves, s)

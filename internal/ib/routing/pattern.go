@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"isrsh/internal/ib/chassis"
+	"isrsh/internal/ib/mad"
 )
 
 // pattern is the regular way to route a fat tree, known as D-mod-k: hosts are
@@ -13,9 +14,10 @@ import (
 // meet. The slots of missing cables stay empty, so damage moves nothing else.
 type pattern struct {
 	*network
+	roles
 	level []int32
-	// firstHost is the number of each switch's first host.
-	firstHost []int32
+	// firstHost is the number of each switch's first compute host, and firstOther that of its first other one.
+	firstHost, firstOther []int32
 	// A switch goes up by slots[s][number / divisor[s] % len(slots[s])].
 	slots   [][]int32
 	divisor []int32
@@ -24,8 +26,9 @@ type pattern struct {
 // maxLevels bounds the work spent on a deep graph that is no fat tree anyway.
 const maxLevels = 8
 
-func newPattern(n *network) *pattern {
-	p := &pattern{network: n, level: findLevels(n), slots: make([][]int32, n.size()), divisor: slices.Repeat([]int32{1}, n.size())}
+func newPattern(n *network, nonCompute []mad.GUID) *pattern {
+	r := findRoles(n, nonCompute)
+	p := &pattern{network: n, roles: r, level: findLevels(n, r), slots: make([][]int32, n.size()), divisor: slices.Repeat([]int32{1}, n.size())}
 	p.numberHosts()
 	planes := components(n, func(int32) bool { return true })
 	for level := range min(p.topLevel(), maxLevels) {
@@ -38,13 +41,13 @@ func newPattern(n *network) *pattern {
 
 func (p *pattern) topLevel() int32 { return slices.Max(p.level) }
 
-// numberHosts keeps the hosts of each subtree together.
+// numberHosts keeps the hosts of each subtree together. Non-compute hosts come last.
 func (p *pattern) numberHosts() {
 	var subtrees [][]int32
 	for level := min(p.topLevel()-1, maxLevels); level > 0; level-- {
 		subtrees = append(subtrees, components(p.network, func(s int32) bool { return p.level[s] <= level }))
 	}
-	p.firstHost = make([]int32, p.size())
+	p.firstHost, p.firstOther = make([]int32, p.size()), make([]int32, p.size())
 	next := int32(0)
 	for _, s := range sortedSwitches(p.network, func(a, b int32) int {
 		if order := cmp.Compare(p.level[a], p.level[b]); order != 0 {
@@ -57,7 +60,10 @@ func (p *pattern) numberHosts() {
 		}
 		return 0
 	}) {
-		p.firstHost[s], next = next, next+p.hosts[s]
+		p.firstHost[s], next = next, next+p.compute[s]
+	}
+	for s := range p.firstOther {
+		p.firstOther[s], next = next, next+p.hosts[s]-p.compute[s]
 	}
 }
 
@@ -66,9 +72,11 @@ func (p *pattern) numberHosts() {
 // order, which is what makes their choices meet at the same root.
 func (p *pattern) laySlots(level int32, planes, above []int32) {
 	type shape struct {
-		parts    []int32
-		parallel int
+		parts []int32
+		// parallels has, for each switch, its most links into one part.
+		parallels []int
 	}
+	most := make([]int, p.size())
 	shapes, ups := make([]shape, p.size()), make([][]int32, p.size())
 	partOf := func(c int32) int32 { return above[p.channels[c].to] }
 	all := make([]int32, 0, len(p.channels)/2)
@@ -90,10 +98,14 @@ func (p *pattern) laySlots(level int32, planes, above []int32) {
 			if parallel++; i == 0 || partOf(ups[s][i]) != partOf(ups[s][i-1]) {
 				parallel = 1
 			}
-			plane.parallel = max(plane.parallel, parallel)
+			most[s] = max(most[s], parallel)
 			if at, found := slices.BinarySearch(plane.parts, partOf(ups[s][i])); !found {
 				plane.parts = slices.Insert(plane.parts, at, partOf(ups[s][i]))
 			}
+		}
+		if most[s] > 0 {
+			at, _ := slices.BinarySearch(plane.parallels, most[s])
+			plane.parallels = slices.Insert(plane.parallels, at, most[s])
 		}
 	}
 	for s, ways := range ups {
@@ -101,7 +113,9 @@ func (p *pattern) laySlots(level int32, planes, above []int32) {
 			continue
 		}
 		plane := &shapes[planes[s]]
-		p.slots[s] = slices.Repeat([]int32{none}, len(plane.parts)*plane.parallel)
+		// What is usual counts, or one switch with a thick trunk would leave most slots of all others empty.
+		parallel := max(most[s], plane.parallels[len(plane.parallels)/2])
+		p.slots[s] = slices.Repeat([]int32{none}, len(plane.parts)*parallel)
 		for _, c := range ways {
 			slot, _ := slices.BinarySearch(plane.parts, partOf(c))
 			for p.slots[s][slot] != none {
@@ -119,18 +133,40 @@ type chooser struct {
 	funnel *funnel
 	// keepBoards keeps both directions of a path with an LMC on one fabric board.
 	keepBoards bool
-	// ways caches the funnel's ways out of the switch waysOf.
+	// home is the destination's slots, and gaps counts the empty ones.
+	home []int32
+	gaps int
+	// For the switch waysOf, ways caches the funnel's ways out, and closed counts the slots before each that are none of them.
 	ways   []int32
+	closed []uint32
 	waysOf int32
 }
 
-func (p *pattern) newChooser(rank ranking, keepBoards bool) *chooser {
-	return &chooser{pattern: p, funnel: newFunnel(p.network, rank), keepBoards: keepBoards}
+func (p *pattern) newChooser(r rule, keepBoards bool) *chooser {
+	return &chooser{pattern: p, funnel: newFunnel(p.network, r), keepBoards: keepBoards}
 }
 
 func (c *chooser) aim(destination int32) {
 	c.funnel.aim(destination)
-	c.waysOf = none
+	c.waysOf, c.home, c.gaps = none, c.slots[destination], 0
+	for _, slot := range c.home {
+		if slot == none {
+			c.gaps++
+		}
+	}
+}
+
+// fewGaps tells a destination that has lost cables from one that was built with fewer.
+func (c *chooser) fewGaps() bool { return 4*c.gaps <= len(c.home) }
+
+// isOpen reports whether a switch's slot leads on. Where the destination has lost one of some
+// parallel cables, that slot is closed for all leaves, or the cable that is left would carry double.
+func (c *chooser) isOpen(s int32, slot uint32) bool {
+	slots := c.slots[s]
+	if c.gaps > 0 && c.fewGaps() && len(c.home) == len(slots) && c.home[slot] == none && c.level[s] == c.level[c.funnel.order[0]] {
+		return false
+	}
+	return slots[slot] != none && c.funnel.leadsOn(slots[slot])
 }
 
 // address is one LID of a host: the host's number, and which of its LIDs it is.
@@ -149,21 +185,41 @@ func (c *chooser) choose(s int32, a address) (channel int32, regular bool) {
 	digit := uint32(a.number)/uint32(c.divisor[s]) + uint32(a.offset)
 	slots := c.slots[s]
 	climbs := len(slots) > 0 && c.level[c.channels[state.via].to] > c.level[s]
+	if c.gaps > 0 && (!climbs || !c.fewGaps()) {
+		// Displaced hosts pass the same switches as others with their digit.
+		digit += uint32(a.number) % uint32(c.divisor[s])
+	}
 	if climbs {
-		slot := slots[digit%uint32(len(slots))]
+		way := int32(none)
+		if slot := digit % uint32(len(slots)); c.isOpen(s, slot) {
+			way = slots[slot]
+		}
 		if a.multiple && c.keepBoards {
-			slot = c.onBoard(s, a, slot)
+			way = c.onBoard(s, a, way)
 		}
-		if slot != none && c.funnel.leadsOn(slot) {
-			return slot, true
+		if way != none {
+			return way, true
 		}
-		// Spread the displaced by source too, or all would take the same way down.
-		digit = digit/uint32(len(slots)) + uint32(s) + uint32(a.offset)
 	}
 	if c.waysOf != s {
-		c.ways, c.waysOf = c.funnel.ways(s, c.ways[:0]), s
+		c.listWays(s)
 	}
-	return c.ways[digit%uint32(len(c.ways))], !climbs
+	if climbs {
+		// The displaced take the ways in turn. They are spread by source too, or all would take the same way down.
+		round, slot := digit/uint32(len(slots)), digit%uint32(len(slots))
+		digit = round*max(c.closed[len(slots)], 1) + c.closed[slot] + uint32(s) + uint32(a.offset)
+	}
+	return c.ways[digit%uint32(len(c.ways))], !climbs && c.gaps == 0
+}
+
+func (c *chooser) listWays(s int32) {
+	c.ways, c.closed, c.waysOf = c.funnel.ways(s, c.ways[:0]), append(c.closed[:0], 0), s
+	for i := range c.slots[s] {
+		c.closed = append(c.closed, c.closed[i])
+		if !c.isOpen(s, uint32(i)) {
+			c.closed[i+1]++
+		}
+	}
 }
 
 // onBoard picks a line chip's way up by fabric board. The board follows from
@@ -194,13 +250,17 @@ type destination struct {
 
 // destinations appends to list every LID at a switch.
 func (p *pattern) destinations(s int32, list []destination) []destination {
-	number := p.firstHost[s]
+	compute, other := p.firstHost[s], p.firstOther[s]
 	for _, t := range p.targets[s] {
+		number := &compute
+		if p.listed[t.lid] {
+			number = &other
+		}
 		for offset := range t.lids {
-			list = append(list, destination{address{number, int32(offset), t.lids > 1}, t.lid + offset, t.port, t.host})
+			list = append(list, destination{address{*number, int32(offset), t.lids > 1}, t.lid + offset, t.port, t.host})
 		}
 		if t.host {
-			number++
+			*number++
 		}
 	}
 	return list

@@ -86,7 +86,7 @@ func (n *network) recallRanking(known map[mad.GUID]int32) ranking {
 func (p *pattern) treeStages() int {
 	upper := int32(0)
 	for _, s := range p.bearers {
-		upper += p.hosts[s] * min(p.level[s], 1)
+		upper += p.compute[s] * min(p.level[s], 1)
 	}
 	// In a tree, hosts above the leaves are the exception.
 	if all := slices.Max(p.firstHost); p.sideways() == none && 4*upper <= all {

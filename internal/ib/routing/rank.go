@@ -2,7 +2,6 @@ package routing
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 )
 
@@ -16,7 +15,7 @@ func rankingOf(topFirst []int32) ranking {
 
 // byLevel ranks a tree as it stands.
 func (p *pattern) byLevel() ranking {
-	return rankingOf(sortedSwitches(p.network, func(a, b int32) int { return cmp.Compare(p.level[b], p.level[a]) }))
+	return p.asideLast(rankingOf(sortedSwitches(p.network, func(a, b int32) int { return cmp.Compare(p.level[b], p.level[a]) })))
 }
 
 // fromRoots ranks by distance from the roots. With one root it serves any connected graph.
@@ -143,9 +142,9 @@ func (p *pattern) promisingRoots(ways int) []int32 {
 	return roots
 }
 
-// best judges the candidates on all cores and returns the least by compare
+// bestRanking judges the candidates on all cores and returns the least by compare
 // among those that connect all hosts. One must.
-func (n *network) best(candidates []ranking, compare func(a, b merit) int) ranking {
+func (n *network) bestRanking(candidates []ranking, compare func(a, b merit) int) ranking {
 	merits := make([]merit, len(candidates))
 	spread(len(candidates), func() func(int) { return func(i int) { merits[i] = n.judge(candidates[i]) } })
 	winner := slices.IndexFunc(merits, merit.connects)
@@ -171,7 +170,7 @@ func (p *pattern) search(compare func(a, b merit) int) ranking {
 	for _, root := range p.promisingRoots(2) {
 		candidates = append(candidates, p.fromRoots(root), p.byAdjacency(root))
 	}
-	return p.best(candidates, compare)
+	return p.bestRanking(candidates, compare)
 }
 
 // strainOf is the cost of a link's load. The high power makes the least sum
@@ -180,8 +179,4 @@ func strainOf(load float64) float64 {
 	load *= load
 	load *= load
 	return load * load
-}
-
-func (n *network) errStranded(m merit, rule string) error {
-	return fmt.Errorf("no route that %s joins the hosts of %q to those of %q", rule, n.node(m.from).Description, n.node(m.to).Description)
 }

@@ -22,7 +22,7 @@ func Resume(request Request, tables Tables, order []mad.GUID) *Plan {
 	}
 	plan.home.rank = plan.rank
 	if n := plan.net; n.size() > 0 {
-		plan.Stages = newPattern(n).treeStages()
+		plan.Stages = newPattern(n, request.NonCompute).treeStages()
 	}
 	return plan
 }
@@ -233,7 +233,7 @@ func (r *repair) planOf(rows [][]byte) *Plan {
 	plan := r.newPlan(r.request, rank, rows)
 	plan.counted, plan.Stages = r.recount(rows, r.was), r.earlier.Stages
 	if r.fresh || r.size() != r.was.size() {
-		plan.Stages = newPattern(r.network).treeStages()
+		plan.Stages = newPattern(r.network, r.request.NonCompute).treeStages()
 	}
 	r.settle(plan)
 	return plan

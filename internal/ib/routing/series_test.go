@@ -80,7 +80,10 @@ func TestLongSeriesOfFailuresAndRepairs(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			random, links := rand.New(rand.NewPCG(*seriesSeed, 0)), switchLinks(addressed(whole, 0))
 			plan, standing := compute(t, Request{Graph: whole, Engine: Balanced}), damage{}
-			first := plan.Verify().MaxLoad
+			first, percent := plan.Verify().MaxLoad, int64(150)
+			if name == "torus" {
+				percent = 200 // dimension order leaves a repair few turns that are safe
+			}
 			for step := range *seriesLength + 1 {
 				next := standing.change(random, links)
 				if step == *seriesLength {
@@ -100,7 +103,7 @@ func TestLongSeriesOfFailuresAndRepairs(t *testing.T) {
 				if fault := faultInFlight(repaired, plan.TablesFor(repaired.Graph)); fault != "" {
 					t.Fatalf("step %d: %s", step, fault)
 				}
-				if load, fresh := repaired.Verify().MaxLoad, max(first, compute(t, request).Verify().MaxLoad); 2*load > 3*fresh {
+				if load, fresh := repaired.Verify().MaxLoad, max(first, compute(t, request).Verify().MaxLoad); 100*load > percent*fresh {
 					t.Errorf("step %d: the load is %d, and from scratch %d", step, load, fresh)
 				}
 				plan, standing = repaired, next

@@ -13,7 +13,7 @@ function routeState(routes) {
     details([
       ["Subnet manager", status(routes.sm_state === "master" ? "good" : "muted", routes.sm_state)],
       ["Engine in force", routes.active_engine], ["Engine asked for", routes.requested_engine !== routes.active_engine && routes.requested_engine],
-      ["Topology", routes.topology], ["Roots", few(routes.roots ?? [])],
+      ["Topology", routes.topology], ["Roots", few(routes.roots ?? [])], ["Outside the engine's rule", few(routes.outside_rule ?? [])],
       ["Busiest link", routes.pairs > 0 && `${whole(routes.max_load)} of ${count(routes.pairs, "host pair")}`],
       ["Lower bound", routes.load_lower_bound > 0 && `${count(routes.load_lower_bound, "host pair")}${routes.mixed_link_rates ? "; links differ in rate" : ""}`],
       ["Last change", `${count(routes.last_change_entries, "entry", "entries")} in ${count(routes.last_change_blocks, "block")}`],
