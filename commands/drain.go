@@ -88,12 +88,18 @@ func (c call) drain(edits []config.Edit) error {
 // warnOfRerouting compares the routes with those before a revision.
 func (c call) warnOfRerouting(changes []config.Change, before *routing.Report) {
 	now := c.Device.Manager.Snapshot().Routing
-	if before == nil || now.Report == nil || now.Report == before {
-		return
-	}
 	drains := slices.ContainsFunc(changes, func(e config.Change) bool {
 		return e.Value != "" && (e.Decl == settings.Drained.Decl || e.Decl == settings.DrainedSwitches.Decl)
 	})
+	if drains && now.Stale {
+		c.Warnf("the drain is not in effect, and traffic still crosses it: %s", now.Refusal)
+	}
+	if before == nil || now.Report == nil || now.Report == before {
+		return
+	}
+	if needed := len(routing.Needed(now.Request.Graph, now.Request.Avoid)); drains && needed > 0 {
+		c.Warnf("hosts have no other way than %s; utilities fabric check says where", count(needed, "drained link"))
+	}
 	if drains && resilience.IsNotable(before.MaxLoad, now.Report.MaxLoad) {
 		c.Warnf("the drain raises the load on the busiest link from %d to %d host pairs", before.MaxLoad, now.Report.MaxLoad)
 	}

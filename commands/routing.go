@@ -35,6 +35,9 @@ type routingStatus struct {
 	Problems  []string `json:"problems"`
 	// Outside has the switches whose hosts the engine serves by exception.
 	Outside []string `json:"outside_rule,omitempty"`
+	// Stale tells that the tables follow neither failures nor drains, since the engine refuses.
+	Stale       bool  `json:"tables_stale"`
+	Unreachable int64 `json:"pairs_without_route"`
 	diag.LoadBound
 
 	DrainedSwitches []drain.Switch `json:"drained_switches"`
@@ -63,9 +66,15 @@ func showRouting(c call) (shell.Result, error) {
 		status.Roots = presentNames(f.Formal(), plan.Graph, plan.Roots)
 		status.routed = plan.Engine != ""
 		status.Outside = presentNames(f.Formal(), plan.Graph, plan.Outside(routes.Request.NonCompute))
-		status.Pairs, status.MaxLoad = routes.Report.Pairs, routes.Report.MaxLoad
-		if routes.Report.Unreachable == 0 {
-			status.LoadBound = c.Device.LoadBound(plan.Graph, status.MaxLoad)
+		report, g := routes.Report, plan.Graph
+		status.Stale = routes.Stale
+		if status.Stale {
+			g = routes.Request.Graph
+			report = routing.Verify(g, plan.TablesFor(g))
+		}
+		status.Pairs, status.MaxLoad, status.Unreachable = report.Pairs, report.MaxLoad, report.Unreachable
+		if report.Unreachable == 0 && !status.Stale {
+			status.LoadBound = c.Device.LoadBound(g, status.MaxLoad)
 		}
 		status.FreshLoad = routes.MuchBetterLoad()
 	}
@@ -138,6 +147,12 @@ func (s routingStatus) WriteText(w io.Writer) {
 			line("Lower bound", s.Beside(s.MaxLoad))
 		}
 		line("Last change", fmt.Sprintf("%s in %s, after %.0f ms", count(s.Entries, "entry"), count(s.Blocks, "block"), 1000*s.Seconds))
+	}
+	if s.Unreachable > 0 {
+		line("No route", fmt.Sprintf("%d of %d host pairs; utilities route verify names them", s.Unreachable, s.Pairs))
+	}
+	if s.Stale {
+		line("Warning", "until an engine serves, no failure is repaired and no new drain takes effect")
 	}
 	if s.FreshLoad > 0 {
 		line("Advice", fmt.Sprintf("routes computed from scratch would put at most %d pairs on a link; sm-info sm-initiate-fabric-configuration set does that", s.FreshLoad))

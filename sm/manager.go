@@ -108,6 +108,8 @@ type Routing struct {
 		Entries, Blocks int
 		Took            time.Duration
 	}
+	// Stale tells that Plan and Report are those of an earlier fabric or earlier settings, as the engine refuses these.
+	Stale bool
 	// Paused counts the LIDs whose traffic stopped while these routes were written.
 	Paused int
 

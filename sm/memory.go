@@ -28,8 +28,9 @@ type memory struct {
 	lids atomic.Pointer[map[mad.GUID]uint16]
 	// tables is the digest of the tables last written, by which the manager knows them for its own.
 	tables string
-	// order is that of the plan behind them.
-	order []mad.GUID
+	// order and cabling are those of the plan behind them.
+	order   []mad.GUID
+	cabling string
 	// mlids has the MLID of each group of a partition. The map is replaced, never changed.
 	mlids map[mad.GID]uint16
 	// ownsQoS tells that QoS has been enabled on this fabric, so that disabled means neutral tables.
@@ -37,12 +38,13 @@ type memory struct {
 }
 
 type storedMemory struct {
-	Format int               `toml:"format"`
-	Tables string            `toml:"tables"`
-	Order  []mad.GUID        `toml:"order,omitempty"`
-	LIDs   map[string]uint16 `toml:"lids"`
-	QoS    bool              `toml:"qos,omitempty"`
-	MLIDs  map[string]uint16 `toml:"mlids,omitempty"`
+	Format  int               `toml:"format"`
+	Tables  string            `toml:"tables"`
+	Order   []mad.GUID        `toml:"order,omitempty"`
+	LIDs    map[string]uint16 `toml:"lids"`
+	QoS     bool              `toml:"qos,omitempty"`
+	MLIDs   map[string]uint16 `toml:"mlids,omitempty"`
+	Cabling string            `toml:"cabling,omitempty"`
 }
 
 // Remembers reports whether a manager has left LIDs in a state folder.
@@ -63,7 +65,7 @@ func readMemory(folder *state.Folder) (*memory, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, lids := &memory{folder: folder, tables: stored.Tables, order: stored.Order}, map[mad.GUID]uint16{}
+	m, lids := &memory{folder: folder, tables: stored.Tables, order: stored.Order, cabling: stored.Cabling}, map[mad.GUID]uint16{}
 	for text, lid := range stored.LIDs {
 		guid, err := mad.ParseGUID(text)
 		if err != nil {
@@ -91,7 +93,7 @@ func (m *memory) save() {
 	if !m.dirty || m.folder == nil {
 		return
 	}
-	stored := storedMemory{memoryFormat, m.tables, m.order, make(map[string]uint16, len(m.recall())), m.ownsQoS.Load(), map[string]uint16{}}
+	stored := storedMemory{memoryFormat, m.tables, m.order, make(map[string]uint16, len(m.recall())), m.ownsQoS.Load(), map[string]uint16{}, m.cabling}
 	for guid, lid := range m.recall() {
 		stored.LIDs[guid.String()] = lid
 	}
@@ -142,8 +144,9 @@ func (m *memory) noteLIDs(g *topology.Graph) {
 
 func (m *memory) noteTables(request routing.Request, plan *routing.Plan) {
 	request.Engine = plan.Engine
-	if digest, order := digestOf(request, plan.Tables), plan.Order(); digest != m.tables || !slices.Equal(order, m.order) {
-		m.tables, m.order, m.dirty = digest, order, true
+	digest, order, cabling := digestOf(request, plan.Tables), plan.Order(), plan.Cabling()
+	if digest != m.tables || !slices.Equal(order, m.order) || cabling != m.cabling {
+		m.tables, m.order, m.cabling, m.dirty = digest, order, cabling, true
 	}
 }
 

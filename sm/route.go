@@ -57,6 +57,7 @@ func (s *sweep) route(context.Context) error {
 	if s.routedFor = s.config; s.routes.Plan == nil && earlier.Plan != nil {
 		// The old tables stay, and so must the LIDs that they lead to.
 		s.routes.Plan, s.routes.Report, s.routedFor = earlier.Plan, earlier.Report, s.term.routedFor
+		s.routes.Stale = true
 		s.address(s.subnet, s.routedFor)
 	}
 	s.memory.noteLIDs(s.subnet.Graph)
@@ -85,7 +86,7 @@ func (s *sweep) ownTables(request routing.Request) *routing.Plan {
 	tables := s.installedTables()
 	for _, request.Engine = range []routing.Engine{request.Engine, routing.Balanced} {
 		if s.memory.tables == digestOf(request, tables) {
-			return routing.Resume(request, tables, s.memory.order)
+			return routing.Resume(request, tables, s.memory.order, s.memory.cabling)
 		}
 	}
 	return nil

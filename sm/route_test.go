@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"isrsh/internal/config"
 	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
@@ -209,4 +210,25 @@ func TestADrainInARingPausesAndSaysSo(t *testing.T) {
 		want(l, "LIDs paused", m.Snapshot().Routing.Paused, coming.Paused)
 		want(l, "event", slices.ContainsFunc(m.news(), func(line string) bool { return matches(line, "rerouted*stages*paused") }), true)
 	})
+}
+
+func TestRoutesReturnAfterARestart(t *testing.T) {
+	for _, whileAway := range []bool{false, true} {
+		inLab(t, hardwaretest.FatTree(8, 2), func(l *lab) {
+			l.useFolder()
+			m := l.start("node001 HCA-1")
+			usual, drain := m.Snapshot().Routing.Report.MaxLoad, "drained."+l.guid("leaf02").String()+" 6=enable"
+			m.set(drain)
+			want(l, "the drain raises the load", m.Snapshot().Routing.Report.MaxLoad > usual, true)
+			m.stop()
+			if m = l.prepare("node001 HCA-1"); !whileAway {
+				m.set(drain)
+				want(l, "blocks written at the restart", m.tap.blocks.Load(), 0)
+				m.settings = config.Config{}
+			}
+			m.set()
+			m.wantUp()
+			want(l, "load once undrained", m.Snapshot().Routing.Report.MaxLoad, usual)
+		})
+	}
 }

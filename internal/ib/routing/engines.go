@@ -30,8 +30,21 @@ func (p *pattern) orByDimension(best routes) routes {
 	return best
 }
 
+// likeliestMisplaced blames a cable between two leaves, if there is one: it lifts one of them a level, whose good uplinks then look sideways.
+func (p *pattern) likeliestMisplaced(sideways int32) int32 {
+	fewerHosts := func(c int32) int32 { return min(p.hosts[p.channels[c].from], p.hosts[p.channels[c].to]) }
+	blamed := sideways
+	for c := range int32(len(p.channels)) {
+		if fewerHosts(c) > fewerHosts(blamed) && 2*fewerHosts(c) > slices.Max(p.hosts) {
+			blamed = c
+		}
+	}
+	return blamed
+}
+
 func routeRearrangeable(p *pattern, request Request) (routes, error) {
 	if c := p.sideways(); c != none {
+		c = p.likeliestMisplaced(c)
 		return routes{}, fmt.Errorf("the fabric is no fat tree: %q and %q are linked although they are on one level; %s",
 			p.node(p.channels[c].from).Description, p.node(p.channels[c].to).Description, nonCompute("one of them serves"))
 	}

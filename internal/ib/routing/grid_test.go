@@ -91,7 +91,7 @@ func TestAPlanWithoutARankingIsResumedRepairedAndAdapts(t *testing.T) {
 	if len(plan.Order())+len(plan.Roots) > 0 {
 		t.Fatalf("the plan has the order %v and the roots %v", plan.Order(), plan.Roots)
 	}
-	resumed, err := Repair(request, Resume(request, plan.Tables, nil))
+	resumed, err := Repair(request, Resume(request, plan.Tables, nil, ""))
 	if err != nil || Differences(plan.Tables, resumed.Tables) > 0 {
 		t.Fatalf("a restart changes the tables; error: %v", err)
 	}

@@ -89,57 +89,6 @@ func marked(marks []bool) (indexes []int) {
 	return indexes
 }
 
-// proposeHomes asks the engine where it would send the LIDs that have no home.
-func (r *repair) proposeHomes() (err error) {
-	if rank := r.recallRanking(r.earlier.rank); r.computed == nil && len(r.homeless) > 0 {
-		if rank != nil {
-			r.proposed = r.byPattern(rank)
-			return nil
-		}
-		if r.computed, err = Compute(r.request); err != nil {
-			return err
-		}
-	}
-	if r.computed != nil {
-		r.proposed = r.rowsOf(r.computed.Tables)
-	}
-	return nil
-}
-
-// byPattern routes the homeless LIDs, which is much quicker than a full computation.
-func (r *repair) byPattern(rank ranking) [][]byte {
-	p, d := newPattern(r.network, r.request.NonCompute), newDraft(r.installed)
-	d.rewrite(r.homeless, func() func(int, []byte) {
-		c, aimed := p.newChooser(rank, r.request.Engine == Rearrangeable), int32(none)
-		var lids []destination
-		return func(lid int, column []byte) {
-			if to := r.places[lid].at; to != aimed {
-				c.aim(to)
-				aimed, lids = to, p.destinations(to, lids[:0])
-			}
-			wanted := &lids[slices.IndexFunc(lids, func(d destination) bool { return d.lid == lid })]
-			for _, s := range c.funnel.order[1:] {
-				column[s], _ = c.portFor(s, wanted)
-			}
-		}
-	})
-	return d.rows
-}
-
-// withProposals returns tables with the engine's entries for the LIDs and the switches that have no home.
-func (r *repair) withProposals(rows [][]byte) [][]byte {
-	d := newDraft(rows)
-	for s := 0; s < r.size() && r.proposed != nil; s++ {
-		if r.homeRows[s] == nil {
-			d.rows[s] = r.proposed[s]
-		}
-		for _, lid := range r.homeless {
-			d.set(int32(s), lid, r.proposed[s][lid])
-		}
-	}
-	return d.rows
-}
-
 // settle gives a repaired plan its home: the earlier one, with the routes that had none. With new cables all routes are at home as they are.
 func (r *repair) settle(plan *Plan) {
 	earlier, rows := r.earlier.home, r.rowsOf(plan.Tables)

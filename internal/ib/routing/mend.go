@@ -230,7 +230,7 @@ func (m *mender) shift(s, hosts int32) {
 
 // steer points the entries along the cheapest path whose turns can be allowed.
 func (m *mender) steer(s int32, onlyIfBetter bool) bool {
-	for {
+	for !m.isExhausted() {
 		path := m.cheapest(s, onlyIfBetter)
 		if path == nil {
 			return false
@@ -250,7 +250,13 @@ func (m *mender) steer(s int32, onlyIfBetter bool) bool {
 		}
 		return true
 	}
+	return false
 }
+
+// isExhausted bounds a search that finds turn after turn closed. A full computation is then quicker.
+func (m *mender) isExhausted() bool { return m.spent() > patientWork+4*m.size()*m.topLID }
+
+func (m *mender) spent() int { return m.work + m.allowed.work/4 }
 
 // distancesFrom keeps what it finds, since a failure displaces many routes from or to few switches.
 func (m *mender) distancesFrom(s int32) []int32 {

@@ -183,7 +183,7 @@ func TestRepairsStaySoundAndComeToRest(t *testing.T) {
 			if fault := faultInFlight(plan, before.TablesFor(plan.Graph)); fault != "" {
 				t.Fatal(fault)
 			}
-			for name, earlier := range map[string]*Plan{"repeated": plan, "resumed": Resume(request, plan.Tables, plan.Order())} {
+			for name, earlier := range map[string]*Plan{"repeated": plan, "resumed": Resume(request, plan.Tables, plan.Order(), plan.Cabling())} {
 				again, err := Repair(request, earlier)
 				if err != nil || Differences(plan.Tables, again.Tables) > 0 {
 					t.Fatalf("a %s repair changes the tables of an unchanged fabric; error: %v", name, err)

@@ -1,6 +1,7 @@
 package routing
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -106,5 +107,27 @@ func TestANewHostChangesNoRoute(t *testing.T) {
 				t.Fatalf("%s: the table of %s changed", engine, before.Nodes[node].Description)
 			}
 		}
+	}
+}
+
+func TestHostsThatBootInAnyOrderAreEvenlyRouted(t *testing.T) {
+	whole := addressed(hardwaretest.FatTree(8, 2), 0)
+	hosts := hostPorts(whole)
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
+	var plan *Plan
+	for up := 20; up <= len(hosts); up++ {
+		g := whole.Clone()
+		for _, host := range hosts[up:] {
+			g.Disconnect(host)
+		}
+		request := Request{Graph: reachable(g, 0), Engine: Rearrangeable}
+		if plan == nil {
+			plan = compute(t, request)
+		} else if plan, _ = Repair(request, plan); plan == nil {
+			t.Fatalf("no routes for %d hosts", up)
+		}
+	}
+	if load := plan.Verify().MaxLoad; load > 32 {
+		t.Errorf("the load is %d, and 28 from scratch", load)
 	}
 }

@@ -92,7 +92,7 @@ func (m *mender) relieve(maxWork int) {
 	m.work, m.allowed.work = 0, 0
 	top := unusable
 	spent := func() bool {
-		return m.work+m.allowed.work/4 > maxWork || m.changed > maxChanged && (top < grave || m.changed > graveFactor*maxChanged)
+		return m.spent() > maxWork || m.changed > maxChanged && (top < grave || m.changed > graveFactor*maxChanged)
 	}
 	for depth := firstDepth; !spent(); {
 		top = m.topRatio()

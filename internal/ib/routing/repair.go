@@ -6,27 +6,6 @@ import (
 	"isrsh/internal/ib/mad"
 )
 
-// Adopt makes a plan of tables found in the switches, for Repair to start from.
-func Adopt(request Request, tables Tables) *Plan {
-	plan := &Plan{Graph: request.Graph, Engine: request.Engine, Tables: tables, net: newNetwork(request.Graph, nil)}
-	plan.home, plan.allLinks = newHome(plan.net, plan), func() *network { return plan.net }
-	return plan
-}
-
-// Resume is Adopt for tables that an engine made, with their plan's Order.
-func Resume(request Request, tables Tables, order []mad.GUID) *Plan {
-	plan := Adopt(request, tables)
-	plan.rank = make(map[mad.GUID]int32, len(order))
-	for position, guid := range order {
-		plan.rank[guid] = int32(position)
-	}
-	plan.home.rank = plan.rank
-	if n := plan.net; n.size() > 0 {
-		plan.Stages = newPattern(n, request.NonCompute).treeStages()
-	}
-	return plan
-}
-
 // Repair routes a fabric that has changed since an earlier plan, and changes as little as it can.
 // Routes that are whole stay, unless a link would be overloaded, and those that had to move go back when they may.
 func Repair(request Request, earlier *Plan) (*Plan, error) {
@@ -73,6 +52,8 @@ type repair struct {
 	proposed [][]byte
 	// computed is a full computation, if one was needed.
 	computed *Plan
+	// exhausted tells that a search has used up its work, so that no other is begun.
+	exhausted bool
 }
 
 func newRepair(n *network, request Request, earlier *Plan) *repair {
@@ -190,7 +171,8 @@ func (r *repair) mendFrom(counted *tally, whileWritten bool) *mender {
 	if m.whileWritten = whileWritten; whileWritten {
 		m.allowed.include(r.was)
 	}
-	if m.allowed.hasLoop() || !m.mend() {
+	if r.exhausted || m.allowed.hasLoop() || !m.mend() {
+		r.exhausted = r.exhausted || m.isExhausted()
 		return nil
 	}
 	switch {

@@ -32,7 +32,7 @@ func judgeDrains(e *evidence) (findings []health.Finding) {
 	}
 	for _, end := range routing.Needed(e.Graph, settings.DrainedIn(e.Graph, e.config)) {
 		findings = append(findings, cured(health.DrainInUse.At(health.AtLink(e.Directory, end), "the link from %s is drained, but hosts have no other way, and use it", e.Link(end)),
-			e.hostsOver(end), "do not pull it while they run; undrain it, or mend the links that have failed"))
+			e.hostsOver(end), "do not pull it while they run; give them another way, by an undrain or by mending a link that has failed"))
 	}
 	return findings
 }

@@ -39,6 +39,8 @@ type Forecast struct {
 	// Paused and MayLoop are about the time in which the tables are half written.
 	Paused  int  `json:"lids_paused"`
 	MayLoop bool `json:"credit_loop_while_written"`
+	// DrainsInUse counts the drained links that hosts would use for want of another way.
+	DrainsInUse int `json:"drained_links_in_use"`
 	isolation.Change
 }
 
@@ -76,7 +78,7 @@ func Of(ctx context.Context, q Question) (Forecast, error) {
 		Change: keys, Engine: coming.Routing.Plan.Origin(), Refusal: coming.Routing.Refusal,
 		Entries: coming.Entries, LIDs: coming.LIDs, Prefixes: coming.Prefixes, Keys: coming.Keys, Links: coming.Links, Resets: coming.Resets, Kept: coming.Kept, QoS: qosPorts,
 		Lost: max(after.Unreachable-before.Unreachable, 0), CreditLoop: after.CreditLoop != nil, LoadNow: before.MaxLoad, LoadAfter: after.MaxLoad,
-		Paused: coming.Paused, MayLoop: coming.MayLoop,
+		Paused: coming.Paused, MayLoop: coming.MayLoop, DrainsInUse: len(routing.Needed(f.Graph, settings.DrainedIn(f.Graph, q.Wanted))),
 	}, nil
 }
 
@@ -107,6 +109,9 @@ func (f Forecast) WriteText(w io.Writer) {
 	}
 	if f.Paused > 0 {
 		line("While the tables are written", "traffic to "+spelling.Count(f.Paused, "LID")+" pauses, to rule out a credit loop")
+	}
+	if f.DrainsInUse > 0 {
+		line("Drained links still in use", fmt.Sprintf("%d, since some hosts have no other way", f.DrainsInUse))
 	}
 	line("Most pairs on one link", fmt.Sprintf("%d, now %d", f.LoadAfter, f.LoadNow))
 	line("Ports with another LID", f.LIDs)

@@ -143,7 +143,7 @@ func TestTheCureFitsTheCause(t *testing.T) {
 		{"emulator node mute node003", "node[001-016]", []string{"FAILS", "leaf01 port 3", "!spelling"}},
 		{"emulator node mute node003", "node[001-002,004]", []string{"Verdict: OK"}},
 		{"emulator node down leaf02", "node[001-016]", []string{"FAILS", "node[005-008]", "a likely cause", "!spelling"}},
-		{"utilities port drain leaf02 5", "node[001-016]", []string{"LIMITED", "1 more drained", "port undrain leaf02 5", "!whole leaves"}},
+		{"utilities port drain leaf02 5-6", "node[001-016]", []string{"LIMITED", "2 more drained", "port undrain leaf02 5", "!whole leaves"}},
 		{"utilities port drain leaf02 5", "node[005-008]", []string{"Verdict: OK", "!drained"}},
 		{"emulator traffic add node[017-024] node001", "node[001,017-024]", []string{"an incast, in which node[017-024] can be sending to node001", "!adaptively"}},
 		{"emulator traffic add node[017-024] node001", "node[018,002,003]", []string{"an incast, in which node[017-024] can be sending to node001", "!no full link"}},

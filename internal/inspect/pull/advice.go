@@ -30,7 +30,7 @@ func (q *inquiry) advise() {
 		steps = append(steps, "have the subnet manager route round it: a drain here moves no route while this switch is not master")
 	case q.HostPairs == 0 && q.MulticastLIDs+q.AdaptiveGroups == 0:
 	case q.isNeededDrain():
-		steps = append(steps, "it is drained, but hosts have no other way that is not: undrain another link or switch first")
+		steps = append(steps, "it is drained, but hosts have no other way that is not: undrain another of their links, or stop their jobs")
 	case err != nil:
 		steps = append(steps, fmt.Sprintf("it cannot be drained now: %v; undrain another link or switch first", err))
 	case q.isDrained():
