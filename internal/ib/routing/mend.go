@@ -278,3 +278,9 @@ func (m *mender) shortest(s int32) int32 {
 	}
 	return m.distancesFrom(s)[m.to]
 }
+
+func (m *mender) addLoad(pairs []float64, factor float64) {
+	for c, more := range pairs {
+		m.load[c] += factor * more
+	}
+}

@@ -148,7 +148,9 @@ func (r *repair) repairFrom(start [][]byte) *Plan {
 	for _, prepare := range []func([][]byte) [][]byte{r.withProposals, r.withoutNewRoutes} {
 		counted := r.recount(prepare(start), r.was)
 		for _, whileWritten := range []bool{true, false} {
-			if m := r.mendFrom(counted, whileWritten); m != nil {
+			if m := r.mendFrom(counted, whileWritten, nil); m != nil {
+				m = r.lighten(m, counted)
+				m.mendIdle()
 				return r.planOf(m.rows)
 			}
 		}
@@ -159,7 +161,23 @@ func (r *repair) repairFrom(start [][]byte) *Plan {
 	return nil
 }
 
-func (r *repair) mendFrom(counted *tally, whileWritten bool) *mender {
+// lighten tries again after a grave overload: the first detours may have taken turns that rule out those
+// that would relieve it. Each try sees the overloads of those before from its start.
+func (r *repair) lighten(best *mender, counted *tally) *mender {
+	const maxTries = 3
+	foreseen := make([]float64, len(best.load))
+	for try, last := 0, best; try < maxTries && last != nil && best.changed > 0 && best.topRatio() > grave; try++ {
+		for c, pairs := range last.load {
+			foreseen[c] += max(pairs-last.goal[c], 0)
+		}
+		if last = r.mendFrom(counted, best.whileWritten, foreseen); last != nil && last.topRatio() < best.topRatio() {
+			best = last
+		}
+	}
+	return best
+}
+
+func (r *repair) mendFrom(counted *tally, whileWritten bool, foreseen []float64) *mender {
 	reference, spreads := r.was, r.fresh && !r.hasNewHosts()
 	if spreads {
 		r.computed.Verify()
@@ -171,17 +189,18 @@ func (r *repair) mendFrom(counted *tally, whileWritten bool) *mender {
 	if m.whileWritten = whileWritten; whileWritten {
 		m.allowed.include(r.was)
 	}
+	m.addLoad(foreseen, 1)
 	if r.exhausted || m.allowed.hasLoop() || !m.mend() {
 		r.exhausted = r.exhausted || m.isExhausted()
 		return nil
 	}
+	m.addLoad(foreseen, -1)
 	switch {
 	case r.lost && slices.Contains(r.was.likenessIn(r.allLinks).channels, none):
 		m.relieve(m.urgentWork())
 	case spreads || r.lost || r.returned && !r.fresh && !r.isHome(m.rows):
 		m.relieve(patientWork)
 	}
-	m.mendIdle()
 	return m
 }
 

@@ -282,7 +282,7 @@ func (m *mender) turnCost(in, out int32) float64 {
 	switch i := m.allowed.at(in, m.cabled[out]); {
 	case m.allowed.taken[i]:
 		return 0
-	case m.refused[i]:
+	case m.refused[i] || m.allowed.channels[in].from == m.channels[out].to: // a turn back would close the way to most others
 		return unusable
 	default:
 		return turnCost
