@@ -15,7 +15,7 @@ func (n *network) complete(rows [][]byte) error {
 		return errNoSafeWay
 	}
 	m := newMender(counted, counted, n, rows)
-	if !m.mend() {
+	if !m.mend(nil) {
 		return errNoSafeWay
 	}
 	m.relieve(patientWork)
@@ -99,11 +99,12 @@ func newMender(counted, reference *tally, allLinks *network, installed [][]byte)
 	return m
 }
 
-// mend routes the hosts that lack a route, and reports false if some have no safe one.
-func (m *mender) mend() bool {
+// mend routes the hosts that lack a route, and reports false if some have no safe one to the LID at hand. Some LIDs may go first.
+func (m *mender) mend(first []int) bool {
 	var waiting []int32
-	columns := columnReader{rows: m.rows, lids: m.broken}
-	for i, lid := range m.broken {
+	lids := slices.Concat(first, slices.DeleteFunc(slices.Clone(m.broken), func(lid int) bool { return slices.Contains(first, lid) }))
+	columns := columnReader{rows: m.rows, lids: lids}
+	for i, lid := range lids {
 		if !m.places[lid].host {
 			continue
 		}
