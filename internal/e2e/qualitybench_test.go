@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -53,12 +54,7 @@ func BenchmarkQuality(b *testing.B) {
 		{"torus 6 6 6 4", "balanced-routing", "nue"}, {"random 128 8 1000 7", "deadlock-free", "nue"},
 	} {
 		b.Run(c.fabric, func(b *testing.B) {
-			var file string
-			if strings.HasSuffix(c.fabric, ".txt") {
-				file = testkit.Corpus(b, "ibnetdiscover/"+c.fabric)
-			} else {
-				file = generated(b, c.fabric)
-			}
+			file := dumpOrGenerated(b, c.fabric)
 			for _, engine := range []string{c.ours, c.theirs} {
 				s, start := serveSim(b, "--fabric", file, "--sm", "disable"), time.Now()
 				if engine == c.ours {
@@ -80,4 +76,47 @@ func BenchmarkQuality(b *testing.B) {
 			}
 		})
 	}
+}
+
+// BenchmarkRepairQuality reports the most host pairs on one link before and after one change, and the entries that it moves.
+func BenchmarkRepairQuality(b *testing.B) {
+	for _, c := range []struct{ fabric, change string }{
+		{"dragonfly 33 8 4", "emulator link down g3l3 9"},
+		{"dragonfly 9 8 8", "emulator link down g3s3 9"},
+		{"dragonfly 65 16 4", "emulator link down g3l3 9"},
+		{"fattree3 24", "emulator link down pod03-spine03 22"},
+		{"torus 6 6 6 4", "emulator link down torus-3-2-2 6"},
+		{"torus 6 6 6 4", "emulator link down torus-4-4-3 6"},
+		{"topograph-example.txt", "utilities port drain A10-P1-IBSPINE-04 19"},
+	} {
+		b.Run(c.fabric, func(b *testing.B) {
+			file := dumpOrGenerated(b, c.fabric)
+			for b.Loop() {
+				lines := strings.Split(strings.TrimSpace(isrsh(b, "--fabric", file, "--json", "-c", "routing show; enable; "+c.change+"; routing show")), "\n")
+				var before, after struct {
+					Result struct {
+						Load    float64 `json:"max_load"`
+						Bound   float64 `json:"load_lower_bound"`
+						Entries float64 `json:"last_change_entries"`
+					}
+				}
+				if json.Unmarshal([]byte(lines[0]), &before) != nil || json.Unmarshal([]byte(lines[len(lines)-1]), &after) != nil {
+					b.Fatal(lines)
+				}
+				b.ReportMetric(before.Result.Load, "before")
+				b.ReportMetric(after.Result.Load, "after")
+				b.ReportMetric(after.Result.Bound, "bound")
+				b.ReportMetric(after.Result.Entries, "entries")
+				b.ReportMetric(100*after.Result.Entries/before.Result.Entries, "%entries")
+			}
+		})
+	}
+}
+
+func dumpOrGenerated(b *testing.B, fabric string) string {
+	b.Helper()
+	if strings.HasSuffix(fabric, ".txt") {
+		return testkit.Corpus(b, "ibnetdiscover/"+fabric)
+	}
+	return generated(b, fabric)
 }
