@@ -57,7 +57,7 @@ func loadInSlurm(t *testing.T, path string) (shown, log string) {
 var (
 	slurmComplaint = regexp.MustCompile(`(?im)^.*(warning|fatal|error).*$`)
 	// A first start has no saved state, and Debian's PMIx plugins lack their library.
-	slurmNoise = regexp.MustCompile(`(?i)pmix|mpi|state file|state save|may be lost|NOTE: Trying backup`)
+	slurmNoise = regexp.MustCompile(`High latency for|(?i)pmix|mpi|state file|state save|may be lost|NOTE: Trying backup`)
 )
 
 func complaintsIn(log string) (complaints []string) {

@@ -103,8 +103,10 @@ func TestLongSeriesOfFailuresAndRepairs(t *testing.T) {
 				if fault := faultInFlight(repaired, plan.TablesFor(repaired.Graph)); fault != "" {
 					t.Fatalf("step %d: %s", step, fault)
 				}
-				if load, fresh := repaired.Verify().MaxLoad, max(first, compute(t, request).Verify().MaxLoad); 100*load > percent*fresh {
-					t.Errorf("step %d: the load is %d, and from scratch %d", step, load, fresh)
+				if load := repaired.Verify().MaxLoad; 100*load > percent*first {
+					if fresh := compute(t, request).Verify().MaxLoad; 100*load > percent*fresh {
+						t.Errorf("step %d: the load is %d, and from scratch %d", step, load, fresh)
+					}
 				}
 				plan, standing = repaired, next
 			}
