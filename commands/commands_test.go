@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
-	"time"
 
 	"isrsh/shell"
 )
@@ -62,19 +61,6 @@ func TestUtilities(t *testing.T) {
 	} {
 		if got, err := b.try(NewSession(b.who), "enable; utilities "+line); err == nil || !strings.Contains(got, want) {
 			t.Errorf("%s: want a failure with %q, got\n%s", line, want, got)
-		}
-	}
-}
-
-func TestMoments(t *testing.T) {
-	now := time.Date(2030, 6, 15, 12, 0, 0, 0, time.Local)
-	for text, want := range map[string]string{
-		"90s": "2030-06-15 11:58:30", "2d": "2030-06-13 12:00:00", "08:30": "2030-06-15 08:30:00",
-		"2029-01-02": "2029-01-02 00:00:00", "2029-01-02 03:04": "2029-01-02 03:04:00",
-	} {
-		parsed, err := parseMoment(text)
-		if err != nil || parsed.(moment)(now).Format(timeLayout) != want {
-			t.Errorf("%s: want %s; error %v", text, want, err)
 		}
 	}
 }

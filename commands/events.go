@@ -13,7 +13,7 @@ import (
 	"isrsh/shell"
 )
 
-const eventFilterSyntax = "[since TIME] [node NODES] [severity SEVERITY] [event EVENT] [last COUNT]"
+const eventFilterSyntax = spanSyntax + " [node NODES] [severity SEVERITY] [event EVENT] [last COUNT]"
 
 var severityArg = func() shell.Arg {
 	kind := config.OneOf(event.Severities...)
@@ -22,7 +22,7 @@ var severityArg = func() shell.Arg {
 }()
 
 func eventFilterArgs() []shell.Arg {
-	return []shell.Arg{sinceArg, narrowingArg, severityArg, eventGroupArg(), numberArg("COUNT", "Only the latest so many", 1, math.MaxInt32)}
+	return []shell.Arg{sinceArg, untilArg, narrowingArg, severityArg, eventGroupArg(), numberArg("COUNT", "Only the latest so many", 1, math.MaxInt32)}
 }
 
 func eventViews() []*shell.Command {
@@ -50,7 +50,11 @@ func monitor(c call) (shell.Result, error) {
 
 // filtered returns the items whose events pass eventFilterSyntax.
 func filtered[T any](c call, items []T, eventOf func(*T) *event.Event) (passed []T, err error) {
-	since, least, group := c.since(), shell.Value[event.Severity](c.Call, "SEVERITY"), c.text("EVENT")
+	asked, err := c.span()
+	if err != nil {
+		return nil, err
+	}
+	least, group := shell.Value[event.Severity](c.Call, "SEVERITY"), c.text("EVENT")
 	concerns := func(*event.Event) bool { return true }
 	if c.Has("NODES") {
 		if concerns, err = c.eventsOf(c.text("NODES")); err != nil {
@@ -59,7 +63,7 @@ func filtered[T any](c call, items []T, eventOf func(*T) *event.Event) (passed [
 	}
 	for i := range items {
 		e := eventOf(&items[i])
-		if !e.Time.Before(since) && e.Severity.AtLeast(least) && (group == "" || group == e.Name || group == e.CategoryWord()) && concerns(e) {
+		if isWithin(asked, e.Time) && e.Severity.AtLeast(least) && (group == "" || group == e.Name || group == e.CategoryWord()) && concerns(e) {
 			passed = append(passed, items[i])
 		}
 	}

@@ -61,8 +61,11 @@ func (c call) snmpDatagrams() shell.Result {
 }
 
 func showTrapLog(c call) (shell.Result, error) {
-	since := c.since()
-	entries := slices.DeleteFunc(c.Device.SNMP.TrapLog.Entries(), func(n traps.Notification) bool { return n.Time.Before(since) })
+	asked, err := c.span()
+	if err != nil {
+		return nil, err
+	}
+	entries := slices.DeleteFunc(c.Device.SNMP.TrapLog.Entries(), func(n traps.Notification) bool { return !isWithin(asked, n.Time) })
 	return table(entries, "Time\tNotification", "The trap log holds nothing of that time.", func(n traps.Notification) []any {
 		return []any{c.when(n.Time), n}
 	}), nil

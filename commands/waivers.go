@@ -38,7 +38,7 @@ func waiverCommands() []*shell.Command {
 	nodes := nodeArg("NODES", "Nodes such as gpu[001-064], or all")
 	reason := shapeArg(settings.WaiverReason.Shape(), false)
 	reason.Help = "Why it is accepted; quote it if it holds spaces"
-	until := shell.Arg{Name: "TIME", Help: "How long from now (12h, 30d), or a date (2030-12-31, 2030-12-31T13:45)", Parse: parseFutureMoment}
+	until := shell.Arg{Name: "TIME", Help: "How long from now (12h, 30d), or a date (2030-12-31, 2030-12-31T13:45)", Parse: parseMoment}
 	return list(
 		setting("waiver add CODE NODES reason TEXT [until TIME]", "Accept a finding, so that it fails no check and raises no alarm", addWaiver, code, nodes, reason, until).since(1),
 		setting("waiver delete CODE [NODES]", "Remove the waivers of some nodes, or all of a code", deleteWaivers, code, nodes).since(1),
@@ -66,7 +66,7 @@ func addWaiver(c call) (shell.Result, error) {
 	}
 	waiver := settings.Waiver{Reason: c.text("TEXT")}
 	if now := c.Device.Clock.Now(); c.Has("TIME") {
-		if waiver.Until = shell.Value[moment](c.Call, "TIME")(now); !waiver.Until.After(now) {
+		if waiver.Until = shell.Value[moment](c.Call, "TIME").after(now); !waiver.Until.After(now) {
 			c.Warnf("%s has passed, so this waives nothing", c.when(waiver.Until))
 		}
 	}
