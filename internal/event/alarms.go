@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"isrsh/internal/ib/mad"
 )
@@ -36,11 +37,7 @@ type alarmKey struct {
 
 // Raise records an event and starts its alarm, unless that stands already.
 func (l *Log) Raise(kind Kind, about Subject, message string, nodes ...mad.GUID) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if _, stands := l.alarms[alarmKey{kind.ID, about.Key}]; !stands {
-		l.add(Event{Kind: kind, Subject: about, Message: message, Nodes: nodes, Raises: true})
-	}
+	l.Since(time.Time{}).Raise(kind, about, message, nodes...)
 }
 
 // Restate records an event if an alarm stands with another message. The alarm keeps its id and takes the new words.
@@ -59,13 +56,7 @@ func (l *Log) Restate(kind Kind, about Subject, reworded bool, message string, n
 
 // Clear ends an alarm, if it stands, and records the opposite of its kind.
 func (l *Log) Clear(raised Kind, key, message string) (stood bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	a, stood := l.alarms[alarmKey{raised.ID, key}]
-	if stood {
-		l.add(Event{Kind: raised.opposite(), Subject: a.Subject, Message: message, Nodes: a.Nodes, Clears: a.Sequence, Cleared: raised})
-	}
-	return stood
+	return l.Since(time.Time{}).Clear(raised, key, message)
 }
 
 // Dismiss ends an alarm by hand. One that is judged anew at each sweep or poll comes back if its cause stands.

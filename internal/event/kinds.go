@@ -29,6 +29,11 @@ var (
 	DegradedLink = alarm(1005, "link-degraded", Warning, fabricTopology, "A link runs below the width or speed that both ends support", Resolved)
 	BadPort      = alarm(1006, "bad-port", Critical, fabricTopology, "A bad link between switches is routed round, or would be but for the hosts behind it", Resolved)
 
+	// The Nodes of a NodeReplaced are the new and the old one, and its Key is the old one's GUID. That of a RateChanged is a LinkKey.
+	NodeReplaced    = notice(1007, "node-replaced", Info, fabricTopology, "A new adapter or switch is on the cables of one that left")
+	RateChanged     = notice(1008, "rate-changed", Info, fabricTopology, "A link runs at another width or speed than before")
+	FirmwareChanged = notice(1009, "firmware-changed", Info, fabricTopology, "Nodes run other firmware than before")
+
 	LinkIntegrityTrap = notice(129, "link-integrity-trap", Warning, fabricTopology, "A port reported too many physical errors in a row")
 	BufferOverrunTrap = notice(130, "buffer-overrun-trap", Warning, fabricTopology, "A port reported too many overruns of its buffers")
 	FlowControlTrap   = notice(131, "flow-control-trap", Warning, fabricTopology, "A port reported that flow control updates have stopped")

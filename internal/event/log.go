@@ -12,6 +12,8 @@ import (
 type Event struct {
 	Sequence uint64    `json:"sequence"`
 	Time     time.Time `json:"time"`
+	// Since is set if nobody saw it happen: it did so between Since and Time, and the message ends by saying so.
+	Since time.Time `json:"since,omitzero"`
 	Kind
 	Subject
 	Message string `json:"message"`
@@ -86,14 +88,13 @@ func (l *Log) Add(kind Kind, message string, nodes ...mad.GUID) {
 
 // AddAbout is Add for an event with a subject.
 func (l *Log) AddAbout(kind Kind, about Subject, message string, nodes ...mad.GUID) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.add(Event{Kind: kind, Subject: about, Message: message, Nodes: nodes})
+	l.Since(time.Time{}).AddAbout(kind, about, message, nodes...)
 }
 
 func (l *Log) add(e Event) {
 	l.last++
 	e.Sequence, e.Time, e.Nodes = l.last, l.now().Truncate(time.Millisecond), slices.Clone(e.Nodes)
+	e.markSpan()
 	if e.IsNoise() {
 		e.Source, e.Message = ClipNoise(e.Source), ClipNoise(e.Message)
 	}

@@ -44,7 +44,7 @@ func (own Alarms) Follow(log *event.Log, findings []Finding) {
 			about.Key = f.Cause
 		}
 		wanted[alarmID{kind.ID, about.Key}] = true
-		log.Raise(kind, about, f.Cause, f.Nodes...)
+		log.Since(f.Since).Raise(kind, about, f.Cause, f.Nodes...)
 		if own.Restated {
 			log.Restate(kind, about, own.Renamed, f.Cause, f.Nodes...)
 		}
@@ -58,7 +58,7 @@ func (own Alarms) Follow(log *event.Log, findings []Finding) {
 
 func (own Alarms) cleared(a event.Alarm) string {
 	if own.Cleared == nil {
-		return "no longer so: " + a.Message
+		return "no longer so: " + a.What()
 	}
 	return own.Cleared(a)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
@@ -19,6 +20,8 @@ type Finding struct {
 	Place
 	Cause  string
 	Remedy string
+	// Since is set if it came about unseen after that time, which its alarm then tells.
+	Since time.Time
 	// Impact ranks findings of one code and severity, the highest first. It is mostly a number of hosts.
 	Impact int
 	// Collective tells that each of Nodes has the fault by itself, so that a waiver must name them all.
