@@ -51,6 +51,12 @@ linters:
           allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event]
           deny:
             - {pkg: isrsh/, desc: any part may raise an event}
+        history:
+          files: ["**/internal/history/**", "!$test"]
+          list-mode: lax
+          allow: [isrsh/internal/ib/, isrsh/internal/store/, isrsh/internal/event]
+          deny:
+            - {pkg: isrsh/, desc: the history is told and asks nobody}
         snmp:
           files: ["**/internal/snmp/**", "!$test"]
           list-mode: lax
@@ -108,13 +114,13 @@ linters:
         managers:
           files: ["**/internal/manager/**", "**/sm/*.go", "!$test"]
           list-mode: lax
-          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/manager/, isrsh/qos, isrsh/partition]
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/history, isrsh/internal/manager/, isrsh/qos, isrsh/partition]
           deny:
             - {pkg: isrsh/, desc: managers reach the fabric only through MADs}
         inspect:
           files: ["**/internal/inspect/**", "!$test"]
           list-mode: lax
-          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/format/, isrsh/internal/inspect/, isrsh/internal/manager/, isrsh/sm, isrsh/qos, isrsh/partition]
+          allow: [isrsh/internal/ib/, isrsh/internal/text/, isrsh/internal/store/, isrsh/internal/event, isrsh/internal/config, isrsh/internal/format/, isrsh/internal/history, isrsh/internal/inspect/, isrsh/internal/manager/, isrsh/sm, isrsh/qos, isrsh/partition]
           deny:
             - {pkg: isrsh/, desc: checks reach the fabric only through MADs}
         emulator:

@@ -43,7 +43,7 @@ func configMode() *shell.Mode {
 		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands(), nonComputeCommands(), adaptiveCommands(), badPortCommands(), opensmConfCommands()),
 		section("qos", "Configure quality of service", qosCommands()),
 		section("partition", "Configure partitions", partitionCommands()),
-		section("pm", "Configure the performance manager", pmCommands()),
+		section("pm", "Configure the performance manager", pmCommands(), retentionCommands()),
 		health,
 		section("snmp", "Configure SNMP, and where events go", snmpCommands(), forwardingCommands()),
 		section("ftp", "Name the FTP server for updates and backups", ftpCommands()),

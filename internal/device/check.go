@@ -68,7 +68,11 @@ func (d *Device) watchHealth(ctx context.Context, options Options) error {
 			if err := d.Manager.Sweep(ctx, 0); err != nil && ctx.Err() != nil {
 				return nil, err
 			}
-			return d.check(ctx, d.View, true)
+			r, err := d.check(ctx, d.View, true)
+			if err == nil {
+				d.recordFindings(r)
+			}
+			return r, err
 		},
 	}
 	if options.Serving {

@@ -19,6 +19,7 @@ import (
 	"isrsh/internal/emulator/service"
 	"isrsh/internal/event"
 	"isrsh/internal/event/journal"
+	"isrsh/internal/history"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/inspect/check"
@@ -61,6 +62,7 @@ type Device struct {
 	Clock   *clock.Clock
 	Config  *config.Store
 	Events  *event.Log
+	History *history.History
 	Audit   *audit.Log
 	Syslog  *syslog.Forwarder
 	Gate    *account.Gate
@@ -108,7 +110,7 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 	if err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
-	for _, start := range []func(context.Context, Options) error{d.openFabric, d.startSNMP, d.watchFolder, d.openChassis, d.openPM, d.startManager, d.watchPort, d.startPM, d.watchChassis, d.watchHealth} {
+	for _, start := range []func(context.Context, Options) error{d.openFabric, d.startSNMP, d.watchFolder, d.openHistory, d.openChassis, d.openPM, d.startManager, d.watchPort, d.startPM, d.watchChassis, d.watchHealth} {
 		if err := start(ctx, options); err != nil {
 			return nil, errors.Join(err, d.Close())
 		}
@@ -212,6 +214,8 @@ func (d *Device) ClearAlarm(a event.Alarm, user string) {
 	switch a.Kind {
 	case event.StoreFailed:
 		d.Folder.Remind()
+	case event.HistoryStopped:
+		d.History.Remind()
 	case event.PortLost:
 		d.portAlarm.remind(d.Events)
 	}

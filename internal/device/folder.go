@@ -13,7 +13,7 @@ func (d *Device) watchFolder(_ context.Context, options Options) error {
 	about := event.Subject{Key: "state folder", Source: "state folder"}
 	if options.Warn != nil {
 		d.Events.Subscribe(func(e event.Event) {
-			if e.Kind == event.StoreFailed || e.Kind == event.FileSetAside {
+			if e.Kind == event.StoreFailed || e.Kind == event.FileSetAside || e.Kind == event.HistoryLost || e.Kind == event.HistoryStopped {
 				options.Warn(e.Message)
 			}
 		})

@@ -15,6 +15,7 @@ import (
 func (d *Device) openPM(context.Context, Options) (err error) {
 	d.PM, err = pm.New(pm.Options{
 		Client: d.Client, Events: d.Events, Folder: d.Folder, Now: d.Clock.Now, Config: d.Config.Config, View: d.View,
+		History: d.History, Recorded: d.tableRecorder(),
 		IsMaster: func() bool { return d.Manager.Snapshot().State == mad.SMMaster },
 		Avoid:    func(links []settings.Socket) { d.steerManager(func(c *control) { c.badLinks = links }) },
 	})

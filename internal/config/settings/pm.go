@@ -57,6 +57,12 @@ var (
 	AutoClear = config.NewSetting(config.Decl{Key: "pm.auto-clear", Mode: "pm", Label: "auto-clear", Default: "disable",
 		Spell: func(_, value string) []string { return []string{"auto-clear", "set", value} }}, config.Toggle())
 
+	RetentionDays = config.NewSetting(config.Decl{Key: "pm.retention-days", Mode: "pm", Noun: "retention days", Label: "retention (days)", Default: "30",
+		Help: "For how many days the history is kept", Generation: 1}, config.Int("DAYS", 1, 3660))
+
+	RetentionSize = config.NewSetting(config.Decl{Key: "pm.retention-size", Mode: "pm", Noun: "retention size", Label: "retention (MiB)", Default: "4096",
+		Help: "How large the history may grow, in MiB", Generation: 1}, config.Int("MIB", 1, 1<<20))
+
 	BadPorts = config.NewSetting(smInfo("bad-ports", "bad ports mode", "disable", "Whether routes avoid links between switches that flap or count errors"),
 		config.Toggle())
 

@@ -57,7 +57,7 @@ func (m *Manager) clear(ctx context.Context, r *round, by string, which func(i i
 	for i, c := range clearings {
 		if c.Err == nil {
 			r.Ports[ports[i]].noteCleared(c.Select)
-			done = append(done, ports[i])
+			done, r.worthStoring = append(done, ports[i]), true
 		}
 	}
 	return done, nil

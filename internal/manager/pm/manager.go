@@ -13,6 +13,7 @@ import (
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
+	"isrsh/internal/history"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/store/state"
@@ -22,8 +23,11 @@ import (
 type Options struct {
 	Client *mad.Client
 	Events *event.Log
-	// Folder keeps totals and logs across restarts; it may be nil.
+	// Folder keeps bad links and logs across restarts; it may be nil.
 	Folder *state.Folder
+	// History keeps the polls, and with them the totals. Recorded is told the time of each, and must not call the manager.
+	History  *history.History
+	Recorded func(time.Time)
 	// Now is the switch's clock. It dates things; spans of time are not measured by it.
 	Now    func() time.Time
 	Config func() config.Config
@@ -46,11 +50,15 @@ type Manager struct {
 
 	// mu guards the rest, and is never held while datagrams are under way.
 	mu sync.Mutex
-	// absent has the ports that have counted something and are not in the fabric now.
+	// absent has the ports that have been read and are not in the fabric now.
 	absent  map[socket]Port
 	tallies map[tallyKey]*tally
 	bad     map[socket]badLink
-	history history
+	// recorded is the time of the last poll that the history got, and unrecorded tells of a later one.
+	recorded   time.Time
+	unrecorded bool
+	// carried is what counters.json has in place of a history.
+	carried stored
 }
 
 // New returns a manager with what an earlier one stored.
@@ -76,7 +84,9 @@ func New(options Options) (m *Manager, err error) {
 func (m *Manager) Close() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	_ = m.store() // the folder reports what it could not store
+	if m.unrecorded {
+		m.record()
+	}
 	return errors.Join(m.badLog.journal.Close(), m.clearedLog.journal.Close())
 }
 
@@ -86,20 +96,23 @@ func (m *Manager) Snapshot() *Snapshot { return m.snapshot.Load() }
 // Enabled reports whether the manager polls by itself and raises alarms.
 func (m *Manager) Enabled() bool { return settings.PMMode.Get(m.options.Config()) }
 
+func (m *Manager) interval() time.Duration {
+	return time.Duration(settings.PMInterval.Get(m.options.Config())) * time.Second
+}
+
 // Run polls after a first delay and then at the configured interval, until ctx ends.
 func (m *Manager) Run(ctx context.Context, delay time.Duration) {
-	interval := func() time.Duration { return time.Duration(settings.PMInterval.Get(m.options.Config())) * time.Second }
-	for last := time.Now().Add(delay - interval()); ; {
+	for last := time.Now().Add(delay - m.interval()); ; {
 		var due <-chan time.Time
 		if m.Enabled() {
-			due = time.After(time.Until(last.Add(interval())))
+			due = time.After(time.Until(last.Add(m.interval())))
 		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-m.reconfigured:
 		case <-due:
-			_, _ = m.Poll(ctx) // a fabric that cannot be read is the subnet manager's to report
+			_, _ = m.pollAndClear(ctx, true) // a fabric that cannot be read is the subnet manager's to report
 			last = time.Now()
 		}
 	}
@@ -124,7 +137,8 @@ func (m *Manager) Forget() {
 	defer m.mu.Unlock()
 	clear(m.absent)
 	clear(m.tallies)
-	m.history = history{}
+	m.recorded, m.unrecorded, m.carried = time.Time{}, false, stored{}
+	m.options.History.Forget()
 	m.snapshot.Store(&Snapshot{})
 	m.options.Folder.Discard(storeFile)
 	m.announce(m.settleBadLinks(nil, nil))

@@ -167,16 +167,3 @@ func TestCountersAreClearedOnlyIfConfigured(t *testing.T) {
 		}
 	})
 }
-
-func TestHistoryIsBounded(t *testing.T) {
-	onRig(t, func(r rig) {
-		r.set(settings.PMMode.Edit("", "disable"))
-		for range 400 {
-			r.count(mad.XmitData, 1000)
-		}
-		samples := r.PM.History(r.node, r.end.Port)
-		if len(samples) != 360 || samples[359].XmitData != 1000 || samples[359].Time.Sub(samples[0].Time) != 359*time.Second {
-			r.t.Errorf("%d samples, the last %+v", len(samples), samples[len(samples)-1])
-		}
-	})
-}

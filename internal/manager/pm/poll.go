@@ -19,11 +19,18 @@ type round struct {
 	*Snapshot
 	ends     []topology.End
 	readings []counters.Reading
+	// worthStoring is not set for a mere look, or a page that is open would fill the history.
+	worthStoring bool
 }
 
 // Poll reads all ports now. It does so even while the manager is disabled, but then raises no alarm.
 func (m *Manager) Poll(ctx context.Context) (*Snapshot, error) {
+	return m.pollAndClear(ctx, false)
+}
+
+func (m *Manager) pollAndClear(ctx context.Context, scheduled bool) (*Snapshot, error) {
 	return m.poll(ctx, func(r *round) error {
+		r.worthStoring = scheduled
 		if !m.Enabled() || !settings.AutoClear.Get(m.options.Config()) {
 			return nil
 		}
@@ -61,7 +68,11 @@ func (m *Manager) poll(ctx context.Context, amend func(*round) error) (*Snapshot
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.snapshot.Store(r.Snapshot)
+	m.unrecorded = true
 	m.judge()
+	if m.unrecorded && (r.worthStoring || m.isDue(r.Snapshot)) {
+		m.record()
+	}
 	return r.Snapshot, err
 }
 
@@ -99,7 +110,10 @@ func (m *Manager) absorb(r *round) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	earlier, g, rules := m.Snapshot().Ports, r.Fabric.Graph, m.rules()
-	r.Time, r.Ports = m.options.Now(), make([]Port, len(r.ends))
+	r.Time, r.hostTime, r.Ports = m.options.Now(), time.Now(), make([]Port, len(r.ends))
+	if m.unrecorded && r.Time.Round(0).Sub(m.Snapshot().Time).Abs() > 2*m.interval() {
+		m.record() // the last look before a pause tells on which side of it something was counted
+	}
 	for i, end := range r.ends {
 		p, at := &r.Ports[i], socketOf(g, end)
 		for ; len(earlier) > 0 && earlier[0].socket().Compare(at) < 0; earlier = earlier[1:] {
@@ -123,17 +137,16 @@ func (m *Manager) absorb(r *round) {
 		m.keep(&earlier[i])
 	}
 	m.trimAbsent()
-	m.history.add(r.Snapshot)
 }
 
 // keep remembers a port that has left, so that its totals go on when it returns.
 func (m *Manager) keep(p *Port) {
-	if p.Totals != [mad.CounterCount]uint64{} {
+	if !p.readAt.IsZero() {
 		m.absent[p.socket()] = *p
 	}
 }
 
-const maxAbsent = 1 << 16
+const maxAbsent = 1 << 17
 
 // trimAbsent forgets the ports that left longest ago.
 func (m *Manager) trimAbsent() {

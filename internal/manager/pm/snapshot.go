@@ -21,6 +21,8 @@ type Snapshot struct {
 	Ports []Port
 	// Fabric is the one that was polled; it is zero before the first poll.
 	Fabric view.Fabric
+
+	hostTime time.Time
 }
 
 // Port is the counters of one port. Data is counted in words of 4 bytes, as on the wire.
@@ -43,6 +45,8 @@ type Port struct {
 	span time.Duration
 	// additional tells that held has the errors and PortXmitWait in 64 bits.
 	additional bool
+	// first has the totals at the first reading, unless those were zero. Their age is unknown, so no span counts them.
+	first *[mad.CounterCount]uint64
 	// zeroed has the totals at the time of Zero, if there was one.
 	zeroed *[mad.CounterCount]uint64
 	// peer is the far end of the link when that was last up.
@@ -118,6 +122,9 @@ func (p *Port) advance(r *counters.Reading) (counted [mad.CounterCount]uint64, t
 		if took > 0 {
 			p.Rates[c] = float64(counted[c]) / took.Seconds()
 		}
+	}
+	if took == 0 {
+		p.first = unlessZero(p.Totals)
 	}
 	p.Short |= p.Saturated
 	return counted, took

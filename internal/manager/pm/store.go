@@ -12,7 +12,7 @@ const (
 	storeFormat = 1
 )
 
-// stored leaves out the ports that have never counted anything.
+// stored has ports and tallies only if it is older than the history, which keeps those now.
 type stored struct {
 	Format  int           `json:"format"`
 	Ports   []storedPort  `json:"ports"`
@@ -43,63 +43,63 @@ type storedLink struct {
 	badLink
 }
 
+// store keeps the bad links, and the poll that made them so.
 func (m *Manager) store() error {
-	ports := m.Snapshot().Ports
-	if m.options.Folder == nil || len(ports)+len(m.absent) == 0 {
-		return nil
-	}
-	all := stored{Format: storeFormat}
-	add := func(p *Port) {
-		if p.Totals != [mad.CounterCount]uint64{} {
-			all.Ports = append(all.Ports, storedPort{p.socket(), p.peer, p.readAt, p.Totals, p.held, p.zeroed, p.Short, p.additional})
-		}
-	}
-	for i := range ports {
-		add(&ports[i])
-	}
-	for _, p := range m.absent {
-		add(&p)
-	}
-	if len(all.Ports) == 0 {
-		return nil
-	}
-	for key, t := range m.tallies {
-		all.Tallies = append(all.Tallies, storedTally{key.socket, key.rule, *t})
-	}
+	m.record()
+	return m.storeBadLinks()
+}
+
+func (m *Manager) storeBadLinks() error {
+	all := stored{Format: storeFormat, Ports: m.carried.Ports, Tallies: m.carried.Tallies}
 	for at, link := range m.bad {
 		all.Bad = append(all.Bad, storedLink{at, link})
 	}
 	return m.options.Folder.KeepJSON(storeFile, all)
 }
 
-func (m *Manager) restore() error {
-	err := m.read()
-	if err != nil {
-		clear(m.absent)
-		clear(m.tallies)
+func (m *Manager) storedTallies() (all []storedTally) {
+	for key, t := range m.tallies {
+		all = append(all, storedTally{key.socket, key.rule, *t})
 	}
-	return m.options.Folder.SetAside(storeFile, err, "the counters' totals and the bad links start anew")
+	return all
 }
 
-func (m *Manager) read() error {
+func (m *Manager) restore() error {
+	resumed := m.resume()
 	var all stored
-	if _, err := m.options.Folder.ReadJSON(storeFile, storeFormat, &all); err != nil {
-		return err
+	_, err := m.options.Folder.ReadJSON(storeFile, storeFormat, &all)
+	if err == nil && !resumed {
+		err = m.restoreTallies(all.Tallies)
 	}
-	for _, p := range all.Ports {
-		m.absent[p.At] = Port{
-			Node: p.At.Node, Number: p.At.Port, Short: p.Short, Totals: p.Totals,
-			held: p.Held, readAt: p.ReadAt, additional: p.Additional, zeroed: p.Zeroed, peer: p.Peer,
-		}
-	}
-	for _, t := range all.Tallies {
-		if t.Counter < 0 || t.Counter >= mad.CounterCount {
-			return fmt.Errorf("%s names an unknown counter, %d", m.options.Folder.Path(storeFile), int(t.Counter))
-		}
-		m.tallies[tallyKey{t.At, t.rule}] = &t.tally
+	if err != nil {
+		return m.options.Folder.SetAside(storeFile, err, "the bad links are found anew")
 	}
 	for _, link := range all.Bad {
 		m.bad[link.At] = link.badLink
+	}
+	if resumed {
+		if len(all.Ports) > 0 {
+			_ = m.storeBadLinks() // the history has taken over the rest
+		}
+		return nil
+	}
+	m.carried = all
+	for _, p := range all.Ports {
+		m.absent[p.At] = Port{
+			Node: p.At.Node, Number: p.At.Port, Short: p.Short, Totals: p.Totals,
+			held: p.Held, readAt: p.ReadAt, additional: p.Additional, first: unlessZero(p.Totals), zeroed: p.Zeroed, peer: p.Peer,
+		}
+	}
+	return nil
+}
+
+func (m *Manager) restoreTallies(all []storedTally) error {
+	for _, t := range all {
+		if t.Counter < 0 || t.Counter >= mad.CounterCount {
+			clear(m.tallies)
+			return fmt.Errorf("it names an unknown counter, %d", int(t.Counter))
+		}
+		m.tallies[tallyKey{t.At, t.rule}] = &t.tally
 	}
 	return nil
 }

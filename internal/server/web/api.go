@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"isrsh/internal/history"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/server/fabricmap"
 	"isrsh/internal/server/login"
@@ -139,8 +140,18 @@ func (s *server) history(w http.ResponseWriter, r *http.Request, _ *login.Browse
 		return badRequest("give node=GUID and port=NUMBER")
 	}
 	samples := []sample{}
-	for _, each := range s.device.PM.History(guid, uint8(port)) {
-		samples = append(samples, sample{each.Time, 4 * each.XmitData, 4 * each.RcvData, each.Errors})
+	stored, err := s.device.PM.Samples(guid, uint8(port), history.Span{From: s.device.Clock.Now().Add(-3 * time.Hour)})
+	if err != nil {
+		return err
+	}
+	for _, each := range stored {
+		rate := func(counters ...uint64) (sum float64) {
+			for _, count := range counters {
+				sum += float64(count) / each.Seconds
+			}
+			return sum
+		}
+		samples = append(samples, sample{each.Span.To, 4 * rate(each.Counts[mad.XmitData]), 4 * rate(each.Counts[mad.RcvData]), rate(each.Counts[:mad.XmitData]...)})
 	}
 	return reply(w, http.StatusOK, samples)
 }

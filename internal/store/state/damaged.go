@@ -18,15 +18,7 @@ func (f *Folder) SetAside(name string, damage error, consequence string) error {
 	if damage == nil || f == nil || errors.As(damage, new(newerError)) {
 		return damage
 	}
-	aside := name + ".damaged"
-	for n := 2; f.Has(aside); n++ {
-		aside = fmt.Sprintf("%s.damaged.%d", name, n)
-	}
-	fate := "set aside as " + filepath.Base(aside)
-	if os.Rename(f.Path(name), f.Path(aside)) != nil {
-		fate = "passed over"
-	}
-	warning := fmt.Sprintf("%s is %s, and %s: %v", name, fate, consequence, damage)
+	warning := fmt.Sprintf("%s is %s, and %s: %v", name, f.MoveAside(name), consequence, damage)
 	h := &f.health
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -36,4 +28,16 @@ func (f *Folder) SetAside(name string, damage error, consequence string) error {
 		h.setAside = append(h.setAside, warning)
 	}
 	return nil
+}
+
+// MoveAside gives a damaged file a name that is free, and returns words for what became of it.
+func (f *Folder) MoveAside(name string) string {
+	aside := name + ".damaged"
+	for n := 2; f.Has(aside); n++ {
+		aside = fmt.Sprintf("%s.damaged.%d", name, n)
+	}
+	if os.Rename(f.Path(name), f.Path(aside)) != nil {
+		return "passed over"
+	}
+	return "set aside as " + filepath.Base(aside)
 }
