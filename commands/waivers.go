@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/clock"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
@@ -66,7 +67,7 @@ func addWaiver(c call) (shell.Result, error) {
 	}
 	waiver := settings.Waiver{Reason: c.text("TEXT")}
 	if now := c.Device.Clock.Now(); c.Has("TIME") {
-		if waiver.Until = shell.Value[moment](c.Call, "TIME").after(now); !waiver.Until.After(now) {
+		if waiver.Until = shell.Value[clock.Moment](c.Call, "TIME").After(now); !waiver.Until.After(now) {
 			c.Warnf("%s has passed, so this waives nothing", c.when(waiver.Until))
 		}
 	}

@@ -1,4 +1,4 @@
-package commands
+package clock
 
 import (
 	"testing"
@@ -6,9 +6,8 @@ import (
 )
 
 func TestSpans(t *testing.T) {
-	parse := func(text string) moment {
-		parsed, _ := parseMoment(text)
-		m, _ := parsed.(moment)
+	parse := func(text string) Moment {
+		m, _ := ParseMoment(text)
 		return m
 	}
 	spell := func(t time.Time) string {
@@ -39,8 +38,8 @@ func TestSpans(t *testing.T) {
 		{8, "1h", "2h", "the span would end (2030-06-15 06:00:00) before it starts (2030-06-15 07:00:00)"},
 		{8, "1h", "05:00", "the span would end (2030-06-15 05:00:00) before it starts (2030-06-15 07:00:00)"},
 	} {
-		s, err := spanOf(parse(c.since), parse(c.until), time.Date(2030, 6, 15, c.hour, 0, 0, 0, time.FixedZone("", 7200)))
-		got := spell(s.From) + ", " + spell(s.To)
+		from, to, err := Between(parse(c.since), parse(c.until), time.Date(2030, 6, 15, c.hour, 0, 0, 0, time.FixedZone("", 7200)))
+		got := spell(from) + ", " + spell(to)
 		if err != nil {
 			got = err.Error()
 		}
