@@ -42,7 +42,7 @@ func (m *Manager) inactive(ctx context.Context) stateFunc {
 			keep = 0
 		}
 		m.ignoresSilent = m.ignoresSilent || m.orders.depth&IgnoreSilent != 0
-		m.orders.finish(nil)
+		m.finish(nil)
 		m.orders.depth = keep
 		m.await(ctx, time.Time{})
 	}
@@ -62,7 +62,7 @@ func (m *Manager) discovering(reason string) stateFunc {
 			if ctx.Err() == nil {
 				m.reportFailure("discovery failed: %v", err)
 			}
-			m.orders.finish(err)
+			m.finish(err)
 			m.await(ctx, time.Now().Add(retryPause))
 			return m.discovering(reason)
 		}
@@ -77,7 +77,7 @@ func (m *Manager) discovering(reason string) stateFunc {
 		if lid, unseen := subnet.UnseenMaster(); unseen && len(m.overdue) == 0 && !m.ignoresSilent && m.unseenPolls < settings.PollingRetries.Get(m.orders.config) {
 			m.unseenPolls++
 			m.report([]health.Finding{health.ManagerSilent.At(health.WholeSubnet, "the ports' master at LID %d may be behind a link that does not answer; the election waits for it", lid)})
-			m.orders.finish(nil)
+			m.finish(nil)
 			m.await(ctx, time.Now().Add(time.Duration(settings.PollingInterval.Get(m.orders.config))*time.Second))
 			return m.discovering(reason)
 		}
@@ -142,7 +142,7 @@ func (m *Manager) standby(subnet *discover.Subnet, leader discover.Manager, reas
 		polls := m.startPolling(ctx)
 		defer polls.stop()
 		for ctx.Err() == nil {
-			m.orders.finish(nil)
+			m.finish(nil)
 			// Each reminder costs the master a whole sweep, so one that will not hand over gets ever fewer.
 			if leader.State != mad.SMMaster || !m.trusts(leader.SMInfo) || !discover.Outranks(m.info(), leader.SMInfo) {
 				reminders = 0
@@ -217,7 +217,7 @@ func (m *Manager) suspended(by mad.GUID) stateFunc {
 	return func(ctx context.Context) stateFunc {
 		m.enter(mad.SMNotActive, by, fmt.Sprintf("%v disabled it", by))
 		for ctx.Err() == nil && m.orders.enabled && m.orders.command != mad.SMGoStandby {
-			m.orders.finish(nil)
+			m.finish(nil)
 			m.await(ctx, time.Time{})
 		}
 		return m.discovering("it was called back")

@@ -38,6 +38,14 @@ func (o *orders) finish(err error) {
 	o.waiters, o.depth, o.trapped = nil, 0, nil
 }
 
+// finish ends the orders at hand. Those who wait for them also wait until the outcome is on disk; the manager does not.
+func (m *Manager) finish(err error) {
+	done := orders{waiters: m.orders.waiters}
+	m.orders.waiters = nil
+	m.orders.finish(err)
+	m.memory.saver.after(func() { done.finish(err) })
+}
+
 // inbox collects orders from any goroutine without ever making it wait.
 type inbox struct {
 	mu      sync.Mutex

@@ -164,6 +164,7 @@ func (m *Manager) Run(ctx context.Context) {
 	_ = m.client.Port().SetIsSM(false) // the port is about to close anyway
 	m.inbox.close()
 	m.orders.finish(errStopped)
+	m.memory.saver.writers.Wait()
 }
 
 // Snapshot returns the latest state. It never waits for a sweep.

@@ -100,7 +100,7 @@ func (m *Manager) rule(ctx context.Context, found *discover.Subnet) (next stateF
 	}
 	if err != nil {
 		m.reportFailure("the sweep failed: %v", err)
-		m.orders.finish(fmt.Errorf("the sweep failed: %w", err))
+		m.finish(fmt.Errorf("the sweep failed: %w", err))
 		m.orders.depth = Rediscover
 		return nil, time.Now().Add(retryPause)
 	}
@@ -121,7 +121,7 @@ func (m *Manager) rule(ctx context.Context, found *discover.Subnet) (next stateF
 			return m.standby(m.term.subnet, rival, fmt.Sprintf("it handed over to %v with priority %d", rival.GUID, rival.Priority)), time.Time{}
 		}
 	}
-	m.orders.finish(nil)
+	m.finish(nil)
 	if first && found != nil {
 		// The election's scan could not clear PortStateChange, and a link may have changed since.
 		return nil, time.Now()

@@ -23,6 +23,7 @@ const (
 type memory struct {
 	folder *state.Folder
 	dirty  bool
+	saver  saver
 	// lids has the base LID of each port ever seen whose LID nobody else has
 	// taken since. The map is replaced, never changed, so any goroutine may read it.
 	lids atomic.Pointer[map[mad.GUID]uint16]
@@ -93,15 +94,18 @@ func (m *memory) save() {
 	if !m.dirty || m.folder == nil {
 		return
 	}
-	stored := storedMemory{memoryFormat, m.tables, m.order, make(map[string]uint16, len(m.recall())), m.ownsQoS.Load(), map[string]uint16{}, m.cabling}
-	for guid, lid := range m.recall() {
-		stored.LIDs[guid.String()] = lid
-	}
-	for mgid, mlid := range m.mlids {
-		stored.MLIDs[netip.AddrFrom16(mgid).String()] = mlid
-	}
-	_ = m.folder.KeepTOML(memoryFile, "The LID of each port GUID, so that a restart changes none.", stored)
+	stored, lids, mlids := storedMemory{Format: memoryFormat, Tables: m.tables, Order: m.order, QoS: m.ownsQoS.Load(), Cabling: m.cabling}, m.recall(), m.mlids
 	m.dirty = false
+	m.saver.start(func() {
+		stored.LIDs, stored.MLIDs = make(map[string]uint16, len(lids)), map[string]uint16{}
+		for guid, lid := range lids {
+			stored.LIDs[guid.String()] = lid
+		}
+		for mgid, mlid := range mlids {
+			stored.MLIDs[netip.AddrFrom16(mgid).String()] = mlid
+		}
+		_ = m.folder.KeepTOML(memoryFile, "The LID of each port GUID, so that a restart changes none.", stored)
+	})
 }
 
 func (m *memory) forget() {
