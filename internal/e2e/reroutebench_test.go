@@ -160,21 +160,28 @@ func BenchmarkDeadLinkInProcess(b *testing.B) {
 		for i := range failuresEach {
 			leaf, port := deadLink(i)
 			ours.send(fmt.Sprintf("emulator link down %s %d\r", leaf, port)).expect("# ")
-			var shown struct {
-				Result struct {
-					Entries int     `json:"last_change_entries"`
-					Seconds float64 `json:"last_change_seconds"`
-				}
-			}
-			text := ours.send("routing show | json | no-more\r").expect("\n}")
-			if err := json.Unmarshal([]byte(text[strings.IndexByte(text, '{'):]), &shown); err != nil {
-				b.Fatal(err)
-			}
+			change := lastChange(b, ours.send("routing show | json | no-more\r").expect("\n}"))
 			ours.expect("# ")
-			entries = max(entries, shown.Result.Entries)
-			took = append(took, time.Duration(shown.Result.Seconds*float64(time.Second)))
+			entries, took = max(entries, change.Entries), append(took, change.took())
 		}
 		b.ReportMetric(medianMs(took), "ms")
 		b.ReportMetric(float64(entries), "entries")
 	}
+}
+
+type tableChange struct {
+	Entries int     `json:"last_change_entries"`
+	Seconds float64 `json:"last_change_seconds"`
+}
+
+func (c tableChange) took() time.Duration { return time.Duration(c.Seconds * float64(time.Second)) }
+
+// lastChange reads the JSON of routing show.
+func lastChange(tb testing.TB, text string) tableChange {
+	tb.Helper()
+	var shown struct{ Result tableChange }
+	if err := json.Unmarshal([]byte(text[strings.IndexByte(text, '{'):]), &shown); err != nil {
+		tb.Fatal(err)
+	}
+	return shown.Result
 }

@@ -85,7 +85,7 @@ func (h *History) RecordPoll(p Poll) {
 		if err := dropFrames(tx, dropped); err != nil {
 			return err
 		}
-		if err := writeFrame(tx, p); err != nil {
+		if err := h.writeFrame(tx, p); err != nil {
 			return err
 		}
 		if err := put(tx.Bucket(metaBucket), memoKey, p.Memo); err != nil {
@@ -182,7 +182,7 @@ func (c *chunker) endChunk() {
 	c.chunk = c.chunk[:0]
 }
 
-func writeFrame(tx *bolt.Tx, p Poll) error {
+func (h *History) writeFrame(tx *bolt.Tx, p Poll) error {
 	headers := tx.Bucket(pollsBucket)
 	serial, err := headers.NextSequence()
 	if err != nil {
@@ -203,6 +203,10 @@ func writeFrame(tx *bolt.Tx, p Poll) error {
 	}
 	c.endNode()
 	c.endChunk()
+	// Dropping all else would not help: a span needs two polls, and a third while it is written.
+	if c.bytes > h.maxBytes()/5 {
+		return h.tooSmall()
+	}
 	header := AppendNumbers(AppendTime(AppendTime(nil, p.Time), p.HostTime), uint64(p.Interval), uint64(c.bytes))
 	return cmp.Or(c.err, put(headers, key(serial), header))
 }

@@ -171,6 +171,10 @@ func (h *History) dropBefore(tx *bolt.Tx, frames []frame, horizon time.Time) err
 	return cmp.Or(err, h.storeBegin(tx, later(horizon, h.storedBegin())))
 }
 
+func (h *History) tooSmall() error {
+	return fmt.Errorf("this fabric does not fit in %d MiB; see config pm retention size", h.maxBytes()>>20)
+}
+
 // makeRoom thins the polls while they take most of the room, and otherwise drops the oldest of all.
 func (h *History) makeRoom() error {
 	return h.db.Update(func(tx *bolt.Tx) error {
@@ -187,7 +191,7 @@ func (h *History) makeRoom() error {
 		}
 		begin, now := h.storedBegin(), h.options.Now()
 		if now.Sub(begin) < time.Second {
-			return fmt.Errorf("this fabric does not fit in %d MiB; see config pm retention size", h.maxBytes()>>20)
+			return h.tooSmall()
 		}
 		return h.dropBefore(tx, frames, begin.Add(max(now.Sub(begin)/8, time.Second/2)))
 	})

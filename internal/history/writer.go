@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -163,35 +164,25 @@ func (h *History) writeAll() {
 	q.running = false
 }
 
-// store makes a transaction of each write, with the events that wait, and returns the writes that are left.
-func (h *History) store(writes []write) (left []write, err error) {
-	if len(writes) == 0 {
-		writes = []write{{ofEvents, func(*bolt.Tx) error { return nil }}}
-	}
-	for i, w := range writes {
+// store makes a transaction of each write, with the events that wait. It returns the writes that failed, and the first error.
+func (h *History) store(writes []write) (left []write, first error) {
+	for i, w := range append(writes, write{kind: ofEvents}) {
+		if w.kind == ofEvents && i > 0 && left == nil {
+			break // the others have taken them along
+		}
 		err := h.attempt(func() error {
 			return h.updateWithinLimits(func(tx *bolt.Tx) error {
-				if err := h.storeEvents(tx); err != nil {
+				if err := h.storeEvents(tx); err != nil || w.apply == nil {
 					return err
 				}
 				return w.apply(tx)
 			})
 		})
+		// An earlier write must not be made after one that outdates it.
+		left = slices.DeleteFunc(left, func(failed write) bool { return failed.kind != ofGap && (failed.kind == w.kind || w.kind == forgetting) })
 		if err != nil {
-			return latestOfEach(writes[i:]), err
+			left, first = append(left, w), cmp.Or(first, err)
 		}
 	}
-	return nil, nil
-}
-
-// latestOfEach keeps the writes that wait for a disk that has failed from piling up.
-func latestOfEach(writes []write) (kept []write) {
-	seen := map[kind]int{}
-	for _, w := range slices.Backward(writes) {
-		if seen[w.kind]++; w.kind != ofEvents && (seen[w.kind] == 1 || w.kind == ofGap && seen[w.kind] <= ofGap.maxWaiting()) {
-			kept = append(kept, w)
-		}
-	}
-	slices.Reverse(kept)
-	return kept
+	return slices.DeleteFunc(left, func(w write) bool { return w.kind == ofEvents }), first
 }

@@ -31,6 +31,9 @@ func Start(tb testing.TB, g *topology.Graph) Switch {
 	return s
 }
 
+// Of wraps a switch that runs already.
+func Of(tb testing.TB, d *device.Device) Switch { return Switch{d, tb} }
+
 // Must ends the test on an error.
 func (s Switch) Must(err error) {
 	s.tb.Helper()
