@@ -57,7 +57,7 @@ func showAlarms(c call) (shell.Result, error) {
 		EventID int    `json:"event_id"`
 		event.Alarm
 	}
-	alarms, err := filtered(c, c.Device.Events.Alarms(), func(a *event.Alarm) *event.Event { return &a.Event })
+	alarms, err := filtered(c, c.Device.Events.Alarms(), nil, func(a *event.Alarm) *event.Event { return &a.Event })
 	if err != nil {
 		return nil, err
 	}

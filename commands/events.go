@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"isrsh/internal/config"
 	"isrsh/internal/event"
+	"isrsh/internal/history"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/shell"
@@ -48,8 +50,8 @@ func monitor(c call) (shell.Result, error) {
 	return nil, nil
 }
 
-// filtered returns the items whose events pass eventFilterSyntax.
-func filtered[T any](c call, items []T, eventOf func(*T) *event.Event) (passed []T, err error) {
+// filtered returns the items whose events pass eventFilterSyntax. Known are further events that may tell of a node that has left.
+func filtered[T any](c call, items []T, known []event.Event, eventOf func(*T) *event.Event) (passed []T, err error) {
 	asked, err := c.span()
 	if err != nil {
 		return nil, err
@@ -57,13 +59,13 @@ func filtered[T any](c call, items []T, eventOf func(*T) *event.Event) (passed [
 	least, group := shell.Value[event.Severity](c.Call, "SEVERITY"), c.text("EVENT")
 	concerns := func(*event.Event) bool { return true }
 	if c.Has("NODES") {
-		if concerns, err = c.eventsOf(c.text("NODES")); err != nil {
+		if concerns, err = c.eventsOf(c.text("NODES"), known); err != nil {
 			return nil, err
 		}
 	}
 	for i := range items {
 		e := eventOf(&items[i])
-		if isWithin(asked, e.Time) && e.Severity.AtLeast(least) && (group == "" || group == e.Name || group == e.CategoryWord()) && concerns(e) {
+		if mayBeWithin(asked, e) && e.Severity.AtLeast(least) && (group == "" || group == e.Name || group == e.CategoryWord()) && concerns(e) {
 			passed = append(passed, items[i])
 		}
 	}
@@ -73,10 +75,39 @@ func filtered[T any](c call, items []T, eventOf func(*T) *event.Event) (passed [
 	return passed, nil
 }
 
+// mayBeWithin takes in an event that happened unseen, and was noticed only after the span.
+func mayBeWithin(s span, e *event.Event) bool {
+	return isWithin(s, e.Time) || !e.Since.IsZero() && e.Time.After(s.From) && isWithin(span{To: s.To}, e.Since)
+}
+
+// eventsSince returns those from the start of the command's span until now, or without a span, the event log.
+func (c call) eventsSince() ([]event.Event, error) {
+	asked, err := c.span()
+	if err != nil || !c.Has(sinceArg.Name) && !c.Has(untilArg.Name) {
+		return c.Device.Events.Events(), err
+	}
+	events, err := c.Device.History.Events(history.Span{From: asked.From})
+	cut, note := c.Device.History.Cut(history.Span(asked))
+	switch {
+	case err != nil:
+		c.Warnf("only the latest events are shown, since %v", err)
+	case note == "", !c.Has(sinceArg.Name) && asked.To.IsZero(), !c.Has(sinceArg.Name) && !cut.From.Equal(cut.To):
+	case len(events) > 0 && events[0].Time.Before(cut.From.Truncate(time.Second)):
+		c.Warnf("the history begins at %s; of earlier events, only those that the event log still holds are shown", c.when(cut.From))
+	default:
+		c.Warnf("%s", note)
+	}
+	return events, nil
+}
+
 func showEvents(least event.Severity) handler {
 	return func(c call) (shell.Result, error) {
-		events := slices.DeleteFunc(slices.Clone(c.Device.Events.Events()), func(e event.Event) bool { return !e.Severity.AtLeast(least) })
-		events, err := filtered(c, events, func(e *event.Event) *event.Event { return e })
+		known, err := c.eventsSince()
+		if err != nil {
+			return nil, err
+		}
+		events := slices.DeleteFunc(slices.Clone(known), func(e event.Event) bool { return !e.Severity.AtLeast(least) })
+		events, err = filtered(c, events, known, func(e *event.Event) *event.Event { return e })
 		if err != nil {
 			return nil, err
 		}
@@ -87,7 +118,7 @@ func showEvents(least event.Severity) handler {
 }
 
 // eventsOf selects the events of some nodes, which may have left the fabric.
-func (c call) eventsOf(text string) (func(*event.Event) bool, error) {
+func (c call) eventsOf(text string, stored []event.Event) (func(*event.Event) bool, error) {
 	f, err := c.fabric()
 	if err != nil {
 		return nil, err
@@ -107,7 +138,7 @@ func (c call) eventsOf(text string) (func(*event.Event) bool, error) {
 	for _, node := range known {
 		guids[node.guid] = true
 	}
-	events := slices.Clip(c.Device.Events.Events())
+	events := slices.Concat(c.Device.Events.Events(), stored)
 	for _, a := range c.Device.Events.Alarms() { // they may be older than the log
 		events = append(events, a.Event)
 	}

@@ -1,10 +1,15 @@
 package commands
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"time"
 
 	"isrsh/internal/format/topofile"
+	"isrsh/internal/history"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
@@ -17,6 +22,7 @@ func topologyCommands() []*shell.Command {
 		action("topology save FILE", "Write the fabric as it is now, for topology diff to compare with later", saveTopology, fileArg("The file to write")),
 		query("topology diff FILE", "Compare the fabric with a saved topology or a plan, and list the cables and nodes that differ", diffTopology,
 			fileArg("A topology file in any format, or the folder of a capture or of ibdiagnet2")),
+		query("topology diff since TIME [until END]", "List the cables and nodes that differ from what the history has for that time", diffSince, sinceArg, untilArg).since(1),
 	)
 }
 
@@ -69,4 +75,59 @@ func diffTopology(c call) (shell.Result, error) {
 		err = fmt.Errorf("the fabric differs from %s", name)
 	}
 	return report, err
+}
+
+func diffSince(c call) (shell.Result, error) {
+	asked, err := c.span()
+	if err != nil {
+		return nil, err
+	}
+	if asked.From.After(c.Device.Clock.Now()) {
+		return nil, fmt.Errorf("%s is yet to come", c.when(asked.From))
+	}
+	cut, note := c.Device.History.Cut(history.Span(asked))
+	if note != "" && cut.From.Equal(cut.To) {
+		return nil, errors.New(note)
+	} else if note != "" {
+		c.Warnf("%s", note)
+	}
+	after := history.Fabric{Names: c.Device.Names()}
+	if cut.To.IsZero() {
+		f, err := c.scan()
+		if err != nil {
+			return nil, err
+		}
+		after.Graph = f.Graph
+	} else if after, err = c.fabricAt(cut.To); err != nil {
+		return nil, err
+	}
+	before, err := c.fabricAt(cut.From)
+	if err != nil {
+		return nil, err
+	}
+	names := map[mad.GUID]string{}
+	maps.Copy(names, before.Names)
+	maps.Copy(names, after.Names)
+	report, err := topodiff.Compare(&topofile.Contents{Graph: before.Graph}, &topofile.Contents{Graph: after.Graph}, topodiff.Options{Names: names})
+	if err != nil {
+		return nil, err
+	}
+	report.OfThePast = true
+	if len(report.Differences) > 0 {
+		err = fmt.Errorf("the fabric differs from that of %s", c.when(cut.From))
+	}
+	return report, err
+}
+
+// fabricAt warns if nobody was looking at that time.
+func (c call) fabricAt(t time.Time) (history.Fabric, error) {
+	f, found, err := c.Device.History.FabricAt(t)
+	if !found {
+		return f, cmp.Or(err, errors.New("the history has no nodes and cables yet"))
+	}
+	gaps, err := c.Device.History.Gaps(history.Span{From: t, To: t})
+	if len(gaps) > 0 {
+		c.Warnf("nobody was looking at %s, so the fabric is taken as it was last seen, at %s", c.when(t), c.when(gaps[0].From))
+	}
+	return f, err
 }

@@ -13,7 +13,7 @@ type modes struct{ exec, privileged *shell.Mode }
 
 func newModes() *modes {
 	m := &modes{exec: &shell.Mode{Help: "Look at the switch", Prompt: "> ", Words: nouns}}
-	m.exec.Commands = slices.Concat(systemCommands(), chassisViews(), fabricViews(), eventViews())
+	m.exec.Commands = slices.Concat(systemCommands(), chassisViews(), fabricViews(), eventViews(), reportViews())
 	m.privileged = &shell.Mode{
 		Name: "enable", Help: "Go to the privileged mode", Prompt: "# ", Sealed: true, Enter: enable,
 		Commands: slices.Concat(m.privilegeCommands(), userCommands(), clockCommands(), passwordCommands(), alarmCommands(), setupCommands()),

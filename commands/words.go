@@ -5,6 +5,8 @@ var nouns = map[string]string{
 	"password":          "Change or remove a password",
 	"waiver":            "Findings that are accepted",
 	"background-check":  "The daemon's own fabric check",
+	"report":            "What happened to cables and nodes",
+	"diff":              "Compare the fabric with a file, or with its past",
 	"users":             "Who is logged in",
 	"export":            "Write it for another program",
 	"account":           "Who may log in",

@@ -53,6 +53,9 @@ func (d *Device) check(ctx context.Context, look func(context.Context) (view.Fab
 	return report.New(d.FabricLabel(), f, outcome, sources.Config, d.Clock.Now().In(d.Clock.Zone())), nil
 }
 
+// IsChecking reports whether the background check runs.
+func (d *Device) IsChecking() bool { return d.serving && d.Health.Enabled() }
+
 func (d *Device) watchHealth(ctx context.Context, options Options) error {
 	d.Health = &report.Watcher{
 		Events: d.Events,
@@ -75,7 +78,8 @@ func (d *Device) watchHealth(ctx context.Context, options Options) error {
 			return r, err
 		},
 	}
-	if options.Serving {
+	d.serving = options.Serving
+	if d.serving {
 		d.runUntilClosed(ctx, d.Health.Run)
 	}
 	return nil

@@ -79,6 +79,7 @@ type Device struct {
 	Users     *account.Users
 	SNMP      SNMP
 
+	serving  bool
 	external dial.Spec
 	// port is nil if the fabric is emulated.
 	port      *dial.Port
@@ -148,7 +149,7 @@ func (d *Device) openStores(_ context.Context, options Options) (err error) {
 	d.Gate, d.closers = account.NewGate(d.Config.Config), append(d.closers, d.Audit.Close)
 	d.Config.Watch(func(a config.Applied) {
 		if r := a.Revision; len(a.Changes) > 0 {
-			d.Events.Add(event.ConfigChanged, fmt.Sprintf("revision %d by %s: %s", r.Number, r.Author, r.Summary))
+			d.Events.AddBy(event.ConfigChanged, r.Author, fmt.Sprintf("revision %d by %s: %s", r.Number, r.Author, r.Summary))
 			if r.Author == config.ItsOwn {
 				d.Audit.Add(account.User{Name: r.Author, Via: "timer"}, r.Summary, fmt.Sprintf("revision %d", r.Number))
 			}

@@ -86,6 +86,13 @@ func (l *Log) Add(kind Kind, message string, nodes ...mad.GUID) {
 	l.AddAbout(kind, Subject{}, message, nodes...)
 }
 
+// AddBy is Add for something that a user did.
+func (l *Log) AddBy(kind Kind, user, message string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.add(Event{Kind: kind, Message: message, User: user})
+}
+
 // AddAbout is Add for an event with a subject.
 func (l *Log) AddAbout(kind Kind, about Subject, message string, nodes ...mad.GUID) {
 	l.Since(time.Time{}).AddAbout(kind, about, message, nodes...)

@@ -102,10 +102,30 @@ type cable struct {
 
 // readFabric returns one without a graph if none is stored.
 func readFabric(tx *bolt.Tx, t time.Time) (Fabric, error) {
+	return readNodes(tx, func(versions []version) int { return inForce(versions, t) })
+}
+
+// EveryNode returns each node that the history has as it was last seen, with its cables as far as their ports are free.
+func (h *History) EveryNode() (f Fabric, found bool, err error) {
+	err = h.read(func(tx *bolt.Tx) (err error) {
+		f, err = readNodes(tx, func(versions []version) int {
+			last := len(versions) - 1
+			for last >= 0 && len(versions[last].value) == 0 {
+				last--
+			}
+			return last
+		})
+		return err
+	})
+	return f, err == nil && f.Graph != nil, err
+}
+
+// readNodes takes of each node the version that pick returns, and none for -1.
+func readNodes(tx *bolt.Tx, pick func([]version) int) (Fabric, error) {
 	f := Fabric{Graph: &topology.Graph{}, Names: map[mad.GUID]string{}, Firmware: map[mad.GUID]survey.Firmware{}}
 	var cables []cable
 	err := nodes.each(tx, func(versions []version) error {
-		i := inForce(versions, t)
+		i := pick(versions)
 		if i < 0 {
 			return nil
 		}

@@ -47,7 +47,7 @@ func Watch(store *config.Store, log *event.Log) (warnings []string) {
 			`revision %d is lost, and older settings are in force, which may bring back earlier or factory passwords; check them, then give "alarm clear"`, found.Lost))
 	}
 	if r := found.Edited; r != nil {
-		log.Add(event.ConfigChanged, fmt.Sprintf("revision %d by %s: %s", r.Number, r.Author, r.Summary))
+		log.AddBy(event.ConfigChanged, r.Author, fmt.Sprintf("revision %d by %s: %s", r.Number, r.Author, r.Summary))
 		// A first file, written by hand, has nothing better to go back to.
 		if found.Before != nil && found.Before.Number > 0 {
 			if e := w.add(found.Before, r); e != nil {

@@ -92,6 +92,8 @@ type Report struct {
 	MatchedCables int          `json:"matched_cables"`
 	// Pairs is filled in by ListPairs.
 	Pairs []Pair `json:"pairs,omitempty"`
+	// OfThePast makes the text speak of an earlier fabric, and not of a plan.
+	OfThePast bool `json:"-"`
 
 	of *comparison
 }

@@ -58,7 +58,9 @@ func (s Side) where() string {
 }
 
 // String returns one line, and for cables that went astray one more for each.
-func (f Difference) String() string {
+func (f Difference) String() string { return f.text("planned", "found") }
+
+func (f Difference) text(planned, found string) string {
 	switch f.Kind {
 	case MissingNode:
 		return fmt.Sprintf("%s: %s%s", f.Kind, names(f.Planned.Nodes), f.Planned.where())
@@ -77,10 +79,10 @@ func (f Difference) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s:", f.Kind)
 	for _, cable := range f.Planned.Cables {
-		fmt.Fprintf(&text, "\n    planned  %v", cable)
+		fmt.Fprintf(&text, "\n    %-7s  %v", planned, cable)
 	}
 	for _, cable := range f.Found.Cables {
-		fmt.Fprintf(&text, "\n    found    %v", cable)
+		fmt.Fprintf(&text, "\n    %-7s  %v", found, cable)
 	}
 	return text.String()
 }
@@ -90,8 +92,12 @@ func (r *Report) WriteText(w io.Writer) {
 	for _, pair := range r.Pairs {
 		fmt.Fprintf(w, "matched: %v is %v\n", pair.Planned, pair.Found)
 	}
-	for _, f := range r.Findings() {
-		fmt.Fprintln(w, f.Cause)
+	for _, f := range r.Differences {
+		if r.OfThePast {
+			fmt.Fprintln(w, f.text("before", "after"))
+		} else {
+			fmt.Fprintln(w, f)
+		}
 	}
 	verdict := fmt.Sprintf("%d differences", len(r.Differences))
 	switch len(r.Differences) {

@@ -1,0 +1,79 @@
+package recap
+
+import (
+	"math"
+	"time"
+
+	"isrsh/internal/history"
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
+)
+
+// reportedErrors leaves out the counters of what went wrong elsewhere, or is normal in multicast and discovery. Their alarms are still reported.
+const reportedErrors = mad.ErrorCounters &^ (1<<mad.LinkDowned | 1<<mad.RcvRemotePhysicalErrors | 1<<mad.RcvSwitchRelayErrors | 1<<mad.VL15Dropped)
+
+const watchedErrors = reportedErrors | 1<<mad.LinkDowned
+
+// sweepLag is how far apart a poll and a sweep may see the same link go down.
+const sweepLag = 5 * time.Second
+
+func (l *ledger) addCounts(counted *history.Counted) {
+	for i := range counted.Ports {
+		p := &counted.Ports[i]
+		at := survey.Port{Node: p.Node, Number: p.Number}
+		for c := range mad.XmitData {
+			if reportedErrors.Has(c) && p.Counts[c] > 0 {
+				e := l.port(at, nil)
+				if e.errors == nil {
+					e.errors = map[string]uint64{}
+				}
+				e.errors[c.String()] += p.Counts[c]
+			}
+		}
+		if downs := int(min(p.Counts[mad.LinkDowned], math.MaxInt32)); downs > 0 {
+			e := l.port(at, l.toldPeer(at))
+			// Both ends count a flap, so the greater count is taken and not the sum.
+			e.unseenDowns = max(e.unseenDowns, downs-l.seenDowns(e, at, p.Unread, counted.Span))
+		}
+	}
+}
+
+// toldPeer prefers the cable that events have told of: it is the one that went down, if the port has another now.
+func (l *ledger) toldPeer(p survey.Port) []mad.GUID {
+	if far, told := l.peers[p]; told {
+		return []mad.GUID{far.Node}
+	}
+	return nil
+}
+
+// seenDowns counts the events for which a port's link went down: its own, and those of the switches at its ends.
+func (l *ledger) seenDowns(cable *Entry, at survey.Port, wasUnread bool, polled history.Span) (seen int) {
+	from, to := polled.From.Add(-sweepLag), polled.To.Add(sweepLag)
+	entries := append([]*Entry{cable}, l.cablesAt[at]...)
+	for _, end := range cable.Ports {
+		entries = append(entries, l.byPlace[place{near: survey.Port{Node: end.Node}}])
+	}
+	counted := map[*Entry]bool{nil: true}
+	for _, e := range entries {
+		if counted[e] {
+			continue
+		}
+		counted[e] = true
+		var downs, changes int
+		for _, p := range e.episodes {
+			// A port that was away is read only when it is back.
+			isWithin := !p.start.earliest.After(to) && (!p.start.latest.Before(from) || wasUnread && (p.isOpen() || !p.end.latest.Before(from)))
+			switch what := p.what(); {
+			case !isWithin:
+			case what == down:
+				downs++
+			case what == rerated:
+				seen++
+			case what == moved, what == replaced:
+				changes++
+			}
+		}
+		seen += max(downs, changes)
+	}
+	return seen
+}

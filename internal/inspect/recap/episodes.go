@@ -1,0 +1,222 @@
+package recap
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"isrsh/internal/event"
+	"isrsh/internal/ib/mad"
+)
+
+// moment is when something happened: at latest, unless nobody saw it. Order is the place of its event in the log.
+type moment struct {
+	earliest, latest time.Time
+	order            int
+}
+
+func momentOf(e *event.Event, order int) moment {
+	if e.Since.IsZero() {
+		return moment{e.Time, e.Time, order}
+	}
+	return moment{e.Since, e.Time, order}
+}
+
+func (m moment) isUnseen() bool { return !m.earliest.Equal(m.latest) }
+
+const (
+	beforeAll = -1
+	notYet    = math.MaxInt
+)
+
+// episode is one fault from its start to its end, or one event that has no length.
+type episode struct {
+	kind event.Kind
+	// start has no times if the alarm was raised before the events that were read.
+	start, end moment
+	message    string
+	// alarm is the id of the alarm that stands for it now, and clearedBy the user who has ended one by hand.
+	alarm     uint64
+	clearedBy string
+	clearedAt time.Time
+	// hadAlarm is false for the node-down of a host or of a hung switch, which is only a notice.
+	hadAlarm bool
+}
+
+func (p *episode) isOpen() bool { return p.end.order == notYet }
+
+func (p *episode) overlaps(other *episode) bool {
+	return p.start.order < other.end.order && other.start.order < p.end.order
+}
+
+var whats = map[event.Kind]string{
+	event.LinkDown: down, event.NodeDown: down, event.SilentNode: silent, event.NarrowLink: slowed, event.DegradedLink: slowed,
+	event.PortMoved: moved, event.NodeReplaced: replaced, event.RateChanged: rerated, event.LinkUp: cameUp, event.NodeUp: cameUp,
+}
+
+func (p *episode) what() string { return cmp.Or(whats[p.kind], p.kind.Name) }
+
+// changesOfNote are the events that a report has although they are mere information.
+var changesOfNote = []event.Kind{
+	event.PortMoved, event.NodeReplaced, event.RateChanged, event.FirmwareChanged, event.ModuleInserted, event.ModuleReplaced, event.ModuleReset,
+	event.BoardFlashed, event.ImageActivated, event.ImageRolledBack, event.Reloaded,
+}
+
+type alarmKey struct {
+	kind int
+	key  string
+}
+
+// follower turns events into episodes.
+type follower struct {
+	*ledger
+	// open has the latest episode of each alarm, which may have ended.
+	open map[alarmKey]*episode
+}
+
+func (l *ledger) followEvents() {
+	f := follower{l, map[alarmKey]*episode{}}
+	f.resume()
+	for i := range l.events {
+		f.follow(&l.events[i], momentOf(&l.events[i], i))
+	}
+	standing := map[uint64]bool{}
+	for _, a := range l.alarms {
+		standing[a.Sequence] = true
+	}
+	for _, e := range l.entries {
+		for _, p := range e.episodes {
+			if p.isOpen() && !standing[p.alarm] {
+				f.settle(e, p)
+			}
+		}
+		e.dropRepeats()
+	}
+}
+
+// resume opens the alarms that are older than the events: those that still stand, and those that an event ends.
+func (f follower) resume() {
+	raised := map[uint64]bool{}
+	for i := range f.events {
+		switch e := &f.events[i]; {
+		case e.Raises:
+			raised[e.Sequence] = true
+		case e.Clears != 0 && !raised[e.Clears]:
+			p := f.begin(e.Cleared, e, moment{order: beforeAll})
+			p.alarm, p.hadAlarm = e.Clears, true
+		}
+	}
+	for _, a := range f.alarms {
+		if !raised[a.Sequence] {
+			f.begin(a.Kind, &a.Event, momentOf(&a.Event, beforeAll))
+		}
+	}
+}
+
+// begin goes on with the episode of an alarm that was cleared by hand and has come back.
+func (f follower) begin(kind event.Kind, e *event.Event, at moment) *episode {
+	key := alarmKey{kind.ID, e.Key}
+	p := f.open[key]
+	if p == nil || !p.isOpen() {
+		p = &episode{kind: kind, start: at, end: moment{order: notYet}}
+		entry := f.entryOf(kind, e)
+		f.open[key], entry.episodes = p, append(entry.episodes, p)
+	}
+	if p.message = e.What(); e.Raises {
+		p.alarm, p.hadAlarm = e.Sequence, true
+	}
+	return p
+}
+
+func (f follower) follow(e *event.Event, at moment) {
+	switch {
+	case e.Raises, e.Kind == event.NodeDown && len(e.Nodes) > 0:
+		f.begin(e.Kind, e, at)
+	case e.Restates != 0:
+		if p := f.open[alarmKey{e.ID, e.Key}]; p != nil {
+			p.message = e.What()
+		}
+	case e.Clears != 0:
+		if p := f.open[alarmKey{e.Cleared.ID, e.Key}]; p != nil && p.isOpen() {
+			if p.alarm = 0; e.User != "" {
+				p.clearedBy, p.clearedAt = e.User, e.Time
+			} else {
+				p.end = at
+			}
+		}
+	case e.Kind == event.LinkUp, e.Kind == event.NodeUp, e.Kind == event.NodeReplaced:
+		entry := f.entryOf(e.Kind, e)
+		for _, p := range slices.Backward(entry.episodes) {
+			if p.isOpen() && p.alarm == 0 && p.what() == down {
+				p.end = at
+			}
+		}
+		entry.episodes = append(entry.episodes, &episode{kind: e.Kind, start: at, end: at, message: e.What()})
+	case e.Severity.AtLeast(event.Warning), slices.Contains(changesOfNote, e.Kind):
+		entry := f.entryOf(e.Kind, e)
+		entry.episodes = append(entry.episodes, &episode{kind: e.Kind, start: at, end: at, message: e.What()})
+	}
+}
+
+// settle ends an episode that has neither an end nor an alarm, at an unknown time, unless the fabric shows that it goes on.
+func (f follower) settle(e *Entry, p *episode) {
+	if !f.persists(e, p) {
+		p.end = moment{p.start.latest, f.now, len(f.events)}
+	}
+}
+
+// persists takes a fault for standing if the fabric cannot be seen.
+func (f follower) persists(e *Entry, p *episode) bool {
+	what := p.what()
+	switch {
+	case e.Kind == ofOther:
+		return false
+	case what != down && what != silent && what != slowed:
+		return p.clearedAt.After(f.polled.Add(-time.Millisecond)) // the next poll raises it again, if its cause stands
+	case f.fabric.Subnet == nil:
+		return true
+	}
+	g := f.fabric.Graph
+	if e.Ports == nil {
+		return !slices.ContainsFunc(e.Nodes, func(guid mad.GUID) bool { _, present := g.Find(guid); return present })
+	}
+	end, present := e.Ports[0].In(g)
+	if what == slowed {
+		return present && f.fabric.Shortfall(end) != ""
+	}
+	return !present || !g.Port(end).Linked()
+}
+
+// dropRepeats leaves one episode of those that tell of the same, as the link-down and the node-down of a host do.
+func (e *Entry) dropRepeats() {
+	if len(e.episodes) < 2 {
+		return
+	}
+	var kept []*episode
+	var loss *episode
+	latest, returned := map[string]*episode{}, false
+	for _, p := range e.episodes {
+		what := p.what()
+		returned = returned || what == down || what == silent || what == moved || what == replaced
+		if before := latest[what]; before != nil && before.overlaps(p) {
+			if before.hadAlarm == p.hadAlarm && p.end.order > before.end.order || p.hadAlarm && !before.hadAlarm {
+				before.end, before.message = p.end, p.message
+			}
+			before.clearedBy, before.hadAlarm = cmp.Or(p.clearedBy, before.clearedBy), before.hadAlarm || p.hadAlarm
+			continue
+		}
+		if what == silent {
+			loss = p
+			if before := latest[down]; before != nil && !before.hadAlarm && before.overlaps(p) {
+				kept = slices.DeleteFunc(kept, func(other *episode) bool { return other == before })
+				delete(latest, down)
+			}
+		}
+		if what == down && !p.hadAlarm && loss != nil && loss.overlaps(p) || what == cameUp && latest[cameUp] != nil {
+			continue
+		}
+		kept, latest[what] = append(kept, p), p
+	}
+	e.episodes = slices.DeleteFunc(kept, func(p *episode) bool { return returned && p.what() == cameUp })
+}
