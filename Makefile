@@ -25,8 +25,8 @@ dist: build
 test:
 	$(GO) test $(TESTFLAGS) ./...
 
+# Its govet runs the analyzers of go vet.
 lint:
-	$(GO) vet ./...
 	golangci-lint run ./...
 
 # BENCH selects benchmarks by name.

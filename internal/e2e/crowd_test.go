@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"isrsh/internal/testkit"
 )
 
 // member is one login of a crowd.
@@ -66,11 +68,11 @@ func (s server) memberBySSH() (member, error) {
 	return member{client, keys, bufio.NewReader(screen)}, err
 }
 
-const crowdSize, commandsEach = 500, 100
+const crowdSize, fullRun = 500, 100
 
 // crowd logs all in, half by telnet and half by SSH, and then lets each run its
 // commands, at most one in each pause. It returns how long each command took, sorted.
-func (s server) crowd(pause time.Duration, allIn func()) []time.Duration {
+func (s server) crowd(commandsEach int, pause time.Duration, allIn func()) []time.Duration {
 	commands := [][2]string{{"sm-info show", "sm priority"}, {"version show", "build Id"}, {"clock show", ":"}, {"routing show", "balanced-routing"}}
 	members, took := make([]member, crowdSize), make([]time.Duration, crowdSize*commandsEach)
 	each := func(work func(i int) error) {
@@ -110,8 +112,16 @@ func (s server) crowd(pause time.Duration, allIn func()) []time.Duration {
 }
 
 func TestCrowd(t *testing.T) {
-	s := serve(t, t.TempDir())
-	s.crowd(0, func() {
+	testCrowd(t, isrshPath(), fullRun)
+	if testkit.Racing() {
+		testCrowd(t, watchedPath(), 8) // each command twice; the detector would take minutes for the full run
+	}
+}
+
+func testCrowd(t *testing.T, program string, commandsEach int) {
+	t.Helper()
+	s := serveWith(t, program, t.TempDir())
+	s.crowd(commandsEach, 0, func() {
 		if users := s.run("users show | include admin | count"); users != fmt.Sprintln(crowdSize) {
 			t.Errorf("users show lists %s", users)
 		}
@@ -134,7 +144,7 @@ func BenchmarkCrowd(b *testing.B) {
 			for b.Loop() {
 				s := serve(b, b.TempDir())
 				before := residentKiB(b, s.Process.Pid)
-				took := s.crowd(pause, func() { b.ReportMetric((residentKiB(b, s.Process.Pid)-before)/crowdSize, "KiB/login") })
+				took := s.crowd(fullRun, pause, func() { b.ReportMetric((residentKiB(b, s.Process.Pid)-before)/crowdSize, "KiB/login") })
 				b.ReportMetric(took[len(took)*99/100].Seconds()*1000, "p99-ms")
 				b.ReportMetric(took[len(took)/2].Seconds()*1000, "median-ms")
 			}

@@ -7,8 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,7 +40,7 @@ func buildAndRun(m *testing.M) (status int, err error) {
 	if err := build(binaries, "-trimpath", "CGO_ENABLED=0"); err != nil {
 		return 0, err
 	}
-	if watchedBinaries = binaries; racing() {
+	if watchedBinaries = binaries; testkit.Racing() {
 		watchedBinaries = filepath.Join(binaries, "race")
 		if err := build(watchedBinaries, "-race", "CGO_ENABLED=1"); err != nil {
 			return 0, err
@@ -51,12 +49,6 @@ func buildAndRun(m *testing.M) (status int, err error) {
 	// A race fails the program that has it, which otherwise lingers for a second at its exit.
 	err = errors.Join(os.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0"), os.Setenv("XDG_STATE_HOME", filepath.Join(binaries, "state")))
 	return m.Run(), err
-}
-
-// racing reports whether the tests were built with the race detector.
-func racing() bool {
-	info, _ := debug.ReadBuildInfo()
-	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func build(folder, flag, variable string) error {

@@ -8,6 +8,7 @@ import (
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
+	"isrsh/internal/testkit"
 )
 
 const twoLeaves = `Switch 8 "S-0000000000000010" # "east" base port 0 lid 1 lmc 0
@@ -69,6 +70,7 @@ src/query_smp.c:235; mad (DR path slid 0; dlid 0; 0,1 Attr 0xff90:1) bad status 
 }
 
 func TestACutIsALossOfCabling(t *testing.T) {
+	testkit.LongComputation(t)
 	for _, text := range []string{twoLeaves, twoLeavesListed} {
 		whole := cabling(readWhole(t, text).Graph)
 		for size := strings.Index(text, "west") + len("west"); size < len(text); size += 11 {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/testkit"
 )
 
 // sketch gives a line for each node, with its end ports as number=GUID@LID+LMC, and then one for each cable.
@@ -81,6 +82,7 @@ func mustRead(tb testing.TB, file string) *topology.Graph {
 }
 
 func TestEncodingsGiveTheCleanResult(t *testing.T) {
+	testkit.LongComputation(t)
 	for name, encode := range map[string]func(string) string{
 		"CR LF":           func(s string) string { return swap(s, "\n", "\r\n") },
 		"byte-order mark": func(s string) string { return "\ufeff" + s },

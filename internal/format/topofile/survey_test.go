@@ -161,6 +161,7 @@ func TestOddFolders(t *testing.T) {
 
 // However a file is cut or thinned, the result is the whole fabric, or says that it is not.
 func TestDamageIsNeverSilent(t *testing.T) {
+	testkit.LongComputation(t)
 	for _, name := range samples {
 		text := sample(t, name)
 		whole := readWhole(t, text)

@@ -13,6 +13,7 @@ import (
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/testkit"
 )
 
 // TestMain fixes the seed of the property tests; -rapid.seed=0 asks for a random one.
@@ -95,6 +96,7 @@ func facts(g *topology.Graph) []string {
 }
 
 func TestWrittenFileReadsBack(t *testing.T) {
+	testkit.LongComputation(t)
 	rapid.Check(t, func(t *rapid.T) {
 		g := drawGraph(t)
 		text := written(g, NetOptions{Grouped: rapid.Bool().Draw(t, "grouped")})

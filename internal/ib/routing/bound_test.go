@@ -92,6 +92,7 @@ func ringsWiring(switches, rings, hosts int) (w wiring) {
 }
 
 func TestLowerBoundOfKnownFabrics(t *testing.T) {
+	testkit.LongComputation(t)
 	// thinned takes the last cables of some switches from a tree of 8 pods of 16 hosts.
 	thinned := func(cables uint8, switches ...string) *topology.Graph {
 		g := hardwaretest.FatTree(8, 3)
@@ -135,6 +136,7 @@ func TestLowerBoundOfKnownFabrics(t *testing.T) {
 }
 
 func TestLowerBoundOfRealClusters(t *testing.T) {
+	testkit.LongComputation(t)
 	for name, want := range map[string]int64{"psmn-x5": 144, "topograph-example": 630, "selene-compute": 9175} {
 		file, err := os.Open(testkit.Corpus(t, "ibnetdiscover/"+name+".txt"))
 		if err != nil {
@@ -184,6 +186,7 @@ func TestBoundCacheFollowsTheFabric(t *testing.T) {
 }
 
 func TestNoEngineBeatsTheLowerBound(t *testing.T) {
+	testkit.LongComputation(t)
 	rapid.Check(t, func(t *rapid.T) {
 		request := drawRequest(t, drawDamage(t, drawFabric(t)))
 		g, n := request.Graph, newNetwork(request.Graph, nil)

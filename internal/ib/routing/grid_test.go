@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"isrsh/internal/testkit"
 )
 
 // A line says which positions of one dimension are linked.
@@ -51,6 +53,7 @@ func soundLoad(t *testing.T, plan *Plan) int64 {
 }
 
 func TestGridsAreRoutedInDimensionOrder(t *testing.T) {
+	testkit.LongComputation(t)
 	torus := gridWiring(ringOf(6), ringOf(6))
 	sparse := wiring{slices.Clone(torus.hosts), torus.cables}
 	sparse.hosts[3], sparse.hosts[20] = 0, 0

@@ -7,10 +7,12 @@ import (
 	"pgregory.net/rapid"
 
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/testkit"
 )
 
 // Whichever ports the switches choose, and also after repairs, every packet arrives and none waits in a circle.
 func TestGroupsMakeNoCreditLoop(t *testing.T) {
+	testkit.LongComputation(t)
 	rapid.Check(t, func(t *rapid.T) {
 		repairs(t, func(_ Request, _, plan *Plan) {
 			g, groups, waits := plan.Graph, plan.Groups(), map[[2]topology.End]bool{}

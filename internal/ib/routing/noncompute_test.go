@@ -10,6 +10,7 @@ import (
 	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/testkit"
 )
 
 // unevenTree has 8 leaves of 8 hosts with two cables to each of 4 spines, which are switches 0 to 3.
@@ -111,6 +112,7 @@ func TestAThickTrunkDoesNotCrowdOtherLeaves(t *testing.T) {
 }
 
 func TestBalancingADamagedTreeKeepsNeighboursApart(t *testing.T) {
+	testkit.LongComputation(t)
 	g, random := hardwaretest.FatTree(16, 3), rand.New(rand.NewPCG(5, 6))
 	links := switchLinks(g)
 	for range 20 {

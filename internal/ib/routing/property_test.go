@@ -13,6 +13,7 @@ import (
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/testkit"
 )
 
 // TestMain fixes the seed. Flags such as -rapid.seed=0 -rapid.checks=10000 search further.
@@ -178,6 +179,7 @@ func repairs(t *rapid.T, check func(request Request, before, after *Plan)) {
 }
 
 func TestRepairsStaySoundAndComeToRest(t *testing.T) {
+	testkit.LongComputation(t)
 	rapid.Check(t, func(t *rapid.T) {
 		repairs(t, func(request Request, before, plan *Plan) {
 			if fault := faultInFlight(plan, before.TablesFor(plan.Graph)); fault != "" {

@@ -9,6 +9,7 @@ import (
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/testkit"
 )
 
 // route returns the switch ports by which a packet from a host's switch leaves on its way to a LID.
@@ -74,6 +75,7 @@ func TestLIDsOfAPortTakeDifferentBoardsBothWays(t *testing.T) {
 }
 
 func TestOneDeadLinkMovesFewEntriesAndAllComeBack(t *testing.T) {
+	testkit.LongComputation(t)
 	whole := addressed(hardwaretest.FatTree(24, 3), 0)
 	plan := compute(t, Request{Graph: whole, Engine: Balanced})
 	plan.Verify()

@@ -8,6 +8,7 @@ import (
 
 	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/testkit"
 )
 
 var (
@@ -70,6 +71,7 @@ func (d damage) change(random *rand.Rand, links []topology.End) damage {
 }
 
 func TestLongSeriesOfFailuresAndRepairs(t *testing.T) {
+	testkit.LongComputation(t)
 	for name, whole := range map[string]*topology.Graph{
 		"tree":      hardwaretest.FatTree(6, 3),
 		"rails":     railsWiring(3, 4, 3).build(),
@@ -118,6 +120,7 @@ func TestLongSeriesOfFailuresAndRepairs(t *testing.T) {
 }
 
 func TestOneLinkCostsLittle(t *testing.T) {
+	testkit.LongComputation(t)
 	for name, w := range map[string]wiring{
 		"a dragonfly of few groups":  dragonflyWiring(7, 6, 6),
 		"a dragonfly of many groups": dragonflyWiring(13, 4, 2),

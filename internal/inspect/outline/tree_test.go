@@ -143,6 +143,7 @@ func without(g *topology.Graph, cable topology.End) *topology.Graph {
 }
 
 func TestNoMissingCableChangesTheGroups(t *testing.T) {
+	testkit.LongComputation(t)
 	for name, p := range patterns {
 		g := p.build()
 		if got := groupsOf(t, g); got != p.want {
@@ -158,6 +159,7 @@ func TestNoMissingCableChangesTheGroups(t *testing.T) {
 
 // TestSwappedCablesDoNotChangeTheGroups swaps the upper ends of two cables of one level.
 func TestSwappedCablesDoNotChangeTheGroups(t *testing.T) {
+	testkit.LongComputation(t)
 	for _, name := range []string{"rails", "four levels", "dragonfly+"} {
 		whole, random := patterns[name].build(), rand.New(rand.NewPCG(1, 2))
 		levels, cables := Of(viewOf(whole)).levels, spareCables(whole)
@@ -191,6 +193,7 @@ func TestSwappedCablesDoNotChangeTheGroups(t *testing.T) {
 }
 
 func TestNoMissingCableChangesARealClustersGroups(t *testing.T) {
+	testkit.LongComputation(t)
 	for name, tries := range map[string]int{"selene-compute.txt": 4, "topograph-example.txt": 20} {
 		file, err := os.Open(testkit.Corpus(t, "ibnetdiscover/"+name))
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/testkit"
 )
 
 // trial plants faults in a copy of a fabric, each on nodes that no other fault touches.
@@ -261,6 +262,7 @@ func graphOf(tb testing.TB, subject int) *topology.Graph {
 }
 
 func TestPlantedFaults(t *testing.T) {
+	testkit.LongComputation(t)
 	for i, subject := range subjects {
 		t.Run(subject.name, func(t *testing.T) {
 			var single, several tally

@@ -13,6 +13,7 @@ import (
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/testkit"
 )
 
 func texts(s *Shape) string {
@@ -183,6 +184,7 @@ func TestSoundFabricsHaveNoFinding(t *testing.T) {
 
 // Hosts are often off while a cluster is being accepted.
 func TestHostsThatAreOffAreNoFault(t *testing.T) {
+	testkit.LongComputation(t)
 	random, all := rand.New(rand.NewPCG(1, 2)), soundFabrics()
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		// One such host alone cannot be told from one that is miscabled.
@@ -208,6 +210,7 @@ func TestHostsThatAreOffAreNoFault(t *testing.T) {
 }
 
 func TestToriAndTanglesHaveNoPattern(t *testing.T) {
+	testkit.LongComputation(t)
 	random := rand.New(rand.NewPCG(3, 4))
 	fabrics := []*site{torus(3, 1, 1), torus(8, 1, 1), torus(2, 2, 1), torus(2, 2, 2), torus(3, 3, 3), torus(4, 4, 4), torus(6, 5, 1), tangle(random, 3000, 1)}
 	for switches := 9; switches < 60; switches += 3 {
@@ -222,6 +225,7 @@ func TestToriAndTanglesHaveNoPattern(t *testing.T) {
 
 // The counts are those of reading each dump.
 func TestRealClusters(t *testing.T) {
+	testkit.LongComputation(t)
 	for name, want := range map[string]string{
 		"ibnetdiscover/topograph-example.txt":              "map[adapter-missing:1 rail-mismatch:1 uplinks-missing:12]",
 		"ibnetdiscover/selene-compute.txt":                 "map[uplinks-missing:28]",

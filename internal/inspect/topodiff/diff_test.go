@@ -132,6 +132,7 @@ func (v *vandal) strike(kind Kind, toHost bool) {
 }
 
 func TestRandomFaultsAreFoundExactly(t *testing.T) {
+	testkit.LongComputation(t)
 	fabrics := map[string]*topology.Graph{"two levels": fatTree(t, 24, 2), "three levels": fatTree(t, 8, 3), "ISR9288": chassis.Model{Number: 9288}.Build()}
 	for name, whole := range fabrics {
 		plans := map[string]*topology.Graph{"GUIDs": whole, "host names": stripped(whole, (*topology.Node).IsHost), "nothing": stripped(whole, nobody)}
@@ -289,6 +290,7 @@ func oneSwap(g *topology.Graph) *topology.Graph {
 }
 
 func TestSeleneByStructureAlone(t *testing.T) {
+	testkit.LongComputation(t)
 	g := selene(t)
 	if r := compare(t, stripped(g, nobody), oneSwap(g), Options{}); len(r.Differences) != 1 || r.Differences[0].Kind != SwappedCables {
 		t.Errorf("got\n%.2000s", text(r))
