@@ -26,6 +26,9 @@ func (m *Manager) enter(state mad.SMState, master mad.GUID, reason string) {
 		return
 	}
 	m.stopAdministering()
+	if m.term.watching {
+		m.changes.SteppedDown()
+	}
 	m.term, m.unseenPolls = term{}, 0
 	m.publish(func(s *Snapshot) { *s = Snapshot{State: state, GUID: s.GUID, Master: master} })
 	m.events.Add(event.ManagerState, fmt.Sprintf("the subnet manager is %v: %s", state, reason))
@@ -39,6 +42,7 @@ func (m *Manager) inactive(ctx context.Context) stateFunc {
 		keep := m.orders.depth & (KeepTables | KeepKeys)
 		if m.orders.depth&NewFabric != 0 {
 			m.memory.forget()
+			m.changes.Forget()
 			keep = 0
 		}
 		m.ignoresSilent = m.ignoresSilent || m.orders.depth&IgnoreSilent != 0

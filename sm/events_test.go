@@ -145,7 +145,7 @@ func TestOddHardwareIsServedWithAWarning(t *testing.T) {
 		l.must(l.hardware.SetRate(l.port("c", 1), mad.Width1X, mad.SDR))
 		l.pass(time.Minute)
 		m.wantUp()
-		m.wantNews("link-1x*L2")
+		m.wantNews("rate-changed*L2*slowed from 4X QDR to 1X SDR", "link-1x*L2")
 	})
 }
 

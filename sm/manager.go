@@ -20,6 +20,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/survey"
+	"isrsh/internal/manager/changes"
 	"isrsh/internal/manager/mkeys"
 	"isrsh/internal/manager/sa"
 	"isrsh/internal/store/state"
@@ -37,13 +38,16 @@ type Options struct {
 	Labels func() map[survey.Port]string
 	// OwnLMCs returns, by their GUIDs, the ports that are to have another LMC than the configured one gives them; it may be nil.
 	OwnLMCs func(configured int) map[mad.GUID]uint8
+	// Changes is told of each sweep. If it is nil, the manager has one of its own.
+	Changes *changes.Tracker
 }
 
 // Manager is a subnet manager on one port.
 type Manager struct {
-	client *mad.Client
-	events *event.Log
-	ring   *mkeys.Ring
+	client  *mad.Client
+	events  *event.Log
+	changes *changes.Tracker
+	ring    *mkeys.Ring
 	// adapted tells that adaptive routing has been on, in this term or an earlier one.
 	adapted bool
 	names   func() map[mad.GUID]string
@@ -131,12 +135,15 @@ func New(options Options) (*Manager, error) {
 	if options.Events == nil {
 		options.Events = event.NewLog(time.Now, nil)
 	}
+	if options.Changes == nil {
+		options.Changes = changes.New(changes.Options{Events: options.Events, Names: options.Names, Labels: options.Labels})
+	}
 	memory, err := loadMemory(options.Folder)
 	if err != nil {
 		return nil, err
 	}
 	m := &Manager{
-		client: options.Client, events: options.Events, names: options.Names, labels: options.Labels, ownLMCs: options.OwnLMCs, memory: memory,
+		client: options.Client, events: options.Events, changes: options.Changes, names: options.Names, labels: options.Labels, ownLMCs: options.OwnLMCs, memory: memory,
 		incoming: make(chan mad.Packet, backlog), inbox: inbox{wake: make(chan struct{}, 1)},
 	}
 	if m.names == nil {

@@ -32,20 +32,17 @@ type term struct {
 	rejoins       rejoins
 	locks         locks
 	barred        barred
-	losses        []loss
 	// plainLaneMaps has the switches that offer the optimized Set of SL-to-VL maps, but failed one.
 	plainLaneMaps map[mad.GUID]bool
 	// silentRivals has the ports that announce a manager which does not answer.
 	silentRivals map[mad.GUID]bool
 	// suspects are nodes to read again at the next sweep.
 	suspects map[mad.GUID]bool
-	// lastSeen has, for each adapter port that is gone, where it was cabled.
-	lastSeen map[mad.GUID]socket
 	// findings are the faults that stand, in words that use names.
 	findings []health.Finding
 	names    map[mad.GUID]string
-	// up tells that the subnet has been reported up.
-	up bool
+	// watching tells that a sweep has been concluded, and up that the subnet has been reported up.
+	watching, up bool
 }
 
 // rivalPause is how soon a master looks again at a manager that is still making up its mind.
@@ -89,7 +86,7 @@ func (m *Manager) master(found *discover.Subnet, reason string) stateFunc {
 // rule carries out the orders at hand. It returns the next state if the master
 // steps down, or else the time at which it wants to look again, if any.
 func (m *Manager) rule(ctx context.Context, found *discover.Subnet) (next stateFunc, again time.Time) {
-	first := m.term.subnet == nil
+	first, began := m.term.subnet == nil, time.Now()
 	if m.orders.command == mad.SMHandover && !first {
 		// Two subnets were joined, and the other master may have written anywhere.
 		m.orders.depth |= Reconfigure
@@ -103,6 +100,9 @@ func (m *Manager) rule(ctx context.Context, found *discover.Subnet) (next stateF
 		m.finish(fmt.Errorf("the sweep failed: %w", err))
 		m.orders.depth = Rediscover
 		return nil, time.Now().Add(retryPause)
+	}
+	if m.orders.depth != 0 && m.term.watching {
+		m.changes.Unchanged(m.lookAt(m.term.subnet, began)) // unless it has been told of changes meanwhile
 	}
 	handedOver := m.acknowledgeHandover(ctx, rivals)
 	for _, rival := range rivals {

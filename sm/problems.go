@@ -10,6 +10,7 @@ import (
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 )
 
@@ -48,7 +49,7 @@ func (s *sweep) findProblems() {
 		const most = 4
 		for _, end := range silent[:min(len(silent), most)] {
 			place := s.atPort(end)
-			place.Nodes = append(place.Nodes, s.lostBehind(end)...)
+			place.Nodes = append(place.Nodes, s.changes.LostBehind(survey.At(g, end))...)
 			s.complain(health.LinkSilent, place, "the link at %s is up, but its far end does not answer", s.names().Port(end))
 		}
 		if len(silent) > most {

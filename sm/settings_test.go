@@ -90,7 +90,7 @@ func TestDisabledManagerLeavesTheFabricAlone(t *testing.T) {
 		want(l, "writes", m.tap.sets.Load(), 0)
 		m.set()
 		m.wantUp()
-		m.wantNews("not active: it was disabled", "discovering: it was enabled", "master", "subnet-up")
+		m.wantNews("not active: it was disabled", "discovering: it was enabled", "master", "link-down*S1*L2*unseen, between", "subnet-up")
 	})
 }
 

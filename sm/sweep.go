@@ -287,7 +287,6 @@ func (s *sweep) checkOwnKey(context.Context) error {
 
 // conclude makes the sweep's result the manager's knowledge, and tells the world.
 func (s *sweep) conclude(lastRound bool) {
-	before := s.term.subnet
 	s.term.subnet, s.term.config, s.term.routes, s.term.suspects = s.subnet, s.config, s.routes, nil
 	s.term.routedFor = s.routedFor
 	for _, guid := range s.revisit {
@@ -306,9 +305,7 @@ func (s *sweep) conclude(lastRound bool) {
 		}
 	}
 	s.publish(func(snapshot *Snapshot) { snapshot.Subnet, snapshot.Routing = s.subnet, s.routes })
-	s.reportChanges(before)
-	s.followLosses()
-	s.clearOutages()
+	s.reportChanges()
 	s.findProblems()
 	s.reportSubnetUp()
 	s.reportRerouting()

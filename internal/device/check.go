@@ -24,15 +24,6 @@ func (d *Device) CheckSources(f view.Fabric) check.Sources {
 	return sources
 }
 
-// lookOut has a scan tell of lost switches, unless our manager does. An emulated fabric may have been swapped since the last.
-func (d *Device) lookOut(f view.Fabric) {
-	if d.Emulator == nil && d.Manager.Snapshot().Subnet == nil {
-		d.lookout.See(d.Events, f)
-	} else {
-		d.lookout.Forget()
-	}
-}
-
 // Check reports on the fabric as it is now.
 func (d *Device) Check(ctx context.Context) (*report.Report, error) {
 	d.Health.Order() // so that the alarms do not contradict it for long

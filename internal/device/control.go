@@ -68,6 +68,7 @@ func (d *Device) whileResting(ctx context.Context, change func() error) error {
 	d.steerManager(func(c *control) { c.resting = true })
 	err := d.Manager.Sweep(ctx, 0)
 	if err == nil {
+		d.changes.Interrupt()
 		err = change()
 	}
 	d.steerManager(func(c *control) { c.resting = false })

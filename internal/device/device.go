@@ -22,8 +22,8 @@ import (
 	"isrsh/internal/history"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
-	"isrsh/internal/inspect/check"
 	"isrsh/internal/inspect/report"
+	"isrsh/internal/manager/changes"
 	"isrsh/internal/manager/pm"
 	"isrsh/internal/notify/syslog"
 	"isrsh/internal/port/dial"
@@ -93,7 +93,7 @@ type Device struct {
 	booted atomic.Pointer[boot]
 
 	views   views
-	lookout check.Lookout
+	changes *changes.Tracker
 	control control
 	ready   func() error
 	// closers undo the start, last first.
@@ -111,7 +111,10 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 	if err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
-	for _, start := range []func(context.Context, Options) error{d.openFabric, d.startSNMP, d.watchFolder, d.openHistory, d.openChassis, d.openPM, d.startManager, d.watchPort, d.startPM, d.watchChassis, d.watchHealth} {
+	for _, start := range []func(context.Context, Options) error{
+		d.openFabric, d.startSNMP, d.watchFolder, d.openHistory, d.trackChanges, d.openChassis, d.openPM,
+		d.startManager, d.watchPort, d.startPM, d.watchChassis, d.watchHealth, d.watchFirmware,
+	} {
 		if err := start(ctx, options); err != nil {
 			return nil, errors.Join(err, d.Close())
 		}
@@ -159,7 +162,7 @@ func (d *Device) openStores(_ context.Context, options Options) (err error) {
 }
 
 func (d *Device) startManager(ctx context.Context, options Options) (err error) {
-	if d.Manager, err = sm.New(sm.Options{Client: d.Client, Events: d.Events, Folder: d.Folder, Names: d.Names, Labels: d.labels, OwnLMCs: d.ownLMCs}); err != nil {
+	if d.Manager, err = sm.New(sm.Options{Client: d.Client, Events: d.Events, Folder: d.Folder, Names: d.Names, Labels: d.labels, OwnLMCs: d.ownLMCs, Changes: d.changes}); err != nil {
 		return err
 	}
 	d.guardConfig()
@@ -186,6 +189,9 @@ func (d *Device) startManager(ctx context.Context, options Options) (err error) 
 		err := <-first
 		if err == nil && d.Emulator != nil && d.Emulator.AwaitJoins(ctx) {
 			err = d.Manager.Sweep(ctx, 0)
+		}
+		if err == nil && !options.NoPolls {
+			d.catchUp(ctx)
 		}
 		return err
 	})

@@ -19,10 +19,20 @@ func (d *Device) openPM(context.Context, Options) (err error) {
 		IsMaster: func() bool { return d.Manager.Snapshot().State == mad.SMMaster },
 		Avoid:    func(links []settings.Socket) { d.steerManager(func(c *control) { c.badLinks = links }) },
 	})
-	if err == nil {
-		d.control.badLinks, d.closers = d.PM.BadLinks(), append(d.closers, d.PM.Close)
+	if err != nil {
+		return err
 	}
-	return err
+	d.control.badLinks, d.closers = d.PM.BadLinks(), append(d.closers, d.PM.Close)
+	if d.Emulator != nil {
+		var held [mad.CounterCount]uint64
+		for p, read := range d.PM.LastRead() {
+			for c := range mad.Counter(mad.CounterCount) {
+				held[c] = p.Held(c)
+			}
+			d.Emulator.CatchUp(p.Node, p.Number, read, &held)
+		}
+	}
+	return nil
 }
 
 func (d *Device) startPM(ctx context.Context, options Options) error {

@@ -54,6 +54,9 @@ func (d *Device) watchPort(ctx context.Context, _ Options) error {
 
 // followPort keeps the manager inactive and an alarm standing while the port is lost.
 func (d *Device) followPort(ctx context.Context, lost error) {
+	if lost == nil {
+		d.changes.Interrupt()
+	}
 	d.steerManager(func(c *control) { c.portLost = lost != nil })
 	if lost == nil {
 		d.portAlarm.set(d.Events)

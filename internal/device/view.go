@@ -6,6 +6,7 @@ import (
 	"maps"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
@@ -51,7 +52,6 @@ func sameNames(cached, now *config.Revision) bool {
 // View returns the fabric as the manager last saw it, or if that is not master, as it is now.
 func (d *Device) View(ctx context.Context) (view.Fabric, error) {
 	if subnet := cmp.Or(d.Manager.Snapshot().Subnet, d.views.beforeReset.Load()); subnet != nil {
-		d.lookout.Forget()
 		return d.viewOf(subnet), nil
 	}
 	return d.Scan(ctx)
@@ -80,12 +80,15 @@ func (d *Device) FreshView(ctx context.Context) (view.Fabric, error) {
 
 // Scan discovers the fabric anew, without changing it.
 func (d *Device) Scan(ctx context.Context) (view.Fabric, error) {
+	began, tells := time.Now(), d.scansTellOfChanges()
 	subnet, err := discover.Scan(ctx, d.Client, discover.Options{})
 	if err != nil {
 		return view.Fabric{}, err
 	}
 	f := d.viewOf(subnet)
-	d.lookOut(f)
+	if tells {
+		d.compareScan(f, began)
+	}
 	return f, nil
 }
 

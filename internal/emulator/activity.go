@@ -2,6 +2,8 @@ package emulator
 
 import (
 	"fmt"
+	"os"
+	"time"
 
 	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/ib/mad"
@@ -18,9 +20,11 @@ const (
 type activity struct {
 	Format int `json:"format"`
 	// Origin tells whose they are, should a crash have come between this file and the record.
-	Origin string       `json:"origin"`
-	Flows  []storedFlow `json:"flows"`
-	Ports  []storedPort `json:"ports"`
+	Origin string `json:"origin"`
+	// Time is by the host's clock. The first release left it out.
+	Time  time.Time    `json:"time,omitzero"`
+	Flows []storedFlow `json:"flows"`
+	Ports []storedPort `json:"ports"`
 }
 
 type storedFlow struct {
@@ -46,11 +50,12 @@ func (e *Emulator) storeActivity() error {
 	}
 	now := e.current.Load()
 	flows, ports := now.hardware.Activity()
+	taken := time.Now()
 	if len(flows)+len(ports) == 0 {
 		e.folder.Discard(activityFile)
 		return nil
 	}
-	g, stored := now.hardware.Wiring(), activity{Format: activityFormat, Origin: now.origin}
+	g, stored := now.hardware.Wiring(), activity{Format: activityFormat, Origin: now.origin, Time: taken}
 	at := func(end topology.End) socket { return socket{g.Nodes[end.Node].GUID, end.Port} }
 	for _, f := range flows {
 		stored.Flows = append(stored.Flows, storedFlow{at(f.From), at(f.To), f.SL, f.PKey, uint8(f.MTU), f.Mbps})
@@ -65,6 +70,10 @@ func (now *instance) restoreActivity(folder *state.Folder) error {
 	var stored activity
 	if found, err := folder.ReadJSON(activityFile, activityFormat, &stored); !found || stored.Origin != now.origin {
 		return err
+	}
+	now.activityTime = stored.Time
+	if info, err := os.Stat(folder.Path(activityFile)); err == nil && stored.Time.IsZero() {
+		now.activityTime = info.ModTime()
 	}
 	g, whole := now.hardware.Wiring(), true
 	find := func(s socket) topology.End {
@@ -84,4 +93,12 @@ func (now *instance) restoreActivity(folder *state.Folder) error {
 		return fmt.Errorf("%s names a port that the fabric lacks", folder.Path(activityFile))
 	}
 	return now.hardware.Resume(flows, ports)
+}
+
+// CatchUp gives a port the counters that were read from it at a time of the host's clock, if the stored ones
+// are older, as after a kill. Real counters would not have fallen back, and a manager takes a fall for a reset.
+func (e *Emulator) CatchUp(node mad.GUID, port uint8, read time.Time, values *[mad.CounterCount]uint64) {
+	if now := e.current.Load(); read.After(now.activityTime) {
+		now.hardware.SetCounters(node, port, values)
+	}
 }

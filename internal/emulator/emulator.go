@@ -62,6 +62,8 @@ type instance struct {
 	wiringFile string
 	fitting    modules.Fitting
 	survey     *survey.Survey
+	// activityTime is that of the counters with which it started.
+	activityTime time.Time
 }
 
 // Options say what to emulate.

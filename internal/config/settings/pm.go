@@ -20,6 +20,11 @@ type Threshold struct {
 // Window is the time within which counts add up.
 func (t Threshold) Window() time.Duration { return time.Duration(t.Seconds) * time.Second }
 
+// Exceeds reports a count that a port's counter stops short of. Those of data and packets have 64 bits on nearly every port.
+func (t Threshold) Exceeds(c mad.Counter) bool {
+	return (c.IsError() || c == mad.XmitWait) && uint64(t.Count) > uint64(c.Max())
+}
+
 func (t Threshold) String() string {
 	if t.Count == 0 {
 		return "none"
@@ -70,6 +75,11 @@ var (
 		Spell: func(counter, value string) []string { return spellThreshold("threshold", value, counter) }},
 		config.Kind[mad.Counter]{Parse: mad.ParseCounter, Format: mad.Counter.String}, threshold)
 )
+
+// MaxPollWait is the longest that may pass between two polls while someone counts as looking.
+func MaxPollWait(c config.Config) time.Duration {
+	return 2*time.Duration(PMInterval.Get(c))*time.Second + time.Minute
+}
 
 func spellThreshold(noun, value string, index ...string) []string {
 	if value == (Threshold{}).String() {

@@ -50,7 +50,8 @@ func (f *Network) Activity() (flows []Flow, ports []PortActivity) {
 			if p.meter != nil {
 				activity.Errors = p.meter.errors
 			}
-			if activity != (PortActivity{}) {
+			// One that has been cleared stays listed, or a stored reading of it would seem the later.
+			if p.counters != nil || activity != (PortActivity{}) {
 				activity.End = p.end()
 				ports = append(ports, activity)
 			}
@@ -76,6 +77,28 @@ func (f *Network) Resume(flows []Flow, ports []PortActivity) error {
 	}
 	f.mu.Unlock()
 	return f.AddFlows(flows...)
+}
+
+// SetCounters makes a port's counters hold some values, each in the most bits that it has. The port may be unknown.
+func (f *Network) SetCounters(guid mad.GUID, number uint8, values *[mad.CounterCount]uint64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	node, found := f.wiring.Find(guid)
+	if !found || int(number) >= len(f.nodes[node].ports) {
+		return
+	}
+	p := &f.nodes[node].ports[number]
+	p.accrueNow()
+	for c := range mad.Counter(mad.CounterCount) {
+		held := p.held(c)
+		if values[c] < held {
+			p.clear(c)
+			held = 0
+		}
+		if values[c] > held {
+			p.count(c, values[c]-held)
+		}
+	}
 }
 
 // Count adds to one of a port's counters.

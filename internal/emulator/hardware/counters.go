@@ -38,6 +38,34 @@ func (p *port) count(c mad.Counter, amount uint64) {
 	}
 }
 
+// held returns a counter in the most bits that the port has for it.
+func (p *port) held(c mad.Counter) uint64 {
+	switch {
+	case p.counters == nil:
+		return 0
+	case c >= mad.XmitData && c <= mad.RcvPackets:
+		return p.counters.extended[c-mad.XmitData]
+	case mad.AdditionalSet.Has(c) && p.node.hasAdditionalCounters():
+		return p.counters.additional[c.AdditionalIndex()]
+	default:
+		return uint64(p.counters.basic[c])
+	}
+}
+
+// clear sets a counter to zero in each attribute that has it.
+func (p *port) clear(c mad.Counter) {
+	p.counters.basic[c] = 0
+	if c >= mad.XmitData && c <= mad.RcvPackets {
+		p.counters.extended[c-mad.XmitData] = 0
+	}
+	if mad.AdditionalSet.Has(c) {
+		p.counters.additional[c.AdditionalIndex()] = 0
+	}
+	if c == mad.XmitPackets || c == mad.RcvPackets {
+		p.counters.extended[c-mad.XmitData+2] = 0
+	}
+}
+
 func saturatingSum(c mad.Counter, value uint32, amount uint64) uint32 {
 	return value + uint32(min(amount, uint64(c.Max()-value)))
 }

@@ -40,6 +40,7 @@ func (c *Chassis) ReplaceModule(ctx context.Context, name, author string) (r Rep
 			err = c.cycle(ctx, bay, m.Chips, func() error { return c.renew(m, author, &r) })
 		}
 		if isMade(err) {
+			c.dismissAlarmsOf(m.Chips) // the chip that management sits on is missed only now
 			c.Events.AddAbout(event.ModuleReplaced, m.Subject(), fmt.Sprintf("%s (%s) was replaced", m.Name, m.Type), slices.Sorted(maps.Values(r.Successors))...)
 		}
 		return err

@@ -29,6 +29,12 @@ const (
 	LinkUp   PhysState = 5
 )
 
+// IsTraining reports a port that has a signal, and is working on its link.
+func (s PhysState) IsTraining() bool {
+	const training, errorRecovery = 4, 6
+	return s == training || s == errorRecovery
+}
+
 func (s PhysState) String() string {
 	return nameOf(uint8(s), "NoChange", "Sleep", "Polling", "Disabled",
 		"PortConfigurationTraining", "LinkUp", "LinkErrorRecovery", "PhyTest")

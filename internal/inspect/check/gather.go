@@ -89,7 +89,7 @@ func (r *reader) readStates(ctx context.Context) error {
 	for node := range e.Subnet.Nodes {
 		for number := 1; number < len(e.Subnet.Nodes[node].Ports) && e.lacking[lids] == ""; number++ {
 			end := topology.End{Node: node, Port: uint8(number)}
-			if info := e.Subnet.Info(end); isInactive(info.State) || isTraining(info.Phys) {
+			if info := e.Subnet.Info(end); isInactive(info.State) || info.Phys.IsTraining() {
 				unsettled = append(unsettled, end)
 			}
 		}
@@ -113,7 +113,7 @@ func (r *reader) readStates(ctx context.Context) error {
 	}, func(i int, reply *mad.Packet, err error) {
 		if err == nil {
 			reply.Load(&info)
-			e.settled[unsettled[i]] = info.State == mad.Active && !isTraining(info.Phys)
+			e.settled[unsettled[i]] = info.State == mad.Active && !info.Phys.IsTraining()
 		}
 	})
 }

@@ -93,7 +93,7 @@ func (e *evidence) tellCommonLosses(switches []mad.GUID) {
 func (e *evidence) lostPorts(node int) (ends []topology.End) {
 	for number := 1; number < len(e.Graph.Nodes[node].Ports); number++ {
 		end := topology.End{Node: node, Port: uint8(number)}
-		if !e.Graph.Port(end).Linked() && e.Subnet.Info(end).State == mad.Down && !e.isDisabled(end) && !isTraining(e.link(end).Phys) &&
+		if !e.Graph.Port(end).Linked() && e.Subnet.Info(end).State == mad.Down && !e.isDisabled(end) && !e.link(end).Phys.IsTraining() &&
 			e.known.Counters[survey.At(e.Graph, end)].Held[mad.LinkDowned] > 0 {
 			ends = append(ends, end)
 		}

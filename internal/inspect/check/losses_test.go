@@ -73,14 +73,12 @@ func TestStandingAlarms(t *testing.T) {
 	want(t, all(l.check()), "warning link-down|A port 3|B port 3")
 }
 
-func TestTheLookoutNamesLostSwitches(t *testing.T) {
+func TestScansNameLostSwitches(t *testing.T) {
 	t.Parallel()
 	l := sketch(t, "A-h1 A-S S-B B-h2 B-h3 A-T T-C C-h4")
 	l.Run("config sm sm-info mode set disable")
-	var lookout check.Lookout
 	lost := func(script string) []health.Finding {
 		l.Run(script)
-		lookout.See(l.Events, l.Fabric())
 		return slices.DeleteFunc(l.check().Findings, func(f health.Finding) bool { return f.Code.Name != health.SwitchLost.Name })
 	}
 	want(t, lost(""))
@@ -99,7 +97,7 @@ func TestNoMasterIsTheCauseOfStaleRoutes(t *testing.T) {
 	for _, f := range report.New("", l.f, l.check(), l.Config.Config(), l.Clock.Now()).Findings {
 		ranked = append(ranked, f.Finding)
 	}
-	want(t, serious(ranked), "no-master", "critical unreachable|routes of 8 switches|port 6, which has no link|see to the subnet manager first", "uplinks-missing")
+	want(t, serious(ranked), "no-master", "critical unreachable|routes of 8 switches|port 6, which has no link|see to the subnet manager first", "switch-lost|spine02")
 }
 
 func TestTheBackgroundCheckJudgesOurQoS(t *testing.T) {

@@ -9,15 +9,7 @@ import (
 	"isrsh/internal/text/spelling"
 )
 
-// The physical states that a sound port only passes through.
-const (
-	training      mad.PhysState = 4
-	errorRecovery mad.PhysState = 6
-)
-
 func isInactive(state mad.PortState) bool { return state == mad.Init || state == mad.Armed }
-
-func isTraining(phys mad.PhysState) bool { return phys == training || phys == errorRecovery }
 
 func judgePorts(e *evidence) (findings []health.Finding) {
 	findings = judgeMTUs(e)
@@ -27,7 +19,7 @@ func judgePorts(e *evidence) (findings []health.Finding) {
 		near, far := e.link(a), e.link(b)
 		links++
 		switch {
-		case isTraining(near.Phys) || isTraining(far.Phys):
+		case near.Phys.IsTraining() || far.Phys.IsTraining():
 			findings = append(findings, cured(health.LinkUnstable.At(health.AtLink(e.Directory, a), "the link from %s is recovering from errors", e.Link(a)), e.hostsOver(a), cableCure))
 		case isInactive(near.State) || isInactive(far.State):
 			inactive = append(inactive, a)
@@ -90,7 +82,7 @@ func (e *evidence) portsWithoutLink() (findings []health.Finding) {
 	for _, node := range e.Subnet.Switches() {
 		lost = append(lost, e.lostPorts(node)...)
 		for number := 1; number < len(e.Graph.Nodes[node].Ports); number++ {
-			if end := (topology.End{Node: node, Port: uint8(number)}); !e.Graph.Port(end).Linked() && !e.isDisabled(end) && isTraining(e.link(end).Phys) {
+			if end := (topology.End{Node: node, Port: uint8(number)}); !e.Graph.Port(end).Linked() && !e.isDisabled(end) && e.link(end).Phys.IsTraining() {
 				findings = append(findings, cured(health.LinkUnstable.At(health.AtPort(e.Directory, end), "%s has a signal, but its link does not finish training", e.Port(end)), 1, cableCure))
 			}
 		}

@@ -2,24 +2,26 @@ package check
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 )
 
-func (r *reader) readFirmware(ctx context.Context) error {
+func (r *reader) readFirmware(ctx context.Context) (err error) {
 	e := r.e
 	if !e.isTwin && e.lacking[firmware] == "" {
-		e.known.Firmware = map[mad.GUID]survey.Firmware{}
-		first, rest := r.firmwareRounds()
-		err := r.askFirmware(ctx, first)
-		if err == nil && len(e.known.Firmware) > 0 {
-			err = r.askFirmware(ctx, rest)
+		var nodes []int
+		for node := range e.Graph.Nodes {
+			if r.reachable[node] {
+				nodes = append(nodes, node)
+			}
 		}
-		if err != nil {
+		if e.known.Firmware, err = readVersions(ctx, r.Client, e.Fabric, nodes, false); err != nil {
 			return err
 		}
 	}
@@ -36,15 +38,35 @@ func (r *reader) readFirmware(ctx context.Context) error {
 	return nil
 }
 
+// ReadFirmware returns the firmware of those among some nodes that tell it. Answers says that others of this fabric have.
+// It is for the background, and so leaves ibsim alone, where an OpenSM may have started since the view was made.
+func ReadFirmware(ctx context.Context, client *mad.Client, f view.Fabric, nodes []int, answers bool) (map[mad.GUID]survey.Firmware, error) {
+	if hasModelledRates(f) {
+		return nil, nil
+	}
+	return readVersions(ctx, client, f, nodes, answers)
+}
+
+func readVersions(ctx context.Context, client *mad.Client, f view.Fabric, nodes []int, answers bool) (map[mad.GUID]survey.Firmware, error) {
+	first, rest := firmwareRounds(f, nodes)
+	found, err := askFirmware(ctx, client, f, first)
+	if err != nil || len(found) == 0 && !answers {
+		return found, err
+	}
+	more, err := askFirmware(ctx, client, f, rest)
+	maps.Copy(found, more)
+	return found, err
+}
+
 // firmwareRounds puts first a few nodes of each device, to learn whether the fabric knows the vendor's class at all.
 // No manager's node is among them: ibsim does not know the class, and hands such a datagram to an OpenSM, which dies of it.
-func (r *reader) firmwareRounds() (first, rest []int) {
+func firmwareRounds(f view.Fabric, nodes []int) (first, rest []int) {
 	const perDevice = 4
-	e, tried, managing := r.e, map[uint16]int{}, nodesOf(r.e.Subnet.Claimants(0))
-	for node := range e.Graph.Nodes {
-		described := &e.Graph.Nodes[node]
+	tried, managing := map[uint16]int{}, nodesOf(f.Subnet.Claimants(0))
+	for _, node := range nodes {
+		described := &f.Graph.Nodes[node]
 		switch own := (topology.End{Node: node, Port: described.FirstPort()}); {
-		case !hasFirmware(described) || !r.reachable[node] || e.Subnet.Info(own).Capabilities&mad.CapVendorClass == 0:
+		case !hasFirmware(described) || f.Subnet.Info(own).Capabilities&mad.CapVendorClass == 0:
 		case tried[described.DeviceID] < perDevice && !slices.Contains(managing, node):
 			tried[described.DeviceID]++
 			first = append(first, node)
@@ -55,12 +77,13 @@ func (r *reader) firmwareRounds() (first, rest []int) {
 	return first, rest
 }
 
-func (r *reader) askFirmware(ctx context.Context, nodes []int) error {
-	answers, err := diag.QueryFirmware(ctx, r.Client, r.e.Fabric, nodes)
+func askFirmware(ctx context.Context, client *mad.Client, f view.Fabric, nodes []int) (map[mad.GUID]survey.Firmware, error) {
+	found := map[mad.GUID]survey.Firmware{}
+	answers, err := diag.QueryFirmware(ctx, client, f, nodes)
 	for _, a := range answers {
 		if a.IsKnown() {
-			r.e.known.Firmware[a.GUID] = survey.Firmware{Version: a.Version, PSID: a.PSID}
+			found[a.GUID] = survey.Firmware{Version: a.Version, PSID: a.PSID}
 		}
 	}
-	return err
+	return found, err
 }

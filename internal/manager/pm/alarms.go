@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
@@ -64,31 +65,58 @@ func (m *Manager) reachedThresholds(s *Snapshot) (findings []linkFault) {
 	rules, now := m.rules(), time.Now()
 	for key, t := range m.tallies {
 		threshold, inForce := rules[key.rule]
-		sum, p := t.sumSince(now.Add(-threshold.Window())), s.Port(key.Node, key.Port)
+		sum, p := t.since(now.Add(-threshold.Window())), s.Port(key.Node, key.Port)
 		// A counter that has stopped cannot show that the fault is over.
 		stopped := p != nil && p.Saturated.Has(key.Counter)
-		t.Reached = inForce && (sum >= uint64(threshold.Count) || t.Reached && stopped)
+		t.Reached = inForce && (sum.Count >= uint64(threshold.Count) || sum.Saturated || t.Reached && stopped)
 		if !t.Reached {
-			if !inForce || sum == 0 {
+			if !inForce || sum.Count == 0 {
 				delete(m.tallies, key)
 			}
 			continue
 		}
 		code, at, peer := health.Threshold(key.Counter), key.socket, t.Peer
-		predicate := fmt.Sprintf("counted %d %v within %d s at its first end; the threshold is %d", sum, key.Counter, threshold.Seconds, threshold.Count)
 		if key.Flapping {
-			code, predicate = health.LinkFlapping, fmt.Sprintf("is flapping: it went down %d times within %d s", sum, threshold.Seconds)
+			code = health.LinkFlapping
 			at, peer = firstEnd(at, peer)
 		}
-		if stopped {
-			predicate += ", and the counter is saturated"
+		sum.Saturated = sum.Saturated || stopped
+		fault := s.linkFault(code, at, peer, t.Link, key.predicate(sum, threshold))
+		if sum.Unseen > 0 {
+			fault.Since = m.options.Now().Add(sum.At.Sub(now) - sum.Unseen)
 		}
-		findings = append(findings, s.linkFault(code, at, peer, t.Link, predicate))
+		if t.outdated {
+			m.options.Events.Clear(code.Alarm, fault.AlarmKey(), noLonger(code.Alarm, fault.Source))
+			t.outdated = false
+		}
+		findings = append(findings, fault)
 	}
 	slices.SortFunc(findings, func(a, b linkFault) int {
 		return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.Code.Alarm.ID, b.Code.Alarm.ID), cmp.Compare(a.Source, b.Source))
 	})
 	return findings
+}
+
+// predicate says what a link did to reach a threshold.
+func (r rule) predicate(sum step, threshold settings.Threshold) (text string) {
+	within, limit := fmt.Sprintf(" within %d s", threshold.Seconds), fmt.Sprintf("; the threshold is %d", threshold.Count)
+	if sum.Unseen > threshold.Window() {
+		within, limit = "", limit+within
+	}
+	switch {
+	case sum.Count == 0:
+		return fmt.Sprintf("has %v saturated at %d at its first end, and counts no further%s", r.Counter, r.Counter.Max(), limit)
+	case r.Flapping && sum.Count < uint64(threshold.Count):
+		text = fmt.Sprintf("may be flapping: it went down %d times or more%s", sum.Count, within)
+	case r.Flapping:
+		text = fmt.Sprintf("is flapping: it went down %d times%s", sum.Count, within)
+	default:
+		text = fmt.Sprintf("counted %d %v%s at its first end%s", sum.Count, r.Counter, within, limit)
+	}
+	if sum.Saturated {
+		text += ", and the counter is saturated"
+	}
+	return text
 }
 
 // degradedLinks leaves those at 1X to the subnet manager's alarm.
@@ -104,10 +132,12 @@ func degradedLinks(s *Snapshot) (findings []linkFault) {
 }
 
 var alarms = health.Alarms{
-	Kinds: append(slices.Collect(maps.Values(event.Thresholds)), event.Flapping, event.DegradedLink, event.BadPort),
-	Cleared: func(a event.Alarm) string {
-		return fmt.Sprintf("%s no longer stands for the link from %s", a.Name, a.Source)
-	},
+	Kinds:   append(slices.Collect(maps.Values(event.Thresholds)), event.Flapping, event.DegradedLink, event.BadPort),
+	Cleared: func(a event.Alarm) string { return noLonger(a.Kind, a.Source) },
+}
+
+func noLonger(kind event.Kind, link string) string {
+	return fmt.Sprintf("%s no longer stands for the link from %s", kind.Name, link)
 }
 
 // announce raises the alarms of the faults, and clears all others of the manager's kinds.

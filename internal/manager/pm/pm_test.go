@@ -3,6 +3,7 @@ package pm_test
 import (
 	"context"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -117,6 +118,35 @@ func TestSaturationAndResetByAnotherTool(t *testing.T) {
 		}
 		r.wantAlarms()
 	})
+}
+
+func TestASaturatedCounterRaisesItsAlarm(t *testing.T) {
+	const counter = mad.LocalLinkIntegrityErrors
+	for name, c := range map[string]struct {
+		threshold    int
+		first, later uint64
+		want         string
+	}{
+		"beyond its range":          {20, 0, 30, "counted 15 LocalLinkIntegrityErrors within 3600 s at its first end; the threshold is 20, and the counter is saturated"},
+		"with little room left":     {10, 13, 30, "counted 2 LocalLinkIntegrityErrors"},
+		"beyond and from the first": {20, 15, 0, "has LocalLinkIntegrityErrors saturated at 15"},
+		"from the first":            {10, 15, 0, ""},
+	} {
+		onRig(t, func(r rig) {
+			r.set(settings.SetThreshold(counter, settings.Threshold{Count: c.threshold, Seconds: 3600}))
+			r.must(r.Emulator.Hardware().Count(r.end, counter, c.first))
+			r.count(counter, 0)
+			r.count(counter, c.later)
+			if all := r.Events.Alarms(); (len(all) == 1) != (c.want != "") || len(all) == 1 && !strings.Contains(all[0].Message, c.want) {
+				r.t.Errorf("%s: the alarms are %v", name, all)
+			}
+			r.resetByAnotherTool(r.t.Context())
+			r.set(settings.SetThreshold(counter, settings.Threshold{Count: c.threshold, Seconds: 1}))
+			time.Sleep(time.Second)
+			r.count(counter, 0)
+			r.wantAlarms()
+		})
+	}
 }
 
 func TestThresholdsCountWithinTheirWindow(t *testing.T) {

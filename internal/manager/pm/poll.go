@@ -114,6 +114,7 @@ func (m *Manager) absorb(r *round) {
 	if m.unrecorded && r.Time.Round(0).Sub(m.Snapshot().Time).Abs() > 2*m.interval() {
 		m.record() // the last look before a pause tells on which side of it something was counted
 	}
+	beyond := beyondRange(rules)
 	for i, end := range r.ends {
 		p, at := &r.Ports[i], socketOf(g, end)
 		for ; len(earlier) > 0 && earlier[0].socket().Compare(at) < 0; earlier = earlier[1:] {
@@ -129,7 +130,7 @@ func (m *Manager) absorb(r *round) {
 		if peer, linked := g.Port(end).Peer(); linked {
 			p.peer = socketOf(g, peer)
 		}
-		if counted, took := p.advance(&r.readings[i]); took > 0 && counted != [mad.CounterCount]uint64{} {
+		if counted, took := p.advance(&r.readings[i]); took > 0 && counted != [mad.CounterCount]uint64{} || p.Saturated&beyond != 0 {
 			m.tally(r, i, rules, &counted, took)
 		}
 	}

@@ -23,10 +23,17 @@ type Switch struct {
 // Start emulates a graph, and returns once it is swept.
 func Start(tb testing.TB, g *topology.Graph) Switch {
 	tb.Helper()
-	d, err := device.Open(tb.Context(), device.Options{Source: &emulator.Source{Graph: g, Label: "emulated test fabric"}})
+	s := Open(tb, device.Options{Source: &emulator.Source{Graph: g, Label: "emulated test fabric"}})
+	tb.Cleanup(func() { s.Close() })
+	return s
+}
+
+// Open is Start for any switch, which the caller closes.
+func Open(tb testing.TB, options device.Options) Switch {
+	tb.Helper()
+	d, err := device.Open(tb.Context(), options)
 	s := Switch{d, tb}
 	s.Must(err)
-	tb.Cleanup(func() { d.Close() })
 	s.Must(d.Ready())
 	return s
 }
