@@ -11,6 +11,7 @@ import (
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/check"
 	"isrsh/internal/manager/changes"
+	"isrsh/internal/manager/lostlinks"
 )
 
 func (d *Device) trackChanges(context.Context, Options) error {
@@ -18,11 +19,16 @@ func (d *Device) trackChanges(context.Context, Options) error {
 	d.changes = changes.New(changes.Options{
 		Events: d.Events, Now: d.Clock.Now, Names: d.Names, Labels: d.labels, Last: changes.Fabric(last),
 		Firmware:  func() map[mad.GUID]survey.Firmware { return d.recorded().Firmware },
-		Record:    func(f changes.Fabric) { d.History.RecordFabric(history.Fabric(f)) },
+		Record:    d.recordLook,
 		RecordGap: func(from, to time.Time) { d.History.RecordGap(history.Span{From: from, To: to}) },
 	})
 	d.closers = append(d.closers, d.changes.Close)
 	return nil
+}
+
+func (d *Device) recordLook(f changes.Fabric) {
+	d.History.RecordFabric(history.Fabric(f))
+	d.LostLinks.See(lostlinks.Look{Graph: f.Graph, Self: f.Self})
 }
 
 // scansTellOfChanges is false while our manager sweeps or is about to, and while the fabric is being worked on.

@@ -24,6 +24,7 @@ import (
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/inspect/report"
 	"isrsh/internal/manager/changes"
+	"isrsh/internal/manager/lostlinks"
 	"isrsh/internal/manager/pm"
 	"isrsh/internal/notify/syslog"
 	"isrsh/internal/port/dial"
@@ -78,6 +79,7 @@ type Device struct {
 	Listeners Listeners
 	Users     *account.Users
 	SNMP      SNMP
+	LostLinks *lostlinks.Tracker
 
 	serving  bool
 	external dial.Spec
@@ -112,7 +114,7 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 		return nil, errors.Join(err, d.Close())
 	}
 	for _, start := range []func(context.Context, Options) error{
-		d.openFabric, d.startSNMP, d.watchFolder, d.openHistory, d.trackChanges, d.openChassis, d.openPM,
+		d.openFabric, d.startSNMP, d.watchFolder, d.openHistory, d.openLostLinks, d.trackChanges, d.openChassis, d.openPM,
 		d.startManager, d.watchPort, d.startPM, d.watchChassis, d.watchHealth, d.watchFirmware,
 	} {
 		if err := start(ctx, options); err != nil {

@@ -24,6 +24,7 @@ func (d *Device) ReplaceFabric(ctx context.Context, source *emulator.Source) err
 		}
 		d.Emulator.ForgetTables()
 		d.PM.Forget()
+		d.LostLinks.Forget()
 		d.identify(d.Emulator.Directory(nil))
 		d.Chassis.Judge()
 		if err := <-d.Manager.Order(sm.NewFabric); err != nil {

@@ -59,13 +59,21 @@ func (d *Device) View(ctx context.Context) (view.Fabric, error) {
 
 // RecentView is View without a scan, if there has been one before. It is good enough for completing a name.
 func (d *Device) RecentView(ctx context.Context) (view.Fabric, error) {
-	d.views.mu.Lock()
-	latest := d.views.latest
-	d.views.mu.Unlock()
-	if latest.Subnet != nil && d.Manager.Snapshot().Subnet == nil {
-		return d.viewOf(latest.Subnet), nil
+	if f := d.LastView(); f.Subnet != nil {
+		return f, nil
 	}
 	return d.View(ctx)
+}
+
+// LastView returns the fabric of the last sweep or scan, or a zero one. It sends no datagram.
+func (d *Device) LastView() view.Fabric {
+	d.views.mu.Lock()
+	latest := d.views.latest.Subnet
+	d.views.mu.Unlock()
+	if subnet := cmp.Or(d.Manager.Snapshot().Subnet, latest); subnet != nil {
+		return d.viewOf(subnet)
+	}
+	return view.Fabric{}
 }
 
 // FreshView is Scan, unless this switch is master and no link has changed since its last sweep.

@@ -46,6 +46,8 @@ use() {
 	says 'rping' isrsh-rdma --help
 	cmp <(isrsh traps mib) "$1/share/snmp/mibs/ISRSH-MIB.txt"
 	[ -s "$1/share/doc/isrsh/docs/guides/setup.md" ] || fail "$1 has no docs"
+	says SUCCESS promtool test rules "$1/share/doc/isrsh/docs/prometheus/alerts-test.yml"
+	cmp "$source/docs/prometheus/dashboard.json" "$1/share/doc/isrsh/docs/prometheus/dashboard.json"
 	says 'keep-going' man -M "$1/share/man" isrsh
 	says 'adapter_list' man -M "$1/share/man" db2ClusterPing
 	silent groff -man -ww -z "$1/share/man/man1/isrsh.1"

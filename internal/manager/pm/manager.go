@@ -50,6 +50,8 @@ type Manager struct {
 
 	// mu guards the rest, and is never held while datagrams are under way.
 	mu sync.Mutex
+	// present has the ports of the newest poll, also before its snapshot is published.
+	present []Port
 	// absent has the ports that have been read and are not in the fabric now.
 	absent  map[socket]Port
 	tallies map[tallyKey]*tally
@@ -135,6 +137,7 @@ func (m *Manager) Forget() {
 	defer func() { <-m.turn }()
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.present = nil
 	clear(m.absent)
 	clear(m.tallies)
 	m.recorded, m.unrecorded, m.carried = time.Time{}, false, stored{}

@@ -137,6 +137,7 @@ func (m *Manager) absorb(r *round) {
 	for i := range earlier {
 		m.keep(&earlier[i])
 	}
+	m.present = r.Ports
 	m.trimAbsent()
 }
 

@@ -1,25 +1,22 @@
 package monitor
 
+import "isrsh/internal/inspect/report"
+
 var (
-	checkTime     = describe("last_check_timestamp_seconds", "When the daemon last checked the fabric.")
-	checkPassed   = describe("check_passed", "1 if that check found no warning or worse without a waiver, in what it could check.")
-	findingCount  = describe("findings", "What that check found, and no waiver covers.", "code", "severity")
-	waivedCount   = describe("findings_waived", "What it found that has a waiver.", "code")
-	checksSkipped = describe("check_skipped", "1 for what it could not check, or only in part.", "check")
+	checkTime     = gauge("last_check_timestamp_seconds", "When the daemon last checked the fabric.")
+	checkPassed   = gauge("check_passed", "1 if that check found no warning or worse without a waiver, in what it could check.")
+	findingCount  = gauge("findings", "What that check found, and no waiver covers.")
+	waivedCount   = gauge("findings_waived", "What it found that has a waiver.")
+	checksSkipped = gauge("check_skipped", "1 for what it could not check, or only in part.")
 )
 
-// collectFindings gives no zeros, which would also stand for what could not be checked.
-func (c collector) collectFindings(s sink) {
-	r := c.Health.Latest()
+// addFindings gives no zeros, which would also stand for what could not be checked.
+func (p page) addFindings(r *report.Report) {
 	if r == nil {
 		return
 	}
-	s.gauge(checkTime, float64(r.Time.Unix()))
-	passed := 0.0
-	if r.OK {
-		passed = 1
-	}
-	s.gauge(checkPassed, passed)
+	p.add(checkTime, float64(r.Time.Unix()), nil)
+	p.add(checkPassed, one(r.OK), nil)
 	counts, waived, skipped := map[[2]string]float64{}, map[string]float64{}, map[string]bool{}
 	for _, f := range r.Findings {
 		counts[[2]string{f.Code.Name, string(f.Code.Severity)}]++
@@ -27,16 +24,16 @@ func (c collector) collectFindings(s sink) {
 	for _, f := range r.Waived {
 		waived[f.Code.Name]++
 	}
-	for labels, count := range counts {
-		s.gauge(findingCount, count, labels[:]...)
+	for key, count := range counts {
+		p.add(findingCount, count, labelled("code", key[0], "severity", key[1]))
 	}
 	for code, count := range waived {
-		s.gauge(waivedCount, count, code)
+		p.add(waivedCount, count, labelled("code", code))
 	}
 	for _, each := range r.Skipped {
 		if !skipped[each.Check] {
 			skipped[each.Check] = true
-			s.gauge(checksSkipped, 1, each.Check)
+			p.add(checksSkipped, 1, labelled("check", each.Check))
 		}
 	}
 }
