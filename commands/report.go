@@ -5,14 +5,17 @@ import (
 	"fmt"
 	"time"
 
-	"isrsh/internal/config/settings"
 	"isrsh/internal/history"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/inspect/recap"
 	"isrsh/shell"
 )
 
-const defaultReportSpan = 24 * time.Hour
+const (
+	defaultReportSpan = 24 * time.Hour
+	// freshPoll is how old a poll may be for a report to make none.
+	freshPoll = 30 * time.Second
+)
 
 func reportViews() []*shell.Command {
 	return list(
@@ -42,7 +45,7 @@ func showReport(c call) (shell.Result, error) {
 	sources := recap.Sources{History: d.History, Events: d.Events, PM: d.PM, Checking: d.IsChecking()}
 	if sources.Fabric, err = c.fabric(); err != nil {
 		sources.Faults = append(sources.Faults, fmt.Errorf("the fabric cannot be read now: %w", err))
-	} else if interval := time.Duration(settings.PMInterval.Get(d.Config.Config())) * time.Second; d.Clock.Now().Sub(d.PM.Snapshot().Time) > interval {
+	} else if d.Clock.Now().Sub(d.PM.Snapshot().Time).Abs() > freshPoll {
 		if _, err := c.poll(); err != nil {
 			sources.Faults = append(sources.Faults, fmt.Errorf("the counters cannot be read now: %w", err))
 		}

@@ -44,7 +44,7 @@ func (k *known) blindSpots() []BlindSpot {
 	if k.counted == nil {
 		add("not-polled", "there are no two polls of the counters for this time, so errors and short flaps are unknown", nil, nil)
 	} else {
-		if pauses := k.within(slices.DeleteFunc(k.pauses, k.isInGap)); pauses != nil {
+		if pauses := k.within(slices.DeleteFunc(k.pauses, k.isNoNews)); pauses != nil {
 			add("not-polled", "the counters were not polled "+k.during(pauses), pauses, nil)
 		}
 		unread, saturated := k.doubtfulPorts()
@@ -74,8 +74,11 @@ func (k *known) tellsOfLoss(e event.Event) bool {
 	return (e.Kind == event.LogGap || e.Kind == event.HistoryStopped) && k.holds(e.Time, e.Time) || e.Cleared == event.HistoryStopped && k.holds(k.span.From, e.Time)
 }
 
-// isInGap spares the reader a second line for the same stop.
-func (k *known) isInGap(pause history.Span) bool {
+// isNoNews spares the reader a second line for the same stop, and one for a poll that is only not stored yet.
+func (k *known) isNoNews(pause history.Span) bool {
+	if pause.To.After(k.polled) && k.polled.After(pause.From) && k.now.Sub(k.polled) < time.Minute {
+		return true
+	}
 	var shared time.Duration
 	for _, gap := range k.gaps {
 		shared += max(earlier(gap.To, pause.To).Sub(later(gap.From, pause.From)), 0)

@@ -2,6 +2,7 @@ package recap
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"isrsh/internal/history"
@@ -36,6 +37,56 @@ func (l *ledger) addCounts(counted *history.Counted) {
 			e.unseenDowns = max(e.unseenDowns, downs-l.seenDowns(e, at, p.Unread, counted.Span))
 		}
 	}
+	l.findRestarts()
+}
+
+// findRestarts takes it for the switch's fault if all its links went down unseen.
+func (l *ledger) findRestarts() {
+	const fewestLinks = 3
+	tried := map[mad.GUID]bool{}
+	restarts, losses := map[mad.GUID]int{}, map[*Entry]int{}
+	var switches []mad.GUID
+	for _, e := range l.entries {
+		for _, end := range e.Ports {
+			if e.unseenDowns == 0 || tried[end.Node] {
+				continue
+			}
+			tried[end.Node] = true
+			cables := l.cablesOf(end.Node)
+			if len(cables) < fewestLinks {
+				continue
+			}
+			times := slices.MinFunc(cables, func(a, b *Entry) int { return a.unseenDowns - b.unseenDowns }).unseenDowns
+			if times > 0 {
+				switches, restarts[end.Node] = append(switches, end.Node), times
+			}
+			for _, cable := range cables {
+				losses[cable] += times
+			}
+		}
+	}
+	for _, guid := range switches {
+		l.node(guid).unseenDowns = restarts[guid]
+	}
+	for cable, times := range losses {
+		cable.unseenDowns = max(cable.unseenDowns-times, 0)
+	}
+}
+
+// cablesOf returns the entries of a switch's cables, or nil unless each has one.
+func (l *ledger) cablesOf(guid mad.GUID) (cables []*Entry) {
+	names, node := l.atlas.find(guid)
+	if names == nil || !names.Graph.Nodes[node].IsSwitch() {
+		return nil
+	}
+	for number := range names.Graph.Nodes[node].Links() {
+		had := l.cablesAt[survey.Port{Node: guid, Number: number}]
+		if had == nil {
+			return nil
+		}
+		cables = append(cables, had[len(had)-1])
+	}
+	return cables
 }
 
 // toldPeer prefers the cable that events have told of: it is the one that went down, if the port has another now.

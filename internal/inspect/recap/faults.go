@@ -79,6 +79,9 @@ func (f *Fault) add(p *episode, k *known) {
 	if p.kind.Severity.AtLeast(f.Severity) {
 		f.Severity = p.kind.Severity
 	}
+	if f.What == rerated && f.Count > 1 {
+		f.Severity = event.Warning // so it was slow for a while, although no poll saw that
+	}
 	f.Message, f.ClearedBy, f.Stands = p.message, cmp.Or(p.clearedBy, f.ClearedBy), f.Stands || p.isOpen()
 	f.Last = later(f.Last, later(p.start.latest, p.end.latest))
 	if p.start.order == p.end.order {

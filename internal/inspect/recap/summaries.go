@@ -91,7 +91,9 @@ func (r *Report) blindLines() (lines []string) {
 	for _, spot := range r.BlindSpots {
 		lines = append(lines, "Blind spot: "+spot.Text+".")
 	}
-	if !r.Counted.From.IsZero() && max(r.Counted.From.Sub(r.From).Abs(), r.Counted.To.Sub(r.To).Abs()) > time.Minute {
+	hasCounts := slices.ContainsFunc(r.Entries, func(e *Entry) bool { return e.errors != nil || e.unseenDowns > 0 })
+	excess, lack := max(r.From.Sub(r.Counted.From), r.Counted.To.Sub(r.To)), max(r.Counted.From.Sub(r.From), r.To.Sub(r.Counted.To))
+	if !r.Counted.From.IsZero() && (hasCounts && excess > time.Second || lack > time.Minute) {
 		lines = append(lines, fmt.Sprintf("Counts are from the poll at %s to that at %s.", clock(r.Counted.From, r.now), clock(r.Counted.To, r.now)))
 	}
 	return lines

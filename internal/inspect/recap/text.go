@@ -158,14 +158,34 @@ func (r *Report) faultWords(f *Fault, withMessage bool) string {
 	if withMessage {
 		return words + ": " + clip(f.Message, maxMessage)
 	}
-	// The event's words for the rate or the old place follow the name, which the line has already.
-	for _, verb := range []string{" runs at ", " moved from "} {
-		if at := strings.LastIndex(f.Message, verb); at >= 0 {
-			detail, _, _ := strings.Cut(f.Message[at+len(verb):], " to ")
-			words += " (" + strings.Fields(verb)[1] + " " + clip(detail, maxMessage) + ")"
-		}
+	if detail := f.detail(); detail != "" {
+		words += " (" + clip(detail, maxMessage) + ")"
 	}
 	return words
+}
+
+// detail is the part of a message that the line lacks: the rate, the old place or the old node.
+func (f *Fault) detail() string {
+	from := func(word string) string {
+		if at := strings.LastIndex(f.Message, " "+word+" "); at >= 0 {
+			return f.Message[at+1:]
+		}
+		return ""
+	}
+	switch f.What {
+	case slowed:
+		return from("runs at")
+	case rerated:
+		return from("from")
+	case moved:
+		old, _, _ := strings.Cut(from("moved from"), " to ")
+		return strings.TrimPrefix(old, "moved ")
+	case replaced:
+		return strings.Replace(from("has replaced"), "has replaced", "was", 1)
+	case event.CheckWarning.Name, event.CheckCritical.Name:
+		return f.Message
+	}
+	return ""
 }
 
 // timeWords say when a fault was, and for how long within the span.

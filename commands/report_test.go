@@ -1,0 +1,85 @@
+package commands
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"isrsh/internal/event"
+)
+
+// wantLines matches each pattern to one line of a text, and lets no other line match other.
+func wantLines(t *testing.T, text, other string, patterns ...string) {
+	t.Helper()
+	rest := text
+	for _, pattern := range patterns {
+		line := regexp.MustCompile(`(?m)^` + pattern + `.*\n`)
+		if len(line.FindAllString(text, -1)) != 1 {
+			t.Errorf("want one line like %q in\n%s", pattern, text)
+		}
+		rest = line.ReplaceAllString(rest, "")
+	}
+	if extra := regexp.MustCompile(`(?m)^(` + other + `).*`).FindString(rest); extra != "" {
+		t.Errorf("%q is too much in\n%s", extra, text)
+	}
+}
+
+const anyEntry = "STANDS|over|cleared|note"
+
+func TestReport(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBench(t)
+		for _, step := range []string{
+			"config pm interval set 300",
+			"emulator; link flap L1/P3 3; node down S2/C1; link down L1/P5; node mute node020; link width L1/P12 1x; counter add L1/P9 SymbolErrorCounter 300",
+			"emulator; node down L2/C1; cable remove L1/P14; cable remove L1/P15; cable add L1/P15 node014 1; cable remove L1/P7; host add fresh L1/P7",
+			"emulator node up L2/C1; alarm clear all",
+		} {
+			time.Sleep(time.Minute)
+			b.run("enable; " + step)
+		}
+		const width = `STANDS  node012 .*: slowed since .*alarm cleared by hand by tester \(runs at 1X\)$`
+		const pulled = `STANDS  node005 .*\(L1/P5\): down since \S+, for 2m00s, alarm cleared by hand by tester$`
+		wantLines(t, b.run("report"), anyEntry, width, pulled,
+			`STANDS  switch Spine 2 Chip 1: down since`,
+			`STANDS  node015 .*: down since`,
+			`STANDS  node020 .*: did not answer since`,
+			`STANDS  node009 .*: counted 300 SymbolErrorCounter; alarm symbol-errors since`,
+			`over    node003 .*: flapped 3 times at`,
+			`over    switch Line 2 Chip 1: down from \S+ to \S+, for 1m00s; 12 hosts node\[025-030,037-042\]`,
+			`over    node014 .*\(L1/P15\): down .*; moved .*\(from .*L1/P14\)\)`,
+			`over    fresh .*: down .*; replaced .*\(was node007`,
+			`Configuration: changed at .* by tester`, `Routes: `, `Blind spot: the history begins`)
+		wantLines(t, b.run("report since 1h node005,node012,ghost"), "STANDS  node0|over    node0", width, pulled, "warning: .* ghost")
+		wantLines(t, b.run("report node007 since 1h"), anyEntry, "over    fresh")
+		wantLines(t, b.run("report since 1h until 3m"), anyEntry, "From .*no fault")
+
+		diff, err := b.try(NewSession(b.who), "enable; utilities topology diff since 3m")
+		if err == nil {
+			t.Error("a fabric that differs passes")
+		}
+		wantLines(t, diff, "extra", "missing node: node005", "missing node: Spine 2", "    before   node014", "replaced node: node007")
+		wantLines(t, b.run("enable; utilities topology diff since 1h until 3m"), "missing", "No differences", "warning: the history begins")
+		wantLines(t, b.run("events show since 150s until 90s event link-down node node005"), `\d`, `\S+ \S+ +warning +329`)
+
+		for line, want := range map[string]string{
+			"report since 1m until 2m": "would end", "report until 2d": "the history begins", "report since 2999-01-01": "yet to come", "report ghost": `no node is called "ghost"`,
+		} {
+			if got, err := b.try(NewSession(b.who), line); err == nil || !strings.Contains(got, want) {
+				t.Errorf("%s: want a failure with %q, got\n%s", line, want, got)
+			}
+		}
+	})
+}
+
+func TestEventsOfASpanOutlastTheLog(t *testing.T) {
+	b := newBench(t)
+	b.run("enable; emulator link down L1/P5")
+	for range 20_000 {
+		b.who.Device.Events.Add(event.TestTrap, "filler")
+	}
+	wantLines(t, b.run("events show event link-down"), `\d`, "There are no such events")
+	wantLines(t, b.run("events show since 1h event link-down"), `\d`, ".*link-down .*node005")
+}
