@@ -32,7 +32,7 @@ func TestReport(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBench(t)
 		for _, step := range []string{
-			"config pm interval set 300",
+			"config sm sm-info priority set 7",
 			"emulator; link flap L1/P3 3; node down S2/C1; link down L1/P5; node mute node020; link width L1/P12 1x; counter add L1/P9 SymbolErrorCounter 300",
 			"emulator; node down L2/C1; cable remove L1/P14; cable remove L1/P15; cable add L1/P15 node014 1; cable remove L1/P7; host add fresh L1/P7",
 			"emulator node up L2/C1; alarm clear all",
@@ -54,14 +54,14 @@ func TestReport(t *testing.T) {
 			`Configuration: changed at .* by tester`, `Routes: `, `Blind spot: the history begins`)
 		wantLines(t, b.run("report since 1h node005,node012,ghost"), "STANDS  node0|over    node0", width, pulled, "warning: .* ghost")
 		wantLines(t, b.run("report node007 since 1h"), anyEntry, "over    fresh")
-		wantLines(t, b.run("report since 1h until 3m"), anyEntry, "From .*no fault")
+		wantLines(t, b.run("report since 1h until 160s"), anyEntry, "From .*no fault")
 
-		diff, err := b.try(NewSession(b.who), "enable; utilities topology diff since 3m")
+		diff, err := b.try(NewSession(b.who), "enable; utilities topology diff since 170s")
 		if err == nil {
 			t.Error("a fabric that differs passes")
 		}
 		wantLines(t, diff, "extra", "missing node: node005", "missing node: Spine 2", "    before   node014", "replaced node: node007")
-		wantLines(t, b.run("enable; utilities topology diff since 1h until 3m"), "missing", "No differences", "warning: the history begins")
+		wantLines(t, b.run("enable; utilities topology diff since 1h until 170s"), "missing", "No differences", "warning: the history begins")
 		wantLines(t, b.run("events show since 150s until 90s event link-down node node005"), `\d`, `\S+ \S+ +warning +329`)
 
 		for line, want := range map[string]string{

@@ -42,12 +42,13 @@ type morningReport struct {
 	}
 }
 
-func (s server) morningReport() (r morningReport) {
+func (s server) morningReport() morningReport {
 	s.tb.Helper()
-	if err := json.Unmarshal([]byte(s.run("report | json")), &r); err != nil {
+	var answer struct{ Result morningReport }
+	if err := json.Unmarshal([]byte(s.run("report | json")), &answer); err != nil {
 		s.tb.Fatal(err)
 	}
-	return r
+	return answer.Result
 }
 
 func (r morningReport) isBlindBy(kind string) bool {

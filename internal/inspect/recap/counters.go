@@ -33,8 +33,13 @@ func (l *ledger) addCounts(counted *history.Counted) {
 		}
 		if downs := int(min(p.Counts[mad.LinkDowned], math.MaxInt32)); downs > 0 {
 			e := l.port(at, l.toldPeer(at))
+			unseen := downs - l.seenDowns(e, at, p.Unread, counted.Span)
+			if isNew := len(e.episodes) > 0 && e.episodes[0].what() == cameUp; unseen > 0 && l.vacated[at.Node] > 0 && (len(e.Ports) == 1 || isNew) {
+				l.vacated[at.Node]--
+				unseen--
+			}
 			// Both ends count a flap, so the greater count is taken and not the sum.
-			e.unseenDowns = max(e.unseenDowns, downs-l.seenDowns(e, at, p.Unread, counted.Span))
+			e.unseenDowns = max(e.unseenDowns, unseen)
 		}
 	}
 	l.findRestarts()

@@ -2,8 +2,10 @@ package recap
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"isrsh/internal/event"
@@ -42,6 +44,15 @@ type episode struct {
 	clearedAt time.Time
 	// hadAlarm is false for the node-down of a host or of a hung switch, which is only a notice.
 	hadAlarm bool
+	// untold is set if no event tells of its end.
+	untold bool
+}
+
+// recentEpisodes is as far back as an entry is searched for an open one, for a cable may flap all day.
+const recentEpisodes = 64
+
+func (p *episode) endBy(latest time.Time, order int) {
+	p.end, p.untold = moment{p.start.latest, latest, order}, true
 }
 
 func (p *episode) isOpen() bool { return p.end.order == notYet }
@@ -121,12 +132,24 @@ func (f follower) begin(kind event.Kind, e *event.Event, at moment) *episode {
 	if p == nil || !p.isOpen() {
 		p = &episode{kind: kind, start: at, end: moment{order: notYet}}
 		entry := f.entryOf(kind, e)
+		if kind == event.LinkDown {
+			entry.endNotices(at)
+		}
 		f.open[key], entry.episodes = p, append(entry.episodes, p)
 	}
 	if p.message = e.What(); e.Raises {
 		p.alarm, p.hadAlarm = e.Sequence, true
 	}
 	return p
+}
+
+// endNotices is for a host whose link goes down again. It was back, although no event said so, as when it came with its switch.
+func (e *Entry) endNotices(by moment) {
+	for _, p := range e.episodes[max(len(e.episodes)-recentEpisodes, 0):] {
+		if p.isOpen() && !p.hadAlarm {
+			p.endBy(by.latest, by.order)
+		}
+	}
 }
 
 func (f follower) follow(e *event.Event, at moment) {
@@ -147,22 +170,32 @@ func (f follower) follow(e *event.Event, at moment) {
 		}
 	case e.Kind == event.LinkUp, e.Kind == event.NodeUp, e.Kind == event.NodeReplaced:
 		entry := f.entryOf(e.Kind, e)
-		for _, p := range slices.Backward(entry.episodes) {
+		for _, p := range entry.episodes[max(len(entry.episodes)-recentEpisodes, 0):] {
 			if p.isOpen() && p.alarm == 0 && p.what() == down {
 				p.end = at
 			}
 		}
-		entry.episodes = append(entry.episodes, &episode{kind: e.Kind, start: at, end: at, message: e.What()})
+		entry.episodes = append(entry.episodes, &episode{kind: e.Kind, start: at, end: at, message: f.withOldName(e)})
 	case e.Severity.AtLeast(event.Warning), slices.Contains(changesOfNote, e.Kind):
 		entry := f.entryOf(e.Kind, e)
 		entry.episodes = append(entry.episodes, &episode{kind: e.Kind, start: at, end: at, message: e.What()})
 	}
 }
 
+// withOldName names a replaced node of which the event knows only the GUID.
+func (f follower) withOldName(e *event.Event) string {
+	if words, isBare := strings.CutSuffix(e.What(), " "+e.Key); isBare && len(e.Nodes) > 1 {
+		if names, node := f.atlas.find(e.Nodes[1]); names != nil {
+			return fmt.Sprintf("%s %s (%s)", words, names.Description(node), e.Key)
+		}
+	}
+	return e.What()
+}
+
 // settle ends an episode that has neither an end nor an alarm, at an unknown time, unless the fabric shows that it goes on.
 func (f follower) settle(e *Entry, p *episode) {
 	if !f.persists(e, p) {
-		p.end = moment{p.start.latest, f.now, len(f.events)}
+		p.endBy(f.now, len(f.events))
 	}
 }
 
@@ -200,8 +233,9 @@ func (e *Entry) dropRepeats() {
 		what := p.what()
 		returned = returned || what == down || what == silent || what == moved || what == replaced
 		if before := latest[what]; before != nil && before.overlaps(p) {
-			if before.hadAlarm == p.hadAlarm && p.end.order > before.end.order || p.hadAlarm && !before.hadAlarm {
-				before.end, before.message = p.end, p.message
+			// A host is away for longer than its link is down, if another host gets that port.
+			if before.untold || !p.untold && p.end.order > before.end.order {
+				before.end, before.untold = p.end, p.untold
 			}
 			before.clearedBy, before.hadAlarm = cmp.Or(p.clearedBy, before.clearedBy), before.hadAlarm || p.hadAlarm
 			continue

@@ -22,6 +22,8 @@ type ledger struct {
 	cabled map[mad.GUID]survey.Port
 	// cablesAt has all that a port has had.
 	cablesAt map[survey.Port][]*Entry
+	// vacated counts for each switch the hosts that have moved away from it.
+	vacated map[mad.GUID]int
 	// successors lets a node share the entry of the one that it has replaced.
 	successors map[mad.GUID]mad.GUID
 }
@@ -34,7 +36,7 @@ type place struct {
 
 func newLedger(k *known) *ledger {
 	l := &ledger{known: k, byPlace: map[place]*Entry{}, peers: map[survey.Port]survey.Port{}, cabled: map[mad.GUID]survey.Port{},
-		cablesAt: map[survey.Port][]*Entry{}, successors: map[mad.GUID]mad.GUID{}}
+		cablesAt: map[survey.Port][]*Entry{}, vacated: map[mad.GUID]int{}, successors: map[mad.GUID]mad.GUID{}}
 	for _, a := range k.alarms {
 		if a.Kind == event.NodeDown && len(a.Nodes) > 0 {
 			k.atlas.lostSwitches[a.Nodes[0]] = true
@@ -145,6 +147,9 @@ func (l *ledger) entryOf(kind event.Kind, e *event.Event) (entry *Entry) {
 		}
 	case kind == event.PortMoved:
 		entry = l.node(e.Nodes[0])
+		if len(e.Nodes) > 1 && !e.Time.Before(l.span.From.Add(-sweepLag)) {
+			l.vacated[e.Nodes[1]]++
+		}
 		if len(entry.Ports) > 0 {
 			entry = l.port(entry.Ports[0], nil)
 		}
