@@ -11,25 +11,27 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/manager/pm"
+	"isrsh/internal/text/spelling"
 	"isrsh/internal/text/spreadsheet"
 	"isrsh/shell"
 )
 
 func exportCounters(c call) (shell.Result, error) {
-	s, err := c.poll()
+	s, only, err := c.narrowedCounters(c.poll)
 	if err != nil {
 		return nil, err
 	}
-	only, err := c.narrow(s.Fabric.Directory, c.text("NODES"))
-	if err != nil {
-		return nil, err
+	var ofSpan []string
+	if s.span == nil {
+		c.warnOfSilence(s.Snapshot)
+	} else {
+		ofSpan = []string{"Since", "Seconds", "Unread"}
 	}
-	c.warnOfSilence(s)
 	ports := 0
 	err = c.writeFile(func(w io.Writer) error {
 		file := csv.NewWriter(w)
 		_ = file.Write(slices.Concat([]string{"Time", "Node", "GUID", "LID", "Port", "Panel", "State", "Link", "PeerNode", "PeerGUID", "PeerPort"},
-			mad.CounterNames(), []string{"XmitBytes", "RcvBytes", "Saturated"})) // Error reports it
+			mad.CounterNames(), []string{"XmitBytes", "RcvBytes", "Saturated"}, ofSpan)) // Error reports it
 		for end, p := range s.All() {
 			if only.has(end.Node) {
 				_ = file.Write(counterRecord(s, end, p))
@@ -45,7 +47,7 @@ func exportCounters(c call) (shell.Result, error) {
 	return say(map[string]int{"ports": ports}, "Wrote the counters of %s to %s.", count(ports, "port"), c.text("FILE")), only.absent
 }
 
-func counterRecord(s *pm.Snapshot, end topology.End, p *pm.Port) []string {
+func counterRecord(s counted, end topology.End, p *pm.Port) []string {
 	status, peer := s.Fabric.Status(end), []string{"", "", ""}
 	if far := status.Peer; far != nil {
 		peer = []string{spreadsheet.Text(far.Node), far.GUID.String(), fmt.Sprint(far.Port)}
@@ -58,5 +60,9 @@ func counterRecord(s *pm.Snapshot, end topology.End, p *pm.Port) []string {
 			saturated = append(saturated, counter.String())
 		}
 	}
-	return append(cells, fmt.Sprint(wordBytes*p.Count(mad.XmitData)), fmt.Sprint(wordBytes*p.Count(mad.RcvData)), strings.Join(saturated, " "))
+	cells = append(cells, fmt.Sprint(wordBytes*p.Count(mad.XmitData)), fmt.Sprint(wordBytes*p.Count(mad.RcvData)), strings.Join(saturated, " "))
+	if s.span != nil {
+		cells = append(cells, s.span.From.Format(time.RFC3339), fmt.Sprintf("%.3f", s.span.Seconds), spelling.YesOrNo(p.Silent))
+	}
+	return cells
 }

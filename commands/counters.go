@@ -26,22 +26,35 @@ const (
 
 func counterCommands() []*shell.Command {
 	const which, order = " [NODES [PORT]]", " [sort COUNTER] [top N]"
+	const (
+		// A span makes a command of its own, so that "s" still means sort.
+		inSpan      = " since TIME [until END]"
+		showHelp    = "Show the busiest ports, those of some nodes, or all counters of one port; in all, or since a time"
+		summaryHelp = "Show the traffic and errors of the whole fabric, or of some nodes; in all, or since a time"
+	)
 	where := []shell.Arg{nodeArg("NODES", "Hosts such as gpu[001-064], any other node, or a front-panel label"), portArg("PORT", 1)}
 	args := append(slices.Clip(where), counterArg, numberArg("N", "How many ports to list", 1, topology.MaxTotalPorts))
 	return slices.Concat(list(
-		public("counters show"+which+order, "Show the busiest ports, those of some nodes, or all counters of one port", func(c call) (shell.Result, error) {
-			s, err := c.measure()
-			if err != nil {
-				return nil, err
-			}
-			return c.countersOf(s)
-		}, args...),
+		public("counters show"+which+order, showHelp, showCounters, args...),
+		public("counters show"+which+order+inSpan+order, showHelp, showCounters,
+			append(slices.Clip(args), sinceArg, untilArg)...).since(1),
 		query("counters watch"+which+order+" [interval SECONDS] [count TIMES]", "Repeat counters show until Ctrl-C; a batch shows it once unless given a count", watchCounters,
 			append(slices.Clip(args), numberArg("SECONDS", "Between two views, by default 1", 1, 3600), numberArg("TIMES", "How many views", 1, math.MaxInt32))...),
-		query("counters summary [NODES]", "Show the traffic and errors of the whole fabric, or of some nodes", summarizeCounters, narrowingArg),
+		query("counters summary [NODES]", summaryHelp, summarizeCounters, narrowingArg),
+		query("counters summary [NODES]"+inSpan, summaryHelp, summarizeCounters, narrowingArg, sinceArg, untilArg).since(1),
 		action("counters export FILE [NODES]", "Write every port's counters as CSV, such as PortCounters.csv", exportCounters, fileArg("The file to write"), narrowingArg),
+		action("counters export FILE [NODES]"+inSpan, "Write what every port counted in a span of time as CSV", exportCounters,
+			fileArg("The file to write"), narrowingArg, sinceArg, untilArg).since(1),
 		action("zero-counters [traffic|errors]"+which+" [force]", "Clear the counters of all ports, of some nodes or of one port, and end their alarms", zeroCounters, where...),
 	), perfqueryCommands(), portCheckCommands(), portManageCommands())
+}
+
+func showCounters(c call) (shell.Result, error) {
+	s, err := c.counters(c.measure)
+	if err != nil {
+		return nil, err
+	}
+	return c.countersOf(s)
 }
 
 func (c call) warnOfSilence(s *pm.Snapshot) {
@@ -68,10 +81,7 @@ func (c call) pollAfter(pause time.Duration) (*pm.Snapshot, error) {
 
 // measure polls twice, so that the rates are those of now.
 func (c call) measure() (s *pm.Snapshot, err error) {
-	if _, err = c.poll(); err == nil {
-		s, err = c.pollAfter(rateSpan)
-	}
-	if err == nil {
+	if s, err = c.Device.PM.Look(c.Context(), func() error { return c.pause(rateSpan) }); err == nil {
 		c.warnOfSilence(s)
 	}
 	return s, err
@@ -166,7 +176,7 @@ func watchCounters(c call) (shell.Result, error) {
 	s, err := c.measure()
 	for shown := 1; err == nil; shown++ {
 		var view shell.Result
-		if view, absent = c.countersOf(s); view == nil {
+		if view, absent = c.countersOf(counted{Snapshot: s}); view == nil {
 			return nil, absent
 		}
 		err = c.Show(show(view, func(w io.Writer) {

@@ -15,7 +15,7 @@ import (
 	"isrsh/shell"
 )
 
-// portCounters is one port since its counters were last zeroed.
+// portCounters is one port since its counters were last zeroed, or in a span.
 type portCounters struct {
 	view.PortStatus
 	Link string `json:"link"`
@@ -28,9 +28,13 @@ type portCounters struct {
 	XmitBytes uint64   `json:"xmit_bytes"`
 	RcvBytes  uint64   `json:"rcv_bytes"`
 	// Load is the busier direction's share of the link, in percent.
-	Load  float64 `json:"load_percent"`
-	port  *pm.Port
-	words string
+	Load float64 `json:"load_percent"`
+	// Span is nil for the totals. Unread tells that the port did not answer at its start or end, and Course is only for a single port.
+	Span   *countedSpan `json:"span,omitempty"`
+	Unread bool         `json:"unread,omitempty"`
+	Course []step       `json:"course,omitempty"`
+	port   *pm.Port
+	words  string
 }
 
 func describeCounters(f view.Fabric, end topology.End, p *pm.Port) portCounters {
@@ -101,11 +105,13 @@ func hasCounted(p *pm.Port) bool {
 }
 
 // countersOf is the view of counters show.
-func (c call) countersOf(s *pm.Snapshot) (shell.Result, error) {
+func (c call) countersOf(s counted) (shell.Result, error) {
 	where, err := c.scope(s.Fabric)
 	if err != nil {
-		return nil, err
+		return nil, s.span.explain(err)
 	}
+	where.absent = s.span.explain(where.absent)
+	c.warnOfGaps(s, func(end topology.End) bool { return where.holds(s.Fabric.Graph.Nodes[end.Node].GUID, end.Port) })
 	var ports []*pm.Port
 	for i := range s.Ports {
 		if p := &s.Ports[i]; where.holds(p.Node, p.Number) && (!where.isAll() || hasCounted(p)) {
@@ -131,10 +137,15 @@ func (c call) countersOf(s *pm.Snapshot) (shell.Result, error) {
 	var rows []portCounters
 	for _, p := range ports[:min(top, len(ports))] {
 		node, _ := s.Fabric.Graph.Find(p.Node)
-		rows = append(rows, describeCounters(s.Fabric, topology.End{Node: node, Port: p.Number}, p))
+		row := describeCounters(s.Fabric, topology.End{Node: node, Port: p.Number}, p)
+		row.Span, row.Unread = s.span, s.span != nil && p.Silent
+		rows = append(rows, row)
 	}
 	if len(where.ports) == 1 {
-		return rows[0], where.absent
+		if s.span != nil {
+			rows[0].Course, err = c.courseOf(rows[0].port, s.span)
+		}
+		return rows[0], cmp.Or(err, where.absent)
 	}
 	heading := "Link from\tOut\tIn\tLoad\tSent\tReceived\tErrors"
 	if sorted {
@@ -147,6 +158,7 @@ func (c call) countersOf(s *pm.Snapshot) (shell.Result, error) {
 		return r.cells()
 	})
 	return show(listed, func(w io.Writer) {
+		s.span.writeHeading(w)
 		if listed.WriteText(w); len(ports) > len(rows) {
 			fmt.Fprintf(w, "and %s; top N lists more\n", count(len(ports)-len(rows), "more port"))
 		}
@@ -160,12 +172,16 @@ func (r portCounters) cells() []any {
 			faults = append(faults, c.String()+"="+countText(r.port, c))
 		}
 	}
+	if r.Unread {
+		faults = append(faults, "(not always read)")
+	}
 	return []any{r.words, dataRateText(r.port.Rates[mad.XmitData]), dataRateText(r.port.Rates[mad.RcvData]), fmt.Sprintf("%.0f%%", r.Load),
 		bytesText(float64(r.XmitBytes)), bytesText(float64(r.RcvBytes)), cmp.Or(strings.Join(faults, ", "), "-")}
 }
 
 // WriteText shows all counters of the port.
 func (r portCounters) WriteText(w io.Writer) {
+	r.Span.writeHeading(w)
 	fmt.Fprintf(w, "%s: %s, load %.0f%%\n", r.words, linkRate(r.PortStatus), r.Load)
 	var counters []mad.Counter
 	for c := range mad.Counter(mad.CounterCount) {
@@ -178,14 +194,11 @@ func (r portCounters) WriteText(w io.Writer) {
 		}
 		return cells
 	}).WriteText(w)
+	writeCourse(w, r.Course)
 }
 
 func summarizeCounters(c call) (shell.Result, error) {
-	s, err := c.measure()
-	if err != nil {
-		return nil, err
-	}
-	only, err := c.narrow(s.Fabric.Directory, c.text("NODES"))
+	s, only, err := c.narrowedCounters(c.measure)
 	if err != nil {
 		return nil, err
 	}
@@ -206,7 +219,9 @@ func summarizeCounters(c call) (shell.Result, error) {
 		HostBytes uint64                  `json:"bytes_sent_by_hosts"`
 		HostRate  float64                 `json:"bytes_per_second_from_hosts"`
 		Totals    [mad.CounterCount]total `json:"totals"`
+		Span      *countedSpan            `json:"span,omitempty"`
 	}
+	summary.Span = s.span
 	for end, p := range s.All() {
 		if !only.has(end.Node) {
 			continue
@@ -238,8 +253,11 @@ func summarizeCounters(c call) (shell.Result, error) {
 		}
 	}
 	return show(summary, func(w io.Writer) {
-		fmt.Fprintf(w, "%s, %d up, %d with errors. Hosts have sent %s, and now send %s/s.\n",
-			count(summary.Ports, "port"), summary.Up, summary.Faulty, bytesText(float64(summary.HostBytes)), bytesText(summary.HostRate))
+		format := "%s, %d up, %d with errors. Hosts have sent %s, and now send %s/s.\n"
+		if s.span.writeHeading(w); s.span != nil {
+			format = "%s, %d up at some time, %d with errors. Hosts sent %s, or %s/s.\n"
+		}
+		fmt.Fprintf(w, format, count(summary.Ports, "port"), summary.Up, summary.Faulty, bytesText(float64(summary.HostBytes)), bytesText(summary.HostRate))
 		table(summary.Totals[:], "Counter\tAll ports\tPer second\tPorts\tSaturated\tHighest at", "", func(t total) []any {
 			if t.Worst != "" {
 				t.Worst = s.Fabric.Link(t.at)

@@ -16,12 +16,42 @@ import (
 )
 
 func jobCommands() []*shell.Command {
-	return list(query("job explain NODES [sl SL] [pkey PKEY]", "Say why the traffic between a job's hosts fails or is slow, and which host to drop or cable to mend", explainJob,
-		nodeArg("NODES", "The job's hosts, such as gpu[001-064]"), levelArg, pkeyArg).
+	return list(query("job explain NODES [sl SL] [pkey PKEY] "+spanSyntax, "Say why the traffic between a job's hosts fails or is slow, or was so in a span of time, and which host to drop or cable to mend", explainJob,
+		nodeArg("NODES", "The job's hosts, such as gpu[001-064]"), levelArg, pkeyArg, sinceArg, untilArg).
 		flags(shell.Flag{Short: "-v", Long: "--verbose", Help: "List every fault and leaf, and more ports and links"}).since(1))
 }
 
 func explainJob(c call) (shell.Result, error) {
+	explain := c.explainJobNow
+	if c.hasSpan() {
+		explain = c.explainJobThen
+	}
+	explanation, err := explain()
+	if err != nil {
+		return nil, err
+	}
+	explanation.Verbose = c.Has("-v")
+	return explanation, explanation.Err()
+}
+
+func (c call) explainJobThen() (*job.Explanation, error) {
+	if c.Has("SL") || c.Has("PKEY") {
+		return nil, errors.New("the history has no partitions or lanes, so sl and pkey cannot be given with a span of time")
+	}
+	span, err := c.historySpan()
+	if err != nil {
+		return nil, err
+	}
+	today, err := c.fabric()
+	if err != nil {
+		return nil, err
+	}
+	return job.ExplainPast(c.Context(), job.Question{
+		Sources: c.Device.CheckSources(today), Now: c.Device.Clock.Now().In(c.Device.Clock.Zone()), Nodes: c.text("NODES"), Path: c.question(today, topology.End{}, topology.End{}),
+	}, c.Device.History, span)
+}
+
+func (c call) explainJobNow() (*job.Explanation, error) {
 	f, err := c.Device.FreshView(c.Context())
 	if err != nil {
 		return nil, err
@@ -32,11 +62,7 @@ func explainJob(c call) (shell.Result, error) {
 			explanation, err = c.explainJobIn(f, false)
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	explanation.Verbose = c.Has("-v")
-	return explanation, explanation.Err()
+	return explanation, err
 }
 
 func (c call) explainJobIn(f view.Fabric, swept bool) (*job.Explanation, error) {

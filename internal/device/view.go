@@ -10,6 +10,7 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
+	"isrsh/internal/history"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
@@ -129,4 +130,17 @@ func (d *Device) NamesUnder(c config.Config) map[mad.GUID]string {
 	maps.Copy(names, d.views.mapped)
 	maps.Insert(names, settings.NodeNames.All(c))
 	return names
+}
+
+// ViewDuring returns all that was in the fabric at some time in a span, as far as the history has it.
+func (d *Device) ViewDuring(ctx context.Context, span history.Span) (view.Fabric, error) {
+	stored, found, err := d.History.FabricDuring(span)
+	if err != nil {
+		return view.Fabric{}, err
+	}
+	today, err := d.RecentView(ctx)
+	if !found {
+		return today, err
+	}
+	return today.Past(stored.Graph, stored.Self, stored.Names, d.Names()), nil // the past can be asked while the fabric cannot
 }

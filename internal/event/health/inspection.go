@@ -22,6 +22,7 @@ var (
 	Drained          = information("drained").titled("Drained switches and links")
 	DrainInUse       = warning("drain-in-use").titled("Drained links that hosts still use")
 	NoStandby        = information("no-standby").titled("No standby manager")
+	ErrorsGrowing    = warning("errors-growing").titled("Links whose errors grow from day to day")
 	LinkUnstable     = warning("link-unstable").titled("Links that do not finish training")
 	LanesMismatch    = warning("lanes-mismatch").titled("Links whose ends disagree on their lanes")
 	PortDown         = information("port-down").titled("Ports that are disabled or have lost their link")

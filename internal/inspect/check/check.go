@@ -67,6 +67,7 @@ const (
 	managers     = "managers"
 	portStates   = "port states"
 	errorCounts  = "error counters"
+	errorGrowth  = "growing errors"
 	partitions   = "partitions"
 	qosTables    = "QoS"
 	routes       = "routes"
@@ -82,8 +83,8 @@ var checks = []struct {
 	judge func(*evidence) []health.Finding
 }{
 	{names, judgeNames}, {guids, judgeGUIDs}, {lids, judgeLIDs}, {silentNodes, judgeSilence}, {firmware, judgeFirmware},
-	{managers, judgeManagers}, {portStates, judgePorts}, {errorCounts, judgeErrors}, {partitions, judgePartitions},
-	{qosTables, judgeQoS}, {routes, judgeRoutes}, {multicast, judgeMulticast},
+	{managers, judgeManagers}, {portStates, judgePorts}, {errorCounts, judgeErrors}, {errorGrowth, judgeGrowth},
+	{partitions, judgePartitions}, {qosTables, judgeQoS}, {routes, judgeRoutes}, {multicast, judgeMulticast},
 	{temperatures, judgeTemperatures}, {cables, judgeCables}, {bitErrors, judgeBitErrors},
 }
 

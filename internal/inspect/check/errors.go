@@ -47,14 +47,19 @@ type symptom struct {
 	cure     string
 }
 
+const (
+	saturationCure = "clear its counters, which hide new errors, and check again; if they rise, reseat or replace that cable"
+	keyCure        = "add the sender to the partition, or stop it from using that key; the cable is sound"
+)
+
 // symptoms are in the order of their weight. A link is reported for the first that it shows.
 var symptoms = []symptom{
 	{signalErrors, linkCounts.rises, event.Warning, "counts errors now", cableCure},
 	{downs, linkCounts.flaps, event.Warning, "keeps going down", cableCure},
-	{signalErrors, linkCounts.isSaturated, event.Warning, "has counted more errors than it can hold", "clear its counters, which hide new errors, and check again; if they rise, reseat or replace that cable"},
+	{signalErrors, linkCounts.isSaturated, event.Warning, "has counted more errors than it can hold", saturationCure},
 	{signalErrors, linkCounts.stands, event.Warning, "has counted errors", "clear its counters and check again under load; if they return, reseat or replace that cable"},
 	{discards, linkCounts.rises, event.Warning, "discards packets now", "this is congestion or a stalled receiver, not the cable: look at the node that it leads to, and at job explain"},
-	{keyErrors, linkCounts.rises, event.Warning, "refuses packets for their P_Key now", "add the sender to the partition, or stop it from using that key; the cable is sound"},
+	{keyErrors, linkCounts.rises, event.Warning, "refuses packets for their P_Key now", keyCure},
 	{discards, linkCounts.stands, event.Info, "has discarded packets", "this was congestion or a rerouting, not the cable; clear the counters, and see whether it returns"},
 	{keyErrors, linkCounts.stands, event.Info, "has refused packets for their P_Key", "see which partitions the host should be in, and clear the counters"},
 }
@@ -85,7 +90,7 @@ func (l linkCounts) stands(side int, c mad.Counter, limit uint64) bool {
 func judgeErrors(e *evidence) (findings []health.Finding) {
 	var harmless []topology.End
 	for _, l := range e.countedLinks() {
-		if f, found := e.diagnose(l); found {
+		if f, found := e.diagnose(l, symptoms); found {
 			findings = append(findings, f)
 			continue
 		}
@@ -139,7 +144,7 @@ func (e *evidence) goesFirst(a, b topology.End) bool {
 	return compareEnds(a, b) < 0
 }
 
-func (e *evidence) diagnose(l linkCounts) (health.Finding, bool) {
+func (e *evidence) diagnose(l linkCounts, symptoms []symptom) (health.Finding, bool) {
 	for rank, s := range symptoms {
 		var sides []string
 		for side, end := range l.ends {
@@ -165,10 +170,12 @@ func (e *evidence) diagnose(l linkCounts) (health.Finding, bool) {
 	return health.Finding{}, false
 }
 
-// limitOf is the count of the performance manager's threshold, or if that is deleted, of the factory's.
-func (e *evidence) limitOf(c mad.Counter) uint64 {
-	return uint64(cmp.Or(settings.ThresholdOf(e.config, c).Count, settings.ThresholdOf(config.Config{}, c).Count))
+// thresholdOf is the performance manager's, or if that is deleted, the factory's.
+func (e *evidence) thresholdOf(c mad.Counter) settings.Threshold {
+	return cmp.Or(settings.ThresholdOf(e.config, c), settings.ThresholdOf(config.Config{}, c))
 }
+
+func (e *evidence) limitOf(c mad.Counter) uint64 { return uint64(e.thresholdOf(c).Count) }
 
 func countText(counts *survey.Counters, c mad.Counter) string {
 	switch {

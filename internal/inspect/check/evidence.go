@@ -3,6 +3,7 @@ package check
 import (
 	"isrsh/internal/config"
 	"isrsh/internal/event"
+	"isrsh/internal/history"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/survey"
@@ -36,6 +37,7 @@ type evidence struct {
 	routes *routeEvidence
 	trees  map[uint16][]topology.End
 	groups []routing.Group
+	daily  history.Daily
 
 	// told has the ports without a link that some finding accounts for.
 	told map[topology.End]bool
@@ -47,10 +49,11 @@ type evidence struct {
 
 // The reasons for a lack that several checks share, and so print on one line.
 const (
-	notRecorded  = "not in the source; check the live fabric, with --fabric umad:"
-	vendorsOnly  = "only NVIDIA's own datagrams tell; check the folder of a full ibdiagnet2 run"
-	unconfigured = "no subnet manager has configured the fabric"
-	inBackground = "the background check does not read those tables; fabric check does"
+	notRecorded     = "not in the source; check the live fabric, with --fabric umad:"
+	vendorsOnly     = "only NVIDIA's own datagrams tell; check the folder of a full ibdiagnet2 run"
+	unconfigured    = "no subnet manager has configured the fabric"
+	historyTooShort = "it takes 3 days of history after the first"
+	inBackground    = "the background check does not read those tables; fabric check does"
 )
 
 func (e *evidence) lack(reason string, checks ...string) {

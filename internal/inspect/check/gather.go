@@ -41,7 +41,7 @@ func gather(ctx context.Context, s Sources) (*evidence, error) {
 	// The tables come first, since they tell which nodes it is no use to ask by LID.
 	// All else lies between the two readings of the counters, and gives errors time to rise.
 	for _, read := range []func(context.Context) error{
-		r.readRoutes, r.readCounters, r.readFirmware, r.readKeys, r.readLanes, r.readMulticast, r.readRise, r.readStates,
+		r.readRoutes, r.readCounters, r.readFirmware, r.readKeys, r.readLanes, r.readMulticast, r.readDays, r.readRise, r.readStates,
 	} {
 		if err := read(ctx); err != nil {
 			return nil, err

@@ -15,6 +15,9 @@ const modelledRates = "those of ibsim's ports are made up, so links are compared
 // hasModelledRates knows ibsim by its ports, since it may be reached as umad:, and its socket may be served by another program.
 func hasModelledRates(f view.Fabric) (modelled bool) {
 	for a, b := range f.Graph.Cables() {
+		if f.Subnet.Info(a).WidthSupported == 0 || f.Subnet.Info(b).WidthSupported == 0 {
+			continue // unread, or of the past and gone
+		}
 		if modelled = f.Subnet.Info(a).WidthSupported == everyWidth && f.Subnet.Info(b).WidthSupported == everyWidth; !modelled {
 			break
 		}

@@ -23,13 +23,16 @@ func Begin(ctx context.Context, s Sources) (Stages, error) {
 	r.Background = r.plan() != nil
 	err := r.readRoutes(ctx)
 	r.Background = false
-	for _, read := range []func(context.Context) error{r.readFirmware, r.readKeys, r.readLanes, r.readMulticast, r.readStates} {
+	for _, read := range []func(context.Context) error{r.readFirmware, r.readKeys, r.readLanes, r.readMulticast, r.readDays, r.readStates} {
 		if err == nil {
 			err = read(ctx)
 		}
 	}
 	return Stages{r}, err
 }
+
+// WithoutReading is Begin for a fabric that cannot be read, such as one of the past.
+func WithoutReading(s Sources) Stages { return Stages{newReader(s)} }
 
 // Tables returns the forwarding tables if they were read from the switches. One that gave none has nil.
 func (s Stages) Tables() routing.Tables {

@@ -84,7 +84,9 @@ func Sample(client *mad.Client, f view.Fabric, pause func() error) Counters {
 				waiting = append(waiting, end)
 			}
 		}
-		return counted, askTicks(ctx, client, f, waiting, counted)
+		return counted, askTicks(ctx, client, f, waiting, func(end topology.End, tick mad.Tick) {
+			counted[end].TickBytes = tick.Bytes(f.Graph.Port(end).Width)
+		})
 	}
 }
 
@@ -145,7 +147,7 @@ func risen(before, now *Counted, span time.Duration) *Counted {
 	return now
 }
 
-func askTicks(ctx context.Context, client *mad.Client, f view.Fabric, ports []topology.End, counted map[topology.End]*Counted) error {
+func askTicks(ctx context.Context, client *mad.Client, f view.Fabric, ports []topology.End, take func(topology.End, mad.Tick)) error {
 	return client.Run(ctx, len(ports), func(i int, request *mad.Packet) {
 		request.Request(f.Graph.EndPort(ports[i]).LID, mad.ClassPerformance, mad.Get, mad.AttrPortSamplesControl, 0)
 		request.Store(&mad.SamplesControl{Port: ports[i].Port})
@@ -153,7 +155,7 @@ func askTicks(ctx context.Context, client *mad.Client, f view.Fabric, ports []to
 		if err == nil {
 			var control mad.SamplesControl
 			reply.Load(&control)
-			counted[ports[i]].TickBytes = control.Tick.Bytes(f.Graph.Port(ports[i]).Width)
+			take(ports[i], control.Tick)
 		}
 	})
 }

@@ -66,6 +66,8 @@ func (e *Explanation) writeWaiting(p *page) {
 		modelled = " (modelled)"
 	}
 	switch {
+	case w.Now > 0 && e.Span != nil:
+		p.line("Waiting", "PortXmitWait rose on %s %s%s", spelling.Count(w.Now, "port"), w.when, modelled)
 	case w.Now > 0:
 		p.line("Waiting", "PortXmitWait rises on %s%s", spelling.Count(w.Now, "port"), modelled)
 	case w.Earlier > 0:
@@ -146,12 +148,12 @@ func (o Others) write(p *page) {
 		text += fmt.Sprintf("; %s without a name, perhaps the job's own", spelling.Count(o.Unnamed, "adapter"))
 	}
 	if o.busy.size() > 0 {
-		text += fmt.Sprintf("; busy now, with %g Gb/s: %s", o.BusyGbps, o.busy.words(p.hosts))
+		text += fmt.Sprintf("; busy %s, with %g Gb/s: %s", p.time, o.BusyGbps, o.busy.words(p.hosts))
 	}
 	p.line("Others", "%s", text)
 	for _, link := range first(p, slices.DeleteFunc(slices.Clone(o.Links), func(s SharedLink) bool { return s.from.size()+s.senders.size() == 0 }), 1) {
 		if link.senders.size() > 0 {
-			p.line("", "%s carries %g Gb/s now; %s can be sending over it", link.Link, link.Gbps, link.senders.words(p.hosts))
+			p.line("", "%s carries %g Gb/s %s; %s can be sending over it", link.Link, link.Gbps, p.time, link.senders.words(p.hosts))
 		} else {
 			p.line("", "%s also has the routes from %s to %s", link.Link, link.from.words(p.hosts), link.to.words(p.hosts))
 		}

@@ -61,6 +61,10 @@ func (q *inquiry) findHosts(ctx context.Context) error {
 			return err
 		}
 	}
+	if q.then != nil {
+		q.absent, q.Placement.Absent = selected.Absent, naming.Hostlist(selected.Absent)
+		return nil
+	}
 	return q.checkAbsent(selected.Absent)
 }
 

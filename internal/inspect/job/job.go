@@ -36,7 +36,9 @@ type Question struct {
 
 // Explanation is the one verdict, and its grounds.
 type Explanation struct {
-	Nodes   string  `json:"nodes"`
+	Nodes string `json:"nodes"`
+	// Span is nil if it is about now.
+	Span    *Span   `json:"span,omitempty"`
 	Verdict Verdict `json:"verdict"`
 	// Findings are ranked by the harm that they do to this job.
 	Findings  []report.Finding `json:"findings"`
@@ -56,6 +58,9 @@ type inquiry struct {
 	Question
 	view.Fabric
 	*Explanation
+	// then is nil unless the inquiry is about the past, and absent has the names that nothing had then.
+	then    *period
+	absent  []string
 	shape   *shape.Shape
 	checked check.Stages
 	hosts   []*host
@@ -85,11 +90,15 @@ type inquiry struct {
 	faults   []fault
 }
 
-// Explain fails only if the hostlist is wrong, the fabric cannot be read at all, or with ErrStale.
-func Explain(ctx context.Context, question Question) (*Explanation, error) {
-	q := &inquiry{Question: question, Fabric: question.Sources.Fabric, Explanation: &Explanation{
+func newInquiry(question Question) *inquiry {
+	return &inquiry{Question: question, Fabric: question.Sources.Fabric, Explanation: &Explanation{
 		Nodes: question.Nodes, Findings: []report.Finding{}, Patterns: []Pattern{}, Skipped: []check.Skipped{},
 	}}
+}
+
+// Explain fails only if the hostlist is wrong, the fabric cannot be read at all, or with ErrStale.
+func Explain(ctx context.Context, question Question) (*Explanation, error) {
+	q := newInquiry(question)
 	inferred := make(chan *shape.Shape, 1)
 	go func() { inferred <- check.Cabling(question.Sources) }()
 	if err := q.findHosts(ctx); err != nil {
@@ -111,6 +120,9 @@ func Explain(ctx context.Context, question Question) (*Explanation, error) {
 		}
 	}
 	q.checkLinks()
+	q.checkErrors()
+	q.checkStates()
+	q.checkSlowBeside()
 	found := q.checked.Findings(q.shape)
 	q.traceAbsent(found)
 	q.checkCabling(found)

@@ -74,8 +74,10 @@ func (q *inquiry) checkLinks() {
 			f.pace, f.drop = min(f.pace, q.paceOver(end)), append(f.drop, q.hostsAt(end)...)
 		}
 	}
-	q.checkErrors()
-	q.checkStates()
+}
+
+// checkSlowBeside takes the slow links that other routes than those followed could cross.
+func (q *inquiry) checkSlowBeside() {
 	for _, end := range slices.SortedFunc(maps.Keys(q.shape.Slow), func(a, b topology.End) int { return cmp.Or(a.Node-b.Node, cmp.Compare(a.Port, b.Port)) }) {
 		if q.mayCross(end) && !slices.ContainsFunc(q.faults, func(f fault) bool { return f.Same(q.whySlow(end)) }) {
 			q.find(q.whySlow(end), atRisk)
@@ -94,9 +96,10 @@ func (q *inquiry) paceOver(end topology.End) float64 {
 
 const lostPackets = "an end to lost packets, each of which can stall a connection until it is sent again"
 
+// Errors cost retransmissions, which no pattern counts.
+const risingPace, standingPace = 0.5, 0.95
+
 func (q *inquiry) checkErrors() {
-	// Errors cost retransmissions, which no pattern counts.
-	const risingPace, standingPace = 0.5, 0.95
 	for _, end := range q.cables {
 		near, far := q.checked.Errors(end), q.checked.Errors(q.peer(end))
 		found, erring := check.LinkErrors(q.Sources, end, near, far)

@@ -125,7 +125,7 @@ func (q *inquiry) explainQueues(queues []queue) {
 			why, drop = "its receiver does not drain", q.hostsAt(at.out)
 			remedy = fmt.Sprintf("look at the PCIe link, memory and load of %s", q.nameOf(far))
 		case !at.isFull:
-			why, remedy = "has no full link behind it at present", "look for bursts with counters watch sort PortXmitWait"
+			why, remedy = "has no full link behind it that the counters show", "look for bursts with counters watch sort PortXmitWait"
 		case i >= maxHotLinks:
 			why, remedy = "is full", "see who sends with counters show"
 		default:
@@ -135,7 +135,7 @@ func (q *inquiry) explainQueues(queues []queue) {
 			cause += fmt.Sprintf("; that switch has %s", spelling.Count(at.others, "other full link"))
 		}
 		f := q.find(health.Congested.At(health.AtLink(q.Directory, at.out), "%s", cause).MendedBy(remedy), 1-at.part)
-		f.drop, f.gain = drop, fmt.Sprintf("up to %.0f%% of the time, which the job's ports now spend waiting", 100*at.part)
+		f.drop, f.gain = drop, fmt.Sprintf("up to %.0f%% of the time, which the job's ports spend waiting", 100*at.part)
 	}
 }
 

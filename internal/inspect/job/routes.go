@@ -45,9 +45,10 @@ func (q *inquiry) followRoutes(ctx context.Context) error {
 		}
 	}
 	q.findCables()
-	q.checkReach()
-	q.doubtRoutes()
-	q.findDrained()
+	if q.doubtRoutes(); q.then == nil {
+		q.checkReach()
+		q.findDrained()
+	}
 	return ctx.Err()
 }
 
@@ -124,6 +125,8 @@ func (q *inquiry) checkStates() {
 	}
 }
 
+const noRoutesInSource = "the source has no routes, so these are our own"
+
 // doubtRoutes says where the real traffic may go other ways than those that were followed.
 func (q *inquiry) doubtRoutes() {
 	twin, adapts := q.Sources.Twin, false
@@ -132,8 +135,10 @@ func (q *inquiry) doubtRoutes() {
 	}
 	switch {
 	case len(q.passed) < 2 || len(q.hosts) < 2:
+	case q.then != nil:
+		q.doubtRoutesThen(adapts)
 	case q.ownRoutes():
-		q.doubt = "the source has no routes, so these are our own"
+		q.doubt = noRoutesInSource
 		q.skip("the real routes", q.doubt)
 	case q.groups == nil && adapts && (twin != nil || !q.Path.Switch.Manages):
 		q.doubt = "standard datagrams do not tell whether these switches route adaptively; if so, the rates are only estimates"

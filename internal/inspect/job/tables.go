@@ -9,8 +9,11 @@ import (
 	"isrsh/internal/ib/routing"
 )
 
-// ownRoutes reports a twin whose routes are those of our manager, and not the real fabric's.
+// ownRoutes reports routes that we computed, and that are not the real fabric's: a twin's, or those for a time whose tables are lost.
 func (q *inquiry) ownRoutes() bool {
+	if q.then != nil && q.then.ownRoutes {
+		return true
+	}
 	plan := q.Sources.Manager.Routing.Plan
 	return q.Sources.Twin != nil && !q.Sources.Twin.LoadedRoutes && plan != nil && (plan.Engine != "" || q.Sources.Twin.ModelledRoutes)
 }
@@ -18,6 +21,9 @@ func (q *inquiry) ownRoutes() bool {
 // readTables reads the blocks of the forwarding tables that hold the LIDs of the job, or else of all other hosts.
 // A switch that fails to give one is entered in unread.
 func (q *inquiry) readTables(ctx context.Context, ofJob bool) error {
+	if q.then != nil {
+		return nil // recallTables has them all
+	}
 	if q.tables == nil && q.ownRoutes() {
 		q.tables = q.Sources.Manager.Routing.Plan.TablesFor(q.Graph)
 	}

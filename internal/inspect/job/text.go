@@ -12,6 +12,8 @@ import (
 type page struct {
 	io.Writer
 	verbose, cut bool
+	// time is "now" or "then".
+	time string
 }
 
 func (p *page) line(label, format string, args ...any) {
@@ -39,9 +41,16 @@ func (p *page) hosts(names []string) string {
 	return string(list)
 }
 
+func (e *Explanation) time() string {
+	if e.Span != nil {
+		return "then"
+	}
+	return "now"
+}
+
 // WriteText implements shell.Result.
 func (e *Explanation) WriteText(w io.Writer) {
-	p, v := &page{Writer: w, verbose: e.Verbose}, e.Verdict
+	p, v := &page{Writer: w, verbose: e.Verbose, time: e.time()}, e.Verdict
 	fmt.Fprintf(w, "Verdict: %s: %s\n", strings.ToUpper(strings.ReplaceAll(string(v.Outcome), "-", " ")), v.Cause)
 	if v.Remedy != "" {
 		fmt.Fprintf(w, "To mend it: %s\n", v.Remedy)
@@ -54,6 +63,11 @@ func (e *Explanation) WriteText(w io.Writer) {
 	}
 	fmt.Fprintln(w)
 	e.writeFaults(p)
+	if e.Span != nil {
+		if p.line("Span", "%s", e.Span.words); e.Span.shown != "" {
+			p.line("", "%s", e.Span.shown)
+		}
+	}
 	if e.Placement.Hosts > 0 {
 		e.Placement.write(p)
 		e.Links.write(p)

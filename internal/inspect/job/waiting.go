@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"isrsh/internal/history"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/text/spelling"
@@ -21,7 +22,10 @@ type Waiting struct {
 	Earlier int `json:"ports_with_only_a_total"`
 	// Ports has the worst of both.
 	Ports []Wait `json:"worst_ports"`
+	// During is the part of a past span in which they waited most, and when has it in words.
+	During history.Span `json:"during,omitzero"`
 
+	when string
 	// unknown tells that some ports have no such counter.
 	unknown bool
 }

@@ -8,8 +8,11 @@ import (
 	"isrsh/internal/ib/mad"
 )
 
-// serious are the warnings that slow or stop jobs, and so get an alarm as critical findings do.
-var serious = []health.Code{health.LinkSlow, health.LinkMisplaced, health.UplinksMissing, health.RailMismatch, health.AdapterMissing, health.RouteImbalance, health.LinkSilent}
+// serious are the warnings that slow or stop jobs, or soon will, and so get an alarm as critical findings do.
+var serious = []health.Code{
+	health.LinkSlow, health.LinkMisplaced, health.UplinksMissing, health.RailMismatch, health.AdapterMissing, health.RouteImbalance, health.LinkSilent,
+	health.ErrorsGrowing,
+}
 
 // A cause counts the like of its place, so a fault elsewhere rewords it. That is no news to one who has acknowledged it.
 var alarms = health.Alarms{Kinds: []event.Kind{event.CheckWarning, event.CheckCritical}, Restated: true, Renamed: true}

@@ -7,11 +7,8 @@ import (
 	"net/http"
 	"os"
 	"path"
-	"strconv"
 	"time"
 
-	"isrsh/internal/history"
-	"isrsh/internal/ib/mad"
 	"isrsh/internal/server/fabricmap"
 	"isrsh/internal/server/login"
 )
@@ -125,35 +122,6 @@ func (s *server) sendMap(w http.ResponseWriter, r *http.Request) error {
 		sources.Known = d.Emulator.Directory(d.Names())
 	}
 	return reply(w, http.StatusOK, fabricmap.Build(sources))
-}
-
-func (s *server) history(w http.ResponseWriter, r *http.Request, _ *login.Browser) error {
-	type sample struct {
-		Time     time.Time `json:"time"`
-		Sends    float64   `json:"sends"`
-		Receives float64   `json:"receives"`
-		Errors   float64   `json:"errors"`
-	}
-	guid, guidErr := mad.ParseGUID(r.FormValue("node"))
-	port, portErr := strconv.ParseUint(r.FormValue("port"), 10, 8)
-	if guidErr != nil || portErr != nil {
-		return badRequest("give node=GUID and port=NUMBER")
-	}
-	samples := []sample{}
-	stored, err := s.device.PM.Samples(guid, uint8(port), history.Span{From: s.device.Clock.Now().Add(-3 * time.Hour)})
-	if err != nil {
-		return err
-	}
-	for _, each := range stored {
-		rate := func(counters ...uint64) (sum float64) {
-			for _, count := range counters {
-				sum += float64(count) / each.Seconds
-			}
-			return sum
-		}
-		samples = append(samples, sample{each.Span.To, 4 * rate(each.Counts[mad.XmitData]), 4 * rate(each.Counts[mad.RcvData]), rate(each.Counts[:mad.XmitData]...)})
-	}
-	return reply(w, http.StatusOK, samples)
 }
 
 func (s *server) download(command, contentType string) apiHandler {

@@ -52,11 +52,17 @@ func (s Switch) Must(err error) {
 // Run gives privileged commands.
 func (s Switch) Run(script string) {
 	s.tb.Helper()
-	var output strings.Builder
-	session := commands.NewSession(commands.Login{Device: s.Device, Owner: true, Privileged: true})
-	if session.Run(s.tb.Context(), shell.Batch{Script: script, Results: &output, Remarks: &output}) != nil {
-		s.tb.Fatalf("%s:\n%s", script, &output)
+	if output, ok := s.Try(script); !ok {
+		s.tb.Fatalf("%s:\n%s", script, output)
 	}
+}
+
+// Try is Run for commands that may fail. It returns all that they print.
+func (s Switch) Try(script string) (output string, ok bool) {
+	var text strings.Builder
+	session := commands.NewSession(commands.Login{Device: s.Device, Owner: true, Privileged: true})
+	err := session.Run(s.tb.Context(), shell.Batch{Script: script, Results: &text, Remarks: &text})
+	return text.String(), err == nil
 }
 
 // Fabric returns the fabric as it is now.
