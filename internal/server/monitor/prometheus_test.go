@@ -30,7 +30,7 @@ type lab struct {
 	folder string
 }
 
-func inLab(t *testing.T, test func(*testing.T, *lab)) {
+func inLab(t *testing.T, test func(*lab)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		g, err := topology.FatTree(4, 2)
@@ -40,7 +40,7 @@ func inLab(t *testing.T, test func(*testing.T, *lab)) {
 		l := &lab{t: t, folder: t.TempDir()}
 		l.start(&emulator.Source{Graph: g, Label: "lab"})
 		defer func() { l.stop() }()
-		test(t, l)
+		test(l)
 	})
 }
 
@@ -92,7 +92,7 @@ func (l *lab) clear(kind event.Kind) {
 
 func TestLostLinksKeepTheirSeries(t *testing.T) {
 	for script, down := range map[string]int{"emulator link down leaf02 3": 2, "emulator link down leaf02 1": 2, "emulator node down leaf03": 8} {
-		inLab(t, func(t *testing.T, l *lab) {
+		inLab(t, func(l *lab) {
 			names := func() string {
 				all := slices.Concat(l.series("port_active"), l.series("port_peer_info"), l.series("port_all_errors_total"))
 				return strings.NewReplacer("} 0\n", "}\n", "} 1\n", "}\n").Replace(strings.Join(all, ""))
@@ -101,7 +101,7 @@ func TestLostLinksKeepTheirSeries(t *testing.T) {
 			for _, step := range []func(){func() { l.Run(script) }, l.restart, func() { time.Sleep(time.Minute) }} {
 				step()
 				if l.wantDown(down, "after "+script); names() != before {
-					t.Fatalf("%s changed the series from\n%s\nto\n%s", script, before, names())
+					l.t.Fatalf("%s changed the series from\n%s\nto\n%s", script, before, names())
 				}
 			}
 			l.Run(strings.Replace(script, "down", "up", 1))
@@ -111,7 +111,7 @@ func TestLostLinksKeepTheirSeries(t *testing.T) {
 }
 
 func TestALossNeedsNoScrapeBeforeIt(t *testing.T) {
-	inLab(t, func(_ *testing.T, l *lab) {
+	inLab(t, func(l *lab) {
 		l.Run("emulator node down leaf03")
 		l.restart()
 		l.wantDown(8, "after a restart")
@@ -119,7 +119,7 @@ func TestALossNeedsNoScrapeBeforeIt(t *testing.T) {
 }
 
 func TestWhatEndsALoss(t *testing.T) {
-	inLab(t, func(t *testing.T, l *lab) {
+	inLab(t, func(l *lab) {
 		l.wantDown(0, "at first")
 		l.Run("emulator link down leaf03 1; emulator node down leaf03")
 		l.clear(event.NodeDown)
@@ -133,14 +133,14 @@ func TestWhatEndsALoss(t *testing.T) {
 		l.Run("emulator cable remove leaf02 1; emulator host add spare leaf02 1")
 		l.wantDown(0, "with its port cabled elsewhere")
 
-		other := filepath.Join(t.TempDir(), "other.net")
+		other := filepath.Join(l.t.TempDir(), "other.net")
 		l.Run("emulator link down leaf02 2; emulator node down leaf04; emulator save " + other + "; emulator load " + other)
 		l.wantDown(0, "on another fabric")
 	})
 }
 
 func TestAHostThatDoesNotReturnWithItsSwitch(t *testing.T) {
-	inLab(t, func(_ *testing.T, l *lab) {
+	inLab(t, func(l *lab) {
 		l.Run("config pm pm disable; emulator node down leaf03; emulator node down node005; emulator node up leaf03")
 		l.wantDown(2, "with the switch back")
 		l.Run("clock set " + time.Now().Add(25*time.Hour).Format("010215042006"))
@@ -149,11 +149,11 @@ func TestAHostThatDoesNotReturnWithItsSwitch(t *testing.T) {
 }
 
 func TestErrorsStartAtZeroAndOutlastTheLink(t *testing.T) {
-	inLab(t, func(t *testing.T, l *lab) {
+	inLab(t, func(l *lab) {
 		want := func(value, when string) {
-			t.Helper()
+			l.t.Helper()
 			if got := l.series("port_all_errors_total", `node="node003`); len(got) != 1 || !strings.HasSuffix(got[0], "} "+value+"\n") {
-				t.Errorf("%s, the sum should be %s: %q", when, value, got)
+				l.t.Errorf("%s, the sum should be %s: %q", when, value, got)
 			}
 		}
 		// The command would poll first.
@@ -181,7 +181,7 @@ func TestErrorsStartAtZeroAndOutlastTheLink(t *testing.T) {
 }
 
 func TestAlarmsAndPeers(t *testing.T) {
-	inLab(t, func(t *testing.T, l *lab) {
+	inLab(t, func(l *lab) {
 		l.Run("emulator link down leaf02 1; emulator link down leaf04 3")
 		for want, got := range map[string][]string{
 			`{name="link-down",severity="warning"} 2`:                     l.series("alarms_by_name", `"link-down"`),
@@ -190,11 +190,11 @@ func TestAlarmsAndPeers(t *testing.T) {
 			`peer_panel="",peer_port="4",peer_type="switch",port="3"} 1`:  l.series("port_peer_info", `node="leaf04`, `peer="spine01`),
 		} {
 			if len(got) != 1 || !strings.Contains(got[0], want) {
-				t.Errorf("%q lacks %s", got, want)
+				l.t.Errorf("%q lacks %s", got, want)
 			}
 		}
 		if first := l.series("port_peer_info", `end="first"`); len(first) != 16 {
-			t.Errorf("16 links have %d first ends", len(first))
+			l.t.Errorf("16 links have %d first ends", len(first))
 		}
 	})
 }
