@@ -68,13 +68,16 @@ type hostSet struct {
 }
 
 func (a *atlas) hostsOf(nodes []mad.GUID, descriptions string) *hostSet {
-	s := &hostSet{}
+	s, isAnyUnknown := &hostSet{}, false
 	for _, guid := range nodes {
-		if names, node := a.find(guid); names != nil && names.Graph.Nodes[node].IsHost() {
-			s.adapters, s.names = append(s.adapters, guid), append(s.names, cmp.Or(names.HostName(node), names.Name(node)))
+		switch names, node := a.find(guid); {
+		case names == nil:
+			isAnyUnknown = true
+		case names.Graph.Nodes[node].IsHost():
+			s.adapters, s.names = append(s.adapters, guid), append(s.names, hostName(names, node))
 		}
 	}
-	if len(s.adapters) < len(nodes) && descriptions != "" { // they left before the history began
+	if isAnyUnknown && descriptions != "" { // they left before the history began
 		for description := range strings.SplitSeq(descriptions, ", ") {
 			s.names = append(s.names, cmp.Or(naming.MachineCalled(description), description))
 		}
@@ -83,11 +86,32 @@ func (a *atlas) hostsOf(nodes []mad.GUID, descriptions string) *hostSet {
 	return s
 }
 
+// hostName is the GUID of an adapter whose description names no host.
+func hostName(names *naming.Directory, node int) string {
+	if host := names.HostName(node); host != "" {
+		return host
+	}
+	if names.HasFactoryName(node) {
+		return names.Graph.Nodes[node].GUID.String()
+	}
+	return names.Name(node)
+}
+
+// hostlist has the GUIDs last, where a list that is cut short loses them first.
 func hostlist(names []string) (distinct []string, list string) {
+	if len(names) == 1 {
+		return names, names[0]
+	}
 	slices.Sort(names)
 	names = slices.Compact(names)
-	slices.SortFunc(names, naming.CompareNames)
-	return names, naming.Hostlist(names)
+	isGUID := func(name string) bool { return strings.HasPrefix(name, "0x") }
+	named := slices.DeleteFunc(slices.Clone(names), isGUID)
+	slices.SortFunc(named, naming.CompareNames)
+	parts := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isGUID(name) })
+	if len(named) > 0 {
+		parts = slices.Insert(parts, 0, naming.Hostlist(named))
+	}
+	return names, strings.Join(parts, ",")
 }
 
 // hostsOn returns those that are cabled to one or two switches.

@@ -29,6 +29,7 @@ func hour(h float64) time.Time {
 }
 
 func newNight(tb testing.TB, radix, levels int) *night {
+	tb.Helper()
 	g, err := topology.FatTree(radix, levels)
 	if err != nil {
 		tb.Fatal(err)
@@ -61,19 +62,19 @@ func (n *night) link(at float64, end topology.End, isUp bool, since ...float64) 
 	}
 }
 
-// count adds to a counter at both ends of a link.
-func (n *night) count(end topology.End, c mad.Counter, more uint64) {
+// countDowns adds to LinkDownedCounter at both ends of a link.
+func (n *night) countDowns(end topology.End, more uint64) {
 	peer, _ := n.names.Graph.Port(end).Peer()
 	for _, each := range []topology.End{end, peer} {
 		counts := n.counts[survey.At(n.names.Graph, each)]
-		counts[c] += more
+		counts[mad.LinkDowned] += more
 		n.counts[survey.At(n.names.Graph, each)] = counts
 	}
 }
 
-// known is what the sources would hold of some hours at 08:00.
-func (n *night) known(from, to float64) *known {
-	g, span := n.names.Graph, history.Span{From: hour(from), To: hour(to)}
+// known is what the sources would hold at 08:00 of the hours from 01:00 on.
+func (n *night) known(to float64) *known {
+	g, span := n.names.Graph, history.Span{From: hour(1), To: hour(to)}
 	k := &known{span: span, isOpen: to == 8, now: hour(8), polled: hour(8), alarms: n.Alarms(), atlas: newAtlas(n.names), checking: true, counted: &history.Counted{Span: span}}
 	k.events = slices.DeleteFunc(slices.Clone(n.Events()), func(e event.Event) bool { return e.Time.Before(span.From) })
 	for a, b := range g.Cables() {
@@ -104,12 +105,12 @@ func TestOneCable(t *testing.T) {
 				n.link(2+float64(i)/2, end, fell)
 				n.link(2.25+float64(i)/2, end, rose)
 			}
-			n.count(end, mad.LinkDowned, 6)
+			n.countDowns(end, 6)
 		}, "over", "flapped 6 times from 02:00:00 to 04:45:00, down for 1h30m in all;"},
 		"more flaps by the counters": {func(n *night, end topology.End) {
 			n.link(2, end, fell)
 			n.link(3, end, rose)
-			n.count(end, mad.LinkDowned, 4)
+			n.countDowns(end, 4)
 		}, "over", "flapped 4 times (3 only by LinkDownedCounter) from 02:00:00 to 03:00:00, down for 1h00m in all;"},
 		"began before the span and ended in it": {func(n *night, end topology.End) {
 			n.link(0.5, end, fell)
@@ -140,7 +141,7 @@ func TestOneCable(t *testing.T) {
 	} {
 		n := newNight(t, 4, 2)
 		c.script(n, n.uplink())
-		lines := linesOf(n.known(1, 6).report())
+		lines := linesOf(n.known(6).report())
 		if c.say == "" && len(lines) == 1 && strings.HasSuffix(lines[0], "no fault of a cable or node was seen.") {
 			continue
 		}
@@ -154,9 +155,9 @@ func TestASwitchThatRestartedUnseenIsOneLine(t *testing.T) {
 	n := newNight(t, 8, 2)
 	leaf := n.uplink().Node
 	for port := range n.names.Graph.Nodes[leaf].Links() {
-		n.count(topology.End{Node: leaf, Port: port}, mad.LinkDowned, 1)
+		n.countDowns(topology.End{Node: leaf, Port: port}, 1)
 	}
-	if r := n.known(1, 8).report(); len(r.Entries) != 1 || r.Entries[0].Where != n.names.Name(leaf) || r.Entries[0].Hosts != "node[001-004]" {
+	if r := n.known(8).report(); len(r.Entries) != 1 || r.Entries[0].Where != n.names.Name(leaf) || r.Entries[0].Hosts != "node[001-004]" {
 		t.Error(strings.Join(linesOf(r), "\n"))
 	}
 }
@@ -166,9 +167,9 @@ func TestAThousandFaultsHideNoOther(t *testing.T) {
 	for _, end := range n.names.HostsByName()[:1000] {
 		n.link(2, end, false)
 	}
-	n.count(n.uplink(), mad.LinkDowned, 9)
+	n.countDowns(n.uplink(), 9)
 	n.AddBy(event.ConfigChanged, "eve", "revision 1 by eve: 100%s \x1b[2J\nSTANDS")
-	r := n.known(1, 8).report()
+	r := n.known(8).report()
 	lines := linesOf(r)
 	text := strings.Join(lines, "\n")
 	for _, want := range []string{"faults at 1001 places, still standing at 1000", "more like it; ", "-1000]\n", "flapped 9 times", "100%s  [2J STANDS", `"full"`} {
@@ -194,10 +195,25 @@ func TestBlindSpots(t *testing.T) {
 		"the history cannot":      func(k *known) { k.faults = []error{nil, fmt.Errorf("the history cannot be read: %d", 1)} },
 		"background check":        func(k *known) { k.checking = false },
 	} {
-		k := newNight(t, 4, 2).known(1, 8)
+		k := newNight(t, 4, 2).known(8)
 		blind(k)
 		if lines := linesOf(k.report()); len(lines) != 2 || !strings.HasSuffix(lines[0], "but not all is known.") || !strings.Contains(lines[1], want) {
 			t.Errorf("want %q, got\n%s", want, strings.Join(lines, "\n"))
 		}
+	}
+}
+
+// BenchmarkReport has each of 11,664 hosts go down twice. Reading the history is left out.
+func BenchmarkReport(b *testing.B) {
+	n := newNight(b, 36, 3)
+	for _, end := range n.names.HostsByName() {
+		for i := range 4 {
+			n.link(2, end, i%2 == 1)
+		}
+		n.countDowns(end, 2)
+	}
+	k := n.known(8)
+	for b.Loop() {
+		linesOf(k.report())
 	}
 }

@@ -46,8 +46,7 @@ type alike struct {
 func (a *alike) lines() int { return min(a.shown+1, len(a.rows)) }
 
 // entryLines fits the entries into so many lines. Each pattern has its turn, so that a thousand hosts that restarted hide no flapping cable.
-func (r *Report) entryLines(room int) (lines []string) {
-	rows := rowsOf(r.Entries)
+func (r *Report) entryLines(rows []row, room int) (lines []string) {
 	var patterns []*alike
 	byPattern, patternOf := map[string]*alike{}, make([]*alike, len(rows))
 	for i, each := range rows {

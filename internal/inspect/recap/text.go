@@ -34,7 +34,8 @@ func (r *Report) WriteText(w io.Writer) {
 	} else {
 		const fewest = 6
 		room := max(screenLines-len(head)-len(tail)-1, fewest)
-		if entries = r.entryLines(room); len(rowsOf(r.Entries)) > room {
+		rows := rowsOf(r.Entries)
+		if entries = r.entryLines(rows, room); len(rows) > room {
 			tail = append(tail, `Add "full" or "| json" to see all.`)
 		}
 	}
@@ -83,11 +84,12 @@ func (r *Report) verdict() (words string) {
 
 func (r *Report) rowLine(entries row) string {
 	e, state := entries[0], "over"
-	if e.Stands {
+	switch {
+	case e.Stands:
 		state = "STANDS"
-	} else if slices.ContainsFunc(e.Faults, func(f *Fault) bool { return f.ClearedBy != "" && f.Unseen > 0 }) {
+	case slices.ContainsFunc(e.Faults, func(f *Fault) bool { return f.ClearedBy != "" && f.Unseen > 0 }):
 		state = "cleared"
-	} else if e.Severity == event.Info {
+	case e.Severity == event.Info:
 		state = "note"
 	}
 	where := e.words + ": "
@@ -212,21 +214,12 @@ func (r *Report) timeWords(f *Fault) string {
 	if !f.lasts {
 		return when
 	}
-	lasted := length(f.MinSeconds)
-	switch most := length(f.MaxSeconds); {
-	case f.Unseen > 0 && f.MinSeconds < 1:
-		lasted = "at most " + most
-	case f.Unseen > 0 && most != lasted:
-		lasted += " to " + most
-	case f.Unseen > 0:
-		lasted = "about " + lasted
-	}
 	if f.What == flapped {
 		when += ", down"
 	} else {
 		when += ","
 	}
-	when += " for " + lasted
+	when += " for " + f.lasted()
 	switch {
 	case f.Earlier || r.To.Before(f.Last) || f.Stands && r.To.Before(r.now):
 		when += " of this span"
@@ -237,6 +230,19 @@ func (r *Report) timeWords(f *Fault) string {
 		when += ", and still"
 	}
 	return when
+}
+
+func (f *Fault) lasted() string {
+	switch least, most := length(f.MinSeconds), length(f.MaxSeconds); {
+	case f.Unseen == 0:
+		return least
+	case f.MinSeconds < 1:
+		return "at most " + most
+	case most != least:
+		return least + " to " + most
+	default:
+		return "about " + least
+	}
 }
 
 // clock gives the date only for what is a day or more ago.
