@@ -29,10 +29,9 @@ func TestAStandbyTellsWhatChangedWhileItWasDead(t *testing.T) {
 	sim.await(t, "SymbolErrorCounter has been set")
 	ours = start()
 	ours.shows("alarms show", "counted 300 SymbolErrorCounter")
-	alarms, events := ours.run("alarms show"), ours.run("events show")
-	wantAll(t, alarms, "switch spine02 is down, and with it links: 4, hosts: 0 (unseen, between", "node006 HCA-1")
+	alarms, events := ours.run("alarms show | exclude link-degraded"), ours.run("events show")
+	wantAll(t, alarms, "switch spine02 is down, and with it links: 4, hosts: 0 (unseen, between", "node006 HCA-1", "the threshold is 10 (unseen, between")
 	if strings.Contains(alarms, "node007") || strings.Count(events, "node007 HCA-1 is down") != 1 || strings.Count(events, "node007 HCA-1 is up (unseen") != 1 {
 		t.Errorf("%s\n%s", alarms, events)
 	}
-	t.Log(alarms, events)
 }

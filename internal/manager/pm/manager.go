@@ -41,6 +41,7 @@ type Options struct {
 // Manager is a performance manager on one port.
 type Manager struct {
 	options  Options
+	started  time.Time
 	snapshot atomic.Pointer[Snapshot]
 	// turn lets one poll through at a time. Unlike a mutex, it can be waited for under a context.
 	turn         chan struct{}
@@ -65,7 +66,7 @@ type Manager struct {
 
 // New returns a manager with what an earlier one stored.
 func New(options Options) (m *Manager, err error) {
-	m = &Manager{options: options, turn: make(chan struct{}, 1), reconfigured: make(chan struct{}, 1),
+	m = &Manager{options: options, started: time.Now(), turn: make(chan struct{}, 1), reconfigured: make(chan struct{}, 1),
 		absent: map[socket]Port{}, tallies: map[tallyKey]*tally{}, bad: map[socket]badLink{}}
 	m.snapshot.Store(&Snapshot{})
 	if err := m.restore(); err != nil {

@@ -72,7 +72,7 @@ func beyondRange(rules map[rule]settings.Threshold) (set mad.CounterSet) {
 // tally notes what the i-th port of a round counted since the reading before, which was so long ago.
 func (m *Manager) tally(r *round, i int, rules map[rule]settings.Threshold, counted *[mad.CounterCount]uint64, took time.Duration) {
 	p := &r.Ports[i]
-	isUnseen := m.Snapshot().Time.IsZero() || took > settings.MaxPollWait(m.options.Config())
+	isUnseen := p.readAt.Add(-took).Before(m.started) || took > settings.MaxPollWait(m.options.Config())
 	for rule, threshold := range rules {
 		key, window := tallyKey{p.socket(), rule}, threshold.Window()
 		t, next := m.tallies[key], step{At: p.readAt}
