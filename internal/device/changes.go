@@ -16,8 +16,14 @@ import (
 
 func (d *Device) trackChanges(context.Context, Options) error {
 	last, _ := d.History.LastFabric()
+	var polled time.Time
+	for _, read := range d.PM.LastRead() {
+		if read.After(polled) {
+			polled = read
+		}
+	}
 	d.changes = changes.New(changes.Options{
-		Events: d.Events, Now: d.Clock.Now, Names: d.Names, Labels: d.labels, Last: changes.Fabric(last),
+		Events: d.Events, Now: d.Clock.Now, Names: d.Names, Labels: d.labels, Last: changes.Fabric(last), Polled: polled,
 		Firmware:  func() map[mad.GUID]survey.Firmware { return d.recorded().Firmware },
 		Record:    d.recordLook,
 		RecordGap: func(from, to time.Time) { d.History.RecordGap(history.Span{From: from, To: to}) },

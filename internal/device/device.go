@@ -114,7 +114,7 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 		return nil, errors.Join(err, d.Close())
 	}
 	for _, start := range []func(context.Context, Options) error{
-		d.openFabric, d.startSNMP, d.watchFolder, d.openHistory, d.openLostLinks, d.trackChanges, d.openChassis, d.openPM,
+		d.openFabric, d.startSNMP, d.watchFolder, d.openHistory, d.openLostLinks, d.openChassis, d.openPM, d.trackChanges,
 		d.startManager, d.watchPort, d.startPM, d.watchChassis, d.watchHealth, d.watchFirmware,
 	} {
 		if err := start(ctx, options); err != nil {

@@ -36,8 +36,9 @@ type Options struct {
 	Labels func() map[survey.Port]string
 	// Firmware returns what a twin's source tells, or nil.
 	Firmware func() map[mad.GUID]survey.Firmware
-	// Last is the last look of an earlier run.
-	Last Fabric
+	// Last is the last look that an earlier run stored, and Polled its last poll of the counters, by the host's clock.
+	Last   Fabric
+	Polled time.Time
 	// Record stores a look, and RecordGap a time in which nobody was looking. They must not wait for the disk.
 	Record    func(Fabric)
 	RecordGap func(from, to time.Time)
@@ -92,6 +93,10 @@ func New(options Options) *Tracker {
 	if last := options.Last; last.Graph != nil {
 		t.last, t.recorded, t.since, t.interrupted, t.resumed = last, last.Time, last.Time, true, true
 		t.attended = time.Now().Add(last.Time.Sub(options.Now()))
+		// A poll shows that it lived on for a while. One much later was made without sight of the fabric.
+		if later := options.Polled.Sub(t.attended); later > 0 && later < 2*recordEvery {
+			t.attended = options.Polled
+		}
 		t.former.recall(options.Events.Alarms(), last.Graph, sync.OnceValue(func() *naming.Directory { return t.directory(last.Graph, last.Self) }))
 		for guid := range last.Firmware {
 			t.firmwareRead[guid] = last.Time
