@@ -179,7 +179,9 @@ func (h *History) store(writes []write) (left []write, first error) {
 			})
 		})
 		// An earlier write must not be made after one that outdates it.
-		left = slices.DeleteFunc(left, func(failed write) bool { return failed.kind != ofGap && (failed.kind == w.kind || w.kind == forgetting) })
+		left = slices.DeleteFunc(left, func(failed write) bool {
+			return failed.kind != ofGap && (failed.kind == w.kind || w.kind == forgetting)
+		})
 		if err != nil {
 			left, first = append(left, w), cmp.Or(first, err)
 		}
