@@ -23,7 +23,7 @@ func (s *soak) fullDisk(t *testing.T) {
 	s.checkRoutes(t)
 	s.visitBySSH(t, 2)
 	want("emulator link up L1/C1 1", "the change is made")
-	if alarms := s.do(t, "alarms show").Results[0].Text; strings.Count(alarms, "file too large") != 1 {
+	if alarms := s.do(t, "alarms show").Results[0].Text; strings.Count(alarms, "cannot be written: file too large") != 1 {
 		t.Fatalf("on a full disk the alarms are:\n%s", alarms)
 	}
 }

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/mad"
 	"isrsh/internal/testkit"
 )
 
@@ -93,6 +97,8 @@ func TestWideCountersAsStockToolsSeeThem(t *testing.T) {
 func TestTotalsGoOnFromNarrowCounters(t *testing.T) {
 	t.Parallel()
 	s := serve(t, t.TempDir(), "--fabric", modernFabric)
+	guid := regexp.MustCompile(`\nGuid:\.+(0x\w+)`).FindStringSubmatch(s.run("utilities smpquery nodeinfo 2"))[1]
+	port := must(json.Marshal(settings.Socket{Node: must(mad.ParseGUID(guid)), Port: 1}))
 	total := func(s server, add, want string) {
 		t.Helper()
 		wantAll(t, s.run("emulator counter add 2 1 SymbolErrorCounter "+add+"; counters show 2 1 | include SymbolError"), " "+want+" ")
@@ -106,16 +112,22 @@ func TestTotalsGoOnFromNarrowCounters(t *testing.T) {
 			t.Fatalf("cannot rewrite %s: %v\n%s", name, err, text)
 		}
 	}
+	asNarrow := func(held int) {
+		stored := fmt.Sprintf(`{"format":1,"ports":[{"at":%s,"read_at":"2026-01-01T00:00:00Z","totals":[%d],"held":[%[2]d]}]}`, port, held)
+		if os.Remove(filepath.Join(s.state, "history.db")) != nil || os.WriteFile(filepath.Join(s.state, "counters.json"), []byte(stored), 0o600) != nil {
+			t.Fatal("cannot replace the history")
+		}
+	}
 	total(s, "40", "40")
 	// The files are those of a release that knew only the narrow counters.
 	rewrite("activity.json", `,\s*"additional":\s*\[[^]]*]`, "")
-	rewrite("counters.json", `,\s*"additional":\s*true`, "")
+	asNarrow(40)
 	s = serve(t, s.state)
 	wantAll(t, s.run("utilities perfquery -x 2 1"), "SymbolErrorCounter:..............40\n")
 	total(s, "2", "42")
 	// Real hardware may hold more in the wide counter, from before the narrow one was last reset.
 	rewrite("activity.json", `"additional":\s*\[\s*42`, `"additional":[900000`)
-	rewrite("counters.json", `,\s*"additional":\s*true`, "")
+	asNarrow(42)
 	total(serve(t, s.state), "3", "45")
 	total(serve(t, s.state), "100000", "100045")
 }

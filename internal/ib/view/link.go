@@ -51,3 +51,19 @@ func (f Fabric) Shortfall(e topology.End) string {
 }
 
 func rateText(w mad.Width, s mad.Speed) string { return strings.ToUpper(w.String()) + " " + s.String() }
+
+// everyWidth is what each port of ibsim claims to support. No chip has both 2X and 12X.
+const everyWidth mad.Width = 0x1f
+
+// HasModelledRates knows ibsim by its ports, since it may be reached as umad:, and its socket may be served by another program.
+func (f Fabric) HasModelledRates() (modelled bool) {
+	for a, b := range f.Graph.Cables() {
+		if f.Subnet.Info(a).WidthSupported == 0 || f.Subnet.Info(b).WidthSupported == 0 {
+			continue // unread, or of the past and gone
+		}
+		if modelled = f.Subnet.Info(a).WidthSupported == everyWidth && f.Subnet.Info(b).WidthSupported == everyWidth; !modelled {
+			break
+		}
+	}
+	return modelled
+}

@@ -41,7 +41,7 @@ func (r *reader) readFirmware(ctx context.Context) (err error) {
 // ReadFirmware returns the firmware of those among some nodes that tell it. Answers says that others of this fabric have.
 // It is for the background, and so leaves ibsim alone, where an OpenSM may have started since the view was made.
 func ReadFirmware(ctx context.Context, client *mad.Client, f view.Fabric, nodes []int, answers bool) (map[mad.GUID]survey.Firmware, error) {
-	if hasModelledRates(f) {
+	if f.HasModelledRates() {
 		return nil, nil
 	}
 	return readVersions(ctx, client, f, nodes, answers)

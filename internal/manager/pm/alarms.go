@@ -121,6 +121,9 @@ func (r rule) predicate(sum step, threshold settings.Threshold) (text string) {
 
 // degradedLinks leaves those at 1X to the subnet manager's alarm.
 func degradedLinks(s *Snapshot) (findings []linkFault) {
+	if s.Fabric.HasModelledRates() {
+		return nil
+	}
 	g := s.Fabric.Graph
 	for a, b := range g.Cables() {
 		if shortfall := s.Fabric.Shortfall(a); shortfall != "" && g.Port(a).Width != mad.Width1X {
