@@ -12,6 +12,7 @@ import (
 	"isrsh/internal/history"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/inspect/recap"
 	"isrsh/shell"
 )
 
@@ -134,7 +135,14 @@ func (c call) eventsOf(text string, stored []event.Event) (func(*event.Event) bo
 			return nil, refusal
 		}
 	}
-	guids, byWords, mentioned := map[mad.GUID]bool{}, event.NewSearch(unknown...), map[string]bool{}
+	guids, mentioned := map[mad.GUID]bool{}, map[string]bool{}
+	for name, nodes := range recap.FormerNodes(c.Device.History, f, unknown) {
+		mentioned[name] = true
+		for _, guid := range nodes {
+			guids[guid] = true
+		}
+	}
+	byWords := event.NewSearch(unknown...)
 	for _, node := range known {
 		guids[node.guid] = true
 	}

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -26,7 +27,7 @@ func wantLines(t *testing.T, text, other string, patterns ...string) {
 	}
 }
 
-const anyEntry = "STANDS|over|cleared|note"
+const anyEntry = "STANDS|over|gone|cleared|note"
 
 func TestReport(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
@@ -44,7 +45,7 @@ func TestReport(t *testing.T) {
 		const pulled = `STANDS  node005 .*\(L1/P5\): down since \S+, for 2m00s, alarm cleared by hand by tester$`
 		wantLines(t, b.run("report"), anyEntry, width, pulled,
 			`STANDS  switch Spine 2 Chip 1: down since`,
-			`STANDS  node015 .*: down since`,
+			`gone    node015 .*: down .*, then its socket got another cable`,
 			`STANDS  node020 .*: did not answer since`,
 			`STANDS  node009 .*: counted 300 SymbolErrorCounter; alarm symbol-errors since`,
 			`over    node003 .*: flapped 3 times at`,
@@ -72,6 +73,52 @@ func TestReport(t *testing.T) {
 			}
 		}
 	})
+}
+
+// TestReportStates has a minute pass before each step, and before the report.
+func TestReportStates(t *testing.T) {
+	const leaf = `over    switch Line 1 Chip 1: down`
+	for name, c := range map[string]struct{ steps, want []string }{
+		"a board that is out": {[]string{"emulator module pull L2"},
+			[]string{`STANDS  module-removed since \S+, for 1m00s`, "STANDS  switch Line 2 Chip 1", "STANDS  switch Line 2 Chip 2"}},
+		"a board that is back": {[]string{"emulator module pull L2", "emulator module insert L2"},
+			[]string{`over    module-removed from \S+ to \S+, for 1m0`, "over    switch Line 2 Chip 1", "over    switch Line 2 Chip 2", "note    module-inserted"}},
+		"a notice": {[]string{"smb failover"}, []string{"note    smb-failover", "note    reloaded", "From .*none known to stand"}},
+		"a hung host whose switch restarts": {[]string{"emulator node mute node003", "emulator node down L1/C1", "emulator node up L1/C1"},
+			[]string{leaf, `STANDS  node003 .*P3\): did not answer [^;]*$`}},
+		"a cable that returns with its switch": {[]string{"emulator link down L1/P3; alarm clear all", "emulator node down L1/C1; emulator link up L1/P3", "emulator node up L1/C1"},
+			[]string{leaf, `over    node003 .*: down from .* for 1m00s to 2m00s, alarm cleared`}},
+		"a slow link beside another manager": {[]string{"config sm sm-info mode set disable", "emulator link width L1/P3 1x", "config sm sm-info mode set enable"},
+			[]string{`STANDS  node003 .*: slowed since (between )?00:0[12]:00.*1X`}},
+		"a hung host beside another manager": {[]string{"config sm sm-info mode set disable", "emulator node mute node003", "", "", "config sm sm-info mode set enable"},
+			[]string{`STANDS  node003 .*: did not answer since between .*, for [23]m.* to [45]m`}},
+		"the clock set back": {[]string{"emulator link down L1/P3; emulator link down L1/P5; emulator counter add L1/P9 SymbolErrorCounter 300", "", "clock set 010100001999", "emulator link up L1/P3"},
+			[]string{`over    node003 .*: down from 00:00:00 to 00:01:00, for 1m00s$`, `STANDS  node005 .*: down since 00:00:00, for 2m00s$`,
+				"STANDS  node009 .*: counted 300 ", "Blind spot: tester set the clock from 2000-.* to 1999-01-01 00:00:00"}},
+		"the clock set forward": {[]string{"emulator link down L1/P3", "clock set 010112002000"}, []string{"STANDS  node003", "Blind spot: tester set the clock"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				b := newBench(t)
+				for _, step := range append(c.steps, "") {
+					time.Sleep(time.Minute)
+					b.run("enable; utilities counters summary; " + step)
+				}
+				wantLines(t, b.run("report"), anyEntry, c.want...)
+			})
+		})
+	}
+}
+
+func TestEventsOfAHostThatLeftAreFoundByItsLID(t *testing.T) {
+	b := newBench(t)
+	f, err := b.who.Device.View(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	lid := fmt.Sprint(f.Graph.Port(f.HostsByName()[4]).LID)
+	b.run("enable; emulator link down L1/P5; emulator link down L1/P6")
+	wantLines(t, b.run("events show event link-down node "+lid), `\d`, ".*link-down .*node005")
 }
 
 func TestEventsOfASpanOutlastTheLog(t *testing.T) {

@@ -172,5 +172,5 @@ func setup(c call) (shell.Result, error) {
 	if err := c.change(w.edits...); err != nil || w.clock == 0 {
 		return nil, err
 	}
-	return nil, c.Device.Clock.Set(c.Device.Clock.Now().Add(w.clock))
+	return nil, c.Device.SetClock(c.Device.Clock.Now().Add(w.clock), c.User.Name)
 }

@@ -38,7 +38,7 @@ func clockCommands() []*shell.Command {
 		return t, nil
 	}}
 	return list(action("clock set MMDDhhmmYYYY", "Set the switch's clock; the host's is left alone", func(c call) (shell.Result, error) {
-		return nil, c.Device.Clock.Set(clock.InZone(shell.Value[time.Time](c.Call, when.Name), c.Device.Clock.Zone()))
+		return nil, c.Device.SetClock(clock.InZone(shell.Value[time.Time](c.Call, when.Name), c.Device.Clock.Zone()), c.User.Name)
 	}, when).from(recalled))
 }
 

@@ -36,12 +36,17 @@ func (c *Counted) Port(node mad.GUID, number uint8) *Port {
 // covering returns the frames from the last before a span to the first after it. Latest, if it has readings, is a poll that may not be stored.
 func covering(tx *bolt.Tx, s Span, latest Poll) ([]frame, error) {
 	frames, err := readFrames(tx)
+	all, _ := readJumps(tx) // readFrames has told of any damage
+	all.redatePoll(&latest)
 	if last := len(frames) - 1; latest.Readings != nil && (last < 0 || latest.HostTime.UnixMicro() > frames[last].HostTime.UnixMicro()) {
 		frames = append(frames, frame{Poll: latest})
 	}
 	first := sort.Search(len(frames), func(i int) bool { return frames[i].Time.After(s.From) })
 	last := sort.Search(len(frames), func(i int) bool { return !frames[i].Time.Before(s.end()) })
 	first = max(first-1, 0)
+	for first > 0 && frames[first-1].Time.Equal(s.From) { // the clock was set back then
+		first--
+	}
 	return frames[first:max(min(last+1, len(frames)), first)], err
 }
 
@@ -82,7 +87,7 @@ func (h *History) Counted(s Span, latest Poll) (*Counted, error) {
 			if len(ports) > 0 && ports[0].compare(r.Node, r.Number) == 0 {
 				subtract(&ports[0].Counts, &r.Counts)
 				ports[0].Saturated |= r.Saturated
-				ports[0].Unread = ports[0].Unread || r.Unread
+				ports[0].Unread, ports[0].Late = ports[0].Unread || r.Unread, r.Unread
 			}
 			return true
 		})

@@ -78,7 +78,19 @@ func (h *History) storeEvents(tx *bolt.Tx) error {
 
 // Events returns those of a span, in their order. The event log adds what it holds, such as noise and
 // events from before the history. With an error, that is all there is.
-func (h *History) Events(s Span) (events []event.Event, err error) {
+func (h *History) Events(s Span) ([]event.Event, error) {
+	all := h.clockJumps()
+	events, err := h.eventsStamped(all.stamped(s))
+	if all == nil {
+		return events, err
+	}
+	for i := range events {
+		all.redateEvent(&events[i])
+	}
+	return slices.DeleteFunc(events, func(e event.Event) bool { return e.Time.Before(s.From) || e.Time.After(s.end()) }), err
+}
+
+func (h *History) eventsStamped(s Span) (events []event.Event, err error) {
 	inLog := map[[2]uint64]bool{}
 	h.options.Events.Flush()
 	for _, e := range h.options.Events.Events() {

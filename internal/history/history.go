@@ -46,6 +46,7 @@ type History struct {
 	// begin is the time before which nothing is kept.
 	begin      time.Time
 	lastFabric Fabric
+	jumps      jumps
 	// fault says why nothing is being stored.
 	fault error
 }
@@ -71,8 +72,12 @@ func (h *History) resume() error {
 		if last.Time, err = readTime(tx, lastLookKey); err != nil {
 			return err
 		}
+		all, err := readJumps(tx)
+		if err != nil {
+			return err
+		}
 		h.mu.Lock()
-		h.lastFabric = last
+		h.lastFabric, h.jumps = last, all
 		h.mu.Unlock()
 		return h.catchUp(tx)
 	})

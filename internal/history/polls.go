@@ -37,6 +37,8 @@ type Port struct {
 	Saturated mad.CounterSet
 	// Unread tells that the port was away or silent, so that the counts are those of an earlier poll.
 	Unread bool
+	// Late is set in a Counted if that was so at the first poll: some of the counts may be from before the span.
+	Late bool
 }
 
 func (p *Port) compare(node mad.GUID, number uint8) int {
@@ -211,11 +213,16 @@ func (h *History) writeFrame(tx *bolt.Tx, p Poll) error {
 	return cmp.Or(c.err, put(headers, key(serial), header))
 }
 
-// readFrames returns all in their order. Those that a clock since set back has left in the future get the time of the next.
+// readFrames returns all in their order. Those that a clock since set back has left in the future get the time of that change, or else of the next.
 func readFrames(tx *bolt.Tx) (frames []frame, err error) {
+	all, err := readJumps(tx)
+	if err != nil {
+		return nil, err
+	}
 	err = tx.Bucket(pollsBucket).ForEach(func(k, sealed []byte) error {
 		d := unseal(k, sealed)
 		frames = append(frames, frame{number(k, 0), Poll{Time: d.Time(), HostTime: d.Time(), Interval: time.Duration(d.Uvarint())}, int64(d.Uvarint())})
+		all.redatePoll(&frames[len(frames)-1].Poll)
 		return d.Err()
 	})
 	for i := len(frames) - 2; i >= 0; i-- {

@@ -13,7 +13,7 @@ import (
 
 // BlindSpot is a reason why more may have happened than a report has.
 type BlindSpot struct {
-	// Kind is cut, unreadable, not-stored, not-watched, not-polled, unread, saturated or not-checked.
+	// Kind is cut, unreadable, not-stored, clock-set, not-watched, not-polled, unread, saturated or not-checked.
 	Kind  string         `json:"kind"`
 	Text  string         `json:"text"`
 	Spans []history.Span `json:"spans,omitempty"`
@@ -38,6 +38,9 @@ func (k *known) blindSpots() []BlindSpot {
 	if slices.ContainsFunc(k.events, k.tellsOfLoss) || slices.ContainsFunc(k.alarms, func(a event.Alarm) bool { return a.Kind == event.HistoryStopped }) {
 		add("not-stored", "for a time the history or the event log could not be stored, and may lack what happened then", nil, nil)
 	}
+	if text := k.clockWords(); text != "" {
+		add("clock-set", text, nil, nil)
+	}
 	if gaps := k.within(k.gaps); gaps != nil {
 		add("not-watched", "nobody was looking "+k.during(gaps)+"; of what came and went then, only counters tell", gaps, nil)
 	}
@@ -59,6 +62,26 @@ func (k *known) blindSpots() []BlindSpot {
 		add("not-checked", "the background check does not run, so findings may be missing or out of date", nil, nil)
 	}
 	return spots
+}
+
+// clockWords tell of the settings of the clock within the span, or over it.
+func (k *known) clockWords() string {
+	var settings []string
+	for i := range k.events {
+		if e := &k.events[i]; e.Kind == event.ClockSet {
+			if was, err := time.Parse(time.RFC3339, e.Key); err == nil && k.holds(earlier(was, e.Time), e.Time) {
+				settings = append(settings, e.Message)
+			}
+		}
+	}
+	if settings == nil {
+		return ""
+	}
+	words := settings[len(settings)-1]
+	if len(settings) > 1 {
+		words += fmt.Sprintf(" (the last of %d settings)", len(settings))
+	}
+	return words + ", so earlier times and durations that cross it may be wrong"
 }
 
 func (k *known) whyCut() string {

@@ -33,7 +33,7 @@ func (l *ledger) addCounts(counted *history.Counted) {
 		}
 		if downs := int(min(p.Counts[mad.LinkDowned], math.MaxInt32)); downs > 0 {
 			e := l.port(at, l.toldPeer(at))
-			unseen := downs - l.seenDowns(e, at, p.Unread, counted.Span)
+			unseen := downs - l.seenDowns(e, at, counted.Span)
 			if isNew := len(e.episodes) > 0 && e.episodes[0].what() == cameUp; unseen > 0 && l.vacated[at.Node] > 0 && (len(e.Ports) == 1 || isNew) {
 				l.vacated[at.Node]--
 				unseen--
@@ -43,6 +43,9 @@ func (l *ledger) addCounts(counted *history.Counted) {
 		}
 	}
 	l.findRestarts()
+	for _, e := range l.entries {
+		e.isStillDown = e.unseenDowns > 0 && l.fabric.Subnet != nil && l.isAway(e) && !l.isSocketTaken(e)
+	}
 }
 
 // findRestarts takes it for the switch's fault if all its links went down unseen.
@@ -103,7 +106,7 @@ func (l *ledger) toldPeer(p survey.Port) []mad.GUID {
 }
 
 // seenDowns counts the events for which a port's link went down: its own, and those of the switches at its ends.
-func (l *ledger) seenDowns(cable *Entry, at survey.Port, wasUnread bool, polled history.Span) (seen int) {
+func (l *ledger) seenDowns(cable *Entry, at survey.Port, polled history.Span) (seen int) {
 	from, to := polled.From.Add(-sweepLag), polled.To.Add(sweepLag)
 	entries := append([]*Entry{cable}, l.cablesAt[at]...)
 	for _, end := range cable.Ports {
@@ -117,8 +120,7 @@ func (l *ledger) seenDowns(cable *Entry, at survey.Port, wasUnread bool, polled 
 		counted[e] = true
 		var downs, changes int
 		for _, p := range e.episodes {
-			// A port that was away is read only when it is back.
-			isWithin := !p.start.earliest.After(to) && (!p.start.latest.Before(from) || wasUnread && (p.isOpen() || !p.end.latest.Before(from)))
+			isWithin := !p.start.earliest.After(to) && !p.start.latest.Before(from)
 			switch what := p.what(); {
 			case !isWithin:
 			case what == down:

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"isrsh/internal/event"
-	"isrsh/internal/ib/mad"
 )
 
 // moment is when something happened: at latest, unless nobody saw it. Order is the place of its event in the log.
@@ -46,6 +46,27 @@ type episode struct {
 	hadAlarm bool
 	// untold is set if no event tells of its end.
 	untold bool
+	// isRepaired is set if the present fabric shows that end, and isGone if the host's socket has another cable.
+	isRepaired, isGone bool
+	// reworded is when its alarm last took other words than firstWords.
+	reworded   time.Time
+	firstWords string
+	// fromRate and toRate are those of a link that has slowed.
+	fromRate, toRate string
+}
+
+// startWith gives an episode the start of another that tells of the same, where that is earlier.
+func (p *episode) startWith(other *episode) {
+	p.start = moment{earlier(p.start.earliest, other.start.earliest), earlier(p.start.latest, other.start.latest), min(p.start.order, other.start.order)}
+}
+
+func (p *episode) reword(e *event.Event) {
+	if p.message != e.What() {
+		p.message, p.reworded = e.What(), e.Time
+	}
+	if p.message == p.firstWords {
+		p.reworded = time.Time{}
+	}
 }
 
 // recentEpisodes is as far back as an entry is searched for an open one, for a cable may flap all day.
@@ -102,6 +123,11 @@ func (l *ledger) followEvents() {
 				f.settle(e, p)
 			}
 		}
+	}
+	for _, e := range l.entries {
+		l.dropSwitchOutages(e)
+	}
+	for _, e := range l.entries {
 		e.dropRepeats()
 	}
 }
@@ -130,14 +156,14 @@ func (f follower) begin(kind event.Kind, e *event.Event, at moment) *episode {
 	key := alarmKey{kind.ID, e.Key}
 	p := f.open[key]
 	if p == nil || !p.isOpen() {
-		p = &episode{kind: kind, start: at, end: moment{order: notYet}}
+		p = &episode{kind: kind, start: at, end: moment{order: notYet}, message: e.What(), firstWords: e.What()}
 		entry := f.entryOf(kind, e)
 		if kind == event.LinkDown {
 			entry.endNotices(at)
 		}
 		f.open[key], entry.episodes = p, append(entry.episodes, p)
 	}
-	if p.message = e.What(); e.Raises {
+	if p.reword(e); e.Raises {
 		p.alarm, p.hadAlarm = e.Sequence, true
 	}
 	return p
@@ -154,18 +180,18 @@ func (e *Entry) endNotices(by moment) {
 
 func (f follower) follow(e *event.Event, at moment) {
 	switch {
-	case e.Raises, e.Kind == event.NodeDown && len(e.Nodes) > 0:
+	case e.Raises, e.Kind == event.NodeDown && len(e.Nodes) > 0, e.Kind == event.ModuleRemoved:
 		f.begin(e.Kind, e, at)
 	case e.Restates != 0:
-		if p := f.open[alarmKey{e.ID, e.Key}]; p != nil {
-			p.message = e.What()
+		if p := f.open[alarmKey{e.ID, e.Key}]; p != nil && f.holds(e.Time, f.now) {
+			p.reword(e)
 		}
 	case e.Clears != 0:
 		if p := f.open[alarmKey{e.Cleared.ID, e.Key}]; p != nil && p.isOpen() {
 			if p.alarm = 0; e.User != "" {
 				p.clearedBy, p.clearedAt = e.User, e.Time
-			} else {
-				p.end = at
+			} else if p.end = at; p.what() == slowed {
+				f.entryOf(e.Cleared, e).endSlowness(at, func(*episode) bool { return true })
 			}
 		}
 	case e.Kind == event.LinkUp, e.Kind == event.NodeUp, e.Kind == event.NodeReplaced:
@@ -179,6 +205,39 @@ func (f follower) follow(e *event.Event, at moment) {
 	case e.Severity.AtLeast(event.Warning), slices.Contains(changesOfNote, e.Kind):
 		entry := f.entryOf(e.Kind, e)
 		entry.episodes = append(entry.episodes, &episode{kind: e.Kind, start: at, end: at, message: e.What()})
+		switch p := f.open[alarmKey{event.ModuleRemoved.ID, e.Key}]; {
+		case e.Kind == event.RateChanged:
+			entry.followRate(e, at)
+		case (e.Kind == event.ModuleInserted || e.Kind == event.ModuleReplaced) && p != nil && p.isOpen():
+			p.end = at
+		}
+	}
+}
+
+var rateWords = regexp.MustCompile(` (slowed|sped up|changed) from (\S+ \S+) to (\S+ \S+)$`)
+
+// followRate takes a link for slow from when it falls until it has its old rate again, with or without an alarm.
+func (e *Entry) followRate(changed *event.Event, at moment) {
+	words := rateWords.FindStringSubmatch(changed.What())
+	if words == nil {
+		return
+	}
+	verb, from, to := words[1], words[2], words[3]
+	e.endSlowness(at, func(p *episode) bool { p.toRate = to; return p.fromRate == to })
+	if verb == "slowed" {
+		e.episodes = append(e.episodes, &episode{kind: event.DegradedLink, start: at, end: moment{order: notYet}, message: changed.What(), fromRate: from, toRate: to})
+	}
+}
+
+// endSlowness ends the episodes of followRate from the first that is over.
+func (e *Entry) endSlowness(at moment, isOver func(*episode) bool) {
+	ends := false
+	for _, p := range e.episodes[max(len(e.episodes)-recentEpisodes, 0):] {
+		if p.isOpen() && p.fromRate != "" {
+			if ends = isOver(p) || ends; ends {
+				p.end = at
+			}
+		}
 	}
 }
 
@@ -192,33 +251,17 @@ func (f follower) withOldName(e *event.Event) string {
 	return e.What()
 }
 
-// settle ends an episode that has neither an end nor an alarm, at an unknown time, unless the fabric shows that it goes on.
-func (f follower) settle(e *Entry, p *episode) {
-	if !f.persists(e, p) {
-		p.endBy(f.now, len(f.events))
+// absorb takes in a later episode that tells of the same.
+func (p *episode) absorb(other *episode) {
+	// A host is away for longer than its link is down, if another host gets that port.
+	if p.untold || !other.untold && other.end.order > p.end.order {
+		p.end, p.untold, p.isRepaired = other.end, other.untold, other.isRepaired
 	}
-}
-
-// persists takes a fault for standing if the fabric cannot be seen.
-func (f follower) persists(e *Entry, p *episode) bool {
-	what := p.what()
-	switch {
-	case e.Kind == ofOther:
-		return false
-	case what != down && what != silent && what != slowed:
-		return p.clearedAt.After(f.polled.Add(-time.Millisecond)) // the next poll raises it again, if its cause stands
-	case f.fabric.Subnet == nil:
-		return true
+	p.isGone = p.isGone || other.isGone
+	if p.startWith(other); p.what() == slowed && (other.hadAlarm || !p.hadAlarm) {
+		p.message = other.message
 	}
-	g := f.fabric.Graph
-	if e.Ports == nil {
-		return !slices.ContainsFunc(e.Nodes, func(guid mad.GUID) bool { _, present := g.Find(guid); return present })
-	}
-	end, present := e.Ports[0].In(g)
-	if what == slowed {
-		return present && f.fabric.Shortfall(end) != ""
-	}
-	return !present || !g.Port(end).Linked()
+	p.clearedBy, p.hadAlarm = cmp.Or(other.clearedBy, p.clearedBy), p.hadAlarm || other.hadAlarm
 }
 
 // dropRepeats leaves one episode of those that tell of the same, as the link-down and the node-down of a host do.
@@ -233,11 +276,7 @@ func (e *Entry) dropRepeats() {
 		what := p.what()
 		returned = returned || what == down || what == silent || what == moved || what == replaced
 		if before := latest[what]; before != nil && before.overlaps(p) {
-			// A host is away for longer than its link is down, if another host gets that port.
-			if before.untold || !p.untold && p.end.order > before.end.order {
-				before.end, before.untold = p.end, p.untold
-			}
-			before.clearedBy, before.hadAlarm = cmp.Or(p.clearedBy, before.clearedBy), before.hadAlarm || p.hadAlarm
+			before.absorb(p)
 			continue
 		}
 		if what == silent {
@@ -245,9 +284,14 @@ func (e *Entry) dropRepeats() {
 			if before := latest[down]; before != nil && !before.hadAlarm && before.overlaps(p) {
 				kept = slices.DeleteFunc(kept, func(other *episode) bool { return other == before })
 				delete(latest, down)
+				p.startWith(before)
 			}
 		}
-		if what == down && !p.hadAlarm && loss != nil && loss.overlaps(p) || what == cameUp && latest[cameUp] != nil {
+		if what == down && !p.hadAlarm && loss != nil && loss.overlaps(p) {
+			loss.startWith(p)
+			continue
+		}
+		if what == cameUp && latest[cameUp] != nil {
 			continue
 		}
 		kept, latest[what] = append(kept, p), p

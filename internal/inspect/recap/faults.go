@@ -23,6 +23,7 @@ func (e *Entry) sumUp(k *known) {
 	if e.unseenDowns > 0 {
 		f := e.fault(down)
 		f.Count, f.CounterOnly, f.Severity = f.Count+e.unseenDowns, e.unseenDowns, event.Warning
+		f.Stands = f.Stands || e.isStillDown
 	}
 	if e.errors != nil {
 		e.fault(erred).Errors = e.errors
@@ -44,6 +45,7 @@ func (e *Entry) sumUp(k *known) {
 			e.Severity = f.Severity
 		}
 	}
+	e.isOld = !slices.ContainsFunc(e.Faults, func(f *Fault) bool { return !f.Earlier || !f.Stands || f.Count > 1 })
 	slices.SortStableFunc(e.Faults, func(a, b *Fault) int { return compareFaults(b, a) })
 }
 
@@ -79,9 +81,8 @@ func (f *Fault) add(p *episode, k *known) {
 	if p.kind.Severity.AtLeast(f.Severity) {
 		f.Severity = p.kind.Severity
 	}
-	if f.What == rerated && f.Count > 1 {
-		f.Severity = event.Warning // so it was slow for a while, although no poll saw that
-	}
+	f.Reworded, f.Gone = p.reworded, p.isGone
+	f.isUnconfirmed = p.clearedBy != "" && p.untold && !p.isRepaired
 	f.Message, f.ClearedBy, f.Stands = p.message, cmp.Or(p.clearedBy, f.ClearedBy), f.Stands || p.isOpen()
 	f.Last = later(f.Last, later(p.start.latest, p.end.latest))
 	if p.start.order == p.end.order {

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"isrsh/internal/event"
+	"isrsh/internal/history"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/view"
 )
 
 // Narrow keeps what concerns the nodes of a hostlist, which may have left the fabric. It returns the names that nothing is known of.
@@ -53,6 +56,21 @@ func (r *Report) Narrow(hostlist string) (unknown []string, err error) {
 		return nil, fmt.Errorf("%w, and the history has no such node either", r.atlas.fabrics[0].Refuse(unknown))
 	}
 	return unknown, nil
+}
+
+// FormerNodes returns what the history has under some names, as Narrow finds it.
+func FormerNodes(h *history.History, present view.Fabric, names []string) map[string][]mad.GUID {
+	if len(names) == 0 {
+		return nil
+	}
+	found := map[string][]mad.GUID{}
+	a, _ := readAtlas(Sources{History: h, Fabric: present}, time.Time{}) // the history raises its own alarm
+	for _, name := range names {
+		if nodes, _ := a.lookUp(name); nodes != nil {
+			found[name] = nodes
+		}
+	}
+	return found
 }
 
 // lookUp returns all that a name stands or stood for. A LID is only that of its latest owner.

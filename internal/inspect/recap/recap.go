@@ -57,6 +57,10 @@ type Entry struct {
 	// unseenDowns and errors are from the counters.
 	unseenDowns int
 	errors      map[string]uint64
+	// isStillDown is for a link that only they tell of.
+	isStillDown bool
+	// isOld tells that all its faults have stood since before the span.
+	isOld bool
 }
 
 // The kinds of entries.
@@ -92,8 +96,14 @@ type Fault struct {
 	Errors    map[string]uint64 `json:"errors,omitempty"`
 	// Message is that of its latest event.
 	Message string `json:"message,omitempty"`
+	// Reworded is when its alarm took those words, if it began with others.
+	Reworded time.Time `json:"reworded,omitzero"`
+	// Gone tells that the host has not come back, and that its socket has another cable.
+	Gone bool `json:"gone,omitzero"`
 
 	lasts bool
+	// isUnconfirmed tells that its alarm was cleared by hand, and nothing shows a repair.
+	isUnconfirmed bool
 }
 
 // What happens to cables and nodes.
@@ -196,14 +206,19 @@ func compareBools(a, b bool) int {
 	}
 }
 
+// isOutage tells that the link is down, silent or slow now.
+func (f *Fault) isOutage() bool {
+	return f.Stands && slices.Contains([]string{flapped, down, silent, slowed}, f.What)
+}
+
 // compareFaults takes the worse for the greater.
 func compareFaults(a, b *Fault) int {
-	return cmp.Or(compareBools(a.Severity != event.Info, b.Severity != event.Info), cmp.Compare(a.weight(), b.weight()))
+	return cmp.Or(compareBools(a.isOutage(), b.isOutage()), compareBools(a.Severity != event.Info, b.Severity != event.Info), cmp.Compare(a.weight(), b.weight()))
 }
 
 func compareEntries(a, b *Entry) int {
 	x, y := a.Faults[0], b.Faults[0]
-	if order := cmp.Or(compareBools(a.Stands, b.Stands), cmp.Compare(level(a.Severity), level(b.Severity)), compareFaults(x, y)); order != 0 {
+	if order := cmp.Or(compareBools(b.isOld, a.isOld), compareBools(a.Stands, b.Stands), cmp.Compare(level(a.Severity), level(b.Severity)), compareFaults(x, y)); order != 0 {
 		return order
 	}
 	return cmp.Or(compareBools(a.Kind == ofSwitch, b.Kind == ofSwitch), cmp.Compare(len(a.behind), len(b.behind)), cmp.Compare(x.Count, y.Count),

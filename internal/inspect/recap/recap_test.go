@@ -9,10 +9,12 @@ import (
 
 	"isrsh/internal/event"
 	"isrsh/internal/history"
+	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 )
 
 // night is a log that a test writes by hand, of a fat tree.
@@ -179,6 +181,65 @@ func TestAThousandFaultsHideNoOther(t *testing.T) {
 	}
 	if r.Full = true; len(linesOf(r)) != 1+1001+1 {
 		t.Errorf("in full it has %d lines", len(linesOf(r)))
+	}
+}
+
+func TestWhatStoodBeforeGivesWay(t *testing.T) {
+	n := newNight(t, 16, 2)
+	for i := range 30 {
+		n.now = hour(0)
+		about := event.Subject{Key: fmt.Sprint("uplinks-missing ", i)}
+		n.Raise(event.CheckWarning, about, "uplinks-missing: 15 uplinks")
+		n.link(2, n.host(i+1), false)
+		n.link(3, n.host(i+1), true)
+	}
+	lines := linesOf(n.known(8).report())
+	if text := strings.Join(lines, "\n"); strings.Count(text, "\nover ") != 17 || strings.Count(text, "\nSTANDS ") != 1 || !strings.Contains(text, "now: uplinks-missing: 15 uplinks\n        and 29 more like it") {
+		t.Error(text)
+	}
+}
+
+func TestNewWordsHaveTheirOwnTime(t *testing.T) {
+	n, about := newNight(t, 4, 2), event.Subject{Key: "uplinks-missing"}
+	n.now = hour(2)
+	n.Raise(event.CheckWarning, about, "has 15")
+	for i, want := range []string{"6h00m, as of 03:00:00: has 14", "6h00m: has 15"} {
+		n.now = hour(float64(3 + i))
+		n.Restate(event.CheckWarning, about, false, want[len(want)-len("has 14"):])
+		if line := linesOf(n.known(8).report())[1]; !strings.HasSuffix(line, "since 02:00:00, for "+want) {
+			t.Errorf("want %q, got %q", want, line)
+		}
+	}
+}
+
+func TestAFallOfRateIsAFaultUntilTheOldRateIsBack(t *testing.T) {
+	n := newNight(t, 4, 2)
+	g, end := n.names.Graph, n.uplink()
+	peer, _ := g.Port(end).Peer()
+	a, b := survey.At(g, end), survey.At(g, peer)
+	about := event.Subject{Key: fmt.Sprintf(event.LinkKey, uint64(a.Node), a.Number, uint64(b.Node), b.Number)}
+	for i, step := range [][3]string{
+		{"slowed from 4X HDR to 1X HDR", "STANDS", "slowed since between 02:00:00 and 03:00:00 (unseen), for 5h00m to 6h00m (from 4X HDR to 1X HDR)"},
+		{"sped up from 1X HDR to 2X HDR", "STANDS", "slowed since between 02:00:00 and 03:00:00"},
+		{"sped up from 2X HDR to 4X HDR", "over", "slowed from between 02:00:00 and 03:00:00 (unseen) to 05:00:00, for 1h00m to 3h00m"},
+	} {
+		n.now = hour(float64(3 + i))
+		n.Since(hour(float64(2+i))).AddAbout(event.RateChanged, about, "the link "+step[0], a.Node, b.Node)
+		if line := linesOf(n.known(8).report())[1]; !strings.HasPrefix(line, step[1]) || !strings.Contains(line, step[2]) {
+			t.Errorf("want %q, got %q", step, line)
+		}
+	}
+}
+
+func TestALinkThatOnlyCountersTellOfStandsWhileItIsDown(t *testing.T) {
+	n := newNight(t, 4, 2)
+	n.countDowns(n.uplink(), 1)
+	k := n.known(8)
+	now := newNight(t, 4, 2)
+	now.names.Graph.Disconnect(now.uplink())
+	k.fabric = view.Fabric{Subnet: &discover.Subnet{Graph: now.names.Graph}, Directory: now.names}
+	if line := linesOf(k.report())[1]; !strings.HasPrefix(line, "STANDS") || !strings.Contains(line, "and is down now") {
+		t.Error(line)
 	}
 }
 

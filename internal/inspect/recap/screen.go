@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"isrsh/internal/event"
 	"isrsh/internal/text/spelling"
 )
 
@@ -15,9 +16,11 @@ type row []*Entry
 func (e *Entry) pattern() string {
 	whats := make([]string, len(e.Faults))
 	for i, f := range e.Faults {
-		whats[i] = f.What
+		if whats[i] = f.What; f.isOfCheck() {
+			whats[i], _, _ = strings.Cut(f.Message, ":") // the finding's code
+		}
 	}
-	return fmt.Sprint(e.Kind, e.Stands, whats)
+	return fmt.Sprint(e.Kind, e.state(), e.isOld, whats)
 }
 
 func rowsOf(entries []*Entry) (rows []row) {
@@ -40,6 +43,12 @@ func rowsOf(entries []*Entry) (rows []row) {
 type alike struct {
 	rows  []row
 	shown int
+}
+
+// isBackground tells that on a full screen one row may speak for all: they are no news, or the findings count them.
+func (a *alike) isBackground() bool {
+	e := a.rows[0][0]
+	return e.isOld || len(e.Faults) == 1 && e.Faults[0].What == event.CheckWarning.Name
 }
 
 // lines counts one more for the rest.
@@ -81,7 +90,8 @@ func (r *Report) entryLines(rows []row, room int) (lines []string) {
 
 // share gives the patterns their lines, round by round.
 func share(patterns []*alike, room, rows int) {
-	if rows > room {
+	isFull := rows > room
+	if isFull {
 		room-- // for the patterns that get none
 	}
 	for i, a := range patterns {
@@ -96,7 +106,7 @@ func share(patterns []*alike, room, rows int) {
 		for _, a := range patterns {
 			if a.shown+1 == len(a.rows) {
 				a.shown++
-			} else if a.shown < len(a.rows) && room > 0 {
+			} else if a.shown < len(a.rows) && room > 0 && (!isFull || !a.isBackground()) {
 				a.shown, room, grew = a.shown+1, room-1, true
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"isrsh/internal/event"
 	"isrsh/internal/history"
+	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/manager/pm"
@@ -63,23 +64,68 @@ func read(s Sources, asked history.Span) *known {
 	reading.Go(func() { k.atlas, faults[0] = readAtlas(s, span.To) })
 	start := span.From
 	if k.counted, faults[1] = s.PM.Counted(span); k.counted != nil {
-		start = earlier(start, k.counted.Span.From)
+		start, faults[1] = earlier(start, k.counted.Span.From), dropEarlierDowns(k.counted, s.PM)
 	} else if errors.Is(faults[1], history.ErrNoPolls) {
 		faults[1] = nil
 	}
-	k.polled = s.PM.Snapshot().Time
+	k.polled = earlier(s.PM.Snapshot().Time, s.Now)
 	standing := s.Events.Checkpoint()
 	k.alarms = standing.Alarms
+	for i := range k.alarms {
+		s.History.Redate(&k.alarms[i].Event)
+	}
 	k.events, faults[2] = s.History.Events(history.Span{From: start.Add(-sweepLag)})
 	for len(k.events) > 0 && k.events[len(k.events)-1].Sequence > standing.Sequence {
 		k.events = k.events[:len(k.events)-1]
 	}
 	k.findings, faults[3] = s.History.Findings(span)
+	k.redateFindings()
 	k.gaps, faults[4] = s.History.Gaps(span)
 	k.pauses, faults[5] = s.History.Pauses(k.span)
 	reading.Wait()
 	k.faults = append(faults[:], s.Faults...)
 	return k
+}
+
+// maxRecounted bounds the ports whose polls are read one by one. The others are left to their far ends and the blind spot.
+const maxRecounted = 64
+
+// dropEarlierDowns is for the ports that were away at the first poll, and have booked their earlier flaps when they came back.
+func dropEarlierDowns(counted *history.Counted, counters *pm.Manager) (err error) {
+	recounted := 0
+	for i := range counted.Ports {
+		p := &counted.Ports[i]
+		if !p.Late {
+			continue
+		}
+		var samples []history.Sample
+		if p.Counts[mad.LinkDowned] > 1 && recounted < maxRecounted && err == nil { // one is that by which it left
+			samples, err = counters.Samples(p.Node, p.Number, counted.Span)
+			recounted++
+		}
+		p.Counts[mad.LinkDowned] = 0
+		for _, sample := range samples {
+			p.Counts[mad.LinkDowned] += sample.Counts[mad.LinkDowned]
+		}
+	}
+	return err
+}
+
+// redateFindings moves what a clock that was set back has left in the future to the moment of that change.
+func (k *known) redateFindings() {
+	moment := k.span.From
+	for i := range k.events {
+		if e := &k.events[i]; e.Kind == event.ClockSet {
+			moment = e.Time
+		}
+	}
+	for i := range k.findings {
+		for _, t := range []*time.Time{&k.findings[i].Span.From, &k.findings[i].Span.To} {
+			if t.After(k.now.Add(time.Second)) {
+				*t = moment
+			}
+		}
+	}
 }
 
 // readAtlas takes the fabric at the end of the span, the present one, and every node that the history has.

@@ -41,7 +41,7 @@ func (r *Report) findingLines() (lines []string) {
 		if !f.To.IsZero() {
 			when = fmt.Sprintf("from %s to %s", clock(f.From, r.now), clock(f.To, r.now))
 		}
-		lines = append(lines, fmt.Sprintf("Finding %s %s: %s", f.Code, when, f.Cause))
+		lines = append(lines, fmt.Sprintf("Finding %s %s, as last seen: %s", f.Code, when, f.Cause))
 	}
 	if r.Full || lines == nil {
 		return lines

@@ -53,7 +53,7 @@ func printable(r rune) rune {
 }
 
 func (r *Report) verdict() (words string) {
-	faulty, standing := 0, 0
+	faulty, standing, ended := 0, 0, 0
 	for _, e := range r.Entries {
 		if e.Stands {
 			standing++
@@ -61,12 +61,17 @@ func (r *Report) verdict() (words string) {
 		if e.Severity != event.Info {
 			faulty++
 		}
+		if e.Severity != event.Info && e.state() == over {
+			ended++
+		}
 	}
 	switch {
 	case faulty == 0:
 		words = "no fault of a cable or node was seen"
-	case standing == 0:
+	case ended == faulty:
 		words = "faults at " + spelling.Count(faulty, "place") + ", no longer standing"
+	case standing == 0:
+		words = "faults at " + spelling.Count(faulty, "place") + ", none known to stand"
 	default:
 		words = fmt.Sprintf("faults at %s, still standing at %d", spelling.Count(faulty, "place"), standing)
 	}
@@ -82,16 +87,25 @@ func (r *Report) verdict() (words string) {
 	return words
 }
 
-func (r *Report) rowLine(entries row) string {
-	e, state := entries[0], "over"
+const over = "over"
+
+func (e *Entry) state() string {
 	switch {
 	case e.Stands:
-		state = "STANDS"
-	case slices.ContainsFunc(e.Faults, func(f *Fault) bool { return f.ClearedBy != "" && f.Unseen > 0 }):
-		state = "cleared"
-	case e.Severity == event.Info:
-		state = "note"
+		return "STANDS"
+	case slices.ContainsFunc(e.Faults, func(f *Fault) bool { return f.Gone }):
+		return "gone"
+	case slices.ContainsFunc(e.Faults, func(f *Fault) bool { return f.isUnconfirmed }):
+		return "cleared"
+	case e.Severity == event.Info, !slices.ContainsFunc(e.Faults, func(f *Fault) bool { return f.lasts || f.CounterOnly > 0 }):
+		return "note" // nothing tells of an end
+	default:
+		return over
 	}
+}
+
+func (r *Report) rowLine(entries row) string {
+	e := entries[0]
 	where := e.words + ": "
 	switch {
 	case len(entries) > 1:
@@ -105,7 +119,7 @@ func (r *Report) rowLine(entries row) string {
 	for i, f := range e.Faults {
 		faults[i] = r.faultWords(f, e.Kind == ofOther)
 	}
-	line := fmt.Sprintf("%-*s%s%s", stateWidth, state, where, strings.Join(faults, "; "))
+	line := fmt.Sprintf("%-*s%s%s", stateWidth, e.state(), where, strings.Join(faults, "; "))
 	switch {
 	case e.Kind == ofHost:
 		return line
@@ -147,6 +161,9 @@ func (r *Report) faultWords(f *Fault, withMessage bool) string {
 	if f.Count > 1 {
 		words += fmt.Sprintf(" %d times", f.Count)
 	}
+	if f.CounterOnly == f.Count && f.Stands {
+		return words + " by LinkDownedCounter, and is down now"
+	}
 	if f.CounterOnly == f.Count {
 		return words + " by LinkDownedCounter, unseen by any sweep"
 	}
@@ -156,6 +173,14 @@ func (r *Report) faultWords(f *Fault, withMessage bool) string {
 	words += " " + r.timeWords(f)
 	if f.ClearedBy != "" {
 		words += ", alarm cleared by hand by " + f.ClearedBy
+	}
+	if f.Gone {
+		words += ", then its socket got another cable"
+	}
+	if isCheck := f.isOfCheck(); !f.Reworded.IsZero() && (withMessage || isCheck) {
+		words += ", as of " + clock(f.Reworded, r.now)
+	} else if isCheck && f.Earlier && f.Stands {
+		words += ", now" // it may have been reworded before the span
 	}
 	if withMessage {
 		return words + ": " + clip(f.Message, maxMessage)
@@ -176,7 +201,7 @@ func (f *Fault) detail() string {
 	}
 	switch f.What {
 	case slowed:
-		return from("runs at")
+		return cmp.Or(from("runs at"), from("from"))
 	case rerated:
 		return from("from")
 	case moved:
@@ -184,10 +209,15 @@ func (f *Fault) detail() string {
 		return strings.TrimPrefix(old, "moved ")
 	case replaced:
 		return strings.Replace(from("has replaced"), "has replaced", "was", 1)
-	case event.CheckWarning.Name, event.CheckCritical.Name:
+	}
+	if f.isOfCheck() {
 		return f.Message
 	}
 	return ""
+}
+
+func (f *Fault) isOfCheck() bool {
+	return f.What == event.CheckWarning.Name || f.What == event.CheckCritical.Name
 }
 
 // timeWords say when a fault was, and for how long within the span.
