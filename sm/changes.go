@@ -26,8 +26,8 @@ func (m *Manager) lookAt(subnet *discover.Subnet, began time.Time) changes.Look 
 
 // reportChanges raises an event for each difference from the fabric as it was last seen, in this term or before.
 func (s *sweep) reportChanges() {
-	s.changes.Swept(changes.Look{Subnet: s.subnet, Began: s.began, Config: s.config, Names: s.names}, s.term.watching)
-	s.term.watching = true
+	faults := s.changes.Swept(changes.Look{Subnet: s.subnet, Began: s.began, Config: s.config, Names: s.names}, s.term.watching)
+	s.findings, s.term.watching = append(s.findings, faults...), true
 }
 
 // reportSubnetUp raises its event the first time in a term that the switches have routes.

@@ -36,7 +36,11 @@ func (m *Manager) enter(state mad.SMState, master mad.GUID, reason string) {
 
 func (m *Manager) inactive(ctx context.Context) stateFunc {
 	_ = m.client.Port().SetIsSM(false) // if the port is gone, so is the announcement
-	m.enter(mad.SMNotActive, 0, "it was disabled")
+	reason := "it was disabled"
+	if port, canBeLost := m.client.Port().(interface{ Err() error }); canBeLost && port.Err() != nil {
+		reason = "its port to the fabric is lost"
+	}
+	m.enter(mad.SMNotActive, 0, reason)
 	for ctx.Err() == nil && !m.orders.enabled {
 		// Tables that were loaded meanwhile are kept for the first sweep.
 		keep := m.orders.depth & (KeepTables | KeepKeys)

@@ -47,7 +47,9 @@ type Manager struct {
 	client  *mad.Client
 	events  *event.Log
 	changes *changes.Tracker
-	ring    *mkeys.Ring
+	// isScanned tells that others show the tracker their scans while this is not master.
+	isScanned bool
+	ring      *mkeys.Ring
 	// adapted tells that adaptive routing has been on, in this term or an earlier one.
 	adapted bool
 	names   func() map[mad.GUID]string
@@ -135,7 +137,8 @@ func New(options Options) (*Manager, error) {
 	if options.Events == nil {
 		options.Events = event.NewLog(time.Now, nil)
 	}
-	if options.Changes == nil {
+	isScanned := options.Changes != nil
+	if !isScanned {
 		options.Changes = changes.New(changes.Options{Events: options.Events, Names: options.Names, Labels: options.Labels})
 	}
 	memory, err := loadMemory(options.Folder)
@@ -144,7 +147,7 @@ func New(options Options) (*Manager, error) {
 	}
 	m := &Manager{
 		client: options.Client, events: options.Events, changes: options.Changes, names: options.Names, labels: options.Labels, ownLMCs: options.OwnLMCs, memory: memory,
-		incoming: make(chan mad.Packet, backlog), inbox: inbox{wake: make(chan struct{}, 1)},
+		isScanned: isScanned, incoming: make(chan mad.Packet, backlog), inbox: inbox{wake: make(chan struct{}, 1)},
 	}
 	if m.names == nil {
 		m.names = func() map[mad.GUID]string { return nil }

@@ -10,13 +10,13 @@ import (
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/manager/changes"
 )
 
 // sweepAlarms are those that each sweep judges anew.
 var sweepAlarms = health.Alarms{
-	Kinds:    []event.Kind{event.NarrowLink, event.SilentNode, event.SweepFailed, event.ConfigError, event.DuplicateGUID, event.UnknownDevice},
+	Kinds:    []event.Kind{event.SweepFailed, event.ConfigError, event.DuplicateGUID, event.UnknownDevice},
 	Restated: true,
 }
 
@@ -44,31 +44,11 @@ func (s *sweep) atSeveral(example int) health.Place {
 // findProblems adds what discovery saw amiss.
 func (s *sweep) findProblems() {
 	g := s.subnet.Graph
-	if silent := s.subnet.Silent; len(silent) > 0 {
-		// One hung switch is silent on all its links.
-		const most = 4
-		for _, end := range silent[:min(len(silent), most)] {
-			place := s.atPort(end)
-			place.Nodes = append(place.Nodes, s.changes.LostBehind(survey.At(g, end))...)
-			s.complain(health.LinkSilent, place, "the link at %s is up, but its far end does not answer", s.names().Port(end))
-		}
-		if len(silent) > most {
-			s.complain(health.LinkSilent, s.atSeveral(silent[most].Node), "%d more links are up whose far end does not answer", len(silent)-most)
-		}
-	}
 	s.reportBarred()
 	s.reportUnread()
 	for _, d := range s.subnet.Duplicates {
 		s.complain(health.GUIDDuplicate, s.atPort(d.Second), "GUID %v answers both behind %s and behind %s; the second is left out",
 			d.GUID, s.names().Port(d.First), s.names().Port(d.Second))
-	}
-	for a, b := range g.Cables() {
-		if g.Port(a).Width == mad.Width1X {
-			if s.guid(a.Node) > s.guid(b.Node) {
-				a = b
-			}
-			s.complain(health.LinkNarrow, s.atPort(a), "the link from %s runs at 1X", s.names().Link(a))
-		}
 	}
 	for node := range g.Nodes {
 		if described := &g.Nodes[node]; chassis.IsUnknownDevice(described) && described.DeviceID != 0 {
@@ -82,6 +62,9 @@ func (s *sweep) findProblems() {
 func (m *Manager) report(findings []health.Finding) {
 	alarms, names := sweepAlarms, m.names()
 	alarms.Renamed = m.term.findings != nil && !maps.Equal(names, m.term.names)
+	if m.term.watching { // or else the scans keep these
+		alarms.Kinds = slices.Concat(alarms.Kinds, changes.FaultAlarms.Kinds)
+	}
 	alarms.Follow(m.events, findings)
 	m.term.findings, m.term.names = findings, names
 	m.publish(func(s *Snapshot) { s.Problems = health.Causes(findings).Texts() })

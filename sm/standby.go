@@ -7,6 +7,7 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/manager/changes"
 )
 
 // readinessPause spaces a standby's looks at its own port. Each is a violation if it lacks the key.
@@ -22,7 +23,11 @@ type readiness struct {
 
 // leaveAlarmsToMaster ends those that only a sweep could clear.
 func (m *Manager) leaveAlarmsToMaster() {
-	for _, alarms := range []health.Alarms{sweepAlarms, rejoinAlarms} {
+	left := []health.Alarms{sweepAlarms, rejoinAlarms}
+	if !m.isScanned {
+		left = append(left, changes.FaultAlarms)
+	}
+	for _, alarms := range left {
 		alarms.Cleared = func(a event.Alarm) string { return "left to the master: " + a.Message }
 		alarms.Follow(m.events, nil)
 	}

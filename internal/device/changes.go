@@ -22,8 +22,12 @@ func (d *Device) trackChanges(context.Context, Options) error {
 			polled = read
 		}
 	}
+	// If the history cannot be read, only the alarms say what has left.
+	ever, _, _ := d.History.FabricDuring(history.Span{})
+	cutOff, _ := d.History.CutOff()
 	d.changes = changes.New(changes.Options{
 		Events: d.Events, Now: d.Clock.Now, Names: d.Names, Labels: d.labels, Last: changes.Fabric(last), Polled: polled,
+		Ever: ever.Graph, CutOff: cutOff,
 		Firmware:  func() map[mad.GUID]survey.Firmware { return d.recorded().Firmware },
 		Record:    d.recordLook,
 		RecordGap: func(from, to time.Time) { d.History.RecordGap(history.Span{From: from, To: to}) },

@@ -45,7 +45,7 @@ func (l *Log) Raise(kind Kind, about Subject, message string, nodes ...mad.GUID)
 func (l *Log) Restate(kind Kind, about Subject, reworded bool, message string, nodes ...mad.GUID) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if a, stands := l.alarms[alarmKey{kind.ID, about.Key}]; stands && a.Message != message {
+	if a, stands := l.alarms[alarmKey{kind.ID, about.Key}]; stands && a.What() != message {
 		e := Event{Kind: kind, Subject: about, Message: message, Nodes: nodes, Restates: a.Sequence}
 		if reworded {
 			e.User = a.AcknowledgedBy

@@ -34,11 +34,18 @@ func (r Recorder) Raise(kind Kind, about Subject, message string, nodes ...mad.G
 
 // Clear is Log.Clear.
 func (r Recorder) Clear(raised Kind, key, message string) (stood bool) {
+	return r.end(raised, raised.opposite(), key, message)
+}
+
+// Resolve ends an alarm that has lost its point, although the opposite of its kind has not happened.
+func (r Recorder) Resolve(raised Kind, key, message string) { r.end(raised, Resolved, key, message) }
+
+func (r Recorder) end(raised, by Kind, key, message string) (stood bool) {
 	r.log.mu.Lock()
 	defer r.log.mu.Unlock()
 	a, stood := r.log.alarms[alarmKey{raised.ID, key}]
 	if stood {
-		r.log.add(Event{Since: r.since, Kind: raised.opposite(), Subject: a.Subject, Message: message, Nodes: a.Nodes, Clears: a.Sequence, Cleared: raised})
+		r.log.add(Event{Since: r.since, Kind: by, Subject: a.Subject, Message: message, Nodes: a.Nodes, Clears: a.Sequence, Cleared: raised})
 	}
 	return stood
 }

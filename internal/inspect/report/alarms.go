@@ -30,9 +30,10 @@ type alarmKeeper struct {
 // It tells whether a finding waits for its second report.
 func (k *alarmKeeper) follow(log *event.Log, r *Report) (waiting bool) {
 	standing, raised, due := log.Alarms(), map[string]bool{}, map[string]bool{}
+	words := map[string]string{}
 	for _, a := range standing {
 		if slices.Contains(alarms.Kinds, a.Kind) {
-			raised[a.Key] = true
+			raised[a.Key], words[a.Key] = true, a.What()
 		}
 	}
 	var wanted []health.Finding
@@ -45,13 +46,18 @@ func (k *alarmKeeper) follow(log *event.Log, r *Report) (waiting bool) {
 		for _, f := range g.Findings {
 			place := f.Place
 			place.Key = code.Name + " " + f.Key
-			if !raised[place.Key] && slices.ContainsFunc(standing, f.isToldBy) {
+			isTold := slices.ContainsFunc(standing, f.isToldBy)
+			if !raised[place.Key] && isTold {
 				continue
 			}
 			due[place.Key] = true
-			if raised[place.Key] || k.due[place.Key] || raised[code.Name] {
+			switch {
+			case isTold:
+				// A loss changes the numbers of many older findings, and has its own alarm.
+				wanted = append(wanted, code.At(place, "%s", words[place.Key]))
+			case raised[place.Key] || k.due[place.Key] || raised[code.Name]:
 				wanted = append(wanted, code.At(place, "%s: %s", code.Name, f.Cause))
-			} else {
+			default:
 				waiting = true
 			}
 		}

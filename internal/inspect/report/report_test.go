@@ -290,3 +290,25 @@ func TestASlowCheckDoesNotBlindTheWatcher(t *testing.T) {
 		}
 	})
 }
+
+func TestALossDoesNotRewordOlderAlarms(t *testing.T) {
+	log := event.NewLog(time.Now, nil)
+	var keeper alarmKeeper
+	follow := func(uplinks int) {
+		f := at(health.UplinksMissing, "A")
+		f.Cause = fmt.Sprintf("A has %d uplinks", uplinks)
+		keeper.follow(log, reportOn(config.Config{}, f))
+	}
+	follow(12)
+	follow(12)
+	log.Raise(event.NodeDown, event.Subject{Key: "spine"}, "dead")
+	follow(10)
+	log.Clear(event.NodeDown, "spine", "back")
+	follow(12)
+	if events := log.Events(); len(events) != 3 {
+		t.Errorf("got %v", events)
+	}
+	if follow(13); !slices.Equal(messages(log), []string{"uplinks-missing: A has 13 uplinks"}) {
+		t.Errorf("got %q", messages(log))
+	}
+}

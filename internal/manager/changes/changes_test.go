@@ -206,7 +206,7 @@ func TestSilentDrainedMovedAndReplaced(t *testing.T) {
 		l.Run("utilities switch drain S2")
 		l.away(time.Hour, "emulator node down S2; emulator node mute c; emulator cable remove a 1; emulator cable add a 1 L3 9; "+
 			"emulator cable remove f 1; emulator host add g L3 4")
-		l.wantNews("node-down: switch S2*it was drained?", "node-down: c is down?", "no-answer*L2 port 3", "port-moved: a*L1 port 3*L3 port 9?",
+		l.wantNews("node-down: switch S2*it was drained?", "node-down: c is down?", "no-answer*L2 port 3?", "port-moved: a*L1 port 3*L3 port 9?",
 			"node-down: f is down?", "node-up: g is up?", "node-replaced: g*has replaced f?")
 		l.wantAlarms("no-answer node-down")
 	})
@@ -217,7 +217,7 @@ func TestAHostThatLeftInAnEarlierRunHasMoved(t *testing.T) {
 		l.Run("emulator cable remove a 1")
 		l.wantNews("link-down*L1 port 3", "node-down: a is down")
 		l.away(time.Hour, "emulator cable add a 1 L3 9")
-		l.wantNews("port-moved: a*L1 port 3*L3 port 9?", "link-up*L3 port 9?", "node-up: a is up?", "link-up*L3 port 9?")
+		l.wantNews("port-moved: a*L1 port 3*L3 port 9?", "link-up*L3 port 9?", "node-up: a is up?")
 		l.wantAlarms("")
 	})
 }
@@ -246,8 +246,8 @@ func TestOneScanWithoutAnAnswerTellsNothing(t *testing.T) {
 		}
 		l.Run("emulator node up L3")
 		l.Fabric()
-		l.wantNews("node-down: c is down?")
-		l.wantAlarms("link-down")
+		l.wantNews("node-down: c is down?", "no-answer*L2 port 3?")
+		l.wantAlarms("link-down no-answer")
 		l.Run("emulator node down c")
 		l.Fabric()
 		l.wantNews("link-down*L2 port 3?")

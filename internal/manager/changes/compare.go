@@ -19,7 +19,11 @@ type comparison struct {
 	*Tracker
 	Look
 	// now is the look's graph, with what it may have missed added after its own nodes.
-	now    *topology.Graph
+	now *topology.Graph
+	// namesNow names the nodes of now.
+	namesNow func() *naming.Directory
+	// unseen starts the span of what it finds, and is zero if that was seen to happen.
+	unseen time.Time
 	events event.Recorder
 	// deadEnds has the ports whose link is up, although its far end is not in the subnet.
 	deadEnds map[socket]topology.End
@@ -36,7 +40,13 @@ func (t *Tracker) newComparison(look Look, from source) *comparison {
 	}
 	look.Names = sync.OnceValue(look.Names)
 	g := look.Subnet.Graph
-	c := &comparison{Tracker: t, Look: look, now: g, events: t.options.Events.Since(since), deadEnds: map[socket]topology.End{}, explained: map[socket]bool{}}
+	c := &comparison{Tracker: t, Look: look, now: g, unseen: since, events: t.options.Events.Since(since), deadEnds: map[socket]topology.End{}, explained: map[socket]bool{}}
+	c.namesNow = sync.OnceValue(func() *naming.Directory {
+		if c.now == g {
+			return c.Names()
+		}
+		return c.directory(c.now, g.Nodes[c.Subnet.Self.Node].GUID)
+	})
 	for _, end := range look.Subnet.Silent {
 		c.deadEnds[survey.At(g, end)] = end
 	}
@@ -66,10 +76,8 @@ func (c *comparison) reportChanges() {
 	if sameCabling(c.last.Graph, c.now) {
 		return
 	}
-	was, now := c.directory(c.last.Graph, c.last.Self), c.Names()
-	if now.Graph != c.now {
-		now = c.directory(c.now, c.now.Nodes[c.Subnet.Self.Node].GUID)
-	}
+	was, now := c.directory(c.last.Graph, c.last.Self), c.namesNow()
+	c.awaitCables(was)
 	c.former.noteLosses(was, now.Graph)
 	replacements := c.findReplacements(was.Graph, now)
 	c.reportMoves(was.Graph, now)
@@ -139,7 +147,7 @@ func (c *comparison) reportMissing(names *naming.Directory, other *topology.Grap
 		switch about := (event.Subject{Key: g.Nodes[index].GUID.String(), Source: names.Formal().Name(index)}); {
 		case g.Nodes[index].IsSwitch():
 			about.CutOff = strings.Join(cutOff, ", ")
-			alarm(event.NodeDown, about, fmt.Sprintf("switch %s is %s, and with it links: %d, hosts: %d", names.Name(index), word, links, len(concerned)-1), concerned...)
+			alarm(event.NodeDown, about, fmt.Sprintf("switch %s is %s, and with it links: %d, hosts: %d", names.Name(index), word, links, len(cutOff)), concerned...)
 		case alone:
 			notice(event.NodeDown, about, fmt.Sprintf("%s is %s", names.Name(index), word), concerned...)
 		}

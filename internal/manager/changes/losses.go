@@ -3,6 +3,7 @@ package changes
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
@@ -21,6 +22,8 @@ type loss struct {
 	// sockets are the ports that led to it.
 	sockets []socket
 	raised  bool
+	// since is set for a cable that went with a switch at that time, and has not come back with it.
+	since time.Time
 }
 
 // reportLoss returns the reporter for what the fabric before has and this one lacks.
@@ -57,14 +60,18 @@ func (c *comparison) judge(l *loss) {
 	isDown := at < 0
 	switch {
 	case isDown && !l.raised:
-		c.events.Raise(l.kind, l.about, l.message, l.nodes...)
+		events := c.events
+		if !l.since.IsZero() {
+			events = c.options.Events.Since(l.since)
+		}
+		events.Raise(l.kind, l.about, l.message, l.nodes...)
 	case !isDown && l.raised:
 		if !c.events.Clear(l.kind, l.about.Key, c.upInVain(c.deadEnds[l.sockets[at]])) && l.kind == event.NodeDown {
 			l.sockets = nil // someone has ended the alarm, so the switch is gone for good and this is another
 			return
 		}
 	}
-	l.raised = isDown
+	l.raised, l.since = isDown, time.Time{}
 }
 
 func (c *comparison) upInVain(end topology.End) string {
@@ -78,10 +85,8 @@ func (c *comparison) isBack(l loss) bool {
 	return slices.ContainsFunc(l.sockets, func(at socket) bool { _, linked := linkedEnd(c.now, at); return linked })
 }
 
-// LostBehind returns the nodes that a port led to before it fell silent.
-func (t *Tracker) LostBehind(port survey.Port) []mad.GUID {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+// lostBehind returns the nodes that a port led to before it fell silent.
+func (t *Tracker) lostBehind(port socket) []mad.GUID {
 	lost := map[mad.GUID]bool{}
 	for _, l := range t.losses {
 		if slices.Contains(l.sockets, port) {

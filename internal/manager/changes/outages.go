@@ -54,7 +54,11 @@ func (c *comparison) clearOutages() {
 		ends := linkSockets(a.Key)
 		for _, at := range ends {
 			if end, linked := linkedEnd(g, at); linked {
-				c.events.Clear(a.Kind, a.Key, fmt.Sprintf("the link from %s is up", c.Names().Link(end)))
+				if peer, _ := g.Port(end).Peer(); slices.Contains(ends, survey.At(g, peer)) {
+					c.events.Clear(a.Kind, a.Key, fmt.Sprintf("the link from %s is up", c.Names().Link(end)))
+				} else {
+					c.events.Resolve(a.Kind, a.Key, fmt.Sprintf("the link from %s has taken the place of that from %s", c.Names().Link(end), a.Source))
+				}
 			} else if end, isUp := c.deadEnds[at]; isUp && c.events.Clear(a.Kind, a.Key, c.upInVain(end)) {
 				c.losses = append(c.losses, loss{kind: a.Kind, about: a.Subject, message: a.What(), nodes: a.Nodes, sockets: ends})
 			}

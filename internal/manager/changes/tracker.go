@@ -10,6 +10,7 @@ import (
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
+	"isrsh/internal/event/health"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
@@ -39,6 +40,9 @@ type Options struct {
 	// Last is the last look that an earlier run stored, and Polled its last poll of the counters, by the host's clock.
 	Last   Fabric
 	Polled time.Time
+	// Ever has each port with the last cable that it had in earlier runs, and CutOff the times at which such cables went with their switch.
+	Ever   *topology.Graph
+	CutOff map[survey.Port]time.Time
 	// Record stores a look, and RecordGap a time in which nobody was looking. They must not wait for the disk.
 	Record    func(Fabric)
 	RecordGap func(from, to time.Time)
@@ -71,9 +75,12 @@ type Tracker struct {
 	// blind tells that our own link was down at the last attempt.
 	blind bool
 	// doubts has the ports that may hide what they led to, each with the time at which it began to.
-	doubts map[socket]time.Time
-	losses []loss
-	former formerPeers
+	doubts  map[socket]time.Time
+	losses  []loss
+	former  formerPeers
+	awaited []awaitedCable
+	// silent has the ports whose far end did not answer the last look, each with the start of its span until it has an alarm.
+	silent map[socket]time.Time
 	// firmwareAsked has the nodes that have stayed in the fabric since they were asked for their firmware.
 	firmwareAsked map[mad.GUID]time.Time
 	// firmwareRead has the time, by the switch's clock, at which each version was last known to run.
@@ -98,11 +105,14 @@ func New(options Options) *Tracker {
 			t.attended = options.Polled
 		}
 		t.former.recall(options.Events.Alarms(), last.Graph, sync.OnceValue(func() *naming.Directory { return t.directory(last.Graph, last.Self) }))
+		if options.Ever != nil {
+			t.recallCables(options.Ever, options.CutOff)
+		}
 		for guid := range last.Firmware {
 			t.firmwareRead[guid] = last.Time
 		}
 	}
-	t.options.Last = Fabric{}
+	t.options.Last, t.options.Ever, t.options.CutOff = Fabric{}, nil, nil
 	return t
 }
 
@@ -117,14 +127,14 @@ const (
 )
 
 // Swept takes in a master's sweep. Watched tells that it has been master since the one before.
-func (t *Tracker) Swept(look Look, watched bool) {
+// It returns the findings for FaultAlarms.
+func (t *Tracker) Swept(look Look, watched bool) []health.Finding {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if watched {
-		t.see(look, watchedSweep)
-	} else {
-		t.see(look, firstSweep)
+		return t.see(look, watchedSweep)
 	}
+	return t.see(look, firstSweep)
 }
 
 // Scanned takes in a scan that was made while no manager of ours sweeps.
@@ -145,7 +155,7 @@ func (t *Tracker) Unchanged(look Look) {
 	defer t.mu.Unlock()
 	switch {
 	case t.blind || t.last.Graph == nil || look.Began.Before(t.notBefore):
-	case len(t.doubts) > 0:
+	case len(t.doubts) > 0 || t.interrupted:
 		t.see(look, watchedSweep)
 	default:
 		t.last.Time = t.onClock(look.Began)
@@ -181,6 +191,7 @@ func (t *Tracker) Forget() {
 
 func (t *Tracker) forget() {
 	t.last, t.doubts, t.losses, t.notBefore, t.forgotten = Fabric{}, nil, nil, time.Now(), time.Now()
+	t.awaited, t.silent = nil, nil
 	clear(t.firmwareRead)
 	clear(t.former)
 	clear(t.firmwareAsked)
@@ -203,7 +214,7 @@ func (t *Tracker) Close() error {
 	return nil
 }
 
-func (t *Tracker) see(look Look, from source) {
+func (t *Tracker) see(look Look, from source) (faults []health.Finding) {
 	g := look.Subnet.Graph
 	if t.last.Graph != nil && from != watchedSweep && !shareANode(t.last.Graph, g) {
 		t.forget()
@@ -212,7 +223,7 @@ func (t *Tracker) see(look Look, from source) {
 	if t.blind = c.isBlind(); t.blind {
 		c.reportOwnLink()
 		t.interrupted, t.notBefore = true, time.Now()
-		return
+		return c.reportFaults(from)
 	}
 	at, isSure := t.onClock(look.Began), true
 	if t.last.Graph != nil {
@@ -220,8 +231,10 @@ func (t *Tracker) see(look Look, from source) {
 		isSure = c.carryOverDoubts(from)
 		c.reportChanges()
 	}
+	c.followAwaited()
 	c.followLosses()
 	c.clearOutages()
+	faults = c.reportFaults(from)
 	if isSure {
 		t.since = at
 	}
@@ -231,6 +244,7 @@ func (t *Tracker) see(look Look, from source) {
 	}
 	t.attended, t.notBefore, t.interrupted, t.resumed = time.Now(), time.Now(), false, false
 	t.record()
+	return faults
 }
 
 // noteGap records the time before a look, if that was no mere wait for the next poll.

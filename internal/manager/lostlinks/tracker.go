@@ -20,7 +20,7 @@ import (
 const (
 	storeFile   = "lost-links.json"
 	storeFormat = 1
-	// maxUntold ends a loss that has no alarm to clear, as when a switch returns without one of its hosts.
+	// maxUntold ends a loss that has no alarm to clear, as when the link is up but its far end is silent.
 	maxUntold = 24 * time.Hour
 )
 

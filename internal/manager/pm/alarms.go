@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"isrsh/internal/config/settings"
@@ -56,7 +57,7 @@ func (m *Manager) judge() {
 	findings := m.reachedThresholds(s)
 	findings = append(findings, m.settleBadLinks(s, findings)...)
 	if m.Enabled() {
-		findings = append(findings, degradedLinks(s)...)
+		findings = append(findings, degradedLinks(s, m.options.Events)...)
 	}
 	m.announce(findings)
 }
@@ -120,18 +121,47 @@ func (r rule) predicate(sum step, threshold settings.Threshold) (text string) {
 }
 
 // degradedLinks leaves those at 1X to the subnet manager's alarm.
-func degradedLinks(s *Snapshot) (findings []linkFault) {
+func degradedLinks(s *Snapshot, log *event.Log) (findings []linkFault) {
 	if s.Fabric.HasModelledRates() {
 		return nil
 	}
-	g := s.Fabric.Graph
+	g, trained := s.Fabric.Graph, sync.OnceValue(func() trainings { return trainingsIn(log) })
 	for a, b := range g.Cables() {
 		if shortfall := s.Fabric.Shortfall(a); shortfall != "" && g.Port(a).Width != mad.Width1X {
 			at, peer := firstEnd(socketOf(g, a), socketOf(g, b))
-			findings = append(findings, s.linkFault(health.LinkSlow, at, peer, s.Fabric.Formal().Link(a), shortfall))
+			fault := s.linkFault(health.LinkSlow, at, peer, s.Fabric.Formal().Link(a), shortfall)
+			fault.Since = trained().unseenSince(at, peer)
+			findings = append(findings, fault)
 		}
 	}
 	return findings
+}
+
+// trainings has, by subject, the latest event that tells of a link's new rate, or of its alarm.
+type trainings map[string]*event.Event
+
+func trainingsIn(log *event.Log) trainings {
+	latest, events := trainings{}, log.Events()
+	for i := range events {
+		if e := &events[i]; e.Kind == event.RateChanged || e.Kind == event.LinkUp || e.Kind == event.NodeUp || e.Kind == event.DegradedLink {
+			latest[e.Key] = e
+		}
+	}
+	return latest
+}
+
+// unseenSince returns the start of the span in which a link got its rate, if nobody saw that and no alarm has told of it.
+func (t trainings) unseenSince(at, peer socket) time.Time {
+	last := &event.Event{}
+	for _, key := range []string{fmt.Sprintf(event.LinkKey, uint64(at.Node), at.Port, uint64(peer.Node), peer.Port), at.Node.String(), peer.Node.String(), at.String()} {
+		if e := t[key]; e != nil && e.Sequence > last.Sequence {
+			last = e
+		}
+	}
+	if last.Kind == event.DegradedLink {
+		return time.Time{}
+	}
+	return last.Since
 }
 
 var alarms = health.Alarms{

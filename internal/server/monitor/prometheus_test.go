@@ -144,7 +144,9 @@ func TestAHostThatDoesNotReturnWithItsSwitch(t *testing.T) {
 		l.Run("config pm pm disable; emulator node down leaf03; emulator node down node005; emulator node up leaf03")
 		l.wantDown(2, "with the switch back")
 		l.Run("clock set " + time.Now().Add(25*time.Hour).Format("010215042006"))
-		l.wantDown(0, "after a day without an alarm")
+		l.wantDown(2, "a day later")
+		l.Run("alarm clear all")
+		l.wantDown(0, "with its alarm cleared")
 	})
 }
 
