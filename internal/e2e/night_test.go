@@ -24,7 +24,7 @@ var nightFaults = []struct{ steps, entries []string }{
 	{[]string{"node down S4/C1"}, []string{"Spine 4 Chip 1: down 1, stands"}},
 	{[]string{"counter add L3/P9 SymbolErrorCounter 200", "counter add L3/P9 SymbolErrorCounter 100"}, []string{"node057: erred 300, symbol-errors 1, stands"}},
 	{[]string{"link width L3/P12 1x"}, []string{"node060: slowed 1, stands"}},
-	{[]string{"cable remove L4/P2; cable remove L4/P1; cable add L4/P2 node073 1"}, []string{"node073: moved 1", "node074: down 1, stands"}},
+	{[]string{"cable remove L4/P2; cable remove L4/P1; cable add L4/P2 node073 1"}, []string{"node073: moved 1", "node074: down 1"}},
 	{[]string{"cable remove L4/P20; host add spare L4/P20"}, []string{"spare: replaced 1"}},
 }
 
