@@ -113,6 +113,9 @@ func (o *orders) trap(lid uint16) {
 	o.trapped[lid] = true
 }
 
+// pulsePause is how often an idle master wakes. If it misses a pulse, its process was stopped, and it has heard no traps.
+const pulsePause = 4 * time.Second
+
 // await waits for new orders, or until a deadline that is not zero, and
 // reports whether the deadline has passed.
 func (m *Manager) await(ctx context.Context, deadline time.Time) (due bool) {
@@ -122,10 +125,25 @@ func (m *Manager) await(ctx context.Context, deadline time.Time) (due bool) {
 		defer timer.Stop()
 		timeout = timer.C
 	}
-	select {
-	case <-m.inbox.wake:
-	case <-timeout:
-	case <-ctx.Done():
+	var pulse <-chan time.Time
+	if m.term.watching {
+		ticker := time.NewTicker(pulsePause)
+		defer ticker.Stop()
+		pulse = ticker.C
+	}
+	for waiting := true; waiting; {
+		awake := time.Now()
+		waiting = false
+		select {
+		case <-m.inbox.wake:
+		case <-timeout:
+		case <-ctx.Done():
+		case <-pulse:
+			waiting = true
+		}
+		if m.term.watching && time.Since(awake) > 2*pulsePause {
+			m.changes.Interrupt()
+		}
 	}
 	m.inbox.drainInto(&m.orders)
 	return !deadline.IsZero() && !time.Now().Before(deadline)

@@ -48,9 +48,6 @@ type term struct {
 // rivalPause is how soon a master looks again at a manager that is still making up its mind.
 const rivalPause = 200 * time.Millisecond
 
-// maxOversleep tells a busy host from a process that was stopped, and heard no traps.
-const maxOversleep = 2 * time.Second
-
 // master sweeps on traps, on request and on the interval. If found is not nil,
 // it is the fabric as the election just saw it.
 func (m *Manager) master(found *discover.Subnet, reason string) stateFunc {
@@ -74,11 +71,7 @@ func (m *Manager) master(found *discover.Subnet, reason string) stateFunc {
 			if interval := settings.SweepInterval.Get(m.orders.config); again.IsZero() && interval > 0 {
 				again = lastLight.Add(time.Duration(interval) * time.Second)
 			}
-			deadline, rested := earliest(again, chores), time.Now()
-			m.await(ctx, deadline)
-			if !deadline.IsZero() && min(time.Since(deadline), time.Since(rested)) > maxOversleep {
-				m.changes.Interrupt()
-			}
+			m.await(ctx, earliest(again, chores))
 			if !again.IsZero() && !time.Now().Before(again) {
 				m.orders.depth |= Light
 			}
