@@ -143,7 +143,7 @@ func (c call) warnOfGaps(s counted, shown func(topology.End) bool) {
 		}
 	}
 	if unread != nil {
-		c.Warnf("%s could not be read at the start or the end of the span, so the counts may be of another time; such as %s", count(len(unread), "port"), s.Fabric.Port(unread[0]))
+		c.Warnf("%s could not be read at the start or the end of the span, so the counts may be of another time and the mean rates too low; such as %s", count(len(unread), "port"), s.Fabric.Port(unread[0]))
 	}
 	if saturated != nil {
 		c.Warnf("%s had a saturated counter, which counts no more; such as %s", count(len(saturated), "port"), s.Fabric.Port(saturated[0]))
@@ -163,7 +163,7 @@ type step struct {
 func (c call) courseOf(p *pm.Port, span *countedSpan) ([]step, error) {
 	samples, err := c.Device.PM.Samples(p.Node, p.Number, span.asked)
 	// The history gives no sample for the last few seconds, but the rows must add up.
-	if last := len(samples) - 1; last >= 0 && samples[last].Span.To.Before(span.To) {
+	if last := len(samples) - 1; last >= 0 && samples[last].Span.To.Before(span.To) && !p.Silent {
 		rest := history.Sample{Span: history.Span{From: samples[last].Span.To, To: span.To}, Seconds: span.Seconds, Counts: p.Totals, Saturated: p.Saturated}
 		for _, s := range samples {
 			rest.Seconds -= s.Seconds

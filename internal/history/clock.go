@@ -21,6 +21,8 @@ const (
 type jump struct {
 	from, to, host time.Time
 	sequence       uint64
+	// begin is that of the history before it.
+	begin time.Time
 }
 
 func (j jump) undoes(back jump) bool {
@@ -75,20 +77,25 @@ func (all jumps) stamped(s Span) Span {
 
 // RecordClockSet notes that the clock has just been set from one time to another.
 func (h *History) RecordClockSet(from, to time.Time) {
-	j := jump{from, to.Truncate(time.Millisecond), time.Now(), h.options.Events.Version() - 1}
+	j := jump{from, to.Truncate(time.Millisecond), time.Now(), h.options.Events.Version() - 1, time.Time{}}
 	h.mu.Lock()
+	j.begin = h.begin
+	begin := earlier(h.begin, j.to)
+	if last := len(h.jumps) - 1; last >= 0 && j.undoes(h.jumps[last]) {
+		begin = earlier(h.jumps[last].begin, j.to)
+	}
 	all := append(slices.Clone(h.jumps[max(len(h.jumps)+1-maxJumps, 0):]), j)
-	h.jumps, h.begin = all, earlier(h.begin, j.to)
+	h.jumps, h.begin = all, begin
 	h.mu.Unlock()
 	h.enqueue(ofGap, func(tx *bolt.Tx) error {
 		var b []byte
 		for _, j := range all {
-			b = AppendNumbers(AppendTime(AppendTime(AppendTime(b, j.from), j.to), j.host), j.sequence)
+			b = AppendTime(AppendNumbers(AppendTime(AppendTime(AppendTime(b, j.from), j.to), j.host), j.sequence), j.begin)
 		}
 		if err := put(tx.Bucket(metaBucket), jumpsKey, b); err != nil {
 			return err
 		}
-		return h.storeBegin(tx, earlier(h.storedBegin(), j.to))
+		return h.storeBegin(tx, begin)
 	})
 }
 
@@ -99,7 +106,7 @@ func readJumps(tx *bolt.Tx) (all jumps, err error) {
 	}
 	d := unseal(jumpsKey, sealed)
 	for d.more() {
-		all = append(all, jump{d.Time(), d.Time(), d.Time(), d.Uvarint()})
+		all = append(all, jump{d.Time(), d.Time(), d.Time(), d.Uvarint(), d.Time()})
 	}
 	return all, d.Err()
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"syscall"
@@ -20,6 +21,8 @@ import (
 const (
 	fileName = "history.db"
 	format   = 1
+	// markName is an empty file by which a history that is lost differs from one that never was.
+	markName = "history.begun"
 	// growBy is small, so that the file stays near what it holds.
 	growBy = 64 << 10
 )
@@ -27,14 +30,18 @@ const (
 var (
 	metaBucket  = []byte("meta")
 	formatKey   = []byte("format")
-	beginKey    = []byte("begin")
 	lastLookKey = []byte("last look")
 
-	errNewer = errors.New("it was written by a newer isrsh, and is left alone")
-	errGone  = errors.New("it was removed or replaced while in use")
+	errNewer   = errors.New("it was written by a newer isrsh, and is left alone")
+	errMissing = fmt.Errorf("%w: it was removed or emptied while the switch was stopped", errDamaged)
+	errGone    = errors.New("it was removed or replaced while in use")
 )
 
-type databaseFile struct{ *os.File }
+type databaseFile struct {
+	*os.File
+	// mapped is how much of it bbolt has mapped at least.
+	mapped int64
+}
 
 func (f databaseFile) size() int64 {
 	info, err := f.Stat()
@@ -49,6 +56,9 @@ func guarded(work func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
+			if _, isFault := cause.(runtime.Error); isFault {
+				cause = "a page is missing or makes no sense"
+			}
 			err = fmt.Errorf("%w: %v", errDamaged, cause)
 		}
 	}()
@@ -63,7 +73,7 @@ func (h *History) openFile(path string, flags int, mode os.FileMode) (file *os.F
 	} else {
 		file = os.NewFile(uintptr(descriptor), fileName)
 	}
-	h.file = databaseFile{file}
+	h.file.File = file
 	return file, err
 }
 
@@ -75,7 +85,10 @@ func (h *History) path() string {
 }
 
 func (h *History) openAt(path string) (*bolt.DB, error) {
-	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Second, OpenFile: h.openFile, FreelistType: bolt.FreelistMapType, NoStatistics: true})
+	h.file.mapped = h.maxBytes()
+	db, err := bolt.Open(path, 0o600, &bolt.Options{
+		Timeout: time.Second, OpenFile: h.openFile, InitialMmapSize: int(h.file.mapped), FreelistType: bolt.FreelistMapType, NoStatistics: true,
+	})
 	if err == nil {
 		db.AllocSize = growBy
 	}
@@ -87,6 +100,9 @@ func (h *History) open() error {
 	h.swapping.Lock()
 	defer h.swapping.Unlock()
 	isNew := !h.options.Folder.Has(fileName)
+	if info, err := os.Stat(h.path()); h.options.Folder.Has(markName) && (isNew || err == nil && info.Size() == 0) {
+		return errMissing
+	}
 	db, err := h.openAt(h.path())
 	switch _, ofSystem := errors.AsType[syscall.Errno](err); {
 	case err == nil:
@@ -101,6 +117,9 @@ func (h *History) open() error {
 	if err := h.prepare(db); err != nil {
 		return errors.Join(err, db.Close())
 	}
+	if !h.options.Folder.Has(markName) {
+		_ = h.options.Folder.Keep(markName, nil)
+	}
 	h.db, h.written = db, written{digests: map[string]map[uint64]uint64{}}
 	return nil
 }
@@ -113,6 +132,9 @@ func (h *History) prepare(db *bolt.DB) error {
 			isEmpty = true
 			return nil
 		}
+		if tx.Size() > h.file.size() {
+			return fmt.Errorf("%w: it is cut short", errDamaged)
+		}
 		version := 0
 		if meta := tx.Bucket(metaBucket); meta != nil {
 			version, _ = strconv.Atoi(string(meta.Get(formatKey)))
@@ -123,11 +145,7 @@ func (h *History) prepare(db *bolt.DB) error {
 		case version < format:
 			return fmt.Errorf("%w: it states no format", errDamaged)
 		}
-		begin, err := readTime(tx, beginKey)
-		if err == nil {
-			h.setBegin(begin)
-		}
-		return err
+		return h.readBegin(tx)
 	})
 	if err != nil || !isEmpty {
 		return err
@@ -136,7 +154,7 @@ func (h *History) prepare(db *bolt.DB) error {
 		if err := createBuckets(tx); err != nil {
 			return err
 		}
-		return cmp.Or(tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(format))), writeTime(tx, beginKey, h.storedBegin()))
+		return cmp.Or(tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(format))), h.storeBegin(tx, h.storedBegin()))
 	})
 }
 
@@ -147,18 +165,6 @@ func createBuckets(tx *bolt.Tx) error {
 		}
 	}
 	return nil
-}
-
-func (h *History) storedBegin() time.Time {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.begin
-}
-
-func (h *History) setBegin(t time.Time) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.begin = t
 }
 
 func writeTime(tx *bolt.Tx, name []byte, t time.Time) error {
@@ -218,6 +224,7 @@ func (h *History) setAside(damage error) {
 	h.db = nil
 	h.swapping.Unlock()
 	h.setBegin(h.options.Now())
+	h.options.Folder.Discard(markName)
 	fate := "lost"
 	if h.options.Folder.Has(fileName) {
 		fate = h.options.Folder.MoveAside(fileName)
@@ -251,7 +258,7 @@ func (h *History) read(query func(*bolt.Tx) error) error {
 	if db != nil {
 		err = guarded(func() error {
 			return db.View(func(tx *bolt.Tx) error {
-				defer releasePages(tx)
+				defer h.releasePages(tx)
 				return query(tx)
 			})
 		})
@@ -273,6 +280,7 @@ func (h *History) read(query func(*bolt.Tx) error) error {
 }
 
 // releasePages hands the mapped file back to the page cache, or the process would seem to grow with it.
-func releasePages(tx *bolt.Tx) {
-	_, _, _ = unix.Syscall(unix.SYS_MADVISE, tx.DB().Info().Data, uintptr(tx.Size()), unix.MADV_DONTNEED)
+// The size that a damaged file states may reach beyond the mapping, where this would wipe other memory.
+func (h *History) releasePages(tx *bolt.Tx) {
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, tx.DB().Info().Data, uintptr(min(tx.Size(), h.file.mapped)), unix.MADV_DONTNEED)
 }

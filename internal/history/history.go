@@ -53,10 +53,11 @@ type History struct {
 
 // Open never fails: a history that cannot be used is set aside or tried again, with an alarm.
 func Open(options Options) *History {
-	h := &History{options: options, begin: options.Now()}
+	h := &History{options: options}
+	h.setBegin(options.Now())
 	h.queue.progress.L = &h.queue.mu
 	h.unsubscribe = options.Events.Subscribe(h.recordEvent)
-	if options.Folder.Has(fileName) {
+	if options.Folder.Has(fileName) || options.Folder.Has(markName) {
 		h.report(h.attempt(h.resume))
 	}
 	return h

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -182,20 +183,35 @@ func TestOlderPollsAreCoarserAndTheOldestGo(t *testing.T) {
 	}
 }
 
-func TestAWrongDateLosesNothing(t *testing.T) {
+func TestAWrongDateLosesNothing(t *testing.T) { synctest.Test(t, setWrongDates) }
+
+func setWrongDates(t *testing.T) {
+	t.Helper()
 	r := newRig(t, true)
-	r.change(func() { r.time = time.Now().Add(-time.Hour) })
-	r.polls(3, time.Minute, 1)
-	for _, offset := range []time.Duration{400 * day, 0, -day} {
+	r.change(func() { r.time = time.Now() })
+	r.restart()
+	poll := func() {
+		time.Sleep(time.Minute)
+		r.polls(1, time.Minute, 1)
+	}
+	poll()
+	for _, offset := range []time.Duration{400 * day, 0, -400 * day, 0, -day} {
+		before := r.now()
 		r.change(func() { r.offset = offset })
-		r.polls(2, time.Minute, 1)
+		r.RecordClockSet(before, r.now())
+		poll()
+		poll()
+		if offset > 0 {
+			continue
+		}
+		r.restart()
+		cut, _ := r.Cut(Span{})
+		c := must(r.Counted(cut, Poll{}))
+		if all := 60 * float64(r.Status().Polls-1); c.Seconds != all || r.now().Sub(cut.From) > time.Hour {
+			t.Errorf("at %v the history is cut to %v, and counts %v s of %v", offset, cut, c.Seconds, all)
+		}
 	}
-	if cut, _ := r.Cut(Span{}); r.Status().Polls != 9 || cut.From.After(r.now().Add(-time.Minute)) {
-		t.Errorf("%+v from %v", r.Status(), cut)
-	}
-	if c := must(r.Counted(Span{From: r.now().Add(-time.Second)}, Poll{})); c.Seconds != 60 {
-		t.Errorf("the last minute has %v s", c.Seconds)
-	}
+
 }
 
 func TestTheSizeIsLimited(t *testing.T) {
@@ -213,7 +229,8 @@ func TestTheSizeIsLimited(t *testing.T) {
 			t.Errorf("the last poll covers %v s", c.Seconds)
 		}
 	}
-	r.wantAlarms()
+	r.wantAlarms(event.HistoryShort)
+	r.log.Dismiss(r.log.Alarms()[0].Sequence, "admin")
 	r.polls(1, time.Minute, 30_000)
 	r.wantAlarms(event.HistoryStopped)
 	if r.Status().Polls < 10 {
@@ -365,6 +382,19 @@ func TestARemovedFileIsMadeAnew(t *testing.T) {
 	r.wantAlarms(event.HistoryLost)
 	if r.restart(); r.Status().Polls != 1 {
 		t.Errorf("%+v", r.Status())
+	}
+}
+
+func TestALossWhileStoppedHasAnAlarm(t *testing.T) {
+	for _, lose := range []func(string) error{os.Remove, func(path string) error { return os.Truncate(path, 0) }} {
+		r := newRig(t, true)
+		r.polls(2, time.Minute, 1)
+		r.Close()
+		if err := lose(r.path()); err != nil {
+			t.Fatal(err)
+		}
+		r.start()
+		r.wantAlarms(event.HistoryLost)
 	}
 }
 

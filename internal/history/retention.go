@@ -12,6 +12,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 	"golang.org/x/sys/unix"
+
+	"isrsh/internal/event"
 )
 
 const (
@@ -19,6 +21,8 @@ const (
 	recentPolls = 360
 	// fewestPolls is as far as they are thinned to save room, before the oldest days go.
 	fewestPolls = 32
+	// shortestUseful lets the morning's report see the night.
+	shortestUseful = 24 * time.Hour
 	// maxInMemory bounds a history without a state folder.
 	maxInMemory = 128 << 20
 	// diskReserve is left to the configuration and the logs.
@@ -92,6 +96,9 @@ func (h *History) updateWithinLimits(apply func(*bolt.Tx) error) error {
 	if err := h.expire(); err != nil {
 		return err
 	}
+	if h.options.Now().Sub(h.storedBegin()) > shortestUseful {
+		h.options.Events.Clear(event.HistoryShort, subject.Key, "the history holds a day again")
+	}
 	limit := h.maxBytes()
 	usable := limit - limit/8 // dropping needs pages too
 	if h.file.size() > limit {
@@ -103,7 +110,7 @@ func (h *History) updateWithinLimits(apply func(*bolt.Tx) error) error {
 		onDisk := h.file.size() + h.roomOnDisk()
 		h.db.MaxSize = int(min(usable, onDisk))
 		err := h.db.Update(func(tx *bolt.Tx) error {
-			defer releasePages(tx)
+			defer h.releasePages(tx)
 			return apply(tx)
 		})
 		h.db.MaxSize = 0
@@ -123,7 +130,7 @@ func (h *History) updateWithinLimits(apply func(*bolt.Tx) error) error {
 func (h *History) expire() error {
 	now, days := h.options.Now(), h.options.Limits().Days
 	horizon, begin := now.AddDate(0, 0, -days), h.storedBegin()
-	if now.Before(begin) {
+	if now.Before(begin) { // the host's clock was set back
 		return h.db.Update(func(tx *bolt.Tx) error { return h.storeBegin(tx, now) })
 	}
 	if !horizon.After(begin) || horizon.Sub(h.written.prunedTo).Abs() < time.Hour {
@@ -143,11 +150,6 @@ func (h *History) expire() error {
 		}
 		return h.dropBefore(tx, frames, horizon)
 	})
-}
-
-func (h *History) storeBegin(tx *bolt.Tx, begin time.Time) error {
-	tx.OnCommit(func() { h.setBegin(begin) })
-	return writeTime(tx, beginKey, begin)
 }
 
 // dropBefore keeps the last frame before the horizon, from which a span that starts there is counted.
@@ -193,7 +195,13 @@ func (h *History) makeRoom() error {
 		if now.Sub(begin) < time.Second {
 			return h.tooSmall()
 		}
-		return h.dropBefore(tx, frames, begin.Add(max(now.Sub(begin)/8, time.Second/2)))
+		horizon := begin.Add(max(now.Sub(begin)/8, time.Second/2))
+		if now.Sub(horizon) < shortestUseful {
+			tx.OnCommit(func() {
+				h.options.Events.Raise(event.HistoryShort, subject, fmt.Sprintf("the history holds less than a day, since it may take only %d MiB; see config pm retention size", h.maxBytes()>>20))
+			})
+		}
+		return h.dropBefore(tx, frames, horizon)
 	})
 }
 

@@ -14,7 +14,6 @@ import (
 	"isrsh/internal/event/health"
 	"isrsh/internal/history"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/view"
@@ -39,6 +38,8 @@ type past struct {
 	outages, outagesAround []*outage
 	// passedOver counts the states of the fabric that have no period.
 	passedOver int
+	// knowsAbsent tells that some host that was away had been there before.
+	knowsAbsent bool
 
 	tablesToday routing.Tables
 	ticks       map[survey.Port]mad.Tick
@@ -74,7 +75,7 @@ func ExplainPast(ctx context.Context, question Question, h *history.History, spa
 		}
 		inquiries = append(inquiries, q)
 	}
-	if !slices.ContainsFunc(inquiries, func(q *inquiry) bool { return len(q.hosts) > 0 }) {
+	if !slices.ContainsFunc(inquiries, func(q *inquiry) bool { return len(q.hosts) > 0 || p.knowsAbsent }) {
 		return nil, fmt.Errorf("%s %w", p.during(p.span), inquiries[0].Refuse(inquiries[0].absent))
 	}
 	q := merge(inquiries)
@@ -150,7 +151,9 @@ func (p *period) inquire(ctx context.Context, question Question) (*inquiry, erro
 			return nil, err
 		}
 	}
-	q.findAbsentThen()
+	if err := q.findAbsentThen(); err != nil {
+		return nil, err
+	}
 	q.checkLinks()
 	q.checkSlowBeside()
 	q.checkCabling(q.shape.Findings)
@@ -267,14 +270,4 @@ type Span struct {
 	Polls history.Span `json:"counted,omitzero"`
 
 	words, shown string
-}
-
-func (q *inquiry) findAbsentThen() {
-	if q.absent == nil {
-		return
-	}
-	list := naming.Abridged(q.absent)
-	cause := fmt.Sprintf("no adapter in the fabric had the name of %s: %s", spelling.Count(len(q.absent), "host"), list)
-	found := health.NodeAbsent.At(health.Place{Subject: event.Subject{Key: list, Source: list}}, "%s", cause)
-	q.find(found.MendedBy("check the spelling; report tells when a host left"), 0).drop = q.absent
 }

@@ -47,6 +47,9 @@ func TestAFaultThatIsOverIsExplained(t *testing.T) {
 						t.Errorf("want %q; succeeded: %v\n%s", want, ok, text)
 					}
 				}
+				if text, _ := s.Try("utilities job explain gpu07 since 1m"); c.name == "host gone" && !strings.Contains(text, "had left the fabric: gpu07, last seen on") {
+					t.Errorf("after it left:\n%s", text)
+				}
 				if text, ok := s.Try(command + " since 5m until 4m"); !ok {
 					t.Errorf("before the fault:\n%s", text)
 				}

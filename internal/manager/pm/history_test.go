@@ -57,8 +57,8 @@ func TestOldErrorsAndClearingCountInNoSpan(t *testing.T) {
 // The second manager starts from a copy of the file, as one does after a kill.
 func TestTotalsAndWindowsOutlastAKill(t *testing.T) {
 	onRig(t, func(r rig) {
-		start := func(folder *state.Folder) (*pm.Manager, *history.History, *event.Log) {
-			log := event.NewLog(time.Now, nil)
+		start := func(folder *state.Folder, earlier ...event.Event) (*pm.Manager, *history.History, *event.Log) {
+			log := event.NewLog(time.Now, earlier)
 			h := history.Open(history.Options{Folder: folder, Events: log, Now: time.Now, Limits: func() history.Limits { return history.Limits{Days: 1, Bytes: 1 << 30} }})
 			m, err := pm.New(pm.Options{Client: r.Client, Events: log, Folder: folder, History: h, Recorded: func(time.Time) {}, Now: time.Now, Config: r.Config.Config, View: r.View})
 			r.must(err)
@@ -89,6 +89,11 @@ func TestTotalsAndWindowsOutlastAKill(t *testing.T) {
 		synctest.Wait()
 		if alarms := log.Alarms(); p.Totals[mad.SymbolErrors] != 110 || p.Count(mad.SymbolErrors) != 10 || len(alarms) != 1 || alarms[0].Kind != symbolAlarm {
 			r.t.Errorf("%+v, with the alarms %v", p, alarms)
+		}
+
+		third, _, log := start(nil, log.Events()...)
+		if count(third, 0); len(log.Alarms()) != 1 {
+			r.t.Errorf("without a history, the events are %v", log.Events())
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
 )
 
@@ -71,6 +72,9 @@ func (m *Manager) restore() error {
 	if err == nil && !resumed {
 		err = m.restoreTallies(all.Tallies)
 	}
+	if !resumed {
+		m.tallyAlarms()
+	}
 	if err != nil {
 		return m.options.Folder.SetAside(storeFile, err, "the bad links are found anew")
 	}
@@ -102,4 +106,24 @@ func (m *Manager) restoreTallies(all []storedTally) error {
 		m.tallies[tallyKey{t.At, t.rule}] = &t.tally
 	}
 	return nil
+}
+
+// tallyAlarms lets the alarms whose windows are lost stand for one more, since nothing shows that their faults are over.
+func (m *Manager) tallyAlarms() {
+	rules := m.rules()
+	for _, a := range m.options.Events.Alarms() {
+		var at socket
+		if _, err := fmt.Sscanf(a.Key, "0x%x %d", &at.Node, &at.Port); err != nil {
+			continue
+		}
+		for r, threshold := range rules {
+			kind, key := event.Thresholds[r.Counter], tallyKey{at, r}
+			if r.Flapping {
+				kind = event.Flapping
+			}
+			if kind == a.Kind && m.tallies[key] == nil {
+				m.tallies[key] = &tally{Steps: []step{{At: time.Now(), Count: uint64(threshold.Count)}}, Reached: true, Link: a.Source}
+			}
+		}
+	}
 }
