@@ -163,7 +163,7 @@ func BenchmarkMonth(b *testing.B) {
 	fillMonth(b, folder, polled.Fabric.Graph, ports)
 
 	s := serve(b, folder, "--fabric", file)
-	s.run("emulator traffic pattern shift; counters summary")
+	s.run("emulator traffic pattern shift; utilities counters summary")
 	timed := func(command, want string) float64 {
 		start := time.Now()
 		wantAll(b, s.run(command), want)
