@@ -39,7 +39,10 @@ func Open(tb testing.TB, options device.Options) Switch {
 }
 
 // Of wraps a switch that runs already.
-func Of(tb testing.TB, d *device.Device) Switch { return Switch{d, tb} }
+func Of(tb testing.TB, d *device.Device) Switch {
+	tb.Helper()
+	return Switch{d, tb}
+}
 
 // Must ends the test on an error.
 func (s Switch) Must(err error) {
