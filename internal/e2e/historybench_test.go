@@ -73,8 +73,12 @@ func BenchmarkStorePoll(b *testing.B) {
 	busy := open(device.Options{Folder: folder, Source: &emulator.Source{Graph: readGraph(b, file), Label: "emulated fat tree"}})
 	defer busy.Close()
 	switchtest.Of(b, busy).Run("emulator traffic pattern shift")
-	readOnly := pollCPU(b, busy, 20, 0)
-	b.ReportMetric(pollCPU(b, busy, 20, 24*time.Hour)-readOnly, "ms-store")
+	const polls = 20
+	b.ReportMetric(pollCPU(b, busy, polls, 0), "ms-read-emulator")
+	b.ReportMetric(pollCPU(b, busy, polls, 24*time.Hour), "ms-read-emulator-and-store")
+	if s := busy.History.Status(); s.Polls < polls {
+		b.Fatalf("only %d polls were stored: %v", s.Polls, s.Fault)
+	}
 	for _, p := range must(busy.PM.Counted(history.Span{})).Ports {
 		if end, _ := (settings.Socket{Node: p.Node, Port: p.Number}).In(busy.PM.Snapshot().Fabric.Graph); p.Counts[mad.XmitData] == 0 && busy.PM.Snapshot().Fabric.Graph.Port(end).Linked() {
 			b.Fatalf("%v %d has no traffic", p.Node, p.Number)
@@ -122,7 +126,6 @@ func fillMonth(b *testing.B, path string, g *topology.Graph, ports []history.Rea
 	now := func() time.Time { return time.Unix(0, clock.Load()) }
 	clock.Store(end.Add(-month).UnixNano())
 	log := event.NewLog(now, nil)
-	log.Skip(1000)
 	h := history.Open(history.Options{Folder: folder, Events: log, Now: now, Limits: func() history.Limits { return history.Limits{Days: 30, Bytes: 1 << 40} }})
 	defer h.Close()
 	h.RecordFabric(history.Fabric{Time: now(), Graph: g})
@@ -143,6 +146,7 @@ func fillMonth(b *testing.B, path string, g *topology.Graph, ports []history.Rea
 			}
 		}
 	}
+	h.RecordFabric(history.Fabric{Time: now(), Graph: g})
 	b.ReportMetric(float64(h.Status().Polls), "polls-kept")
 	b.ReportMetric(float64(h.Status().Bytes)/(1<<30), "GiB-month")
 }
@@ -155,9 +159,10 @@ func BenchmarkMonth(b *testing.B) {
 	model := switchtest.Start(b, readGraph(b, file))
 	polled := must(model.PM.Poll(b.Context()))
 	var ports []history.Reading
+	neverReset := make([]byte, 6) // the performance manager's note of such a port
 	for end, p := range polled.All() {
 		if polled.Fabric.Graph.Port(end).Linked() {
-			ports = append(ports, history.Reading{Port: history.Port{Node: p.Node, Number: p.Number}})
+			ports = append(ports, history.Reading{Port: history.Port{Node: p.Node, Number: p.Number}, Memo: neverReset})
 		}
 	}
 	fillMonth(b, folder, polled.Fabric.Graph, ports)
@@ -169,7 +174,7 @@ func BenchmarkMonth(b *testing.B) {
 		wantAll(b, s.run(command), want)
 		return time.Since(start).Seconds()
 	}
-	b.ReportMetric(timed("report since 24h", "down"), "s-report-day")
+	b.ReportMetric(timed("report since 24h", "flapped"), "s-report-day")
 	b.ReportMetric(timed("counters show pod01-leaf01 1 since 30d", "PortXmitData"), "s-port-month")
 
 	reroutes := func() float64 {

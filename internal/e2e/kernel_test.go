@@ -112,7 +112,7 @@ func ipv6Works(r *rig) {
 // ownCableOut loses every host from the sweep, while none of them sees its own link change.
 func ownCableOut(r *rig) {
 	r.change(quickSweeps) // no trap can arrive
-	r.causes("leaf03 is down", func() { r.setPlugged(false, "node001", 1) })
+	r.causes("the fabric cannot be seen", func() { r.setPlugged(false, "node001", 1) })
 	r.setPlugged(true, "node001", 1)
 	r.hasAllMembers()
 	r.works()

@@ -123,7 +123,7 @@ func (s *soak) checkLog(t *testing.T) {
 
 var (
 	informed = regexp.MustCompile(`isrshTrapSequence=(\d+) isrshEventId=(\d+) `)
-	streamed = regexp.MustCompile(`data: \{"sequence":(\d+),"time":"[^"]+","id":(\d+),`)
+	streamed = regexp.MustCompile(`data: \{"sequence":(\d+),"time":"[^"]+",(?:"since":"[^"]+",)?"id":(\d+),`)
 )
 
 // checkListeners wants all that was logged since the test event at the receiver of informs, and in the event stream.

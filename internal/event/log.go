@@ -74,6 +74,13 @@ func (l *Log) Resume(from Checkpoint) {
 // Skip leaves out the numbers of events that an earlier run told of but could not store. It is for a log that is not yet in use.
 func (l *Log) Skip(count int) { l.last += uint64(count) }
 
+// NumberAfter lets the next event follow one that is known from elsewhere, as when the log's own file was lost.
+func (l *Log) NumberAfter(sequence uint64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.last = max(l.last, sequence)
+}
+
 // Checkpoint returns the alarms as they stand.
 func (l *Log) Checkpoint() Checkpoint {
 	l.mu.Lock()

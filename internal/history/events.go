@@ -33,7 +33,7 @@ func (h *History) recordEvent(e event.Event) {
 	}
 }
 
-// catchUp records the events that the log has and the database lacks.
+// catchUp records the events that the log has and the database lacks. A log that was lost numbers on from the database.
 func (h *History) catchUp(tx *bolt.Tx) error {
 	sealed := tx.Bucket(metaBucket).Get(lastEventKey)
 	if sealed == nil {
@@ -45,6 +45,9 @@ func (h *History) catchUp(tx *bolt.Tx) error {
 		if e.Sequence > last && d.Err() == nil {
 			h.recordEvent(e)
 		}
+	}
+	if d.Err() == nil {
+		h.options.Events.NumberAfter(last)
 	}
 	return d.Err()
 }

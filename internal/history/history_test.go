@@ -410,3 +410,16 @@ func TestANewerFormatIsLeftAlone(t *testing.T) {
 		t.Errorf("the file has changed, or the error is %v", err)
 	}
 }
+
+func TestALostEventLogNumbersOn(t *testing.T) {
+	r := newRig(t, true)
+	r.log.Add(event.LinkUp, "before")
+	r.log.Add(event.LinkUp, "before")
+	r.log.Flush()
+	r.log = event.NewLog(r.now, nil)
+	r.restart()
+	r.log.Add(event.LinkUp, "after")
+	if events := must(r.Events(Span{})); len(events) != 3 || events[2].Message != "after" || events[2].Sequence != 3 {
+		t.Errorf("got %+v", events)
+	}
+}

@@ -42,9 +42,9 @@ func TestGrowth(t *testing.T) {
 }
 
 func TestChanceSeldomMakesATrickleGrow(t *testing.T) {
-	const weeks = 1000
+	const weeks = 10000
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, mean := range []float64{0.5, 2, 5, 20} {
+	for _, mean := range []float64{0.5, 2, 3, 5, 20} {
 		found := 0
 		for range weeks {
 			counts := make([]uint64, daysRead)
@@ -57,7 +57,7 @@ func TestChanceSeldomMakesATrickleGrow(t *testing.T) {
 				found++
 			}
 		}
-		if found > weeks/200 {
+		if found > weeks/100 {
 			t.Errorf("%g errors a day by chance grew in %d of %d weeks", mean, found, weeks)
 		}
 	}

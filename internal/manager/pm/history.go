@@ -158,11 +158,10 @@ func (m *Manager) record() {
 	m.options.Recorded(s.Time)
 }
 
-// resume goes on from the history's last poll, and reports whether it has one.
+// resume goes on from the history's last poll, and reports whether it has the thresholds' windows.
 func (m *Manager) resume() bool {
 	last, found, _ := m.options.History.LastPoll() // the history raises its own alarm
-	var tallies []storedTally
-	if !found || json.Unmarshal(last.Memo, &tallies) != nil || m.restoreTallies(tallies) != nil {
+	if !found {
 		return false
 	}
 	for r := range last.Readings {
@@ -170,7 +169,8 @@ func (m *Manager) resume() bool {
 			m.absent[p.socket()] = p
 		}
 	}
-	return true
+	var tallies []storedTally
+	return json.Unmarshal(last.Memo, &tallies) == nil && m.restoreTallies(tallies) == nil
 }
 
 // LastRead yields what the ports held when an earlier run last read them, and when that was by the host's clock.
