@@ -153,6 +153,9 @@ func confirm(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, lack := range c.Device.Pair.Spread(c.Context()) {
+		c.Warnf("a standby lacks the confirmation, and may undo the revision: %s", lack)
+	}
 	return say(map[string]int{"revision": number}, "Revision %d is confirmed.", number), nil
 }
 

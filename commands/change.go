@@ -31,7 +31,10 @@ func (c call) propose(p config.Proposal) error {
 	}
 	var changes []config.Change
 	routes := c.Device.Manager.Snapshot().Routing.Report
-	defer func() { c.warnOfRerouting(changes, routes) }()
+	defer func() {
+		c.warnOfRerouting(changes, routes)
+		c.tellPeers(changes)
+	}()
 	return c.settle(sm.Light, func() error {
 		applied, err := c.Device.Config.Commit(p)
 		changes = applied.Changes

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"fmt"
 
 	"isrsh/internal/config"
@@ -16,7 +17,7 @@ func preview(c call) (shell.Result, error) {
 		return nil, errNoCandidate
 	}
 	now, wanted := c.Device.Config.Config(), c.wanted()
-	if err := c.Device.Config.Check(wanted); err != nil {
+	if err := cmp.Or(c.Device.Pair.CheckChange(now, wanted), c.Device.Config.Check(wanted)); err != nil {
 		return nil, fmt.Errorf("commit would be refused: %w", err)
 	}
 	runs := c.Device.SMEnabled()

@@ -147,8 +147,11 @@ func (c call) Confirm(consequence string) error {
 // sign makes a proposal this login's, if it may still make one.
 func (c call) sign(p *config.Proposal) error {
 	p.Author, p.Origin = c.User.String(), c.User.Proof
-	if !c.Owner {
-		p.Guard = account.ForbidLockout
+	p.Guard = func(before, after config.Config) error {
+		if err := c.Device.Pair.CheckChange(before, after); err != nil || c.Owner {
+			return err
+		}
+		return account.ForbidLockout(before, after)
 	}
 	return c.permit(traitsOf(c.Command))
 }

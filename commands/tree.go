@@ -39,12 +39,15 @@ func configMode() *shell.Mode {
 	mode.Configures = true
 	health := section("health", "Configure the fabric check, and accept findings", waiverCommands())
 	health.Generation = 1
+	ha := section("ha", "Pair this manager with a standby", haCommands())
+	ha.Generation = 1
 	mode.Modes = []*shell.Mode{
 		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands(), nonComputeCommands(), adaptiveCommands(), badPortCommands(), opensmConfCommands()),
 		section("qos", "Configure quality of service", qosCommands()),
 		section("partition", "Configure partitions", partitionCommands()),
 		section("pm", "Configure the performance manager", pmCommands(), retentionCommands()),
 		health,
+		ha,
 		section("snmp", "Configure SNMP, and where events go", snmpCommands(), forwardingCommands()),
 		section("ftp", "Name the FTP server for updates and backups", ftpCommands()),
 		section("names", "Name the switch and its nodes", nameCommands()),

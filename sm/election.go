@@ -2,6 +2,7 @@ package sm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/bits"
 	"time"
@@ -66,6 +67,9 @@ func (m *Manager) discovering(reason string) stateFunc {
 		m.enter(mad.SMDiscovering, 0, reason)
 		m.orders.command = 0
 		subnet, rivals, silent, err := m.survey(ctx)
+		if err == nil && len(subnet.Graph.Nodes) == 1 && m.isCutOff(ctx) {
+			err = errors.New("this manager's link is down")
+		}
 		if err != nil {
 			if ctx.Err() == nil {
 				m.reportFailure("discovery failed: %v", err)
@@ -143,6 +147,7 @@ func (m *Manager) trusts(other mad.SMInfo) bool { return other.Key == m.info().K
 // standby polls the leader, and stands for election again when that stays away.
 func (m *Manager) standby(subnet *discover.Subnet, leader discover.Manager, reason string) stateFunc {
 	return func(ctx context.Context) stateFunc {
+		m.outranksLeader.Store(discover.Outranks(m.trueInfo(), leader.SMInfo))
 		m.enter(mad.SMStandby, leader.GUID, reason)
 		m.ignoresSilent = false
 		m.leaveAlarmsToMaster()
@@ -152,7 +157,8 @@ func (m *Manager) standby(subnet *discover.Subnet, leader discover.Manager, reas
 		for ctx.Err() == nil {
 			m.finish(nil)
 			// Each reminder costs the master a whole sweep, so one that will not hand over gets ever fewer.
-			if leader.State != mad.SMMaster || !m.trusts(leader.SMInfo) || !discover.Outranks(m.info(), leader.SMInfo) {
+			m.outranksLeader.Store(discover.Outranks(m.trueInfo(), leader.SMInfo))
+			if leader.State != mad.SMMaster || !m.trusts(leader.SMInfo) || !m.outranksLeader.Load() || m.isHeldBack(m.Snapshot()) {
 				reminders = 0
 			} else if reminders++; bits.OnesCount(reminders) == 1 {
 				m.announce(ctx, m.ownPort(ctx).SMLID)

@@ -146,5 +146,6 @@ func (m *Manager) await(ctx context.Context, deadline time.Time) (due bool) {
 		}
 	}
 	m.inbox.drainInto(&m.orders)
+	m.takeBequest()
 	return !deadline.IsZero() && !time.Now().Before(deadline)
 }

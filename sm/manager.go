@@ -22,6 +22,7 @@ import (
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/manager/changes"
 	"isrsh/internal/manager/mkeys"
+	"isrsh/internal/manager/pair"
 	"isrsh/internal/manager/sa"
 	"isrsh/internal/store/state"
 )
@@ -40,6 +41,8 @@ type Options struct {
 	OwnLMCs func(configured int) map[mad.GUID]uint8
 	// Changes is told of each sweep. If it is nil, the manager has one of its own.
 	Changes *changes.Tracker
+	// Pair is nil for a manager that cannot have peers.
+	Pair *pair.Pair
 }
 
 // Manager is a subnet manager on one port.
@@ -55,6 +58,10 @@ type Manager struct {
 	names   func() map[mad.GUID]string
 	labels  func() map[survey.Port]string
 	ownLMCs func(configured int) map[mad.GUID]uint8
+
+	pair *pair.Pair
+	// outranksLeader is a standby's, by its configured priority.
+	outranksLeader atomic.Bool
 
 	snapshot atomic.Pointer[Snapshot]
 	activity atomic.Uint32
@@ -87,6 +94,8 @@ type Snapshot struct {
 	GUID mad.GUID
 	// Master is the manager that a standby follows.
 	Master mad.GUID
+	// Standbys are the ports of the managers that a master has found beside it.
+	Standbys []mad.GUID
 	// Subnet and Routing are set once a master has swept.
 	Subnet  *discover.Subnet
 	Routing Routing
@@ -149,6 +158,10 @@ func New(options Options) (*Manager, error) {
 		client: options.Client, events: options.Events, changes: options.Changes, names: options.Names, labels: options.Labels, ownLMCs: options.OwnLMCs, memory: memory,
 		isScanned: isScanned, incoming: make(chan mad.Packet, backlog), inbox: inbox{wake: make(chan struct{}, 1)},
 	}
+	if m.pair = options.Pair; m.pair != nil {
+		memory.changed = m.pair.Poke
+	}
+	memory.freeze()
 	if m.names == nil {
 		m.names = func() map[mad.GUID]string { return nil }
 	}
@@ -246,8 +259,16 @@ func (m *Manager) publish(change func(*Snapshot)) {
 	m.snapshot.Store(&next)
 }
 
-// info returns the SMInfo by which this manager presents itself.
+// info returns the SMInfo by which this manager presents itself. One that is held back hides its rank from a lower master.
 func (m *Manager) info() mad.SMInfo {
+	own := m.trueInfo()
+	if m.outranksLeader.Load() && m.isHeldBack(m.Snapshot()) {
+		own.Priority = 0
+	}
+	return own
+}
+
+func (m *Manager) trueInfo() mad.SMInfo {
 	c, snapshot := m.inbox.config(), m.Snapshot()
 	return mad.SMInfo{
 		GUID: snapshot.GUID, Key: settings.SMKey.Get(c), Activity: m.activity.Load(),

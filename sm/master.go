@@ -52,6 +52,7 @@ const rivalPause = 200 * time.Millisecond
 // it is the fabric as the election just saw it.
 func (m *Manager) master(found *discover.Subnet, reason string) stateFunc {
 	return func(ctx context.Context) stateFunc {
+		m.takeBequest()
 		m.enter(mad.SMMaster, 0, reason)
 		m.overdue, m.ignoresSilent = nil, false
 		var lastLight time.Time
@@ -86,6 +87,9 @@ func (m *Manager) master(found *discover.Subnet, reason string) stateFunc {
 // rule carries out the orders at hand. It returns the next state if the master
 // steps down, or else the time at which it wants to look again, if any.
 func (m *Manager) rule(ctx context.Context, found *discover.Subnet) (next stateFunc, again time.Time) {
+	if m.isCutOff(ctx) {
+		return m.discovering("its link is down, so that its peer is to take over"), time.Time{}
+	}
 	first, began := m.term.subnet == nil, time.Now()
 	if m.orders.command == mad.SMHandover && !first {
 		// Two subnets were joined, and the other master may have written anywhere.

@@ -1,11 +1,13 @@
 package sm
 
 import (
+	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"maps"
 	"net/netip"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"isrsh/internal/ib/mad"
@@ -36,16 +38,25 @@ type memory struct {
 	mlids map[mad.GID]uint16
 	// ownsQoS tells that QoS has been enabled on this fabric, so that disabled means neutral tables.
 	ownsQoS atomic.Bool
+	// peer is the port of the master that all this came from, until this manager has written tables itself.
+	peer mad.GUID
+
+	// encoded gives what was last saved, and changed tells of each save.
+	encoded atomic.Pointer[func() []byte]
+	changed func()
+	// bequest waits for the manager's goroutine.
+	bequest atomic.Pointer[storedMemory]
 }
 
 type storedMemory struct {
-	Format  int               `toml:"format"`
-	Tables  string            `toml:"tables"`
-	Order   []mad.GUID        `toml:"order,omitempty"`
-	LIDs    map[string]uint16 `toml:"lids"`
-	QoS     bool              `toml:"qos,omitempty"`
-	MLIDs   map[string]uint16 `toml:"mlids,omitempty"`
-	Cabling string            `toml:"cabling,omitempty"`
+	Format  int               `toml:"format" json:"format"`
+	Tables  string            `toml:"tables" json:"tables"`
+	Order   []mad.GUID        `toml:"order,omitempty" json:"order"`
+	LIDs    map[string]uint16 `toml:"lids" json:"lids"`
+	QoS     bool              `toml:"qos,omitempty" json:"qos"`
+	MLIDs   map[string]uint16 `toml:"mlids,omitempty" json:"mlids"`
+	Cabling string            `toml:"cabling,omitempty" json:"cabling"`
+	Peer    mad.GUID          `toml:"peer,omitzero" json:"-"`
 }
 
 // Remembers reports whether a manager has left LIDs in a state folder.
@@ -66,37 +77,43 @@ func readMemory(folder *state.Folder) (*memory, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, lids := &memory{folder: folder, tables: stored.Tables, order: stored.Order, cabling: stored.Cabling}, map[mad.GUID]uint16{}
+	m := &memory{folder: folder}
+	if key, err := m.take(stored); err != nil {
+		return nil, document.Errorf(key, "%v", err)
+	}
+	return m, nil
+}
+
+// take replaces all that is remembered. With an error it changes nothing, and returns the key at fault.
+func (m *memory) take(stored storedMemory) (key []string, err error) {
+	lids, mlids := make(map[mad.GUID]uint16, len(stored.LIDs)), map[mad.GID]uint16{}
 	for text, lid := range stored.LIDs {
 		guid, err := mad.ParseGUID(text)
 		if err != nil {
-			return nil, document.Errorf([]string{"lids", text}, "%v", err)
+			return []string{"lids", text}, err
 		}
 		lids[guid] = lid
 	}
-	m.mlids = map[mad.GID]uint16{}
 	for text, mlid := range stored.MLIDs {
 		mgid, err := netip.ParseAddr(text)
 		if err != nil {
-			return nil, document.Errorf([]string{"mlids", text}, "%q is no MGID", text)
+			return []string{"mlids", text}, fmt.Errorf("%q is no MGID", text)
 		}
-		m.mlids[mgid.As16()] = mlid
+		mlids[mgid.As16()] = mlid
 	}
+	m.tables, m.order, m.cabling, m.mlids, m.peer = stored.Tables, stored.Order, stored.Cabling, mlids, stored.Peer
 	m.lids.Store(&lids)
 	m.ownsQoS.Store(stored.QoS)
-	return m, nil
+	return nil, nil
 }
 
 func (m *memory) recall() map[mad.GUID]uint16 { return *m.lids.Load() }
 
-// save leaves a failure to the folder, which raises the alarm and tries again.
-func (m *memory) save() {
-	if !m.dirty || m.folder == nil {
-		return
-	}
-	stored, lids, mlids := storedMemory{Format: memoryFormat, Tables: m.tables, Order: m.order, QoS: m.ownsQoS.Load(), Cabling: m.cabling}, m.recall(), m.mlids
-	m.dirty = false
-	m.saver.start(func() {
+// freeze returns a function by which any goroutine gets what is remembered now.
+func (m *memory) freeze() func() storedMemory {
+	stored := storedMemory{Format: memoryFormat, Tables: m.tables, Order: m.order, QoS: m.ownsQoS.Load(), Cabling: m.cabling, Peer: m.peer}
+	lids, mlids := m.recall(), m.mlids
+	frozen := sync.OnceValue(func() storedMemory {
 		stored.LIDs, stored.MLIDs = make(map[string]uint16, len(lids)), map[string]uint16{}
 		for guid, lid := range lids {
 			stored.LIDs[guid.String()] = lid
@@ -104,13 +121,35 @@ func (m *memory) save() {
 		for mgid, mlid := range mlids {
 			stored.MLIDs[netip.AddrFrom16(mgid).String()] = mlid
 		}
-		_ = m.folder.KeepTOML(memoryFile, "The LID of each port GUID, so that a restart changes none.", stored)
+		return stored
 	})
+	m.encoded.Store(new(sync.OnceValue(func() []byte {
+		encoded, _ := json.Marshal(frozen()) // it holds only texts and numbers
+		return encoded
+	})))
+	return frozen
+}
+
+// save leaves a failure to the folder, which raises the alarm and tries again.
+func (m *memory) save() {
+	if !m.dirty {
+		return
+	}
+	frozen := m.freeze()
+	m.dirty = false
+	if m.changed != nil {
+		m.changed()
+	}
+	if m.folder != nil {
+		m.saver.start(func() {
+			_ = m.folder.KeepTOML(memoryFile, "The LID of each port GUID, so that a restart changes none.", frozen())
+		})
+	}
 }
 
 func (m *memory) forget() {
 	m.lids.Store(&map[mad.GUID]uint16{})
-	m.tables, m.order, m.mlids, m.dirty = "", nil, nil, true
+	m.tables, m.order, m.mlids, m.peer, m.dirty = "", nil, nil, 0, true
 	m.noteQoS(false)
 }
 
@@ -149,8 +188,8 @@ func (m *memory) noteLIDs(g *topology.Graph) {
 func (m *memory) noteTables(request routing.Request, plan *routing.Plan) {
 	request.Engine = plan.Engine
 	digest, order, cabling := digestOf(request, plan.Tables), plan.Order(), plan.Cabling()
-	if digest != m.tables || !slices.Equal(order, m.order) || cabling != m.cabling {
-		m.tables, m.order, m.cabling, m.dirty = digest, order, cabling, true
+	if m.peer != 0 || digest != m.tables || !slices.Equal(order, m.order) || cabling != m.cabling {
+		m.tables, m.order, m.cabling, m.peer, m.dirty = digest, order, cabling, 0, true
 	}
 }
 

@@ -89,7 +89,7 @@ func (m *Manager) answerSMInfo(p *mad.Packet) bool {
 	case p.Method() == mad.Get:
 	case p.Method() != mad.Set || !trusted:
 		return false
-	case !accepts(own.State, p.Modifier()):
+	case !accepts(own.State, p.Modifier()), p.Modifier() == mad.SMHandover && m.isHeldBack(m.Snapshot()):
 		status = mad.StatusBadValue
 	case p.Modifier() != mad.SMAcknowledge:
 		m.inbox.post(func(o *orders) { o.command, o.commander = p.Modifier(), asker.GUID })

@@ -43,6 +43,7 @@ func (m *Manager) askRivals(ctx context.Context, subnet *discover.Subnet, depth 
 		}
 		rivals = append(rivals, woken...)
 	}
+	m.noteStandbys(rivals)
 	m.term.silentRivals = nil
 	for _, end := range slices.Concat(silent, doubtful) {
 		m.term.noteSilentRival(subnet.Graph.Port(end).GUID)

@@ -85,7 +85,7 @@ func describeStages(stages int) string {
 func (s *sweep) ownTables(request routing.Request) *routing.Plan {
 	tables := s.installedTables()
 	for _, request.Engine = range []routing.Engine{request.Engine, routing.Balanced} {
-		if s.memory.tables == digestOf(request, tables) {
+		if s.memory.tables == digestOf(request, tables) || s.succeedsPeer(request.Engine) {
 			return routing.Resume(request, tables, s.memory.order, s.memory.cabling)
 		}
 	}

@@ -27,6 +27,8 @@ type Decl struct {
 	Help  string
 	// Default is spelt as a user would. Tables have none.
 	Default string
+	// Scope says whether the managers of a pair share it.
+	Scope Scope
 	// Secret values are never shown.
 	Secret bool
 	// Unit, if set, names what an entry belongs to, such as an account. A guard holds back the undoing of a whole unit.

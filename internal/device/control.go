@@ -18,6 +18,8 @@ type control struct {
 	resting bool
 	// portLost is set while the port to an external fabric waits to be opened again.
 	portLost bool
+	// catchingUp is set from the start until the peers have been asked for newer settings.
+	catchingUp bool
 	// observes holds the manager back on a real fabric, whatever its mode.
 	observes, mayTakeOver bool
 	// Routes go round the links that the performance manager found bad, and those of a board that is being reset.
@@ -43,7 +45,7 @@ func (d *Device) steerManager(change func(*control)) {
 	change(c)
 	now := d.Config.Config()
 	d.Manager.Avoid(slices.Concat(c.badLinks, c.inService))
-	d.Manager.Configure(now, c.mode(now) && !c.resting && !c.portLost)
+	d.Manager.Configure(now, c.mode(now) && !c.resting && !c.portLost && !c.catchingUp)
 }
 
 // SMEnabled reports whether the manager is meant to run.

@@ -25,6 +25,7 @@ import (
 	"isrsh/internal/inspect/report"
 	"isrsh/internal/manager/changes"
 	"isrsh/internal/manager/lostlinks"
+	"isrsh/internal/manager/pair"
 	"isrsh/internal/manager/pm"
 	"isrsh/internal/notify/syslog"
 	"isrsh/internal/port/dial"
@@ -69,6 +70,7 @@ type Device struct {
 	Gate    *account.Gate
 	Client  *mad.Client
 	Manager *sm.Manager
+	Pair    *pair.Pair
 	PM      *pm.Manager
 	Health  *report.Watcher
 	Chassis *service.Chassis
@@ -115,7 +117,7 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 	}
 	for _, start := range []func(context.Context, Options) error{
 		d.openFabric, d.startSNMP, d.watchFolder, d.openHistory, d.openLostLinks, d.openChassis, d.openPM, d.trackChanges,
-		d.startManager, d.watchPort, d.startPM, d.watchChassis, d.watchHealth, d.watchFirmware,
+		d.startManager, d.startPair, d.watchPort, d.startPM, d.watchChassis, d.watchHealth, d.watchFirmware,
 	} {
 		if err := start(ctx, options); err != nil {
 			return nil, errors.Join(err, d.Close())
@@ -164,7 +166,14 @@ func (d *Device) openStores(_ context.Context, options Options) (err error) {
 }
 
 func (d *Device) startManager(ctx context.Context, options Options) (err error) {
-	if d.Manager, err = sm.New(sm.Options{Client: d.Client, Events: d.Events, Folder: d.Folder, Names: d.Names, Labels: d.labels, OwnLMCs: d.ownLMCs, Changes: d.changes}); err != nil {
+	if err = d.openPair(); err != nil {
+		return err
+	}
+	d.Manager, err = sm.New(sm.Options{
+		Client: d.Client, Events: d.Events, Folder: d.Folder, Names: d.Names, Labels: d.labels, OwnLMCs: d.ownLMCs,
+		Changes: d.changes, Pair: d.Pair,
+	})
+	if err != nil {
 		return err
 	}
 	d.guardConfig()
@@ -185,10 +194,9 @@ func (d *Device) startManager(ctx context.Context, options Options) (err error) 
 		}
 		d.newTwin = nil
 	}
-	d.steerManager(func(*control) {})
-	first := d.Manager.Order(d.firstDepth)
+	first := d.startElection(ctx, options)
 	d.ready = sync.OnceValue(func() error {
-		err := <-first
+		err := <-<-first
 		if err == nil && d.Emulator != nil && d.Emulator.AwaitJoins(ctx) {
 			err = d.Manager.Sweep(ctx, 0)
 		}

@@ -44,7 +44,7 @@ var socket = config.Kind[Socket]{Format: Socket.String, Parse: func(text string)
 }}
 
 // Drained has one end of each link that is to carry no routes.
-var Drained = config.NewTable(config.Decl{Key: "sm.drained", Spell: func(port, _ string) []string {
+var Drained = config.NewTable(config.Decl{Key: "sm.drained", Scope: config.Fabric, Spell: func(port, _ string) []string {
 	return append([]string{"utilities", "port", "drain"}, strings.Fields(port)...)
 }},
 	socket, config.Toggle())
@@ -59,7 +59,7 @@ const (
 )
 
 // DrainedSwitches has those that no route between hosts is to cross, whatever their cables.
-var DrainedSwitches = config.NewTable(config.Decl{Key: "sm.drained-switches", Generation: 1, Spell: func(guid, kind string) []string {
+var DrainedSwitches = config.NewTable(config.Decl{Key: "sm.drained-switches", Scope: config.Fabric, Generation: 1, Spell: func(guid, kind string) []string {
 	if DrainKind(kind) == ForcedDrain {
 		return []string{"utilities", "switch", "drain", guid, kind}
 	}

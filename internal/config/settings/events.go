@@ -64,15 +64,15 @@ func Server(defaultPort int) config.Kind[string] {
 // Which events leave the switch, as traps and to syslog.
 var (
 	LeastSeverity = config.NewSetting(config.Decl{
-		Key: "events.severity", Mode: "snmp", Noun: "event filter severity", Default: "info", Help: "The least severity that is sent as a trap and to syslog",
+		Key: "events.severity", Scope: config.Own, Mode: "snmp", Noun: "event filter severity", Default: "info", Help: "The least severity that is sent as a trap and to syslog",
 	}, config.OneOf(event.Severities...))
 
 	// EventRules has enable for what is sent whatever its severity, and disable for what never is.
-	EventRules = config.NewTable(config.Decl{Key: "events.filter", Mode: "snmp", Spell: func(group, rule string) []string {
+	EventRules = config.NewTable(config.Decl{Key: "events.filter", Scope: config.Own, Mode: "snmp", Spell: func(group, rule string) []string {
 		return []string{"event", "filter", "set", group, rule}
 	}}, EventGroup, config.Toggle())
 
-	SyslogServers = config.NewTable(config.Decl{Key: "events.syslog", Mode: "snmp", Spell: func(address, _ string) []string {
+	SyslogServers = config.NewTable(config.Decl{Key: "events.syslog", Scope: config.Own, Mode: "snmp", Spell: func(address, _ string) []string {
 		return []string{"syslog", "add", address}
 	}}, Server(514), config.Toggle())
 )

@@ -11,7 +11,7 @@ import (
 
 // ftp declares a setting of the form "NAME VALUE", as the real switch's ftp mode has them.
 func ftp(name, initial, help string) config.Decl {
-	return config.Decl{Key: "ftp." + name, Mode: "ftp", Label: name, Default: initial, Help: help,
+	return config.Decl{Key: "ftp." + name, Scope: config.Own, Mode: "ftp", Label: name, Default: initial, Help: help,
 		Spell: func(_, value string) []string { return []string{name, value} }}
 }
 

@@ -74,10 +74,10 @@ func spellPlacement(guid, value string) []string {
 
 // The racks, and by node GUID what is in them.
 var (
-	Racks = config.NewTable(config.Decl{Key: "group.racks", Mode: "group", Spell: func(name, _ string) []string { return []string{"rack", "add", name} }},
+	Racks = config.NewTable(config.Decl{Key: "group.racks", Scope: config.Fabric, Mode: "group", Spell: func(name, _ string) []string { return []string{"rack", "add", name} }},
 		RackName, config.Toggle())
 
-	RackMembers = config.NewTable(config.Decl{Key: "group.members", Mode: "group", Spell: spellPlacement}, config.GUID(), placement)
+	RackMembers = config.NewTable(config.Decl{Key: "group.members", Scope: config.Fabric, Mode: "group", Spell: spellPlacement}, config.GUID(), placement)
 )
 
 // The nodes in racks, by the name of their rack and by their label.

@@ -70,7 +70,7 @@ var waiver = config.Kind[Waiver]{
 }
 
 // Waivers has the findings of a fabric check that someone has accepted.
-var Waivers = config.NewTable(config.Decl{Key: "health.waivers", Mode: "health", Generation: 1, Spell: func(key, value string) []string {
+var Waivers = config.NewTable(config.Decl{Key: "health.waivers", Scope: config.Fabric, Mode: "health", Generation: 1, Spell: func(key, value string) []string {
 	code, node, _ := strings.Cut(key, " ")
 	until, reason, _ := strings.Cut(value, " ")
 	words := []string{"waiver", "add", code, node, "reason", reason}
@@ -83,6 +83,6 @@ var Waivers = config.NewTable(config.Decl{Key: "health.waivers", Mode: "health",
 
 // BackgroundCheck tells the daemon to check the fabric after each change.
 var BackgroundCheck = config.NewSetting(config.Decl{
-	Key: "health.background-check", Mode: "health", Noun: "background-check", Label: "background check", Default: "enable", Generation: 1,
+	Key: "health.background-check", Scope: config.Own, Mode: "health", Noun: "background-check", Label: "background check", Default: "enable", Generation: 1,
 	Help: "Whether isrsh serve checks the fabric after each change, and raises alarms for what is serious",
 }, config.Toggle())

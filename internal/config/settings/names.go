@@ -15,7 +15,7 @@ var systemNamePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 // The names of the switch and of the nodes in its fabric.
 var (
 	SystemName = config.NewSetting(
-		config.Decl{Key: "names.system-name", Mode: "names", Noun: "system-name", Help: "The name of this switch, which the prompt shows"},
+		config.Decl{Key: "names.system-name", Scope: config.Own, Mode: "names", Noun: "system-name", Help: "The name of this switch, which the prompt shows"},
 		config.Text("NAME", 63, func(name string) error {
 			if !systemNamePattern.MatchString(name) {
 				return errors.New("a system name starts with a letter or digit, and holds only those, dots, dashes and underscores")
@@ -23,7 +23,7 @@ var (
 			return nil
 		}))
 
-	NodeNames = config.NewTable(config.Decl{Key: "names.nodes", Mode: "names", Spell: func(guid, name string) []string {
+	NodeNames = config.NewTable(config.Decl{Key: "names.nodes", Scope: config.Fabric, Mode: "names", Spell: func(guid, name string) []string {
 		return []string{"node-name", "set", guid, name}
 	}},
 		config.GUID(), config.Text("NAME", mad.DescriptionSize, checkNodeName))

@@ -77,7 +77,7 @@ type Interface struct {
 
 func newInterface(name string) Interface {
 	declare := func(key, mode string, words ...string) config.Decl {
-		return config.Decl{Key: "network." + name + "-" + key, Mode: mode, Spell: func(_, value string) []string {
+		return config.Decl{Key: "network." + name + "-" + key, Scope: config.Own, Mode: mode, Spell: func(_, value string) []string {
 			return strings.Fields(strings.Join(words, " ") + " set " + value)
 		}}
 	}
@@ -107,11 +107,11 @@ func (i Interface) Misfit(c config.Config) error {
 var (
 	Interfaces = []Interface{newInterface("fast"), newInterface("local")}
 
-	RouterAddresses = config.NewTable(config.Decl{Key: "network.routers", Mode: "interface router", Spell: func(module, value string) []string {
+	RouterAddresses = config.NewTable(config.Decl{Key: "network.routers", Scope: config.Own, Mode: "interface router", Spell: func(module, value string) []string {
 		return append([]string{"ip-address-router", "set", module}, strings.Fields(value)...)
 	}}, config.Text("MODULE", 16, nil), addressAndMask)
 
-	TimeServer = config.NewSetting(config.Decl{Key: "ntp.server", Mode: "ntp", Noun: "server", Label: "server", Help: "The time server; it is stored, and never asked"},
+	TimeServer = config.NewSetting(config.Decl{Key: "ntp.server", Scope: config.Own, Mode: "ntp", Noun: "server", Label: "server", Help: "The time server; it is stored, and never asked"},
 		config.Text("HOST", 253, func(host string) error {
 			if _, err := netip.ParseAddr(host); err != nil && (!hostPattern.MatchString(host) || strings.Trim(host, "0123456789.") == "") {
 				return fmt.Errorf("%.40q is no host name or address", host)
@@ -119,7 +119,7 @@ var (
 			return nil
 		}))
 
-	TimeZone = config.NewSetting(config.Decl{Key: "ntp.time-zone", Mode: "ntp", Noun: "time-zone", Label: "time zone", Default: "Local",
+	TimeZone = config.NewSetting(config.Decl{Key: "ntp.time-zone", Scope: config.Own, Mode: "ntp", Noun: "time-zone", Label: "time zone", Default: "Local",
 		Help: "The zone in which times are shown; Local is the host's"},
 		config.Kind[*time.Location]{Placeholder: "ZONE", Range: "A zone such as UTC or Europe/Paris",
 			Format: func(zone *time.Location) string {

@@ -50,28 +50,28 @@ var threshold = config.Kind[Threshold]{Format: Threshold.String, Parse: func(tex
 
 // The performance manager's settings.
 var (
-	PMMode = config.NewSetting(config.Decl{Key: "pm.mode", Mode: "pm", Label: "pm mode", Default: "enable",
+	PMMode = config.NewSetting(config.Decl{Key: "pm.mode", Scope: config.Own, Mode: "pm", Label: "pm mode", Default: "enable",
 		Spell: func(_, value string) []string { return []string{"pm", value} }}, config.Toggle())
 
-	PMInterval = config.NewSetting(config.Decl{Key: "pm.interval", Mode: "pm", Noun: "interval", Label: "interval (seconds)", Default: "30",
+	PMInterval = config.NewSetting(config.Decl{Key: "pm.interval", Scope: config.Own, Mode: "pm", Noun: "interval", Label: "interval (seconds)", Default: "30",
 		Help: "Seconds between polls of all port counters"}, config.Int("SECONDS", 1, 86400))
 
-	Flapping = config.NewSetting(config.Decl{Key: "pm.flapping", Mode: "pm", Label: "flapping (downs per seconds)", Default: "5 per 600",
+	Flapping = config.NewSetting(config.Decl{Key: "pm.flapping", Scope: config.Fabric, Mode: "pm", Label: "flapping (downs per seconds)", Default: "5 per 600",
 		Spell: func(_, value string) []string { return spellThreshold("flapping", value) }}, threshold)
 
-	AutoClear = config.NewSetting(config.Decl{Key: "pm.auto-clear", Mode: "pm", Label: "auto-clear", Default: "disable",
+	AutoClear = config.NewSetting(config.Decl{Key: "pm.auto-clear", Scope: config.Own, Mode: "pm", Label: "auto-clear", Default: "disable",
 		Spell: func(_, value string) []string { return []string{"auto-clear", "set", value} }}, config.Toggle())
 
-	RetentionDays = config.NewSetting(config.Decl{Key: "pm.retention-days", Mode: "pm", Noun: "retention days", Label: "retention (days)", Default: "30",
+	RetentionDays = config.NewSetting(config.Decl{Key: "pm.retention-days", Scope: config.Own, Mode: "pm", Noun: "retention days", Label: "retention (days)", Default: "30",
 		Help: "For how many days the history is kept", Generation: 1}, config.Int("DAYS", 1, 3660))
 
-	RetentionSize = config.NewSetting(config.Decl{Key: "pm.retention-size", Mode: "pm", Noun: "retention size", Label: "retention (MiB)", Default: "4096",
+	RetentionSize = config.NewSetting(config.Decl{Key: "pm.retention-size", Scope: config.Own, Mode: "pm", Noun: "retention size", Label: "retention (MiB)", Default: "4096",
 		Help: "How large the history may grow, in MiB", Generation: 1}, config.Int("MIB", 1, 1<<20))
 
 	BadPorts = config.NewSetting(smInfo("bad-ports", "bad ports mode", "disable", "Whether routes avoid links between switches that flap or count errors"),
 		config.Toggle())
 
-	Thresholds = config.NewTable(config.Decl{Key: "pm.thresholds", Mode: "pm",
+	Thresholds = config.NewTable(config.Decl{Key: "pm.thresholds", Scope: config.Fabric, Mode: "pm",
 		Spell: func(counter, value string) []string { return spellThreshold("threshold", value, counter) }},
 		config.Kind[mad.Counter]{Parse: mad.ParseCounter, Format: mad.Counter.String}, threshold)
 )

@@ -9,7 +9,7 @@ import (
 )
 
 // QoSMode comes before the tables, so that a replay sets none while QoS is still off.
-var QoSMode = config.NewSetting(config.Decl{Key: "qos.mode", Mode: "qos", Default: "disable",
+var QoSMode = config.NewSetting(config.Decl{Key: "qos.mode", Scope: config.Fabric, Mode: "qos", Default: "disable",
 	Spell: func(_, mode string) []string { return []string{"qos", mode} }}, config.Toggle())
 
 // QoSRules are the settings of one port class. None has a default: what is unset is inherited.
@@ -31,7 +31,7 @@ func declareQoS(class qos.Class) QoSRules {
 		if class != qos.All {
 			prefix, suffix = string(class)+"-", string(class)
 		}
-		return config.Decl{Key: "qos." + prefix + strings.ReplaceAll(noun, " ", "-"), Mode: "qos", Spell: func(index, value string) []string {
+		return config.Decl{Key: "qos." + prefix + strings.ReplaceAll(noun, " ", "-"), Scope: config.Fabric, Mode: "qos", Spell: func(index, value string) []string {
 			return strings.Fields(strings.Join([]string{noun, "set", index, value, suffix}, " "))
 		}}
 	}

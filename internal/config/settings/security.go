@@ -71,7 +71,7 @@ var authorizedKey = config.Kind[AuthorizedKey]{
 }
 
 func security(name, initial, help string) config.Decl {
-	return config.Decl{Key: "security." + name, Mode: "security", Noun: name, Label: name, Default: initial, Help: help}
+	return config.Decl{Key: "security." + name, Scope: config.Own, Mode: "security", Noun: name, Label: name, Default: initial, Help: help}
 }
 
 func accountOf(index string) string {
@@ -81,7 +81,7 @@ func accountOf(index string) string {
 
 // Who may log in, and for how long.
 var (
-	Roles = config.NewTable(config.Decl{Key: "security.accounts", Unit: accountOf, Mode: "security", Spell: func(user, role string) []string {
+	Roles = config.NewTable(config.Decl{Key: "security.accounts", Scope: config.Own, Unit: accountOf, Mode: "security", Spell: func(user, role string) []string {
 		if FactoryRoles[user] != "" {
 			return []string{"account", "set", user, role}
 		}
@@ -90,7 +90,7 @@ var (
 		UserName, config.OneOf(Disabled, ReadOnly, Admin, Privileged))
 
 	// Passwords has bcrypt hashes. A factory account without one has its factory password.
-	Passwords = config.NewTable(config.Decl{Key: "security.passwords", Unit: accountOf, Mode: "security", Secret: true, Spell: func(user, hash string) []string {
+	Passwords = config.NewTable(config.Decl{Key: "security.passwords", Scope: config.Own, Unit: accountOf, Mode: "security", Secret: true, Spell: func(user, hash string) []string {
 		return []string{"password", "update", user, hash}
 	}},
 		UserName, config.Text("HASH", 128, func(hash string) error {
@@ -101,7 +101,7 @@ var (
 		}))
 
 	// Keys has Privileged for a key that needs no enable password, and else Admin: it gives what its account has.
-	Keys = config.NewTable(config.Decl{Key: "security.ssh-keys", Unit: accountOf, Mode: "security", Spell: func(index, role string) []string {
+	Keys = config.NewTable(config.Decl{Key: "security.ssh-keys", Scope: config.Own, Unit: accountOf, Mode: "security", Spell: func(index, role string) []string {
 		words := append([]string{"ssh-key", "add"}, strings.Fields(index)...)
 		if Role(role) == Privileged {
 			words = append(words, role)

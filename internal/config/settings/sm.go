@@ -12,7 +12,12 @@ import (
 
 // smInfo declares a setting of the form "sm-info NAME set VALUE".
 func smInfo(name, label, initial, help string) config.Decl {
-	return config.Decl{Key: "sm." + name, Mode: "sm", Noun: "sm-info " + name, Label: label, Default: initial, Help: help}
+	return config.Decl{Key: "sm." + name, Scope: config.Fabric, Mode: "sm", Noun: "sm-info " + name, Label: label, Default: initial, Help: help}
+}
+
+func own(d config.Decl) config.Decl {
+	d.Scope = config.Own
+	return d
 }
 
 func secret(d config.Decl) config.Decl {
@@ -36,7 +41,7 @@ func TrustedKey(c config.Config) uint64 { return cmp.Or(SAKey.Get(c), SMKey.Get(
 // SameOnFabric reports whether two configurations differ only in accounts, and in racks that move no port to another partition.
 func SameOnFabric(a, b config.Config) bool {
 	return SameMemberships(a, b) && !slices.ContainsFunc(config.Declared(), func(d *config.Decl) bool {
-		return d.Mode != "group" && d.Mode != "security" && !config.Same(a, b, d)
+		return d.Mode != "group" && d.Mode != "security" && d.Mode != "ha" && !config.Same(a, b, d)
 	})
 }
 
@@ -51,10 +56,10 @@ var VLCodes = map[string]uint8{"vl0": 1, "vl0-1": 2, "vl0-3": 3, "vl0-7": 4, "vl
 
 // The subnet manager's settings.
 var (
-	SMMode = config.NewSetting(smInfo("mode", "sm mode", "enable", "Whether the subnet manager runs"), config.Toggle())
+	SMMode = config.NewSetting(own(smInfo("mode", "sm mode", "enable", "Whether the subnet manager runs")), config.Toggle())
 
 	Priority = config.NewSetting(
-		alias(smInfo("priority", "sm priority", "3", "Rank in the election of the master; the highest wins"), "sm-info sm_priority"),
+		alias(own(smInfo("priority", "sm priority", "3", "Rank in the election of the master; the highest wins")), "sm-info sm_priority"),
 		config.Int("PRIORITY", 0, 15))
 
 	Algorithm = config.NewSetting(smInfo("algorithm", "algorithm", "balanced-routing", "The routing engine"),
@@ -101,21 +106,21 @@ var (
 	MaxVLs = config.NewSetting(smInfo("mopvl", "sm mopvl", "vl0-14", "The most virtual lanes that a link may run"),
 		config.OneOf("vl0", "vl0-1", "vl0-3", "vl0-7", "vl0-14"))
 
-	Pipeline = config.NewSetting(smInfo("mads-pipeline", "sm mads-pipeline", "16", "How many management datagrams are in flight at once"),
+	Pipeline = config.NewSetting(own(smInfo("mads-pipeline", "sm mads-pipeline", "16", "How many management datagrams are in flight at once")),
 		config.Int("COUNT", 1, 128))
 
-	PollingRetries = config.NewSetting(smInfo("polling-retries", "sm polling-retries", "12", "Unanswered polls of the master after which a standby takes over"),
+	PollingRetries = config.NewSetting(own(smInfo("polling-retries", "sm polling-retries", "12", "Unanswered polls of the master after which a standby takes over")),
 		config.Int("COUNT", 1, 1000))
 
-	PollingInterval = config.NewSetting(smInfo("polling-interval", "sm polling-interval (seconds)", "1", "Seconds between a standby's polls of the master"),
+	PollingInterval = config.NewSetting(own(smInfo("polling-interval", "sm polling-interval (seconds)", "1", "Seconds between a standby's polls of the master")),
 		config.Int("SECONDS", 1, 3600))
 
-	Spines = config.NewTable(config.Decl{Key: "sm.spines", Mode: "sm", Spell: func(n, guid string) []string {
+	Spines = config.NewTable(config.Decl{Key: "sm.spines", Scope: config.Fabric, Mode: "sm", Spell: func(n, guid string) []string {
 		return []string{"spines", n, "set", guid}
 	}},
 		config.Int("N", 1, MaxSpines), config.GUID())
 
-	NonCompute = config.NewTable(config.Decl{Key: "sm.non-compute", Mode: "sm", Generation: 1, Spell: func(guid, _ string) []string {
+	NonCompute = config.NewTable(config.Decl{Key: "sm.non-compute", Scope: config.Fabric, Mode: "sm", Generation: 1, Spell: func(guid, _ string) []string {
 		return []string{"non-compute", "add", guid}
 	}},
 		config.GUID(), config.Toggle())

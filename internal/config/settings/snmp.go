@@ -74,7 +74,7 @@ func optionalText() config.Kind[string] {
 }
 
 func snmpSetting(noun, initial, help string) config.Decl {
-	return config.Decl{Key: "snmp." + strings.ReplaceAll(noun, " ", "-"), Mode: "snmp", Noun: noun, Label: noun, Default: initial, Help: help}
+	return config.Decl{Key: "snmp." + strings.ReplaceAll(noun, " ", "-"), Scope: config.Own, Mode: "snmp", Noun: noun, Label: noun, Default: initial, Help: help}
 }
 
 // The kinds of SNMP's names. gosnmp garbles a community of over 127 bytes.
@@ -95,16 +95,16 @@ var (
 	Heartbeat = config.NewSetting(snmpSetting("heartbeat", "0", "Seconds between traps that say the switch is alive; 0 for none"),
 		config.Int("SECONDS", 0, 86400))
 
-	SNMPUsers = config.NewTable(config.Decl{Key: "snmp.users", Mode: "snmp", Secret: true, Spell: func(user, keys string) []string {
+	SNMPUsers = config.NewTable(config.Decl{Key: "snmp.users", Scope: config.Own, Mode: "snmp", Secret: true, Spell: func(user, keys string) []string {
 		return []string{"user", "add", user, "auth", keys}
 	}}, UserName, snmpKeys)
 
-	TrapManagers = config.NewTable(config.Decl{Key: "snmp.managers", Mode: "snmp", Spell: func(address, how string) []string {
+	TrapManagers = config.NewTable(config.Decl{Key: "snmp.managers", Scope: config.Own, Mode: "snmp", Spell: func(address, how string) []string {
 		return append([]string{"manager", "add", address}, strings.Fields(how)...)
 	}}, ManagerAddress, config.Kind[TrapManager]{Format: TrapManager.String, Parse: parseTrapManager})
 
 	// ManagerCommunities is apart from TrapManagers so that those are no secret.
-	ManagerCommunities = config.NewTable(config.Decl{Key: "snmp.manager-communities", Mode: "snmp", Secret: true, Spell: func(address, name string) []string {
+	ManagerCommunities = config.NewTable(config.Decl{Key: "snmp.manager-communities", Scope: config.Own, Mode: "snmp", Secret: true, Spell: func(address, name string) []string {
 		return []string{"manager", "set", address, "community", name}
 	}}, ManagerAddress, CommunityName)
 )

@@ -15,6 +15,7 @@ import (
 	"isrsh/internal/account"
 	"isrsh/internal/account/share"
 	"isrsh/internal/config/settings"
+	"isrsh/internal/manager/pair"
 	"isrsh/internal/server/sshd"
 	"isrsh/shell"
 )
@@ -34,6 +35,14 @@ func (s *Service) ServeSSH(ctx context.Context, listener net.Listener, hostKeys 
 					return errors.New("too many connections")
 				}
 				return c.logIn(user, key)
+			},
+			Program: func(user string) func(context.Context, *ssh.ServerConn, <-chan ssh.NewChannel) {
+				if user != pair.User {
+					return nil
+				}
+				return func(ctx context.Context, conn *ssh.ServerConn, channels <-chan ssh.NewChannel) {
+					s.device.Pair.ServeSSH(ctx, conn, c.key, channels)
+				}
 			},
 		}
 		server.Serve(ctx, conn)
@@ -55,6 +64,9 @@ func (c *sshConnection) checkPassword(ctx context.Context, name, password string
 }
 
 func (s *Service) checkKey(user string, key ssh.PublicKey) error {
+	if user == pair.User {
+		return s.device.Pair.CheckKey(key)
+	}
 	now := s.device.Config.Config()
 	if _, listed := settings.Keys.Get(now, settings.AuthorizedKey{User: user, Key: settings.KeyText(key)}); !listed || !account.MayLogIn(now, user) {
 		return account.ErrRefused
@@ -65,6 +77,10 @@ func (s *Service) checkKey(user string, key ssh.PublicKey) error {
 // logIn has nothing left to do for a password.
 func (c *sshConnection) logIn(name string, key ssh.PublicKey) (err error) {
 	if key == nil {
+		return nil
+	}
+	if name == pair.User {
+		c.key = key
 		return nil
 	}
 	checked := c.device.Config.Config()

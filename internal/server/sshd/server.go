@@ -12,7 +12,7 @@ import (
 	"isrsh/internal/account/share"
 )
 
-// Server says who gets in and what they get. All fields must be set.
+// Server says who gets in and what they get. All fields but Program must be set.
 type Server struct {
 	HostKeys []ssh.Signer
 	// Password and PublicKey return an error to refuse. PublicKey only says
@@ -25,6 +25,8 @@ type Server struct {
 	Backlogs *share.Seats
 	// Timeouts returns how long a client has to log in, and how long it may then stay without a session; 0 is for ever.
 	Timeouts func() (login, idle time.Duration)
+	// Program may return a function that serves a client which is no person, in place of sessions.
+	Program func(user string) func(context.Context, *ssh.ServerConn, <-chan ssh.NewChannel)
 	// Run serves a session and returns its exit status.
 	Run func(ctx context.Context, s *Session) int
 }
@@ -47,6 +49,14 @@ func (s *Server) Serve(ctx context.Context, conn net.Conn) {
 	go ssh.DiscardRequests(requests)
 	if key, _ := client.Permissions.ExtraData[provenKey{}].(ssh.PublicKey); s.LoggedIn(client.User(), key) != nil {
 		hangUp() // the channels end with the connection, and must be read until then
+	}
+
+	if s.Program != nil {
+		if serve := s.Program(client.User()); serve != nil {
+			timeout.Stop()
+			serve(ctx, client, channels)
+			return
+		}
 	}
 
 	var running sync.WaitGroup

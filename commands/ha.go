@@ -1,0 +1,104 @@
+package commands
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"text/tabwriter"
+
+	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
+	"isrsh/shell"
+)
+
+func haCommands() []*shell.Command {
+	const showHelp = "Show this manager's peers, whether they have the same fabric settings, and the standbys that are no peers"
+	address := shapeArg(*settings.Peers.Index, false)
+	address.Help = "The SSH listener of the other manager; the port is 2222 unless given"
+	return list(
+		setting("peer add "+address.Name, "Share the fabric's settings and LIDs with another manager that has the same key", addPeer, address),
+		setting("peer delete "+address.Name, "Stop sharing them", deletePeer, address),
+		public("ha show", showHelp, showPair),
+		public("show", showHelp, showPair).hidden(),
+	)
+}
+
+// maxPeers is far more managers than a subnet has use for.
+const maxPeers = 8
+
+func addPeer(c call) (shell.Result, error) {
+	address, listed := c.text(settings.Peers.Index.Placeholder), settings.PeerAddresses(c.config())
+	if len(listed) >= maxPeers && !slices.Contains(listed, address) {
+		return nil, fmt.Errorf("a manager has at most %d peers", maxPeers)
+	}
+	edit, err := settings.Peers.Set(address, true)
+	if err != nil {
+		return nil, err
+	}
+	return nil, c.change(edit)
+}
+
+func deletePeer(c call) (shell.Result, error) {
+	address := c.text(settings.Peers.Index.Placeholder)
+	if !slices.Contains(settings.PeerAddresses(c.config()), address) {
+		return nil, errors.New(address + " is no peer; ha show lists them")
+	}
+	return nil, c.change(settings.Peers.Delete(address))
+}
+
+// shortKey is the length below which whoever can pose as a peer could guess the key.
+const shortKey = 16
+
+// tellPeers waits until the standbys have a change, and warns of each that lacks it.
+func (c call) tellPeers(changes []config.Change) {
+	ofFabric := slices.ContainsFunc(changes, func(e config.Change) bool { return e.Decl.Scope == config.Fabric })
+	ofPair := slices.ContainsFunc(changes, func(e config.Change) bool { return e.Decl.Mode == "ha" })
+	if !ofFabric && !ofPair {
+		return
+	}
+	now := c.Device.Config.Config()
+	key := settings.PairKey.Get(now)
+	if slices.ContainsFunc(changes, func(e config.Change) bool { return e.Decl == settings.PairKey.Decl }) && key != "" && len(key) < shortKey {
+		c.Warnf("a key of fewer than %d characters could be guessed by whoever answers at a peer's address", shortKey)
+	}
+	if ofPair && key == "" && settings.PeerAddresses(now) != nil {
+		c.Warnf("nothing is shared until ha key set gives both managers the same key")
+	}
+	lacks := c.Device.Pair.Spread(c.Context())
+	if ofFabric {
+		lacks = append(lacks, c.Device.Pair.Strangers()...)
+	}
+	for _, lack := range lacks {
+		if ofFabric {
+			lack = "a standby lacks this change: " + lack
+		}
+		c.Warnf("%s", lack)
+	}
+}
+
+func showPair(c call) (shell.Result, error) {
+	c.Device.Pair.Spread(c.Context())
+	r := c.Device.Pair.Report()
+	return show(r, func(w io.Writer) {
+		fmt.Fprintf(w, "This switch, %s, is %s.\n", shell.Printable(r.Name), r.State)
+		if len(r.Peers) > 0 {
+			columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+			fmt.Fprintln(columns, "\nPeer\tName\tManager\tPriority\tSettings\tLast heard")
+			for _, p := range r.Peers {
+				heard := "never"
+				if !p.Heard.IsZero() {
+					heard = c.when(p.Heard)
+				}
+				fmt.Fprintf(columns, "%s\t%s\t%s\t%s\t%s\t%s\n", p.Address, cmp.Or(shell.Printable(p.Name), "-"), cmp.Or(p.State, "-"), cmp.Or(p.PriorityText(), "-"), p.Settings, heard)
+			}
+			columns.Flush()
+		}
+		fmt.Fprintln(w)
+		fmt.Fprintln(w, shell.Printable(r.Verdict))
+		for _, problem := range r.Problems {
+			fmt.Fprintln(w, "  -", shell.Printable(problem))
+		}
+	}), nil
+}

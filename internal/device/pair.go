@@ -1,0 +1,66 @@
+package device
+
+import (
+	"context"
+
+	"isrsh/internal/ib/mad"
+	"isrsh/internal/manager/pair"
+)
+
+func (d *Device) openPair() (err error) {
+	d.Pair, err = pair.Open(pair.Options{Folder: d.Folder, Config: d.Config, Events: d.Events, Local: pairedManager{d}})
+	return err
+}
+
+// startElection lets the manager run, once a paired one has asked its peers. The channel gets the order of its first sweep.
+func (d *Device) startElection(ctx context.Context, options Options) <-chan (<-chan error) {
+	first := make(chan (<-chan error), 1)
+	begin := func() {
+		d.steerManager(func(c *control) { c.catchingUp = false })
+		first <- d.Manager.Order(d.firstDepth)
+	}
+	if !d.Pair.IsPaired() {
+		begin()
+		return first
+	}
+	d.steerManager(func(c *control) { c.catchingUp = true })
+	d.runUntilClosed(ctx, func(ctx context.Context) {
+		d.Pair.CatchUp(ctx, options.Serving)
+		begin()
+	})
+	return first
+}
+
+func (d *Device) startPair(ctx context.Context, _ Options) error {
+	d.runUntilClosed(ctx, d.Pair.Run)
+	return nil
+}
+
+// pairedManager is this switch's subnet manager as the pair sees it.
+type pairedManager struct{ d *Device }
+
+func (m pairedManager) Standing() pair.Standing {
+	s := m.d.Manager.Snapshot()
+	return pair.Standing{Name: m.d.Name(), Port: m.d.Identity().PortGUID, State: s.State, Master: s.Master, Standbys: s.Standbys, Runs: m.d.SMEnabled()}
+}
+
+func (m pairedManager) Legacy() []byte { return m.d.Manager.Legacy() }
+
+func (m pairedManager) Inherit(master mad.GUID, legacy []byte) error {
+	return m.d.Manager.Inherit(master, legacy)
+}
+
+func (m pairedManager) PortName(port mad.GUID) string {
+	m.d.views.mu.Lock()
+	f := m.d.views.latest
+	m.d.views.mu.Unlock()
+	if subnet := m.d.Manager.Snapshot().Subnet; subnet != nil {
+		f = m.d.viewOf(subnet)
+	}
+	if f.Subnet != nil {
+		if end, found := f.ResolveGUID(port); found {
+			return f.Name(end.Node)
+		}
+	}
+	return port.String()
+}
