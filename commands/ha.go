@@ -16,10 +16,10 @@ import (
 func haCommands() []*shell.Command {
 	const showHelp = "Show this manager's peers, whether they have the same fabric settings, and the standbys that are no peers"
 	address := shapeArg(*settings.Peers.Index, false)
-	address.Help = "The SSH listener of the other manager; the port is 2222 unless given"
+	address.Name, address.Help = "ADDRESS", "HOST[:PORT], the SSH listener of the other manager; the port is 2222 unless given"
 	return list(
-		setting("peer add "+address.Name, "Share the fabric's settings and LIDs with another manager that has the same key", addPeer, address),
-		setting("peer delete "+address.Name, "Stop sharing them", deletePeer, address),
+		setting("peer add ADDRESS", "Share the fabric's settings and LIDs with another manager that has the same key", addPeer, address),
+		setting("peer delete ADDRESS", "Stop sharing them", deletePeer, address),
 		public("ha show", showHelp, showPair),
 		public("show", showHelp, showPair).hidden(),
 	)
@@ -29,7 +29,7 @@ func haCommands() []*shell.Command {
 const maxPeers = 8
 
 func addPeer(c call) (shell.Result, error) {
-	address, listed := c.text(settings.Peers.Index.Placeholder), settings.PeerAddresses(c.config())
+	address, listed := c.text("ADDRESS"), settings.PeerAddresses(c.config())
 	if len(listed) >= maxPeers && !slices.Contains(listed, address) {
 		return nil, fmt.Errorf("a manager has at most %d peers", maxPeers)
 	}
@@ -41,7 +41,7 @@ func addPeer(c call) (shell.Result, error) {
 }
 
 func deletePeer(c call) (shell.Result, error) {
-	address := c.text(settings.Peers.Index.Placeholder)
+	address := c.text("ADDRESS")
 	if !slices.Contains(settings.PeerAddresses(c.config()), address) {
 		return nil, errors.New(address + " is no peer; ha show lists them")
 	}

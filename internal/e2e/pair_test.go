@@ -73,20 +73,20 @@ func (s server) warnings(script string) string {
 func TestAPairOverSSH(t *testing.T) {
 	t.Parallel()
 	sim := serveSim(t, "--fabric", "fattree:8:2", "--sm", "disable")
-	first, second := sim.startManager(t, "node01", 9), sim.startManager(t, "node32", 5)
-	first.run("config names system-name set first; config partition; partition add blue 0x10; member add blue node[02-09] full;" +
+	first, second := sim.startManager(t, "node001", 9), sim.startManager(t, "node032", 5)
+	first.run("config names system-name set first; config partition; partition add blue 0x10; member add blue node[002-009] full;" +
 		"member add Default all limited; exit; exit; utilities port drain leaf02 5; config sm sm-info m-key set 0x5ec2e75ec2e7")
-	wantAll(t, first.warnings("config sm sm-info hoq set 17"), "a standby lacks this change: the standby at node32")
+	wantAll(t, first.warnings("config sm sm-info hoq set 17"), "a standby lacks this change: the standby at node032")
 
 	toFirst, toSecond := newRelay(t, first), newRelay(t, second)
 	first.run("config ha; key set " + pairKey + "; peer add " + toSecond.Addr().String())
 	wantAll(t, second.warnings("config ha; key set another-long-secret; peer add "+toFirst.Addr().String()), "does not have the same key")
 	second.run("config ha key set " + pairKey)
-	first.shows("config ha show | json", `"ok": true`)
+	first.shows("config ha show | json", `"ok":true`)
 	second.fails("config partition partition delete blue", "change it on the master, first (")
 	wantAll(t, second.run("running-config show; sm-info show"), "partition add blue", "sm priority= 5")
 
-	const programmed = "utilities dump_fts; utilities ibnetdiscover -p; utilities smpquery pkeys node02"
+	const programmed = "utilities dump_fts; utilities ibnetdiscover -p; utilities smpquery pkeys node002"
 	before := first.run(programmed)
 	toFirst.lead("")
 	first.stop(os.Kill)
@@ -119,7 +119,11 @@ func TestAPeerThatLacksTheKeyIsToldNothing(t *testing.T) {
 	listener, told := must(net.Listen("tcp", "127.0.0.1:0")), make(chan []byte, 1)
 	defer listener.Close()
 	go func() {
-		conn, channels, _, _ := ssh.NewServerConn(must(listener.Accept()), admitsAll)
+		caller, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		conn, channels, _, _ := ssh.NewServerConn(caller, admitsAll)
 		channel, _, _ := (<-channels).Accept()
 		proof := ssh.Marshal(must(signer.Sign(nil, append([]byte("pair@isrsh answers "), conn.SessionID()...))))
 		_, _ = channel.Write(append([]byte{0, 0, 0, byte(len(proof))}, proof...))
