@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/shell"
 )
 
@@ -15,7 +16,7 @@ func backupCommands() []*shell.Command {
 	args := []shell.Arg{{Name: "PATH", Help: "A file or folder on the FTP server"}, fileArg("A local file or folder")}
 	return list(
 		action("exportCONF"+where, "Back up the whole configuration, secrets included", exportConfig, args...),
-		setting("importCONF"+where, "Check a backup, and make it the configuration as one revision", importConfig, args...),
+		setting("importCONF"+where+" [fabric-only]", "Check a backup, and make it the configuration as one revision; with fabric-only, this switch keeps its own settings", importConfig, args...),
 		action("exportLogs"+where, "Write one archive of logs, counters, topology and routes, with no secrets", exportLogs, args...).from(attested),
 		setting("factory-default", "Go back to the factory's configuration, as one revision", factoryDefault),
 	)
@@ -53,6 +54,12 @@ func importConfig(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.Has("fabric-only") {
+		return c.restore(c.config().Taking(config.Fabric, wanted), d.name+" in the fabric's settings")
+	}
+	if c.Device.Emulator == nil && !config.Same(c.config(), wanted, settings.SystemName.Decl, settings.Priority.Decl) {
+		c.Warnf("the backup sets this switch's name or priority too; for another switch's backup, add fabric-only")
+	}
 	return c.restore(wanted, d.name)
 }
 
@@ -69,7 +76,10 @@ func (c call) restore(wanted config.Config, whose string) (shell.Result, error) 
 	case len(edits) == 0:
 		return say(value, "The configuration is %s already.", whose), nil
 	default:
-		return say(value, "The configuration is now %s, passwords included: %s in revision %d. config rollback %d undoes that.",
+		if !c.Has("fabric-only") {
+			whose += ", passwords included"
+		}
+		return say(value, "The configuration is now %s: %s in revision %d. config rollback %d undoes that.",
 			whose, count(len(edits), "change"), c.made, before), nil
 	}
 }

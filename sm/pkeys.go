@@ -44,6 +44,7 @@ func (s *sweep) writeKeys(ctx context.Context) error {
 	if err := pkeys.Read(ctx, s.client, s.subnet, ports, s.failKeys); err != nil {
 		return err
 	}
+	s.reportOpenedPartitions(ports)
 	blocks := s.planKeys(ports)
 	var content mad.PKeyBlock
 	err := s.client.Run(ctx, len(blocks), func(i int, request *mad.Packet) {

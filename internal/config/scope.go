@@ -11,9 +11,6 @@ const (
 	Fabric
 )
 
-// Only returns c with the factory's values for the settings of the other scope.
-func (c Config) Only(scope Scope) Config { return Config{}.Taking(scope, c) }
-
 // Taking returns c with the settings of one scope as other has them.
 func (c Config) Taking(scope Scope, other Config) Config { return c.With(EditsTo(scope, c, other)...) }
 

@@ -39,6 +39,7 @@ var freshScenarios = []scenario{
 	{"silent master", silentMaster},
 	{"lanes kept", lanesKept},
 	{"handover", handover},
+	{"pair", pairFailsOver},
 	{"SMPs in flight", smpsInFlight},
 	{"slow queries", slowQueries},
 	{"GRH", answersKeepTheGRH},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -201,6 +202,21 @@ func TestAStandbyThatIsNoPeerHasAnAlarm(t *testing.T) {
 	})
 }
 
+func TestAStrangerThatOpensPartitionsSaysSo(t *testing.T) {
+	atSite(t, func(s *site) {
+		s.a.start().set("sm.priority=9", "partition.partitions/blue=0x10", "partition.members/Default all=limited",
+			fmt.Sprintf("partition.members/blue %v=full", s.port("b")), fmt.Sprintf("partition.members/blue %v=full", s.port("c")))
+		s.f.start()
+		s.a.stop()
+		s.pass(takeover)
+		s.f.wantAlarms(event.PartitionsOpened)
+		// Of 36 pairs, the master's port reached 8, and b reached c.
+		if message := s.f.log.Alarms()[0].Message; !strings.Contains(message, "joins 27 pairs") || !strings.Contains(message, "P_Key 0x0010") {
+			s.Error(message)
+		}
+	})
+}
+
 // ordeal changes the fabric and its settings at random, and kills and parts the managers.
 type ordeal struct {
 	*site
@@ -262,6 +278,9 @@ func (o *ordeal) round() {
 		o.wantMaster(m)
 		if now := o.readBack(m); now != before || !config.SameIn(config.Fabric, m.store.Config(), o.agreed) {
 			o.Fatalf("%s %s (cut: %v), %s has\n%v\nin place of\n%v", when, victim.name, o.cut.Load(), m.name, now, before)
+		}
+		if slices.ContainsFunc(m.log.Alarms(), func(a event.Alarm) bool { return a.Severity == event.Critical }) {
+			o.Fatalf("%s %s, the alarms are %v", when, victim.name, m.log.Alarms())
 		}
 		if joining, all := o.hardware.Joining(); joining > 0 || all == 0 {
 			o.Fatalf("%s %s, %d of %d hosts lack their groups", when, victim.name, joining, all)
