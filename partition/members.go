@@ -68,7 +68,7 @@ type Port struct {
 	GUID, Node uint64
 	// Kind is Adapters, Switches or Routers.
 	Kind Selector
-	// Self marks the manager's port.
+	// Self marks the manager's port, and those of its peers.
 	Self bool
 	// Names are what patterns are tried on.
 	Names []string

@@ -80,3 +80,9 @@ func (m *Manager) noteStandbys(rivals []discover.Manager) {
 	}
 	m.publish(func(s *Snapshot) { s.Standbys = standbys })
 }
+
+func (s *sweep) notePeers(context.Context) error {
+	subnet := *s.subnet // a standby's scan may have been published
+	subnet.Peers, s.subnet = s.pair.Ports(), &subnet
+	return nil
+}

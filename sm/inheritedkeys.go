@@ -27,7 +27,9 @@ func (s *sweep) reportOpenedPartitions(ports []pkeys.Port) {
 		}
 		wanted, _ := port.Wanted(s.policy)
 		before, after := pkeys.Set(port.Own.Keys), pkeys.Set(wanted[0])
-		classes.Add(port.Own.End, before, after)
+		if !port.Self { // any manager's port is a full member of Default
+			classes.Add(port.Own.End, before, after)
+		}
 		for _, key := range before {
 			removed[key&^mad.FullMember] = true
 		}

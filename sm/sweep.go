@@ -80,6 +80,7 @@ func (s *sweep) run(ctx context.Context) error {
 	return s.runPhases(ctx,
 		s.routeRoundLosses,
 		s.discover,
+		s.notePeers,
 		s.meetRivals,
 		s.checkOwnKey,
 		s.assignLIDs,
@@ -169,9 +170,10 @@ func (m *Manager) sweepUntilSettled(ctx context.Context, found *discover.Subnet)
 	}
 }
 
-// followsOrders reports whether the last sweep had the settings and the avoided links that are ordered now.
+// followsOrders reports whether the last sweep had the settings, the avoided links and the peers that there are now.
 func (m *Manager) followsOrders() bool {
-	return len(config.Diff(m.term.config, m.orders.config)) == 0 && slices.Equal(m.term.routes.avoided, m.orders.avoided)
+	return len(config.Diff(m.term.config, m.orders.config)) == 0 && slices.Equal(m.term.routes.avoided, m.orders.avoided) &&
+		m.term.subnet != nil && slices.Equal(m.term.subnet.Peers, m.pair.Ports())
 }
 
 func (t *term) suspect(guid mad.GUID) {

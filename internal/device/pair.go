@@ -44,6 +44,8 @@ func (m pairedManager) Standing() pair.Standing {
 	return pair.Standing{Name: m.d.Name(), Port: m.d.Identity().PortGUID, State: s.State, Master: s.Master, Standbys: s.Standbys, Runs: m.d.SMEnabled()}
 }
 
+func (m pairedManager) FollowPeers() { m.d.Manager.Order(0) }
+
 func (m pairedManager) Legacy() []byte { return m.d.Manager.Legacy() }
 
 func (m pairedManager) Inherit(master mad.GUID, legacy []byte) error {

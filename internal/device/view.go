@@ -94,6 +94,7 @@ func (d *Device) Scan(ctx context.Context) (view.Fabric, error) {
 	if err != nil {
 		return view.Fabric{}, err
 	}
+	subnet.Peers = d.Pair.Ports()
 	f := d.viewOf(subnet)
 	if tells {
 		d.compareScan(f, began)

@@ -23,10 +23,10 @@ type relay struct {
 	passed bytes.Buffer
 }
 
-func newRelay(tb testing.TB, to server) *relay {
+func newRelay(tb testing.TB, target string) *relay {
 	tb.Helper()
 	r := &relay{Listener: must(net.Listen("tcp", "127.0.0.1:0"))}
-	r.lead(to.address("ssh"))
+	r.lead(target)
 	tb.Cleanup(func() { r.Close() })
 	go func() {
 		for near, err := r.Accept(); err == nil; near, err = r.Accept() {
@@ -78,7 +78,7 @@ func TestAPairOverSSH(t *testing.T) {
 		"member add Default all limited; exit; exit; utilities port drain leaf02 5; config sm sm-info m-key set 0x5ec2e75ec2e7")
 	wantAll(t, first.warnings("config sm sm-info hoq set 17"), "a standby lacks this change: the standby at node032")
 
-	toFirst, toSecond := newRelay(t, first), newRelay(t, second)
+	toFirst, toSecond := newRelay(t, first.address("ssh")), newRelay(t, second.address("ssh"))
 	first.run("config ha; key set " + pairKey + "; peer add " + toSecond.Addr().String())
 	wantAll(t, second.warnings("config ha; key set another-long-secret; peer add "+toFirst.Addr().String()), "does not have the same key")
 	second.run("config ha key set " + pairKey)

@@ -16,6 +16,8 @@ type Subnet struct {
 	Nodes []Node // parallel to Graph.Nodes
 	// Self is the end port from which the scan was made.
 	Self topology.End
+	// Peers are the ports of the managers that are paired with the one at Self. No scan finds them; its caller knows them.
+	Peers []mad.GUID
 	// Silent lists the ports whose link is up while the far end answers nothing.
 	Silent []topology.End
 	// Duplicates lists second appearances of a GUID, which are left out of the graph.

@@ -44,6 +44,8 @@ type Manager interface {
 	Legacy() []byte
 	Inherit(master mad.GUID, legacy []byte) error
 	PortName(mad.GUID) string
+	// FollowPeers tells that Ports has changed. It must not wait.
+	FollowPeers()
 }
 
 // Options are what a pair works with.

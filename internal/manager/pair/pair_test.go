@@ -210,8 +210,8 @@ func TestAStrangerThatOpensPartitionsSaysSo(t *testing.T) {
 		s.a.stop()
 		s.pass(takeover)
 		s.f.wantAlarms(event.PartitionsOpened)
-		// Of 36 pairs, the master's port reached 8, and b reached c.
-		if message := s.f.log.Alarms()[0].Message; !strings.Contains(message, "joins 27 pairs") || !strings.Contains(message, "P_Key 0x0010") {
+		// Of 28 pairs without the new master's port, the last one's reached 7, and b reached c.
+		if message := s.f.log.Alarms()[0].Message; !strings.Contains(message, "joins 20 pairs") || !strings.Contains(message, "P_Key 0x0010") {
 			s.Error(message)
 		}
 	})
@@ -310,7 +310,8 @@ func undergo(t *testing.T, seed uint64, rounds int) {
 			s.hardware.SetIPoIB(node, !s.wiring.Nodes[node].IsSwitch())
 		}
 		s.f.set("sm.polling-retries=2")
-		s.a.set("sm.polling-retries=2", "partition.partitions/blue=0x10 ipoib", "sm.m-key-protection=2")
+		s.a.set("sm.polling-retries=2", "partition.partitions/blue=0x10 ipoib", "sm.m-key-protection=2",
+			"partition.members/Default all=limited", "partition.members/blue self=full")
 		o := &ordeal{site: s, random: rand.New(rand.NewPCG(seed, 1)), pulled: map[string]uint8{}, agreed: s.a.store.Config()}
 		for range rounds {
 			o.round()

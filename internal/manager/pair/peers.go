@@ -156,6 +156,9 @@ func (p *Pair) call(ctx context.Context, address string, connection *Connection)
 func (p *Pair) note(peer *peer, own, theirs status, err error) {
 	p.mu.Lock()
 	peer.err, peer.callingSince = err, time.Time{}
+	if err == nil && theirs.Port != peer.last.Port {
+		defer p.options.Local.FollowPeers()
+	}
 	if err == nil {
 		peer.own, peer.last, peer.heard = own, theirs, time.Now()
 	}

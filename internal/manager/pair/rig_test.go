@@ -184,6 +184,8 @@ func (m *member) Standing() pair.Standing {
 	return pair.Standing{Name: m.name, Port: m.port(m.name), State: s.State, Master: s.Master, Standbys: s.Standbys, Runs: true}
 }
 
+func (m *member) FollowPeers() { m.manager.Order(0) }
+
 func (m *member) Legacy() []byte { return m.manager.Legacy() }
 
 func (m *member) Inherit(master mad.GUID, legacy []byte) error {

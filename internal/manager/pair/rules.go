@@ -20,6 +20,22 @@ func (p *Pair) peerAt(port mad.GUID) (found *peer, doubtful bool) {
 	return nil, doubtful
 }
 
+// Ports returns the ports of the peers, silent ones included. The pair may be nil.
+func (p *Pair) Ports() (ports []mad.GUID) {
+	if p == nil {
+		return nil
+	}
+	peers := p.listPeers()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, peer := range peers {
+		if peer.last.Port != 0 {
+			ports = append(ports, peer.last.Port)
+		}
+	}
+	return ports
+}
+
 func (peer *peer) isFresh() bool { return !peer.isSilent() && time.Since(peer.heard) < freshFor }
 
 // HoldsBack reports whether a standby must not take over from a living master, whose settings it may lack. It never waits.

@@ -40,7 +40,8 @@ func Ports(subnet *discover.Subnet, given map[mad.GUID]string) []Port {
 			Port: Describe(g, end, given),
 			Own:  Table{End: end, Size: int(subnet.Nodes[end.Node].PartitionCap)},
 		}
-		p.Self = end == subnet.Self
+		// A pair counts as one manager, or a failover would change keys.
+		p.Self = end == subnet.Self || slices.Contains(subnet.Peers, port.GUID)
 		if peer, linked := port.Peer(); linked && !node.IsSwitch() {
 			p.Facing = Table{End: peer, Size: int(subnet.Nodes[peer.Node].Switch.EnforcementCap)}
 		}
