@@ -10,7 +10,8 @@ import (
 
 func opensmConfCommands() []*shell.Command {
 	return list(setting("opensm-conf import FILE", "Take over the QoS and manager settings of OpenSM's options file, and list what is left out",
-		importOpenSMConf, fileArg("An opensm.conf")))
+		importOpenSMConf, fileArg("An opensm.conf")),
+		action("opensm-conf export DIR", "Write the files with which OpenSM gives the same LIDs, routes, P_Keys and QoS, keys included", exportOpenSMConf, folderArg).since(1))
 }
 
 func importOpenSMConf(c call) (shell.Result, error) {

@@ -18,7 +18,7 @@ import (
 func routeCommands() []*shell.Command {
 	return list(
 		query("route verify", "Read all forwarding tables, and check reachability, load, credit loops and multicast", verifyRoutes),
-		action("route export DIR", "Write subnet.lst, fdbs and mcfdbs, as ibdmchk reads them", exportRoutes, folderArg),
+		action("route export DIR", "Write subnet.lst, fdbs and mcfdbs, as ibdmchk reads them; opensm -R file -U takes fdbs too", exportRoutes, folderArg),
 		query("resilience check [all]", "Try each single failure of a link or switch, and show those that matter; with all, every one", checkResilience),
 	)
 }
@@ -56,7 +56,9 @@ func exportRoutes(c call) (shell.Result, error) {
 	}
 	for name, fill := range map[string]func(io.Writer) error{
 		"subnet.lst": func(w io.Writer) error { return topofile.Lst.Write(w, f.Graph, f.Description) },
-		"fdbs":       func(w io.Writer) error { return topofile.WriteFDBs(w, capture.RoutesOf(f.Graph, tables)) },
+		"fdbs": func(w io.Writer) error {
+			return topofile.WriteFDBsAndLFTs(w, capture.RoutesOf(f.Graph, tables), f.Graph)
+		},
 		"mcfdbs": func(w io.Writer) error {
 			for _, node := range switches {
 				described := &f.Graph.Nodes[node]

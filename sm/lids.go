@@ -31,3 +31,6 @@ func (s *sweep) assignLIDs(context.Context) error {
 	}
 	return nil
 }
+
+// LIDs returns the first LID of each port that the manager remembers, absent ones too. The caller must not change the map.
+func (m *Manager) LIDs() map[mad.GUID]uint16 { return m.memory.recall() }

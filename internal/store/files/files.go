@@ -232,3 +232,14 @@ func (f Files) IsFolder(name string) bool {
 	_, err := f.List(name)
 	return err == nil
 }
+
+// Absolute returns the path by which another program on this machine finds a name.
+func (f Files) Absolute(name string) (string, error) {
+	if err := f.with(name, func(system) error { return nil }); err != nil {
+		return "", err
+	}
+	if f.confined {
+		return filepath.Abs(filepath.Join(f.folder, name))
+	}
+	return filepath.Abs(anywhere(f).path(name))
+}
