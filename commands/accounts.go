@@ -32,7 +32,7 @@ func accountCommands() []*shell.Command {
 		public("account show", "Show the accounts and their roles", showAccounts),
 		setting("account add USER ["+roles+"] [password PASSWORD]", "Add an account, read-only unless told otherwise", addAccount, user, passwordArg),
 		setting("account set USER "+roles, "Change an account's role; a privileged one needs no enable password", setRole, user),
-		setting("account delete USER", "Remove an account with its password and keys", deleteAccount, user),
+		setting("account delete USER", "Remove an account with its password, keys and tokens", deleteAccount, user),
 	)
 }
 
@@ -119,7 +119,7 @@ func setRole(c call) (shell.Result, error) {
 func deleteAccount(c call) (shell.Result, error) {
 	user, err := c.account()
 	if err == nil && c.candidate == nil {
-		err = c.Confirm(fmt.Sprintf("The account %s goes, with its password and keys, and its open logins end.", user))
+		err = c.Confirm(fmt.Sprintf("The account %s goes, with its password, keys and tokens, and its open logins end.", user))
 	}
 	if err != nil {
 		return nil, err

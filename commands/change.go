@@ -34,6 +34,7 @@ func (c call) propose(p config.Proposal) error {
 	defer func() {
 		c.warnOfRerouting(changes, routes)
 		c.tellPeers(changes)
+		c.warnOfRevokedTokens(changes)
 	}()
 	return c.settle(sm.Light, func() error {
 		applied, err := c.Device.Config.Commit(p)

@@ -118,7 +118,7 @@ func rollback(c call) (shell.Result, error) {
 
 // replaceConfig shows at a terminal what would change, and asks.
 func (c call) replaceConfig(wanted config.Config) (edits []config.Edit, err error) {
-	changes := config.Diff(c.config(), wanted)
+	changes := config.Diff(c.config(), c.withoutRevokedTokens(wanted))
 	if c.candidate == nil && len(changes) > 0 {
 		if err := c.Confirm(preface(differences(changes))); err != nil {
 			return nil, err

@@ -57,7 +57,7 @@ func configMode() *shell.Mode {
 		section("interface router", "Address the router modules", routerAddressCommands()),
 		section("route", "Set the gateways", gatewayCommands()),
 		section("ntp", "Set the time server and zone", timeCommands()),
-		section("security", "Configure accounts and logins", accountCommands(), passwordCommands(), sshKeyCommands()),
+		section("security", "Configure accounts and logins", accountCommands(), passwordCommands(), sshKeyCommands(), tokenCommands()),
 	}
 	return mode
 }

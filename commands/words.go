@@ -63,6 +63,7 @@ var nouns = map[string]string{
 	"tasks":             "Transfers, reloads and work on modules",
 	"terminal":          "This session's output",
 	"threshold":         "When a counter raises an alarm",
+	"token":             "What lets a script use the web API",
 	"up-down":           "Up toward the spine list, then down",
 	"update":            "Fetch an image from the FTP server",
 	"user":              "Who may use SNMPv3",

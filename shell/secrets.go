@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,9 @@ const mask = spelling.Mask
 
 // errMaskTyped keeps a line from the history from making the mask the new secret.
 var errMaskTyped = errors.New("the stars only stand for a secret; type the secret itself")
+
+// pastedToken is the look of an API token, which no command takes.
+var pastedToken = regexp.MustCompile(`isrsh_[A-Z2-7]{16}`)
 
 // settingVerb stands before too many values to tell of a secret.
 const settingVerb = "set"
@@ -95,7 +99,7 @@ func (s *Session) veil(line string) veiled {
 		if miss != nil {
 			isSecret = expectedSecret(threads) != nil || allTakeSecrets(threads) || suspect && !strings.EqualFold(w.text, settingVerb)
 		}
-		if isSecret {
+		if isSecret || pastedToken.MatchString(w.text) {
 			return veiled{line, w.start}
 		}
 		meanings := []string{w.text}

@@ -37,8 +37,12 @@ func MayEnable(c config.Config, user string) bool {
 	return role == settings.Admin || role == settings.Privileged
 }
 
-// IsPrivileged reports whether a user's account or key needs no enable password.
+// IsPrivileged reports whether a user's account, key or token needs no enable password.
 func IsPrivileged(c config.Config, user User) bool {
+	if user.Token != "" {
+		token, stands := settings.Tokens.Get(c, settings.TokenID{User: user.Name, Name: user.Token})
+		return stands && (token.Privileged && MayEnable(c, user.Name) || RoleOf(c, user.Name) == settings.Privileged)
+	}
 	ofKey := settings.Admin
 	if user.Key != "" {
 		ofKey, _ = settings.Keys.Get(c, settings.AuthorizedKey{User: user.Name, Key: user.Key})

@@ -8,12 +8,13 @@ import (
 	"isrsh/internal/config/settings"
 )
 
-// Proof is one showing of a password or a key. The sessions of an SSH connection share one. Once ended it
+// Proof is one showing of a password, a key or a token. The sessions of an SSH connection share one. Once ended it
 // stays so, whatever becomes of the account later. A nil Proof never ends. The lock of its Users guards it.
 type Proof struct {
 	users *Users
-	// password is the hash that was matched, unless there is a key.
+	// password is the hash that was matched, unless there is a key or a token.
 	name, key, password string
+	token, tokenHash    string
 
 	ended error
 	// term lasts for as long as an enable password that is given now would count.
@@ -77,9 +78,10 @@ func (u *Users) review(a config.Applied) {
 	defer u.mu.Unlock()
 	before, after := u.reviewed, a.Revision.Config
 	u.reviewed = after
-	if config.Same(before, after, settings.Roles.Decl, settings.Passwords.Decl, settings.Keys.Decl) {
+	if config.Same(before, after, settings.Roles.Decl, settings.Passwords.Decl, settings.Keys.Decl, settings.Tokens.Decl) {
 		return
 	}
+	u.forgetRevoked(after)
 	author, _ := a.Origin.(*Proof)
 	because := func(what string) error {
 		return fmt.Errorf("%s by %s, in revision %d", what, a.Revision.Author, a.Revision.Number)
@@ -106,7 +108,9 @@ func (p *Proof) lapse(before, after config.Config, own bool) string {
 	switch {
 	case !MayLogIn(after, p.name):
 		return fmt.Sprintf("the account %s has been closed", p.name)
-	case own:
+	case p.token != "" && hasToken(before, p.tokenHash) && !hasToken(after, p.tokenHash):
+		return fmt.Sprintf("the token %s was revoked", p.token)
+	case own || p.token != "":
 		return ""
 	case hadKey && !hasKey:
 		return "the key of this login was deleted"

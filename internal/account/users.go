@@ -24,6 +24,8 @@ type User struct {
 	Since   time.Time `json:"since"`
 	// Key is the SSH key that let the user in, if one did.
 	Key string `json:"-"`
+	// Token is the name of the API token that did.
+	Token string `json:"token,omitempty"`
 	// ID is given by Users.Enter.
 	ID int `json:"id"`
 	// Proof is nil for the owner of the switch, who shows none.
@@ -32,10 +34,14 @@ type User struct {
 
 // From says where the user is, such as "ssh 192.0.2.1:50022".
 func (u User) From() string {
-	if u.Address == "" {
+	switch {
+	case u.Address == "":
 		return u.Via
+	case u.Token != "":
+		return u.Via + " " + u.Address + " token " + u.Token
+	default:
+		return u.Via + " " + u.Address
 	}
-	return u.Via + " " + u.Address
 }
 
 func (u User) String() string { return fmt.Sprintf("%s (%s)", u.Name, u.From()) }
@@ -48,7 +54,7 @@ func Host(address string) string {
 	return address
 }
 
-// Users lists who is logged in, and ends the logins whose password, key or account is gone.
+// Users lists who is logged in, and ends the logins whose password, key, token or account is gone.
 type Users struct {
 	config *config.Store
 	// seats are those of remote logins only, so that the owner of the switch can always get in.
@@ -59,11 +65,14 @@ type Users struct {
 	logins   map[int]*Login
 	proofs   map[*Proof]bool
 	reviewed config.Config
+	// tokenUses has the last use of each token, by its hash.
+	tokenUses map[string]TokenUse
 }
 
 // NewUsers returns an empty list that follows the accounts in a store.
 func NewUsers(store *config.Store) *Users {
-	u := &Users{config: store, logins: map[int]*Login{}, proofs: map[*Proof]bool{}, reviewed: store.Config()}
+	u := &Users{config: store, logins: map[int]*Login{}, proofs: map[*Proof]bool{}, reviewed: store.Config(), tokenUses: map[string]TokenUse{}}
+	store.SetAmendment(amendTokens)
 	store.Watch(u.review)
 	store.SetUndoRules(config.UndoRules{Withholds: isForAnotherAccount, Guard: forbidAnyLockout})
 	return u

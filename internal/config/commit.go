@@ -19,6 +19,8 @@ type Proposal struct {
 	Guard func(before, after Config) error
 	// Origin is handed on to the watchers.
 	Origin any
+	// Issues tells the store's amendment that the edits hold a secret that has just been made.
+	Issues bool
 
 	// urgent makes it take effect even if the disk refuses it.
 	urgent bool
@@ -50,7 +52,7 @@ func (s *Store) Commit(p Proposal) (applied Applied, err error) {
 			}
 			trial = &Trial{current.Number + 1, time.Now().Add(p.ConfirmWithin)}
 		}
-		after := current.Config.With(p.Edits...)
+		after := s.outcome(current.Config, p)
 		if err := s.check(current.Config, after); err != nil {
 			return err
 		}
@@ -63,6 +65,17 @@ func (s *Store) Commit(p Proposal) (applied Applied, err error) {
 		return err
 	})
 	return applied, err
+}
+
+// SetAmendment names a function whose edits go with every change, an undo included. It is for the time before Resume.
+func (s *Store) SetAmendment(amend func(before, after Config, issues bool) []Edit) { s.amend = amend }
+
+func (s *Store) outcome(before Config, p Proposal) Config {
+	after := before.With(p.Edits...)
+	if s.amend == nil {
+		return after
+	}
+	return after.With(s.amend(before, after, p.Issues)...)
 }
 
 // Check runs the guards on a configuration without making it current.

@@ -32,6 +32,7 @@ type Store struct {
 	now       func() time.Time
 	current   atomic.Pointer[Revision]
 	undoRules UndoRules
+	amend     func(before, after Config, issues bool) []Edit
 	// unstored mirrors the backlog's stale, for readers.
 	unstored atomic.Bool
 	found    Start

@@ -123,10 +123,11 @@ func (s *Store) undoTrial(current *Revision) error {
 		undo.Edits = s.allowedOf(current, undo.Edits)
 		undo.Summary += fmt.Sprintf(", but only in part: %v", refusal)
 	}
-	if len(undo.Edits) == 0 {
+	after := s.outcome(current.Config, undo)
+	if Same(current.Config, after, declared...) {
 		return s.endTrial(current, true)
 	}
-	_, err = s.apply(current, current.Config.With(undo.Edits...), undo, nil)
+	_, err = s.apply(current, after, undo, nil)
 	return err
 }
 

@@ -36,6 +36,8 @@ func describe(c config.Change, before, after config.Config) string {
 	case settings.Keys.Decl:
 		user, _, _ := strings.Cut(c.Index, " ")
 		return only(c.Old == "", "adds an SSH key for "+user) + only(c.Old != "" && settings.Role(c.Value) == settings.Privileged, "makes an SSH key of "+user+" privileged")
+	case settings.Tokens.Decl:
+		return only(c.Old == "", "adds the API token "+c.Index) + only(c.Old != "" && c.Value != "", "changes the API token "+c.Index)
 	case settings.SNMPUsers.Decl:
 		return only(c.Old == "", "adds the SNMP user "+c.Index) + only(c.Old != "" && c.Value != "", "replaces the keys of the SNMP user "+c.Index)
 	case settings.MKeyProtection.Decl:

@@ -115,7 +115,7 @@ var (
 
 	LoginTimeout = config.NewSetting(security("login-timeout", "60", "Seconds that a new connection has to log in"), config.Int("SECONDS", 1, 3600))
 
-	MetricsAccess = config.NewSetting(security("metrics-access", "account", "Whether /metrics asks for an account's password"), config.OneOf("account", Open))
+	MetricsAccess = config.NewSetting(security("metrics-access", "account", "Whether /metrics asks for an account's password or token"), config.OneOf("account", Open))
 
 	MaxLogins = config.NewSetting(security("max-logins", "1000", "How many telnet, SSH and web logins there may be at once"), config.Int("COUNT", 1, 10000))
 )

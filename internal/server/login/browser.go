@@ -71,6 +71,8 @@ func (b *Browser) refusal() error {
 	switch _, may := b.Rights(); {
 	case !may:
 		return fmt.Errorf("%w, and the account %s is read-only", ErrUnprivileged, b.Name)
+	case b.Token != "":
+		return fmt.Errorf("%w, and the token %s is not privileged", ErrUnprivileged, b.Token)
 	case b.LostEnable() != nil:
 		return fmt.Errorf("%w, and %w: give the enable password first", ErrUnprivileged, b.LostEnable())
 	default:

@@ -29,16 +29,13 @@ func badRequest(format string, args ...any) error {
 func (s *server) loggedIn(handle apiHandler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var err error
-		if browser := s.sessions.find(r); browser != nil {
-			charge(r, browser.Name)
-			if err = handle(w, r, browser); err == nil {
-				return
-			}
+		if token, has := s.tokenOf(r); has {
+			err = s.withToken(w, r, token, handle)
+		} else {
+			err = s.withCookie(w, r, handle)
 		}
-		if reason := s.sessions.whyEnded(r); reason != "" {
-			err = statusError{errors.New("log in first: " + reason), http.StatusUnauthorized}
-		} else if err == nil {
-			err = statusError{errors.New("log in first"), http.StatusUnauthorized}
+		if err == nil {
+			return
 		}
 		status := http.StatusServiceUnavailable
 		if known, has := errors.AsType[statusError](err); has {
@@ -46,8 +43,25 @@ func (s *server) loggedIn(handle apiHandler) http.HandlerFunc {
 		} else if errors.Is(err, login.ErrUnprivileged) {
 			status = http.StatusForbidden
 		}
+		if status == http.StatusUnauthorized {
+			w.Header().Set("WWW-Authenticate", `Bearer realm="isrsh"`)
+		}
 		_ = reply(w, status, map[string]string{"error": err.Error()})
 	}
+}
+
+func (s *server) withCookie(w http.ResponseWriter, r *http.Request, handle apiHandler) error {
+	var err error = statusError{errors.New("log in first"), http.StatusUnauthorized}
+	if browser := s.sessions.find(r); browser != nil {
+		charge(r, browser.Name)
+		if err = handle(w, r, browser); err == nil {
+			return nil
+		}
+	}
+	if reason := s.sessions.whyEnded(r); reason != "" {
+		return statusError{errors.New("log in first: " + reason), http.StatusUnauthorized}
+	}
+	return err
 }
 
 func reply(w http.ResponseWriter, status int, value any) error {
@@ -84,9 +98,13 @@ func decode(r *http.Request, into any) error {
 func (s *server) session(w http.ResponseWriter, _ *http.Request, browser *login.Browser) error {
 	d := s.device
 	enabled, mayEnable := browser.Rights()
+	mayEnable = mayEnable && (enabled || browser.Token == "")
 	session := map[string]any{
 		"user": browser.Name, "enabled": enabled, "may_enable": mayEnable,
 		"name": d.Name(), "model": d.Identity().Model.String(), "fabric": d.FabricLabel(), "emulated": d.Emulator != nil, "live": d.IsLive(),
+	}
+	if browser.Token != "" {
+		session["token"] = browser.Token
 	}
 	if lost := browser.LostEnable(); lost != nil && !enabled {
 		session["enable_lost"] = lost.Error()
@@ -95,6 +113,9 @@ func (s *server) session(w http.ResponseWriter, _ *http.Request, browser *login.
 }
 
 func (s *server) enable(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
+	if browser.Token != "" {
+		return badRequest("a token keeps nothing from one request to the next, so it cannot be enabled: add one with the word privileged")
+	}
 	var request struct{ Password string }
 	r.Body = http.MaxBytesReader(w, r.Body, maxPasswordBody)
 	if err := decode(r, &request); err != nil {

@@ -104,16 +104,11 @@ func (s *server) routes() http.Handler {
 func (s *server) metrics() http.HandlerFunc {
 	metrics := monitor.Metrics(s.device)
 	return func(w http.ResponseWriter, r *http.Request) {
-		name, password, given := r.BasicAuth()
-		user := account.User{Name: name, Via: "http", Address: r.RemoteAddr}
-		switch browser := s.sessions.find(r); {
-		case browser != nil:
-			name = browser.Name
-		case settings.MetricsAccess.Get(s.device.Config.Config()) == settings.Open:
-			name = account.Host(r.RemoteAddr)
-		case !given || s.logins.CheckPassword(r.Context(), user, password) != nil:
+		name, known := s.metricsReader(r)
+		if !known {
 			w.Header().Set("WWW-Authenticate", `Basic realm="isrsh", charset="UTF-8"`)
-			http.Error(w, "give the name and password of an account, or open this page with config security metrics-access set open", http.StatusUnauthorized)
+			w.Header().Add("WWW-Authenticate", `Bearer realm="isrsh"`)
+			http.Error(w, "give the name and password of an account or an API token, or open this page with config security metrics-access set open", http.StatusUnauthorized)
 			return
 		}
 		charge(r, name)
@@ -121,6 +116,28 @@ func (s *server) metrics() http.HandlerFunc {
 			metrics.ServeHTTP(w, r)
 			return nil
 		})
+	}
+}
+
+// metricsReader returns the account, or for an open page the host, whose turn a request takes.
+func (s *server) metricsReader(r *http.Request) (holder string, known bool) {
+	name, password, given := r.BasicAuth()
+	user := account.User{Name: name, Via: "http", Address: r.RemoteAddr}
+	token, hasToken := s.tokenOf(r)
+	switch browser := s.sessions.find(r); {
+	case browser != nil && !hasToken:
+		return browser.Name, true
+	case settings.MetricsAccess.Get(s.device.Config.Config()) == settings.Open:
+		return account.Host(r.RemoteAddr), true
+	case hasToken:
+		user, err := s.logins.CheckToken(r.Context(), user, token)
+		if err != nil {
+			return "", false
+		}
+		user.Proof.Close()
+		return user.Name, true
+	default:
+		return name, given && s.logins.CheckPassword(r.Context(), user, password) == nil
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 
 // events is a stream of server-sent events: each of the switch's, and "poll" when there are new counters.
 // A client that falls behind loses some, and sees that by their sequence numbers.
-func (s *server) events(w http.ResponseWriter, r *http.Request, _ *login.Browser) error {
+func (s *server) events(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
 	const backlog, keepAlive = 256, 15 * time.Second
 	queue, control := make(chan event.Event, backlog), http.NewResponseController(w)
 	defer s.device.Events.Subscribe(func(e event.Event) {
@@ -28,7 +28,7 @@ func (s *server) events(w http.ResponseWriter, r *http.Request, _ *login.Browser
 	w.Header().Set("Content-Type", "text/event-stream")
 	r.URL.RawQuery = "background" // an open stream is no sign of life
 	polled, ticks, wrote := s.device.PM.Snapshot().Time, time.Tick(time.Second), time.Time{}
-	for message := ": ready"; r.Context().Err() == nil && s.sessions.find(r) != nil; {
+	for message := ": ready"; r.Context().Err() == nil && s.isLoggedIn(r, browser); {
 		if message != "" {
 			allow(w, timeout)
 			if fmt.Fprint(w, message, "\n\n"); control.Flush() != nil {

@@ -28,6 +28,9 @@ type client struct {
 	device  *device.Device
 	handler http.Handler
 	cookie  *http.Cookie
+	token   string
+	// folder has the files of the local console.
+	folder string
 }
 
 // onSwitch runs a test on a fake clock, on which timeouts and the price of a wrong password take no time.
@@ -40,7 +43,7 @@ func onSwitch(t *testing.T, test func(*client)) {
 		}
 		defer d.Close()
 		s := newServer(t.Context(), d, login.New(d), Options{})
-		test(&client{t: t, device: d, handler: s.guard(s.routes())})
+		test(&client{t: t, device: d, handler: s.guard(s.routes()), folder: t.TempDir()})
 	})
 }
 
@@ -60,6 +63,9 @@ func (c *client) request(route, body string) *http.Request {
 	}
 	if c.cookie != nil {
 		r.AddCookie(c.cookie)
+	}
+	if c.token != "" {
+		r.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	return r
 }
