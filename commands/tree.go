@@ -12,16 +12,18 @@ import (
 type modes struct{ exec, privileged *shell.Mode }
 
 func newModes() *modes {
-	m := &modes{exec: &shell.Mode{Help: "Look at the switch", Prompt: "> ", Words: nouns}}
+	m := &modes{exec: &shell.Mode{Help: "Look at the switch", Prompt: "> ", Words: nouns, Groups: keywordGroups, Hints: foreignCommands}}
+	config := configMode()
 	m.exec.Commands = slices.Concat(systemCommands(), chassisViews(), fabricViews(), eventViews(), reportViews())
 	m.privileged = &shell.Mode{
-		Name: "enable", Help: "Go to the privileged mode", Prompt: "# ", Sealed: true, Enter: enable,
-		Commands: slices.Concat(m.privilegeCommands(), userCommands(), clockCommands(), passwordCommands(), alarmCommands(), setupCommands()),
-		Modes:    []*shell.Mode{configMode(), utilitiesMode(), logsMode(), emulatorMode()},
+		Name: "enable", Help: "Go to the privileged mode", Prompt: "# ", Sealed: true, Enter: enable, Groups: keywordGroups,
+		Commands: slices.Concat(m.privilegeCommands(), userCommands(), clockCommands(), passwordCommands(), alarmCommands(), setupCommands(), configureCommands(config)),
+		Modes:    []*shell.Mode{config, utilitiesMode(), logsMode(), emulatorMode()},
 	}
 	withMaintenance(m.privileged)
 	m.exec.Modes = []*shell.Mode{m.privileged}
 	m.shareViews()
+	m.addShowFirst(m.exec, m.privileged, config)
 	return m
 }
 

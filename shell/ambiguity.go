@@ -14,6 +14,7 @@ type reading struct {
 }
 
 // checkAmbiguity fails if two commands take the same words, or one hides a mode.
+// Only a second spelling may start with the name of a mode.
 func (s *scope) checkAmbiguity() error {
 	readings := make([]reading, len(s.rules))
 	for i, r := range s.rules {
@@ -23,12 +24,23 @@ func (s *scope) checkAmbiguity() error {
 	for _, child := range s.children {
 		_, further := readOn(byWord[strings.ToLower(child.Name)])
 		for _, hiding := range further {
-			if !child.Sealed {
-				return fmt.Errorf("%q is ambiguous: it starts with the name of a mode", hiding[0].rule.Syntax)
+			i := slices.IndexFunc(hiding, func(r reading) bool { return !r.rule.Hidden || child.takes(r.rule) })
+			if i >= 0 && !child.Sealed {
+				return fmt.Errorf("%q is ambiguous: it starts with the name of a mode", hiding[i].rule.Syntax)
 			}
 		}
 	}
 	return findClash(readings, "")
+}
+
+// takes reports whether a rule that starts with the mode's name may spell one of the mode's commands too.
+func (s *scope) takes(outer *rule) bool {
+	_, byWord := readOn([]reading{{outer, outer.start, 0}})
+	readings := byWord[strings.ToLower(s.Name)]
+	for _, r := range s.rules {
+		readings = append(readings, reading{r, r.start, 0})
+	}
+	return findClash(readings, "") != nil
 }
 
 // readOn returns the rules that may end here, and the readings after each next word, with "*" for an argument.

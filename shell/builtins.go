@@ -13,24 +13,31 @@ var navigation = []*Command{
 		if s := c.Session; s.scope.parent == nil {
 			s.closed = true
 		} else {
-			s.scope = s.scope.parent
+			s.moveTo(s.scope.parent)
 		}
 		return nil, nil
 	}},
 	endCommand,
 }
 
-var endCommand = &Command{Syntax: "end", Help: "Close the session, from any mode", Rehearsed: true, Run: func(c *Call) (Result, error) {
-	c.Session.closed = true
+var endCommand = &Command{Syntax: "end", Help: "Close the session, from any mode; after configure terminal, only leave the configuration", Rehearsed: true, Run: func(c *Call) (Result, error) {
+	s := c.Session
+	visit := s.visit
+	if visit == nil {
+		s.closed = true
+		return nil, nil
+	}
+	s.moveTo(visit.from)
+	if visit.atEnd != nil {
+		visit.atEnd(c)
+	}
 	return nil, nil
 }}
 
 const longestPage = 512
 
 var builtins = slices.Concat(navigation, []*Command{
-	{Syntax: "help", Help: "List this mode's commands and the editing keys", Run: func(c *Call) (Result, error) {
-		return c.scope.manual(), nil
-	}},
+	{Syntax: "help [WORD...]", Help: "List this mode's commands and the editing keys, or search the commands of all modes", Args: []Arg{searchArg}, Run: help},
 	{Syntax: "history", Help: "List the commands typed in this session", Run: func(c *Call) (Result, error) {
 		return append(historyList{}, c.Session.history...), nil
 	}},

@@ -25,6 +25,10 @@ type Mode struct {
 	Modes    []*Mode
 	// Words explains the keywords that lead on to several commands, here and in the modes below.
 	Words map[string]string
+	// Groups shortens the answer to a question mark on an empty line: the keywords under each title are only named.
+	Groups map[string][]string
+	// Hints, in the top mode, has advice for words that start a command of other shells but none of this one.
+	Hints map[string]string
 }
 
 // Command is one command. Its Syntax is made of
@@ -61,6 +65,8 @@ type Arg struct {
 	Values func(s *Session, prefix string) []string
 	// Secret values stay out of history, echoes and errors.
 	Secret bool
+	// repeats lets the argument be given any number of times.
+	repeats bool
 }
 
 // Flag is an option in the style of Unix tools. It may stand anywhere behind a

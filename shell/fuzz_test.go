@@ -13,7 +13,7 @@ import (
 func FuzzCommandLine(f *testing.F) {
 	for _, seed := range []string{
 		`ping "rack A1" count 3 | i (?i)a|b | count`, "trace -m 4 --numeric x", "enable; config sm sm-info sm-key set 1 2",
-		"enable; config ftp; join --token 'a | json", "show version", "version ?", "say 世\xff\x1b; terminal length 3",
+		"enable; config ftp; join --token 'a | json", "show version", "help set 'a b' | json", "version ?", "say 世\xff\x1b; terminal length 3",
 	} {
 		f.Add(seed)
 	}

@@ -27,6 +27,8 @@ type rule struct {
 	start *node
 	// enters is set for the rule that is a mode's name.
 	enters *scope
+	// builtin marks a command that every mode has.
+	builtin bool
 }
 
 // syntaxParser builds nodes back to front: each part is made a function that
@@ -128,6 +130,8 @@ func (p *syntaxParser) words() (part, error) {
 			n := &node{arg: p.command.argument(word), next: []*node{follow}}
 			if n.arg == nil {
 				n.keyword = word
+			} else if n.arg.repeats {
+				n.next[0] = &node{next: []*node{n, follow}}
 			}
 			fork.next = append(fork.next, n)
 		}

@@ -21,7 +21,10 @@ const enterKey = "<Enter>"
 // choicesOf lists what may follow: arguments, keywords, flags if asked for, and Enter.
 func choicesOf(threads []thread, onlyFlags bool) []choice {
 	var args, keywords, ending []choice
-	for _, o := range optionsOf(threads) {
+	options := optionsOf(threads)
+	// Second spellings are listed only where no other word may follow.
+	listHidden := !slices.ContainsFunc(options, func(o option) bool { return !o.rule.Hidden && !o.node.ends })
+	for _, o := range options {
 		switch n := o.node; {
 		case o.rule.Hidden && o.atFirstWord(), onlyFlags:
 		case n.ends:
@@ -30,7 +33,7 @@ func choicesOf(threads []thread, onlyFlags bool) []choice {
 			if !slices.ContainsFunc(args, func(c choice) bool { return c.word == n.arg.Name }) {
 				args = append(args, choice{n.arg.Name, n.arg.Help, n.arg})
 			}
-		case !o.rule.Hidden || !slices.ContainsFunc(threads, func(t thread) bool { return !t.rule.Hidden }):
+		case !o.rule.Hidden || listHidden:
 			keywords = addKeyword(keywords, o)
 		}
 	}
@@ -117,6 +120,13 @@ func (s *Session) helpAt(before string, columns int) (string, error) {
 	if len(choices) == 0 {
 		return "", fmt.Errorf("nothing here starts with %s", s.veil(before).quote(cursorAt(before).partial))
 	}
+	if strings.TrimSpace(before) == "" && s.scope.Groups != nil {
+		return s.scope.overview(choices, columns), nil
+	}
+	return listChoices(choices, columns), nil
+}
+
+func listChoices(choices []choice, columns int) string {
 	widest := 0
 	for _, c := range choices {
 		widest = max(widest, len(c.word))
@@ -125,7 +135,7 @@ func (s *Session) helpAt(before string, columns int) (string, error) {
 	for _, c := range choices {
 		text.WriteString(wrap(fmt.Sprintf("  %-*s  ", widest, c.word), c.help, columns) + "\n")
 	}
-	return text.String(), nil
+	return text.String()
 }
 
 // completions lists the words that Tab may put at the cursor.
@@ -192,15 +202,19 @@ func (s *scope) manual() (m manual) {
 	return m
 }
 
-func (m manual) WriteText(w io.Writer) {
+func (entry manualEntry) writeText(w io.Writer) {
 	const syntaxColumns = 28
+	syntax := entry.Syntax
+	if len(syntax) > syntaxColumns {
+		fmt.Fprintf(w, "  %s\n", syntax)
+		syntax = ""
+	}
+	fmt.Fprintln(w, wrap(fmt.Sprintf("  %-*s  ", syntaxColumns, syntax), entry.Help, defaultColumns))
+}
+
+func (m manual) WriteText(w io.Writer) {
 	for _, entry := range m {
-		syntax := entry.Syntax
-		if len(syntax) > syntaxColumns {
-			fmt.Fprintf(w, "  %s\n", syntax)
-			syntax = ""
-		}
-		fmt.Fprintln(w, wrap(fmt.Sprintf("  %-*s  ", syntaxColumns, syntax), entry.Help, defaultColumns))
+		entry.writeText(w)
 	}
 	fmt.Fprint(w, `
 Keywords may be cut short. A mode's name with a command behind it runs that

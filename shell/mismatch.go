@@ -3,6 +3,7 @@ package shell
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -119,7 +120,10 @@ func (sh *Shell) explain(in *scope, miss *mismatch, words []word, line veiled) e
 
 // hint names the nearest command: the same words in another mode, or else a respelling.
 func (sh *Shell) hint(in *scope, miss *mismatch, words []word, valid []string, line veiled) string {
-	if home := sh.modeWith(in, words); home != nil {
+	if advice := sh.advice(words, miss.word); advice != "" {
+		return advice
+	}
+	if home := sh.modeWith(in, words, miss.word); home != nil {
 		line.line = line.line[:words[len(words)-1].end]
 		return directions(in, home, strings.TrimSpace(line.String()))
 	}
@@ -137,7 +141,7 @@ func (sh *Shell) hint(in *scope, miss *mismatch, words []word, valid []string, l
 	}
 	nearest := spelling.Nearest(miss.word.text, valid)
 	if nearest == "" {
-		return ""
+		return sh.searchHint(in, miss.word, words)
 	}
 	respelt := slices.Clone(words)
 	respelt[slices.Index(words, miss.word)].text = nearest
@@ -147,9 +151,32 @@ func (sh *Shell) hint(in *scope, miss *mismatch, words []word, valid []string, l
 	return fmt.Sprintf("did you mean %q?", nearest)
 }
 
+// advice returns the entry of Hints that the words start with, the wrong one included. They may be cut short to two letters.
+func (sh *Shell) advice(words []word, wrong word) string {
+	for _, foreign := range slices.Sorted(maps.Keys(sh.root.Hints)) {
+		keywords := strings.Fields(foreign)
+		fits := func(keyword string, w word) bool { return len(w.text) > 1 && hasPrefixFold(keyword, w.text) }
+		if len(words) >= len(keywords) && slices.Index(words, wrong) < len(keywords) && slices.EqualFunc(keywords, words[:len(keywords)], fits) {
+			return sh.root.Hints[foreign]
+		}
+	}
+	return ""
+}
+
+// searchHint points to a search that finds something for the first or second word of a line.
+func (sh *Shell) searchHint(in *scope, wrong word, words []word) string {
+	if slices.Index(words, wrong) > 1 || len(wrong.text) < telling || wrong.quoted || len(sh.search(in, wrong.text)) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.50q lists the commands that mention it", "help "+wrong.text)
+}
+
+// telling is how many letters say something. Fewer are the start of some word in nearly every mode.
+const telling = 4
+
 // modeWith returns a mode in which the words are a command or the start of
-// one, best of all one under the current mode.
-func (sh *Shell) modeWith(in *scope, words []word) (home *scope) {
+// one, best of all one under the current mode. A second spelling that takes the wrong word for a value does not count.
+func (sh *Shell) modeWith(in *scope, words []word, wrong word) (home *scope) {
 	sh.root.walk(func(s *scope) {
 		threads, miss := s.follow(words)
 		if s == in || miss != nil {
@@ -157,10 +184,11 @@ func (sh *Shell) modeWith(in *scope, words []word) (home *scope) {
 		}
 		first := threads[0].taken
 		for first.before != nil {
+			if first.word == wrong && first.arg != nil && threads[0].rule.Hidden {
+				return
+			}
 			first = first.before
 		}
-		// A stray letter or two is the start of something in nearly every mode.
-		const telling = 4
 		if len(words[0].text) < min(len(first.name), telling) {
 			return
 		}
@@ -173,6 +201,13 @@ func (sh *Shell) modeWith(in *scope, words []word) (home *scope) {
 
 // directions says how to get from one mode to a command in another.
 func directions(from, to *scope, command string) string {
+	return "it belongs to another mode: give " + quoteSteps(way(from, to, command))
+}
+
+func quoteSteps(steps []string) string { return `"` + strings.Join(steps, `", then "`) + `"` }
+
+// way lists the lines that give a command of one mode from another.
+func way(from, to *scope, command string) []string {
 	var steps, path []string
 	for ; from != to && !to.below(from); from = from.parent {
 		steps = append(steps, "exit")
@@ -186,6 +221,5 @@ func directions(from, to *scope, command string) string {
 			steps, path = append(steps, strings.Join(path, " ")), nil
 		}
 	}
-	steps = append(steps, strings.Join(append(path, command), " "))
-	return `it belongs to another mode: give "` + strings.Join(steps, `", then "`) + `"`
+	return append(steps, strings.Join(append(path, command), " "))
 }

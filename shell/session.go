@@ -23,6 +23,7 @@ type Session struct {
 
 	shell        *Shell
 	scope        *scope
+	visit        *visit
 	closed       bool
 	history      []string
 	historyBytes int
@@ -40,9 +41,30 @@ func (sh *Shell) NewSession() *Session {
 func (s *Session) Move(mode *Mode) {
 	s.shell.root.walk(func(candidate *scope) {
 		if candidate.Mode == mode {
-			s.scope = candidate
+			s.moveTo(candidate)
 		}
 	})
+}
+
+// visit is a stay in a mode, or below it, from which "end" returns.
+type visit struct {
+	from, mode *scope
+	atEnd      func(*Call)
+}
+
+// Visit is Move, after which "end" does not close the session: it comes back, and calls atEnd if that is set.
+// This holds for as long as the session stays in the mode or below it.
+func (s *Session) Visit(mode *Mode, atEnd func(*Call)) {
+	from := s.scope
+	s.Move(mode)
+	s.visit = &visit{from, s.scope, atEnd}
+}
+
+func (s *Session) moveTo(target *scope) {
+	s.scope = target
+	if s.visit != nil && target != s.visit.mode && !target.below(s.visit.mode) {
+		s.visit = nil
+	}
 }
 
 func (s *Session) prompt() string { return oneLine(s.Name()) + s.scope.Prompt }
@@ -51,7 +73,7 @@ func (s *Session) prompt() string { return oneLine(s.Name()) + s.scope.Prompt }
 func (s *Session) leaveConfiguration() {
 	for at := s.scope; at != nil; at = at.parent {
 		if at.Configures && at.parent != nil {
-			s.scope = at.parent
+			s.moveTo(at.parent)
 		}
 	}
 }
@@ -133,7 +155,7 @@ func (s *Session) run(ctx context.Context, st statement, out *output) (err error
 		return err
 	}
 	if st.enters != nil {
-		s.scope = target
+		s.moveTo(target)
 		return nil
 	}
 	run := func() (Result, error) {

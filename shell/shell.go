@@ -41,6 +41,7 @@ func newScope(mode *Mode, parent *scope) (*scope, error) {
 		if err != nil {
 			return nil, err
 		}
+		r.builtin = slices.Contains(builtins, command)
 		s.rules = append(s.rules, r)
 	}
 	for _, below := range mode.Modes {
@@ -66,6 +67,14 @@ func (s *scope) walk(visit func(*scope)) {
 // below reports whether s lies under other in the tree.
 func (s *scope) below(other *scope) bool {
 	return s.parent != nil && (s.parent == other || s.parent.below(other))
+}
+
+// path returns the names of the modes that lead to one of its rules, each with a space behind it. A builtin needs none.
+func (s *scope) path(r *rule) (names string) {
+	for ; s.parent != nil && !s.Sealed && !r.builtin; s = s.parent {
+		names = s.Name + " " + names
+	}
+	return names
 }
 
 // Builtins returns the commands that every mode has, for a manual to list.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"os/user"
@@ -99,9 +98,6 @@ func runRequest(ctx context.Context, switchFlags *switchFlags, onlyRunning bool,
 		if err := awaitFirstSweep(ctx, d); err != nil {
 			return err
 		}
-		if request.Batch != nil && request.Batch.Piped {
-			streams.In = untilDone(ctx, streams.In)
-		}
 		return rawForConsole(request, func() error { return login.New(d).RunLocal(ctx, request, streams) })
 	})
 }
@@ -117,17 +113,6 @@ func runJoined(ctx context.Context, conn net.Conn, request local.Request, stream
 	default:
 		return nil
 	}
-}
-
-// untilDone returns a reader that stops waiting for input when ctx ends.
-func untilDone(ctx context.Context, r io.Reader) io.Reader {
-	out, in := io.Pipe()
-	context.AfterFunc(ctx, func() { in.CloseWithError(ctx.Err()) })
-	go func() {
-		_, err := io.Copy(in, r)
-		in.CloseWithError(err)
-	}()
-	return out
 }
 
 func userName() string {

@@ -63,15 +63,17 @@ func TestMonitorDialogue(t *testing.T) {
 func TestOxidizedDialogue(t *testing.T) {
 	t.Parallel()
 	const prompt = "\r\nISR9288-1a2d> "
-	d := serve(t, t.TempDir()).sshShell(0, 0)
+	s := serve(t, t.TempDir())
+	s.run("config sm sm-info priority set 14")
+	d := s.sshShell(0, 0)
 	d.expect(prompt)
 	for _, step := range [][2]string{
 		{"no", "% "}, {"", ""}, {"version show", "build Id:467"}, {"firmware-version show", "firmware version= 1.0.0"},
-		{"remote show", "ssh= 127.0.0.1"}, {"sm-info show", "sm polling-interval"}, {" show", "% "},
+		{"remote show", "ssh= 127.0.0.1"}, {"sm-info show", "sm polling-interval"}, {" show", "config sm sm-info priority set 14"},
 	} {
 		came := d.send(step[0] + "\n").expect(prompt)
 		output, echoed := strings.CutPrefix(strings.TrimSuffix(came, prompt), step[0])
-		if lines := strings.Split(output, "\r\n"); strings.HasSuffix(step[0], "show") && step[0] != " show" {
+		if lines := strings.Split(output, "\r\n"); strings.HasSuffix(step[0], "show") {
 			output = strings.Join(lines[2:len(lines)-1], "\n") // the first and the last line of the output are dropped
 		}
 		if !echoed || !strings.Contains(output, step[1]) || strings.Contains(came, "\x1b") {
@@ -134,8 +136,12 @@ func TestNetmiko(t *testing.T) {
 	for driver, kind := range map[string]string{"cisco_ios": "ssh", "cisco_ios_telnet": "telnet"} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			shown := succeed(t, exec.CommandContext(t.Context(), python, "testdata/netmiko_session.py", driver, s.port(kind))).stdout
-			wantAll(t, shown, "prompt 'ISR9024-2c0c#'", `priority '    sm priority= 14'`)
+			shown := succeed(t, exec.CommandContext(t.Context(), python, "testdata/netmiko_session.py", driver, s.port(kind), "by-"+kind)).stdout
+			wantAll(t, shown, "prompt 'ISR9024-2c0c#'", `priority '    sm priority= 14'`, "ISR9024-2c0c(config-sm)# end", "after 'ISR9024-2c0c#'",
+				"Committed revision", "config sm sm-info hoq set 17", "config security account add by-"+kind+" read-only")
+			if strings.Contains(shown, "% ") {
+				t.Errorf("a command failed:\n%s", shown)
+			}
 		})
 	}
 }

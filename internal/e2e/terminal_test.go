@@ -86,8 +86,7 @@ func (d *dialogue) expectClose() {
 func TestConsole(t *testing.T) {
 	d := atTerminal(t, isrshCommand(t, "--model", "9288"))
 	wantAll(t, d.expect("ISR9288-1a2d> "), "Welcome to Voltaire Switch ISR9288-1a2d", "emulated ISR9288", "Nothing is stored")
-	wantAll(t, d.send("?").expect("--More--"), "enable", "Go to the privileged mode")
-	d.send("q").expect("> ")
+	wantAll(t, d.send("?").expect("> "), "enable", "Go to the privileged mode", "utilities")
 	d.send("ena\t\r").expect("ISR9288-1a2d# ")
 	wantAll(t, d.send("util wher node28\t").expect("# util"), "node280", "node288")
 	wantAll(t, d.send("8\r").expect("# "), "L12/P24")

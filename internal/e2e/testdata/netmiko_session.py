@@ -1,4 +1,4 @@
-"""Drives the switch as netmiko's users do. Arguments: a driver and a port on loopback."""
+"""Drives the switch as netmiko's users do. Arguments: a driver, a port on loopback and the name of an account to add."""
 import sys
 
 from netmiko import ConnectHandler
@@ -11,4 +11,8 @@ switch.enable()
 print("prompt", repr(switch.find_prompt()))
 switch.send_command("config sm sm-info priority set 14")
 print("priority", repr(switch.send_command("sm-info show | include priority")))
+print(switch.send_config_set(["sm", "sm-info hoq set 17"]))
+print(switch.send_config_set(["begin", "security account add %s read-only" % sys.argv[3], "commit"]))
+print("after", repr(switch.find_prompt()))
+print(switch.send_command("show running-config"))
 switch.disconnect()

@@ -218,3 +218,26 @@ func TestAnUndoLeavesAnAdministrator(t *testing.T) {
 		b.terminal("ops", "secret").sees("users show\r", "ops")
 	})
 }
+
+func TestLogoutEndsLocalLogins(t *testing.T) {
+	for kind, batch := range map[string]*local.Batch{"console": nil, "batch": {Name: "stdin", Piped: true}} {
+		onSwitch(t, func(b bench) {
+			in, keys := io.Pipe()
+			defer keys.Close()
+			u, outcome := &terminal{t: b.t, keys: keys}, make(chan error, 1)
+			go func() {
+				outcome <- b.RunLocal(b.t.Context(), local.Request{User: "carol", Batch: batch}, local.Streams{In: in, Out: u, Err: u})
+			}()
+			u.sees("version show\n", "build Id")
+			b.owner("users logout carol")
+			u.sees("", "logged out by owner")
+			if entry := b.lastAudit(); !strings.Contains(fmt.Sprint(entry), "users logout carol") {
+				b.t.Errorf("the audit log ends with %v", entry)
+			}
+			keys.Close()
+			if status := StatusOf(<-outcome); status != StatusFailed {
+				b.t.Errorf("the %s ended with status %d", kind, status)
+			}
+		})
+	}
+}

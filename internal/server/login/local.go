@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 
 	"isrsh/commands"
@@ -54,7 +55,29 @@ func (s *Service) RunLocal(ctx context.Context, request local.Request, streams l
 		}
 	}
 	who.User.Via = "batch"
-	return s.admit(ctx, who, &pacer{}, func(ctx context.Context, who commands.Login) error { return RunBatch(ctx, who, request.Batch, streams) })
+	return s.admit(ctx, who, &pacer{}, func(login context.Context, who commands.Login) error {
+		if request.Batch.Piped {
+			streams.In = untilDone(login, streams.In)
+		}
+		err := RunBatch(login, who, request.Batch, streams)
+		if StatusOf(err) == StatusUnusable && login.Err() != nil && ctx.Err() == nil {
+			// It was ended while it waited for a line, so no command has told why.
+			fmt.Fprintf(streams.Err, "%% closed: %s\n", shell.Printable(context.Cause(login).Error()))
+			return login.Err()
+		}
+		return err
+	})
+}
+
+// untilDone returns a reader that stops waiting for input when ctx ends.
+func untilDone(ctx context.Context, r io.Reader) io.Reader {
+	out, in := io.Pipe()
+	context.AfterFunc(ctx, func() { in.CloseWithError(ctx.Err()) })
+	go func() {
+		_, err := io.Copy(in, r)
+		in.CloseWithError(err)
+	}()
+	return out
 }
 
 // RunBatch runs a local batch. One that is only checked needs no switch in who.
