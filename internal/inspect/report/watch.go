@@ -20,6 +20,9 @@ type Watcher struct {
 
 	latest atomic.Pointer[Report]
 	wanted atomic.Bool
+	// current is set from the end of a check until the start of one that was ordered.
+	current atomic.Bool
+	failure atomic.Pointer[error]
 }
 
 const (
@@ -35,6 +38,17 @@ const (
 
 // Latest returns the last report, or nil.
 func (w *Watcher) Latest() *Report { return w.latest.Load() }
+
+// IsBehind reports whether a check has been ordered since the latest began, or there has been none.
+func (w *Watcher) IsBehind() bool { return w.wanted.Load() || !w.current.Load() }
+
+// Failure says why the last check gave no report, or is nil.
+func (w *Watcher) Failure() error {
+	if err := w.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
 
 // Order asks for a check soon.
 func (w *Watcher) Order() { w.wanted.Store(true) }
@@ -58,12 +72,19 @@ func (w *Watcher) Run(ctx context.Context) {
 		wait = settleTime
 		if !w.Enabled() {
 			w.latest.Store(nil)
+			w.current.Store(false)
+			due = time.Time{}
 			alarms.Follow(w.Events, nil)
 			continue
 		}
 		before := polled
 		polled = w.Polled()
-		if !w.wanted.Swap(false) && polled.Equal(before) && time.Now().Before(due) {
+		ordered := w.wanted.Load()
+		if ordered {
+			w.current.Store(false)
+			w.wanted.Store(false)
+		}
+		if !ordered && polled.Equal(before) && time.Now().Before(due) {
 			continue
 		}
 		start := time.Now()
@@ -73,8 +94,11 @@ func (w *Watcher) Run(ctx context.Context) {
 				w.Order()
 			}
 			w.latest.Store(r)
+			w.current.Store(true)
+			w.failure.Store(nil)
 			due = start.Add(r.lasts)
 		} else {
+			w.failure.Store(&err)
 			due = start
 		}
 		wait = min(max(settleTime, restFactor*time.Since(start)), longestRest)

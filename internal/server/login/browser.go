@@ -51,7 +51,7 @@ func (b *Browser) LostEnable() error {
 func (b *Browser) Enable(ctx context.Context, password string) (err error) {
 	d, term := b.service.device, b.Proof.EnableTerm()
 	if _, may := b.Rights(); !may {
-		err = b.refusal()
+		err = b.Refusal()
 	} else if d.Gate.CheckEnable(ctx, b.Address, password) != nil {
 		err = errors.New("wrong password")
 	}
@@ -67,7 +67,8 @@ func (b *Browser) Enable(ctx context.Context, password string) (err error) {
 // ErrUnprivileged marks the refusal of a privileged command.
 var ErrUnprivileged = errors.New("that is a privileged command")
 
-func (b *Browser) refusal() error {
+// Refusal is the answer to a privileged request from a login that is not enabled.
+func (b *Browser) Refusal() error {
 	switch _, may := b.Rights(); {
 	case !may:
 		return fmt.Errorf("%w, and the account %s is read-only", ErrUnprivileged, b.Name)

@@ -112,8 +112,8 @@ func (r *Request) run(who commands.Login, script string, withText bool) (Outcome
 	// The session watches the enable password from its start, so a change just before that must be caught here.
 	stillEnabled, _ := b.Rights()
 	if who.Enabled && !stillEnabled || !who.Enabled && !r.parses(who, script) && r.parses(commands.Login{Device: who.Device, Owner: true, Privileged: true}, script) {
-		who.Device.Audit.Add(b.User, "a privileged command", "refused: "+b.refusal().Error())
-		return Outcome{}, b.refusal()
+		who.Device.Audit.Add(b.User, "a privileged command", "refused: "+b.Refusal().Error())
+		return Outcome{}, b.Refusal()
 	}
 	_ = who.Device.Ready() // routing show and the events tell of a failed sweep
 	outcome := Outcome{Results: []json.RawMessage{}, Warnings: []string{}}

@@ -23,6 +23,9 @@ import (
 //go:embed static
 var embedded embed.FS
 
+//go:embed openapi.json
+var description []byte
+
 // Options are those of the listener.
 type Options struct {
 	// Hosts are further names under which the switch may be addressed.
@@ -36,7 +39,7 @@ type server struct {
 	device   *device.Device
 	logins   *login.Service
 	sessions sessions
-	// documents are the turns of replies that grow with the fabric: the map and the metrics.
+	// documents are the turns of replies that grow with the fabric: the map, the metrics and the resources.
 	documents *share.Pool
 }
 
@@ -90,13 +93,28 @@ func (s *server) routes() http.Handler {
 	routes.HandleFunc("POST /login", s.logIn)
 	routes.HandleFunc("POST /logout", s.logOut)
 	routes.Handle("GET /metrics", s.metrics())
+	for pattern, handler := range s.api() {
+		routes.Handle(pattern, handler)
+	}
+	return routes
+}
+
+// api has the routes that openapi.json describes.
+func (s *server) api() map[string]http.HandlerFunc {
+	routes := map[string]http.HandlerFunc{"GET /api/v1/openapi.json": func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(description) // only the client can make it fail
+	}}
 	for pattern, handle := range map[string]apiHandler{
 		"GET /api/v1/session": s.session, "POST /api/v1/enable": s.enable, "POST /api/v1/commands": s.commands, "GET /api/v1/progress": s.progress,
 		"GET /api/v1/fabric": s.fabric, "GET /api/v1/history": s.history, "GET /api/v1/events": s.events,
 		"GET /api/v1/PortCounters.csv": s.download("utilities counters export", "text/csv; charset=utf-8"),
 		"GET /api/v1/logs.tar.gz":      s.download("exportLogs file", "application/gzip"),
 	} {
-		routes.Handle(pattern, s.loggedIn(handle))
+		routes[pattern] = s.loggedIn(handle)
+	}
+	for name, of := range resources {
+		routes["GET /api/v1/"+name] = s.loggedIn(s.resource(of))
 	}
 	return routes
 }

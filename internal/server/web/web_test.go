@@ -36,8 +36,14 @@ type client struct {
 // onSwitch runs a test on a fake clock, on which timeouts and the price of a wrong password take no time.
 func onSwitch(t *testing.T, test func(*client)) {
 	t.Helper()
+	onFabric(t, "A-h1 A-h2", device.Options{}, test)
+}
+
+func onFabric(t *testing.T, sketch string, options device.Options, test func(*client)) {
+	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		d, err := device.Open(t.Context(), device.Options{Source: &emulator.Source{Graph: hardwaretest.Sketch("A-h1 A-h2")}})
+		options.Source = &emulator.Source{Graph: hardwaretest.Sketch(sketch)}
+		d, err := device.Open(t.Context(), options)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -150,7 +156,7 @@ func TestBodyLimit(t *testing.T) {
 func TestTheAPINeedsALogin(t *testing.T) {
 	onSwitch(t, func(c *client) {
 		for _, c.cookie = range []*http.Cookie{nil, {Name: "isrsh8080", Value: "made-up"}} {
-			for name := range strings.FieldsSeq("session progress fabric history events PortCounters.csv logs.tar.gz") {
+			for name := range strings.FieldsSeq("session progress fabric history events PortCounters.csv logs.tar.gz alarms events-log findings nodes links ports partitions config") {
 				c.expect("GET /api/v1/"+name, "", 401, `{"error":"log in first"}`)
 			}
 			c.expect("POST /api/v1/commands", `{"commands":["version show"]}`, 401, "log in first")
