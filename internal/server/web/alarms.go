@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"isrsh/internal/event"
-	"isrsh/shell"
+	"isrsh/internal/text/spelling"
 )
 
 func (q request) alarms() error {
@@ -37,7 +37,7 @@ func (q request) sendEvents(command string) error {
 	}
 	for _, filter := range [][2]string{{"since", "since"}, {"until", "until"}, {"nodes", "node"}, {"severity", "severity"}, {"event", "event"}} {
 		if value := q.query[filter[0]]; value != "" {
-			command += " " + filter[1] + " " + shell.Quote(value)
+			command += " " + filter[1] + " " + spelling.Quote(value)
 		}
 	}
 	return q.fromCommand(command, func(result json.RawMessage) error {

@@ -134,13 +134,11 @@ func TestConfigHasNoSecret(t *testing.T) {
 
 func TestNoFalseOK(t *testing.T) {
 	onDaemon(t, func(c *client) {
-		lacks := func(resource, why string) answer {
+		lacks := func(resource, why string) {
 			c.t.Helper()
-			a := c.get(resource)
-			if a.Complete || !a.warnsOf(why) {
+			if a := c.get(resource); a.Complete || !a.warnsOf(why) {
 				c.t.Errorf("%s does not tell of %q: %+v", resource, why, a)
 			}
-			return a
 		}
 		lacks("alarms", "not yet checked")
 		lacks("nodes?nodes=h1,h9", "h9")

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
-	"isrsh/shell"
+	"isrsh/internal/text/spelling"
 )
 
 func (q request) partitions() error {
 	command, name := "partition show", q.query["name"]
 	if name != "" {
-		command += " " + shell.Quote(name)
+		command += " " + spelling.Quote(name)
 	}
 	return q.fromCommand(command, func(result json.RawMessage) error {
 		items := []json.RawMessage{result}
