@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"fmt"
 	"slices"
 
 	"isrsh/internal/config"
@@ -60,11 +61,13 @@ func (c call) propose(p config.Proposal) error {
 // settle does something to the switch or the fabric, waits for the sweep that
 // follows, and warns of each problem that is new.
 func (c call) settle(depth sm.Depth, do func() error) error {
-	known := c.Device.Manager.Snapshot().Problems
+	known, made := c.Device.Manager.Snapshot().Problems, c.made
 	if err := do(); err != nil {
 		return err
 	}
-	if err := c.Device.Manager.Sweep(c.Context(), depth); err != nil {
+	if err := c.Device.Manager.Sweep(c.Context(), depth); err != nil && c.made != made {
+		return fmt.Errorf("the change is stored as revision %d, but has not reached the fabric: %w", c.made, err)
+	} else if err != nil {
 		return err
 	}
 	// The hosts' joins make work for the manager in turn.

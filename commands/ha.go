@@ -66,6 +66,9 @@ func (c call) tellPeers(changes []config.Change) {
 	if ofPair && key == "" && settings.PeerAddresses(now) != nil {
 		c.Warnf("nothing is shared until ha key set gives both managers the same key")
 	}
+	if ofPair && ofFabric && !c.Device.Pair.IsPaired() {
+		c.Warnf("this switch is not paired now: other managers keep their settings")
+	}
 	lacks := c.Device.Pair.Spread(c.Context())
 	if ofFabric {
 		lacks = append(lacks, c.Device.Pair.Strangers()...)

@@ -168,6 +168,9 @@ func (m *Manager) standby(subnet *discover.Subnet, leader discover.Manager, reas
 			if next := m.obey(); next != nil {
 				return next
 			}
+			if m.isCutOff(ctx) {
+				return m.discovering("its link is down")
+			}
 			if !due {
 				continue
 			}

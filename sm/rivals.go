@@ -69,6 +69,8 @@ func (s *sweep) meetRivals(ctx context.Context) (err error) {
 	}
 	for _, rival := range s.rivals {
 		switch {
+		case !s.trusts(rival.SMInfo) && slices.Contains(s.pair.Ports(), rival.GUID):
+			// A new key is on its way there. The pair has an alarm for a peer that stays behind.
 		case !s.trusts(rival.SMInfo):
 			s.complain(health.ManagerUntrusted, s.atPort(rival.Port), "the subnet manager at %s has another SM_Key and is ignored", s.names().Port(rival.Port))
 		case rival.State == mad.SMMaster && discover.Outranks(rival.SMInfo, s.info()):

@@ -2,6 +2,7 @@ package sm
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"isrsh/internal/event"
@@ -19,6 +20,8 @@ type readiness struct {
 	due time.Time
 	// unclaimed tells that the last look found this port naming itself as master.
 	unclaimed bool
+	// lockedWith are the M_Keys with which the last look failed, if it did. Others are tried at once.
+	lockedWith *[]uint64
 }
 
 // leaveAlarmsToMaster ends those that only a sweep could clear.
@@ -35,10 +38,10 @@ func (m *Manager) leaveAlarmsToMaster() {
 
 // run raises an alarm if this manager could not take over, or if the master has not taken the fabric back from it.
 func (r *readiness) run(ctx context.Context, master mad.Route) {
-	if time.Now().Before(r.due) {
+	if time.Now().Before(r.due) && (r.lockedWith == nil || slices.Equal(*r.lockedWith, r.client.MKeys())) {
 		return
 	}
-	r.due = time.Now().Add(readinessPause)
+	r.due, r.lockedWith = time.Now().Add(readinessPause), nil
 	var own mad.PortInfo
 	var findings []health.Finding
 	err := r.client.Get(ctx, mad.Route{}, mad.AttrPortInfo, 0, &own)
@@ -46,6 +49,7 @@ func (r *readiness) run(ctx context.Context, master mad.Route) {
 		return
 	}
 	if err != nil || !r.client.HoldsMKey(own.MKey) || own.MKey == 0 && own.ProtectBits == 1 {
+		r.lockedWith = new(r.client.MKeys())
 		findings = append(findings, health.StandbyLocked.At(health.WholeSubnet, "this standby cannot manage its own port, and could not take over; its m-key must be the master's"))
 	}
 	unclaimed := own.LID != 0 && own.SMLID == own.LID

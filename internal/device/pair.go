@@ -1,10 +1,12 @@
 package device
 
 import (
+	"cmp"
 	"context"
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/manager/pair"
+	"isrsh/internal/manager/pm"
 )
 
 func (d *Device) openPair() (err error) {
@@ -41,7 +43,23 @@ type pairedManager struct{ d *Device }
 
 func (m pairedManager) Standing() pair.Standing {
 	s := m.d.Manager.Snapshot()
-	return pair.Standing{Name: m.d.Name(), Port: m.d.Identity().PortGUID, State: s.State, Master: s.Master, Standbys: s.Standbys, Runs: m.d.SMEnabled()}
+	return pair.Standing{
+		// A port whose M_Key was unknown at the start has told its GUID only to the manager.
+		Name: m.d.Name(), Port: cmp.Or(s.GUID, m.d.Identity().PortGUID), Runs: m.d.SMEnabled(),
+		State: s.State, Master: s.Master, Standbys: s.Standbys, Avoided: m.d.PM.AvoidedLinks(),
+	}
+}
+
+func (m pairedManager) Avoid(links []pm.AvoidedLink) { m.d.PM.Inherit(links) }
+
+func (m pairedManager) WatchLink(ctx context.Context) {
+	if state := m.d.Manager.Snapshot().State; state != mad.SMMaster && state != mad.SMStandby {
+		return
+	}
+	var own mad.PortInfo
+	if err := m.d.Client.Get(ctx, mad.Route{}, mad.AttrPortInfo, 0, &own); err == nil && own.State == mad.Down {
+		m.d.Manager.Order(0) // it looks for itself whenever it is woken
+	}
 }
 
 func (m pairedManager) FollowPeers() { m.d.Manager.Order(0) }

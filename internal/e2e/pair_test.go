@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"crypto/ed25519"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -108,6 +109,50 @@ func TestAPairOverSSH(t *testing.T) {
 		}
 		r.mu.Unlock()
 	}
+}
+
+func TestAPairIsSoundOnlyIfAFailoverWouldChangeNothing(t *testing.T) {
+	t.Parallel()
+	sim := serveSim(t, "--fabric", "fattree:8:2", "--sm", "disable")
+	first, second := sim.startManager(t, "node001", 9), sim.startManager(t, "node032", 5)
+	toFirst := newRelay(t, first.address("ssh"))
+	first.run("config ha; key set " + pairKey + "; peer add " + second.address("ssh"))
+	second.run("config pm interval set 3600; config ha; key set " + pairKey + "; peer add " + toFirst.Addr().String())
+	isSound := func(sound bool) {
+		t.Helper()
+		for _, s := range []server{first, second} {
+			s.shows("config ha show | json", fmt.Sprintf(`"ok":%v`, sound))
+		}
+	}
+	isSound(true)
+	if warnings := first.warnings("config sm sm-info sm-key set 0x77"); warnings != "" {
+		t.Errorf("a new SM_Key gives %s", warnings)
+	}
+
+	stranger := sim.startManager(t, "node010", 1)
+	stranger.run("config sm sm-info sm-key set 0x77")
+	isSound(false)
+	stranger.run("config sm sm-info mode set disable")
+	second.run("config sm sm-info polling-retries set 1000")
+	isSound(true)
+	sim.server.run("emulator link down node032 1")
+	isSound(false)
+	wantAll(t, second.run("config ha show"), "discovering")
+	sim.server.run("emulator link up node032 1")
+	isSound(true)
+
+	// The standby does not poll meanwhile, and so knows of the bad link only from its master.
+	first.run("config; sm sm-info bad-ports set enable; pm flapping set 1; pm interval set 1")
+	sim.server.run("emulator link down leaf02 5; emulator link up leaf02 5")
+	second.run("config sm sm-info polling-retries set 2")
+	second.shows("alarms show", "is bad, and routed round")
+	first.shows("routing show", "leaf02")
+	tables := sim.server.run("utilities dump_fts")
+	toFirst.lead("")
+	first.stop(os.Kill)
+	second.shows("events show event subnet-up", "the subnet is up")
+	wantSameLines(t, sim.server.run("utilities dump_fts"), tables)
+	wantAll(t, second.run("config sm bad-ports restore leaf02 5; logs bad-ports-log show"), "back in use")
 }
 
 func TestAPeerThatLacksTheKeyIsToldNothing(t *testing.T) {

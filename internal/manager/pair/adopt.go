@@ -26,6 +26,8 @@ func (p *Pair) adopt(from status, o offer) error {
 		return err
 	}
 	before, own := p.stamped, p.record.stamp
+	// The undo of a trial that the peer has confirmed is nobody's work.
+	onlyUndid := p.record.Undone != nil && from.Version.includes(p.record.Undone)
 	p.record.Coming = &stamp{Digest: from.Digest, Version: from.Version, Overruled: o.Overruled}
 	defer func() { p.record.Coming = nil }()
 	if err := p.options.Folder.WriteTOML(recordFile, recordComment, p.record); err != nil {
@@ -36,7 +38,7 @@ func (p *Pair) adopt(from status, o offer) error {
 	}
 	p.stamped = nil
 	p.restamp()
-	if i := slices.IndexFunc(o.Overruled, func(lost overruling) bool { return lost.Version == own.Version.String() }); i >= 0 {
+	if i := slices.IndexFunc(o.Overruled, func(lost overruling) bool { return lost.Version == own.Version.String() }); i >= 0 && !onlyUndid {
 		p.reportLoss(before, wanted, from, o.Overruled[i].Related)
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/manager/pm"
 )
 
 const protocol = 1
@@ -43,6 +44,9 @@ type status struct {
 	Refusal string `json:"refusal,omitzero"`
 	// Lost is the text of the alarm for settings that were overruled, while that stands.
 	Lost string `json:"lost,omitzero"`
+	// Only a master has Avoided links, and Strangers: sentences about its standbys that are no peers.
+	Avoided   []pm.AvoidedLink `json:"avoided,omitzero"`
+	Strangers []string         `json:"strangers,omitzero"`
 }
 
 // offer is the fabric's settings, as backups.
@@ -95,6 +99,7 @@ func (p *Pair) compose(peer *status) message {
 		LegacyDigest: p.inherited, Refusal: p.refusal, Lost: p.lostAlarm(),
 	}}
 	if m.isMaster() {
+		m.Avoided, m.Strangers = local.Avoided, p.Strangers()
 		legacy := p.options.Local.Legacy()
 		m.LegacyDigest, p.inherited = digestOf(legacy), ""
 		if peer != nil && peer.lacksLegacyOf(m.status) {
@@ -118,6 +123,14 @@ var (
 
 // learn takes in a peer's message, and returns our next.
 func (p *Pair) learn(in message) (message, error) {
+	out, err := p.compare(in)
+	if err == nil && in.isMaster() && !out.isMaster() {
+		p.options.Local.Avoid(in.Avoided)
+	}
+	return out, err
+}
+
+func (p *Pair) compare(in message) (message, error) {
 	p.turn.Lock()
 	defer p.turn.Unlock()
 	own := p.compose(nil).status

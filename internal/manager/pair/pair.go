@@ -13,6 +13,7 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/manager/pm"
 	"isrsh/internal/store/state"
 )
 
@@ -36,6 +37,8 @@ type Standing struct {
 	// Master is the port that a standby follows, and Standbys those that a master has found.
 	Master   mad.GUID
 	Standbys []mad.GUID
+	// Avoided are the bad links that it routes round.
+	Avoided []pm.AvoidedLink
 }
 
 // Manager is the subnet manager of this switch.
@@ -46,6 +49,10 @@ type Manager interface {
 	PortName(mad.GUID) string
 	// FollowPeers tells that Ports has changed. It must not wait.
 	FollowPeers()
+	// Avoid takes the Avoided of the master.
+	Avoid([]pm.AvoidedLink)
+	// WatchLink has the manager leave the election at once if its own link is down.
+	WatchLink(context.Context)
 }
 
 // Options are what a pair works with.
@@ -143,6 +150,7 @@ func (p *Pair) Poke() {
 func (p *Pair) Run(ctx context.Context) {
 	var callers sync.WaitGroup
 	defer callers.Wait()
+	callers.Go(func() { p.keepWatchingLink(ctx) })
 	for {
 		for _, peer := range p.listPeers() {
 			if !peer.hasCaller {
@@ -157,6 +165,20 @@ func (p *Pair) Run(ctx context.Context) {
 			return
 		case <-p.poked:
 		case <-time.After(callEvery):
+		}
+	}
+}
+
+// keepWatchingLink sees what no trap can tell: that the manager's own cable is out.
+func (p *Pair) keepWatchingLink(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(callEvery):
+		}
+		if p.IsPaired() {
+			p.options.Local.WatchLink(ctx)
 		}
 	}
 }

@@ -185,6 +185,25 @@ func TestATrialOutlivesItsMaster(t *testing.T) {
 	}
 }
 
+func TestATrialThatTheNextMasterConfirmsIsNoConflict(t *testing.T) {
+	paired(t, func(s *site) {
+		_, err := s.a.propose(config.Proposal{Edits: s.a.edits("sm.hoq=12"), ConfirmWithin: time.Minute})
+		s.must(err)
+		s.a.stop()
+		s.pass(takeover)
+		_, err = s.f.store.Confirm()
+		s.must(err)
+		s.pass(2 * time.Minute)
+		s.a.start()
+		s.pass(takeover)
+		for _, m := range []*member{s.a, s.f} {
+			if m.wantAlarms(); !m.has("sm.hoq=12") {
+				s.Errorf("%s has lost the change", m.name)
+			}
+		}
+	})
+}
+
 func TestAStandbyThatIsNoPeerHasAnAlarm(t *testing.T) {
 	atSite(t, func(s *site) {
 		s.a.start().set("sm.priority=9")

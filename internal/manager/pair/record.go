@@ -21,6 +21,8 @@ type record struct {
 	Coming *stamp `toml:"coming,omitempty"`
 	// Lost is the revision of ours that a peer's settings overruled, while its alarm stands.
 	Lost int `toml:"lost-revision,omitzero"`
+	// Undone is the version of a trial, while our only change since is that it ran out.
+	Undone version `toml:"undone,omitempty"`
 	// Told has the peers' alarms of that kind which have been raised here too.
 	Told  []string    `toml:"told,omitempty"`
 	Peers []knownPeer `toml:"peers,omitempty"`
@@ -143,8 +145,12 @@ func (p *Pair) restamp() {
 	r, onTrial := &p.record, p.shared.trial != nil
 	switch {
 	case r.Coming != nil && r.Coming.Digest == p.shared.digest:
-		r.stamp = *r.Coming
+		r.stamp, r.Undone = *r.Coming, nil
 	case r.Digest != p.shared.digest || r.OnTrial != onTrial:
+		r.Undone = nil
+		if r.OnTrial && !onTrial && r.Digest != p.shared.digest {
+			r.Undone = r.Version
+		}
 		r.Version = r.Version.next(r.ID)
 	default:
 		return

@@ -79,6 +79,9 @@ func (p *Pair) Report() Report {
 		} else if unready := peer.unready(local); unready != "" {
 			r.Problems = append(r.Problems, unready)
 		}
+		if !peer.isSilent() {
+			r.Problems = append(r.Problems, peer.last.Strangers...)
+		}
 	}
 	master, _ := p.peerAt(local.Master)
 	p.mu.Unlock()
@@ -114,6 +117,8 @@ func (peer *peer) unready(local Standing) string {
 		return peer.title() + " is master too; the fabric may be cut in two"
 	case !theirs.Runs:
 		return peer.title() + " could not take over: its manager is disabled, or only observes"
+	case theirs.state() == mad.SMDiscovering:
+		return peer.title() + " could not take over: its manager is still discovering, or its link is down"
 	case theirs.state() != mad.SMStandby:
 		return fmt.Sprintf("%s could not take over: its manager is %v", peer.title(), theirs.state())
 	default:

@@ -22,6 +22,7 @@ import (
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/manager/pair"
 	"isrsh/internal/manager/pkeys"
+	"isrsh/internal/manager/pm"
 	"isrsh/internal/store/state"
 	"isrsh/sm"
 )
@@ -185,6 +186,10 @@ func (m *member) Standing() pair.Standing {
 }
 
 func (m *member) FollowPeers() { m.manager.Order(0) }
+
+func (m *member) Avoid([]pm.AvoidedLink) {}
+
+func (m *member) WatchLink(context.Context) {}
 
 func (m *member) Legacy() []byte { return m.manager.Legacy() }
 

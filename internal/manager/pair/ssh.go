@@ -137,7 +137,7 @@ func (c *sshConnection) logIn(address string, signer ssh.Signer) error {
 	if err != nil && strings.Contains(err.Error(), "unable to authenticate") {
 		return errOtherKey
 	} else if err != nil {
-		return fmt.Errorf("it is no SSH listener of an isrsh: %w", err)
+		return fmt.Errorf("no SSH listener answers there: %w", err)
 	}
 	channel, channelRequests, err := ssh.NewClient(session, channels, requests).OpenChannel(channelType, nil)
 	if err != nil {

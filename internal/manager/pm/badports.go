@@ -70,22 +70,24 @@ func (m *Manager) suspects(s *Snapshot, findings []linkFault) []linkFault {
 // settleBadLinks decides which links the routes avoid, logs what changes, and returns the alarms for it.
 func (m *Manager) settleBadLinks(s *Snapshot, findings []linkFault) (faults []linkFault) {
 	now, bad, release := m.options.Config(), map[socket]badLink{}, "no fault of the link stands any longer"
+	findings = slices.Concat(findings, m.inheritedFaults(s))
 	if !settings.BadPorts.Get(now) || !m.Enabled() {
 		findings, release = nil, "bad-ports or the performance manager is disabled"
 	}
 	var avoided []topology.End
+	var told []AvoidedLink
 	for i, f := range m.suspects(s, findings) {
 		g, action := s.Fabric.Graph, routedRound
 		if i == 0 {
 			avoided = settings.DrainedIn(g, now)
 		}
 		switch end, _ := f.at.In(g); {
-		case !m.options.IsMaster():
+		case !m.options.IsMaster() && !m.isInherited(f.at):
 			action = notMaster
 		case !slices.Contains(routing.Avoidable(g, append(slices.Clip(avoided), end)), end):
 			action = lastLink
 		default:
-			avoided = append(avoided, end)
+			avoided, told = append(avoided, end), append(told, AvoidedLink{f.at, f.peer, f.Source})
 		}
 		if bad[f.at] = (badLink{f.Source, action}); m.bad[f.at].Action != action {
 			m.badLog.add(BadPortEntry{m.options.Now(), f.Source, action, "it " + f.predicate})
@@ -98,6 +100,7 @@ func (m *Manager) settleBadLinks(s *Snapshot, findings []linkFault) (faults []li
 			m.badLog.add(BadPortEntry{m.options.Now(), m.bad[at].Link, backInUse, release})
 		}
 	}
+	m.told.Store(&told)
 	if !maps.Equal(bad, m.bad) {
 		m.bad = bad
 		m.options.Avoid(m.avoided())
@@ -132,6 +135,7 @@ func (m *Manager) Pardon(ends []settings.Socket) bool {
 	maps.DeleteFunc(m.tallies, func(key tallyKey, t *tally) bool {
 		return slices.Contains(ends, key.socket) || slices.Contains(ends, t.Peer)
 	})
+	m.inherited = slices.DeleteFunc(m.inherited, func(link AvoidedLink) bool { return slices.Contains(ends, link.At) || slices.Contains(ends, link.Peer) })
 	m.judge()
 	return true
 }

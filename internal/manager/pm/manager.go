@@ -43,6 +43,7 @@ type Manager struct {
 	options  Options
 	started  time.Time
 	snapshot atomic.Pointer[Snapshot]
+	told     atomic.Pointer[[]AvoidedLink]
 	// turn lets one poll through at a time. Unlike a mutex, it can be waited for under a context.
 	turn         chan struct{}
 	reconfigured chan struct{}
@@ -54,9 +55,11 @@ type Manager struct {
 	// present has the ports of the newest poll, also before its snapshot is published.
 	present []Port
 	// absent has the ports that have been read and are not in the fabric now.
-	absent  map[socket]Port
-	tallies map[tallyKey]*tally
-	bad     map[socket]badLink
+	absent      map[socket]Port
+	tallies     map[tallyKey]*tally
+	bad         map[socket]badLink
+	inherited   []AvoidedLink
+	inheritedAt time.Time
 	// recorded is the time of the last poll that the history got, and unrecorded tells of a later one.
 	recorded   time.Time
 	unrecorded bool
