@@ -100,7 +100,7 @@ func (s *site) readBack(by *member) (p programmed) {
 	var lids, routes, keys []string
 	for end, port := range subnet.Graph.EndPorts() {
 		name := subnet.Graph.Nodes[end.Node].Description
-		lids, routes = append(lids, fmt.Sprint(name, port.LID)), append(routes, fmt.Sprint(name, tables[end.Node]))
+		lids, routes = append(lids, fmt.Sprint(name, port.LID)), append(routes, fmt.Sprintf("%s %d", name, tables[end.Node]))
 	}
 	for _, port := range ports {
 		keys = append(keys, fmt.Sprint(port.GUID, port.Usable(subnet)))

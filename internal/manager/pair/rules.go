@@ -43,7 +43,7 @@ func (p *Pair) HoldsBack(master mad.GUID) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	peer, doubtful := p.peerAt(master)
-	return doubtful || peer != nil && !(peer.isFresh() && peer.own.inStepWith(peer.last))
+	return doubtful || peer != nil && (!peer.isFresh() || !peer.own.inStepWith(peer.last))
 }
 
 // CheckChange refuses a change of the fabric's settings while a peer is master.
