@@ -144,7 +144,7 @@ func commit(c call) (shell.Result, error) {
 
 // endsOverride reports a candidate that sets the manager's mode while the start's --sm holds another than the stored one.
 func (c call) endsOverride() bool {
-	return !c.Device.IsLive() && c.Device.SMEnabled() != settings.SMMode.Get(c.Device.Config.Config()) &&
+	return c.candidate != nil && !c.Device.IsLive() && c.Device.SMEnabled() != settings.SMMode.Get(c.Device.Config.Config()) &&
 		slices.ContainsFunc(c.candidate.edits, func(e config.Edit) bool { return e.Decl == settings.SMMode.Decl })
 }
 

@@ -20,6 +20,9 @@ func (c call) config() config.Config {
 // change adds edits to the open candidate. Without one it stores them as a
 // revision, and returns once the fabric follows them.
 func (c call) change(edits ...config.Edit) error {
+	if c.draft != nil {
+		edits = c.draft.amend(c, edits)
+	}
 	if c.candidate != nil {
 		return c.candidate.add(c.String(), edits)
 	}

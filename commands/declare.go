@@ -111,7 +111,12 @@ func (c call) text(name string) string { return shell.Value[string](c.Call, name
 func (c call) number(name string) int { return shell.Value[int](c.Call, name) }
 
 // fabric returns the fabric as the manager last saw it.
-func (c call) fabric() (view.Fabric, error) { return c.Device.View(c.Context()) }
+func (c call) fabric() (view.Fabric, error) {
+	if c.draft != nil {
+		return c.draft.fabric()
+	}
+	return c.Device.View(c.Context())
+}
 
 // scan returns the fabric as it is now.
 func (c call) scan() (view.Fabric, error) { return c.Device.Scan(c.Context()) }

@@ -23,6 +23,9 @@ func emulated(l *login) *naming.Directory {
 	if l.Device.Emulator == nil {
 		return nil
 	}
+	if l.draft != nil {
+		return l.Device.Emulator.Directory(l.draft.names)
+	}
 	return l.Device.Emulator.Directory(l.Device.Names())
 }
 

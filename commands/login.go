@@ -36,6 +36,8 @@ type login struct {
 	// enableTerm ends when that password stops counting.
 	enableTerm context.Context
 	candidate  *candidate
+	// draft is set for the login that reads a file for replace.
+	draft *draft
 	// seen is the revision at the start, and own has those made since by this login.
 	seen int
 	own  map[int]bool

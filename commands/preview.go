@@ -16,11 +16,20 @@ func preview(c call) (shell.Result, error) {
 	if c.candidate == nil {
 		return nil, errNoCandidate
 	}
-	now, wanted := c.Device.Config.Config(), c.wanted()
-	if err := cmp.Or(c.Device.Pair.CheckChange(now, wanted), c.Device.Config.Check(wanted)); err != nil {
+	wanted := c.wanted()
+	if err := c.checkWanted(wanted); err != nil {
 		return nil, fmt.Errorf("commit would be refused: %w", err)
 	}
-	runs := c.Device.SMEnabled()
+	return c.previewOf(wanted)
+}
+
+// checkWanted says why a configuration could not be made the current one.
+func (c call) checkWanted(wanted config.Config) error {
+	return cmp.Or(c.Device.Pair.CheckChange(c.Device.Config.Config(), wanted), c.Device.Config.Check(wanted))
+}
+
+func (c call) previewOf(wanted config.Config) (shell.Result, error) {
+	now, runs := c.Device.Config.Config(), c.Device.SMEnabled()
 	if !config.Same(now, wanted, settings.SMMode.Decl) || c.endsOverride() {
 		runs = settings.SMMode.Get(wanted)
 	}

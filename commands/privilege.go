@@ -147,7 +147,13 @@ func (c call) Confirm(consequence string) error {
 // sign makes a proposal this login's, if it may still make one.
 func (c call) sign(p *config.Proposal) error {
 	p.Author, p.Origin = c.User.String(), c.User.Proof
+	own := p.Guard
 	p.Guard = func(before, after config.Config) error {
+		if own != nil {
+			if err := own(before, after); err != nil {
+				return err
+			}
+		}
 		if err := c.Device.Pair.CheckChange(before, after); err != nil || c.Owner {
 			return err
 		}

@@ -14,8 +14,11 @@ import (
 
 // absentInRacks finds the racked nodes that are not among names, by their labels and their machines in lower case.
 func (c call) absentInRacks(names *naming.Directory) map[string][]knownNode {
-	absent := map[string][]knownNode{}
-	for guid, p := range settings.RackMembers.All(c.config()) {
+	absent, known := map[string][]knownNode{}, c.config()
+	if c.draft != nil {
+		known = c.draft.racked()
+	}
+	for guid, p := range settings.RackMembers.All(known) {
 		if _, present := names.Graph.Find(guid); present || p.Label == "" {
 			continue
 		}

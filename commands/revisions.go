@@ -19,7 +19,7 @@ var revisionArg = func() shell.Arg {
 }()
 
 func revisionCommands() []*shell.Command {
-	return list(public("revisions show", "Show who changed the configuration, and when", showRevisions))
+	return append(list(public("revisions show", "Show who changed the configuration, and when", showRevisions)), replaceCommands()...)
 }
 
 func showRevisions(c call) (shell.Result, error) {

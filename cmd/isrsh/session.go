@@ -48,8 +48,7 @@ func (f *sessionFlags) request() (request local.Request, streams local.Streams, 
 	request = local.Request{User: userName(), Process: os.Getpid(), Batch: &f.batch}
 	request.Directory, _ = os.Getwd() // without one, only absolute names work
 	switch {
-	case f.hasScript:
-		streams.In = nil
+	case f.hasScript: // standard input is left to a command that asks for it
 	case f.file != "" && f.file != "-":
 		f.batch.Name = f.file
 		streams.In, err = os.Open(f.file)
@@ -69,7 +68,7 @@ func runSession(ctx context.Context, switchFlags *switchFlags, flags *sessionFla
 	switch {
 	case err != nil:
 		return err
-	case switchFlags.fabric == "-" && streams.In == os.Stdin:
+	case switchFlags.fabric == "-" && streams.In == os.Stdin && !flags.hasScript:
 		return errors.New("--fabric - takes standard input, so give the commands with -c or -f")
 	case flags.batch.Check:
 		return login.RunBatch(ctx, commands.Login{}, request.Batch, streams)

@@ -134,3 +134,13 @@ func SNMPCredentials(current func() *config.Revision) func() snmp.Credentials {
 		return known
 	}
 }
+
+// StrayCommunities returns the edits that drop the communities of managers that are gone, or have a user instead.
+func StrayCommunities(c config.Config) (edits []config.Edit) {
+	for address := range ManagerCommunities.All(c) {
+		if how, found := TrapManagers.Get(c, address); !found || how.User != "" {
+			edits = append(edits, ManagerCommunities.Delete(address))
+		}
+	}
+	return edits
+}

@@ -27,6 +27,15 @@ func Of(subnet *discover.Subnet, names map[mad.GUID]string) Fabric {
 	return Fabric{Subnet: subnet, Directory: naming.New(subnet.Graph, subnet.Self.Node, names)}
 }
 
+// Renamed returns the same fabric under other names.
+func (f Fabric) Renamed(names map[mad.GUID]string) Fabric {
+	renamed := Of(f.Subnet, names)
+	if renamed.Recorded = f.Recorded; f.Recorded != nil {
+		renamed.Directory = renamed.WithLabels(f.Recorded.Labels)
+	}
+	return renamed
+}
+
 // errUnrouted reports a fabric in which nothing can be reached by LID.
 var errUnrouted = errors.New("counters are read by LID, and no subnet manager has configured this fabric")
 

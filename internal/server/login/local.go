@@ -85,6 +85,8 @@ func RunBatch(ctx context.Context, who commands.Login, b *local.Batch, streams l
 	batch := shell.Batch{Script: b.Script, Results: streams.Out, Remarks: streams.Err, JSON: b.JSON, Echo: b.Echo, KeepGoing: b.KeepGoing, Check: b.Check}
 	if b.Name != "" {
 		batch.Input, batch.Name = streams.In, b.Name
+	} else if streams.In != nil {
+		who.Files = who.Files.WithInput(streams.In)
 	}
 	if b.Hidden {
 		batch.Failed = func(err error) { fmt.Fprintln(streams.Err, "isrsh:", shell.Printable(err.Error())) }

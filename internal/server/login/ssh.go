@@ -125,6 +125,7 @@ func (c *sshConnection) run(ctx context.Context, session *sshd.Session) int {
 		out = withCR{out}
 		remarks = out
 	}
+	who.Files = who.Files.WithInput(session)
 	err := c.admit(ctx, who, p, func(ctx context.Context, who commands.Login) error {
 		return commands.NewSession(who).Run(ctx, shell.Batch{Script: session.Command, Results: out, Remarks: remarks, Pacer: p})
 	})

@@ -2,8 +2,13 @@ package sshd
 
 import (
 	"bytes"
+	"errors"
 	"io"
+	"slices"
+	"strings"
 	"sync"
+
+	"golang.org/x/crypto/ssh"
 
 	"isrsh/internal/account/share"
 )
@@ -90,4 +95,26 @@ func (in *input) leaveSeat() {
 		in.seat.Leave()
 		in.seat = nil
 	}
+}
+
+// namesInput reports a command with the word "-". What is sent to any other is dropped, and so needs no seat.
+func namesInput(command string) bool {
+	return slices.Contains(strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\r\n;|\"'", r) }), "-")
+}
+
+// wholeInput tells the end of a client's input from the loss of the client, which the SSH library reports alike.
+type wholeInput struct {
+	io.Reader
+	channel ssh.Channel
+}
+
+func (w wholeInput) Read(p []byte) (int, error) {
+	n, err := w.Reader.Read(p)
+	if errors.Is(err, io.EOF) {
+		// A client that is still there answers any request, if only with a refusal.
+		if _, lost := w.channel.SendRequest("keepalive@openssh.com", true, nil); lost != nil {
+			return n, errors.New("the connection was lost before its end")
+		}
+	}
+	return n, err
 }

@@ -61,7 +61,9 @@ func (s *Server) serveSession(ctx context.Context, client *ssh.ServerConn, opene
 			cancel()
 		}
 		if starts {
-			if started = true; session.IsCommand {
+			if started = true; session.IsCommand && namesInput(session.Command) {
+				session.Reader = wholeInput{in, channel}
+			} else if session.IsCommand {
 				in.discard()
 			}
 			running.Go(func() {

@@ -24,6 +24,8 @@ type Files struct {
 	confined bool
 	// process is the one whose open files /dev/stdout and its like stand for, or 0 for this one.
 	process int
+	// input is nil for a login whose commands have no standard input.
+	input *input
 }
 
 // Local lets a login name any path. Relative ones start from folder, or from the working directory.
