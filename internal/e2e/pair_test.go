@@ -86,6 +86,9 @@ func TestAPairOverSSH(t *testing.T) {
 	first.shows("config ha show | json", `"ok":true`)
 	second.fails("config partition partition delete blue", "change it on the master, first (")
 	wantAll(t, second.run("running-config show; sm-info show"), "partition add blue", "sm priority= 5")
+	own := second.run("running-config show")
+	second.fails("config replace "+writeFile(t, "other", strings.Replace(own, "hoq set 17", "hoq set 3", 1)), "change it on the master, first (")
+	wantAll(t, second.run("config replace "+writeFile(t, "own", strings.Replace(own, "priority set 5", "priority set 4", 1))), "1 change in revision")
 
 	const programmed = "utilities dump_fts; utilities ibnetdiscover -p; utilities smpquery pkeys node002"
 	before := first.run(programmed)
