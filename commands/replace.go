@@ -95,7 +95,7 @@ func (c call) planReplacement() (*replacement, error) {
 	}
 	secrets := config.SecretsLeftOut(r.from, r.wanted, stated)
 	r.wanted = r.wanted.With(secrets...)
-	r.wanted = r.wanted.With(slices.Concat(account.Tidy(r.wanted), settings.StrayCommunities(r.wanted))...)
+	r.wanted = c.withoutRevokedTokens(r.wanted.With(slices.Concat(account.Tidy(r.wanted), settings.StrayCommunities(r.wanted))...))
 	r.Kept = []string{}
 	for _, secret := range secrets {
 		if r.wanted.Holds(secret) {
@@ -171,6 +171,7 @@ func rehearseReplace(c call) (shell.Result, error) {
 		return r, fmt.Errorf("replace would be refused: %w", err)
 	}
 	if r.Changed {
+		c.warnOfRevokedTokens(r.changes)
 		r.Preview, err = c.previewOf(r.wanted)
 	}
 	return r, err
@@ -178,13 +179,10 @@ func rehearseReplace(c call) (shell.Result, error) {
 
 func replace(c call) (shell.Result, error) {
 	r, err := c.planReplacement()
-	if err == nil {
-		err = c.checkReplacement(r)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = c.applyReplacement(r)
-	}
-	switch {
+	switch err := c.applyReplacement(r); {
 	case err == nil || c.made != 0:
 		r.Revision = c.made
 		return r, err
@@ -196,7 +194,9 @@ func replace(c call) (shell.Result, error) {
 }
 
 func (c call) applyReplacement(r *replacement) error {
-	switch {
+	switch err := c.checkReplacement(r); {
+	case err != nil:
+		return err
 	case c.candidate != nil:
 		// The candidate's own view lacks what others have changed since begin.
 		if edits := editsOf(slices.Concat(config.Diff(c.config(), r.wanted), r.changes)); edits != nil {

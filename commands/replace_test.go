@@ -49,6 +49,7 @@ func TestReplaceRefusesAllButSettings(t *testing.T) {
 		"emulator link down L1/P1":            `stdin:3: "emulator link down L1/P1" is no setting`,
 		"exportCONF file stolen":              "stdin:3: \"exportCONF",
 		"config sm sm-info takeover":          "is no setting",
+		"config security token add admin t":   "is no setting",
 		"config confirm":                      "is no setting",
 		"config abort":                        "is no setting",
 		"config rollback 0":                   "is no setting",

@@ -72,7 +72,7 @@ func (c call) newDraft(from config.Config) *draft {
 		}
 	}
 	d.session = d.newSession()
-	d.login.candidate, d.login.draft = &candidate{}, d
+	d.login.candidate, d.login.draft = &candidate{atomic: true}, d
 	return d
 }
 
@@ -82,7 +82,7 @@ func (d *draft) newSession() *shell.Session {
 	if d.login == nil {
 		d.login = s.Data.(*login)
 	}
-	s.Data, s.Around, s.Unfinished = d.login, d.admit, nil
+	s.Data, s.Around, s.Unfinished = d.login, d.admit, d.login.unfinished
 	return s
 }
 

@@ -28,7 +28,7 @@ func CheckWayBack(before, after config.Config, user User) error {
 		lost = "role"
 	case hadKey && !hasKey:
 		lost = "SSH key"
-	case user.Key == "" && HasPassword(before, user.Name) && !HasPassword(after, user.Name):
+	case user.Key == "" && user.Token == "" && HasPassword(before, user.Name) && !HasPassword(after, user.Name):
 		lost = "password"
 	case IsPrivileged(before, user) && !IsPrivileged(after, user):
 		lost = "privilege"
