@@ -61,7 +61,7 @@ func TestReplaceRefusesAllButSettings(t *testing.T) {
 		"config begin":                        "stdin:3: no commit follows",
 		"config sm sm-info priority set ?":    "stdin:3: that asks for help",
 		"config sm sm-info priority set 16":   "stdin:3: ",
-		"password update admin ****":          "the stars stand for a secret",
+		"password update admin ****":          "the stars only stand for a secret",
 		"password update admin":               "a batch asks no questions",
 		"config names node-name set ghost g1": `stdin:3: no node is called "ghost"`,
 	} {

@@ -148,11 +148,6 @@ func (d *draft) set(c call, run func() (shell.Result, error)) error {
 	if edit, stands := d.inForce[c.String()]; stands && c.config().Holds(config.Edit{Decl: edit.Decl, Index: edit.Index}) {
 		return c.candidate.add("", []config.Edit{edit})
 	}
-	for _, arg := range c.Command.Args {
-		if arg.Secret && shell.Value[any](c.Call, arg.Name) == "****" {
-			return errors.New("the stars stand for a secret that is not shown: leave the line out to keep the secret")
-		}
-	}
 	d.prepareNames(c)
 	_, err := run()
 	return err
