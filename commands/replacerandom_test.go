@@ -21,7 +21,7 @@ const sampleKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIH3dJIw0kdsdugGnbBfQ3R8+c
 
 // anyTexts are tried as the index and the value of every setting that has neither choices nor samples of its own.
 var anyTexts = []string{
-	"0", "1", "2", "7", "15", "100", "4000", "0x0002c90200200000", "0x0002c90200200004", "0x00000000dead0001", "0x00f1",
+	"0", "1", "2", "7", "15", "100", "4000", "0x00f1", "0xfe80000000000001",
 	"alpha", "Beta-2", "two words", `it's; a | b ?`, `#back\slash`, "größer", "-", "UTC", "Europe/Paris",
 	"0:64,1:32", "3:1", "5 per 60", "none", "SymbolErrorCounter", "PortXmitDiscards", "link-down", "hardware", strings.Repeat("ab", 32),
 	"192.0.2.9", "192.0.2.1 24", "198.51.100.1 24", "203.0.113.1 25", "203.0.113.200 25",
@@ -65,6 +65,8 @@ func (r randomConfigs) pick(shape config.Shape, own []string) string {
 	case own != nil:
 	case shape.Choices != nil:
 		own = shape.Choices
+	case shape.Placeholder == "GUID":
+		own = []string{"0x0002c90200200000", "0x0002c90200200004", "0x00000000dead0001"} // two hosts, and one that is away
 	case strings.HasPrefix(shape.Placeholder, "HOST["):
 		own = r.servers
 	default:
