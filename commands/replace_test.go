@@ -12,6 +12,8 @@ import (
 	"isrsh/shell"
 )
 
+const sampleKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIH3dJIw0kdsdugGnbBfQ3R8+cZHK7qsoS6T7qIRp1brh"
+
 // given returns the bench with a text on standard input.
 func (b bench) given(text string) bench {
 	b.who.Files = b.who.Files.WithInput(strings.NewReader(text))

@@ -17,8 +17,6 @@ import (
 	"isrsh/internal/store/files"
 )
 
-const sampleKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIH3dJIw0kdsdugGnbBfQ3R8+cZHK7qsoS6T7qIRp1brh"
-
 // anyTexts are tried as the index and the value of every setting that has neither choices nor samples of its own.
 var anyTexts = []string{
 	"0", "1", "2", "7", "15", "100", "4000", "0x00f1", "0xfe80000000000001",
