@@ -50,6 +50,7 @@ var nouns = map[string]string{
 	"rack":              "Racks and what is in them",
 	"rdma-ping":         "Ping by RDMA read and write",
 	"rearrangeable":     "Fat-tree routes with no contention under shift traffic",
+	"replace":           "Make the configuration equal to a file",
 	"retention":         "How much history is kept",
 	"server":            "The time server",
 	"sl2vl":             "The lane of each service level",
