@@ -8,17 +8,22 @@ import (
 
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/pathpolicy"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 	"isrsh/internal/inspect/explain"
+	"isrsh/internal/manager/pathqos"
 	"isrsh/shell"
 )
 
 func explainCommands() []*shell.Command {
-	return list(query("path explain SOURCE DESTINATION [sl SL] [pkey PKEY]", "Follow a path both ways, and say why it fails or is slow", explainPaths,
-		nodeArg("SOURCE", "One end"), nodeArg("DESTINATION", "The other end"), levelArg, pkeyArg))
+	return list(query("path explain SOURCE DESTINATION [sl SL] [pkey PKEY] [service-id ID] [qos-class CLASS]", "Follow a path both ways, and say why it fails or is slow", explainPaths,
+		nodeArg("SOURCE", "One end"), nodeArg("DESTINATION", "The other end"), levelArg, pkeyArg, serviceArg, numberArg("CLASS", "The QoS class that the source states", 0, pathpolicy.MaxClass)))
 }
+
+var serviceArg = shell.Arg{Name: "ID", Help: "The service ID that the source asks for, such as 0x10603db for Lustre",
+	Parse: func(text string) (any, error) { return pathpolicy.ParseServiceID(text) }}
 
 // railVerdict is the verdict on one pair of two hosts' adapters.
 type railVerdict struct {
@@ -109,7 +114,7 @@ func (c call) explainRail(f view.Fabric, names *naming.Directory, pair [2]topolo
 	return c.explainBetween(f, pair)
 }
 
-// explainPath takes SL and PKEY from the command.
+// explainPath takes the SL and the like from the command.
 func (c call) explainPath(f view.Fabric, source, destination string) (*explain.Explanation, error) {
 	var ends [2]topology.End
 	for i, name := range []string{source, destination} {
@@ -131,7 +136,9 @@ func (c call) explainBetween(f view.Fabric, ends [2]topology.End) (*explain.Expl
 	if ends[0] == ends[1] {
 		return nil, fmt.Errorf("both ends are %s", f.Port(ends[0]))
 	}
-	return explain.Path(c.Context(), c.question(f, ends[0], ends[1]))
+	question := c.question(f, ends[0], ends[1])
+	question.Query = pathpolicy.Query{Service: shell.Value[uint64](c.Call, "ID"), HasService: c.Has("ID"), Class: uint16(c.number("CLASS")), HasClass: c.Has("CLASS")}
+	return explain.Path(c.Context(), question)
 }
 
 func (c call) question(f view.Fabric, from, to topology.End) explain.Question {
@@ -144,7 +151,10 @@ func (c call) question(f view.Fabric, from, to topology.End) explain.Question {
 	}
 	// Without the key a tenant's SL and groups stay hidden; another master may not share it.
 	if c.manages() {
-		question.SA.Key = settings.TrustedKey(c.Device.Config.Config())
+		question.SA.Key = settings.TrustedKey(question.Switch.Config)
+		if now := question.Switch.Config; settings.PathPolicyApplies(now) {
+			question.Policy = pathqos.InForce(f.Subnet, now, c.Device.NamesUnder(now))
+		}
 	}
 	if c.Has("SL") {
 		question.SL = c.number("SL")

@@ -62,6 +62,9 @@ func showPartitions(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if settings.PathPolicyApplies(now) {
+		c.Warnf("the QoS policy may give paths another SL than their partition's: see qos policy show")
+	}
 	policy := settings.Policy(now)
 	if !c.Has("NAME") {
 		var rows []partitionRow

@@ -54,5 +54,9 @@ func (c call) previewOf(wanted config.Config) (shell.Result, error) {
 
 func (c call) forecastQuestion(f view.Fabric, wanted config.Config) forecast.Question {
 	d := c.Device
-	return forecast.Question{Client: d.Client, Manager: d.Manager, Fabric: f, Wanted: wanted, Names: d.NamesUnder(wanted)}
+	q := forecast.Question{Client: d.Client, Manager: d.Manager, Fabric: f, Wanted: wanted, Names: d.NamesUnder(wanted)}
+	if c.manages() {
+		q.InForce = d.Config.Config()
+	}
+	return q
 }

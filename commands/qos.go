@@ -73,6 +73,8 @@ func (c call) changeQoS(edits ...config.Edit) error {
 	err := c.change(edits...)
 	if err == nil && settings.QoSIsIdle(c.config()) {
 		c.Warnf(qosIsIdle)
+	} else if err == nil && c.candidate == nil && settings.QoSMode.Get(c.config()) {
+		c.reviewQoSPolicy(c.config())
 	}
 	return err
 }
@@ -96,7 +98,7 @@ func setQoSMode(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nil, c.change(edit)
+	return nil, c.changeQoSPolicy(edit)
 }
 
 func setLane(c call) (shell.Result, error) {

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"isrsh/internal/config/settings"
 	"isrsh/internal/emulator/hardware"
 	"isrsh/internal/emulator/hostping"
 	"isrsh/internal/ib/naming"
@@ -49,6 +50,7 @@ func (c call) pinging() (*pinging, error) {
 	}
 	p := &pinging{c, hostping.Options{Count: cmp.Or(c.number("COUNT"), 10), Size: cmp.Or(c.number("BYTES"), 100), SL: -1, PKey: uint16(c.number("PKEY"))},
 		c.Device.Emulator.Hardware(), emulated(c.login), sync.OnceValues(c.scan)}
+	p.NamesKey = settings.PathPolicyApplies(c.Device.Config.Config())
 	if c.Has("SL") {
 		p.SL = c.number("SL")
 	}

@@ -45,7 +45,7 @@ func configMode() *shell.Mode {
 	ha.Generation = 1
 	mode.Modes = []*shell.Mode{
 		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands(), nonComputeCommands(), adaptiveCommands(), badPortCommands(), opensmConfCommands()),
-		section("qos", "Configure quality of service", qosCommands()),
+		section("qos", "Configure quality of service", qosCommands(), qosPolicyCommands()),
 		section("partition", "Configure partitions", partitionCommands()),
 		section("pm", "Configure the performance manager", pmCommands(), retentionCommands()),
 		health,

@@ -10,13 +10,14 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/manager/pathqos"
 	"isrsh/internal/manager/sa"
 )
 
 // administer hands the swept subnet to subnet administration, which the first sweep of a term starts.
 func (s *sweep) administer(ctx context.Context) error {
 	fabric := sa.SweepResult{Subnet: s.subnet, Tables: make(routing.Tables, len(s.subnet.Nodes)), Partitions: s.partitions(), DroppedSLs: s.droppedSLs()}
-	fabric.MLIDs = s.memory.mlids
+	fabric.MLIDs, fabric.Policy = s.memory.mlids, pathqos.InForce(s.subnet, s.config, s.Manager.names())
 	defer func() { s.memory.noteMLIDs(s.admin.Load().PartitionMLIDs()) }()
 	if s.routes.Plan != nil {
 		fabric.Tables = s.routes.Plan.TablesFor(s.subnet.Graph)

@@ -105,6 +105,18 @@ func PathPolicy(c config.Config) (p pathpolicy.Policy) {
 	return p
 }
 
+// HasPathPolicy reports whether there is one, in force or not.
+func HasPathPolicy(c config.Config) bool { return !config.Same(config.Config{}, c, PolicySettings...) }
+
+// PathPolicyApplies reports whether there is one, and QoS is enabled.
+func PathPolicyApplies(c config.Config) bool { return QoSMode.Get(c) && HasPathPolicy(c) }
+
+// SamePathPolicy reports whether two configurations have the same policy in force, or none.
+func SamePathPolicy(a, b config.Config) bool {
+	inA, inB := PathPolicyApplies(a), PathPolicyApplies(b)
+	return inA == inB && (!inA || config.Same(a, b, PolicySettings...))
+}
+
 // PathMatcher returns the policy that is in force, or nil if there is none or QoS is disabled.
 func PathMatcher(c config.Config) *pathpolicy.Matcher {
 	if !QoSMode.Get(c) {
@@ -137,7 +149,17 @@ func ReplacePathPolicy(c config.Config, p pathpolicy.Policy) (edits []config.Edi
 	return edits
 }
 
-// CheckPathPolicy refuses a change after which a rule names what is not defined.
+// DeletePolicyEntry returns the edits that remove an entry of one of the PolicySettings, a group with its further parts.
+func DeletePolicyEntry(c config.Config, table *config.Decl, index string) (edits []config.Edit) {
+	for _, change := range config.Diff(c, config.Config{}) {
+		if change.Decl == table && (change.Index == index || strings.HasPrefix(change.Index, index+"#")) {
+			edits = append(edits, change.Edit)
+		}
+	}
+	return edits
+}
+
+// CheckPathPolicy refuses a change after which a rule names what is not defined, or there is no default.
 func CheckPathPolicy(before, after config.Config) error {
 	if config.Same(before, after, PolicySettings...) {
 		return nil

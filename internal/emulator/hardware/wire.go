@@ -46,6 +46,13 @@ func (f *Network) Host(e topology.End) Host {
 	return Host{p.info.LID, p.info.SMLID, !p.node.off && !p.node.mute, p.info.State == mad.Active}
 }
 
+// SharedKey returns the P_Key with which a host would send to another, or 0.
+func (f *Network) SharedKey(from, to topology.End) uint16 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return mad.ChoosePKey(f.port(from).readTables().pkeys, f.port(to).readTables().pkeys)
+}
+
 // Between holds the fabric still while use sends packets, and then counts them. Chance gives numbers from 0 to 1.
 func (f *Network) Between(flow Flow, chance func() float64, use func(*Wire)) {
 	_ = f.operate(func() error {

@@ -20,6 +20,8 @@ type Options struct {
 	// SL is negative for that of the path record, and PKey 0 for the administrator's choice.
 	SL   int
 	PKey uint16
+	// NamesKey makes a host state a P_Key even if it is given none, as Linux does. A QoS policy may go by that.
+	NamesKey bool
 }
 
 // The failures that are not the fabric's own.
@@ -83,6 +85,9 @@ func lookUp(ctx context.Context, f *hardware.Network, from topology.End, destina
 			failures[i] = hardware.NotActive
 		default:
 			asked = append(asked, i)
+			if o.NamesKey && o.PKey == 0 {
+				paths[i].PKey = f.SharedKey(from, to) | mad.FullMember
+			}
 		}
 	}
 	endpoint, err := f.AttachPort(from)
@@ -91,7 +96,7 @@ func lookUp(ctx context.Context, f *hardware.Network, from topology.End, destina
 	}
 	defer endpoint.Close()
 	named := mad.PathBySLID | mad.PathByDLID | mad.PathByReversible
-	if o.PKey != 0 {
+	if o.PKey != 0 || o.NamesKey {
 		named |= mad.PathByPKey
 	}
 	if o.SL >= 0 {

@@ -91,6 +91,7 @@ var (
 	NotMember      = critical("not-member").titled("Hosts that partitions shut out")
 	PKeyTableWrong = critical("pkey-table-wrong").titled("Wrong P_Key tables")
 	PKeysUnread    = warning("pkeys-unread")
+	PathDenied     = critical("path-denied")
 	CannotJoin     = critical("cannot-join")
 	Bottleneck     = warning("bottleneck")
 )

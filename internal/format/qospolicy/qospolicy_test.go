@@ -91,6 +91,7 @@ func TestErrors(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
 		{"sl : 1", "sl: 16", `f:37: "16" is no SL`},
 		{"sl : 1", "sl: 1\nsl: 2", "f:38: sl is given twice"},
+		{"sl : 1", "", "f:35: the qos-level has no sl"},
 		{"sl : 1", "vl: 1", `f:37: a qos-level has no field "vl"`},
 		{"mtu-limit: 4", "mtu-limit: 2048", `f:38: "2048" is no MTU code`},
 		{"0x20", "0x2_0", `f:11: "0x2_0" is no GUID`},

@@ -246,13 +246,8 @@ func (r *reader) finish() error {
 			return r.errorf(r.ruleLines[i], "%v", err)
 		}
 	}
-	if !hasDefault(r.policy) {
+	if !r.policy.HasDefault() {
 		return r.errorf(0, `has no default, without which OpenSM ignores the whole file: add a qos-level named DEFAULT, or "default : 0" to qos-ulps`)
 	}
 	return nil
-}
-
-func hasDefault(p pathpolicy.Policy) bool {
-	_, levelNames := p.Names()
-	return levelNames[pathpolicy.Key(pathpolicy.DefaultLevel)] != "" || slices.ContainsFunc(p.ULPs, pathpolicy.ULP.IsDefault)
 }

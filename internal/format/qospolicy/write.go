@@ -4,17 +4,16 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"slices"
 
 	"isrsh/internal/ib/pathpolicy"
 )
 
-// Write writes a file that OpenSM accepts. A policy without a default gets one that changes no path.
+// Write writes a file that OpenSM accepts.
 func Write(to io.Writer, p pathpolicy.Policy) error {
-	w := bufio.NewWriter(to)
-	if !hasDefault(p) {
-		p.Levels = append(slices.Clone(p.Levels), pathpolicy.Level{Name: pathpolicy.DefaultLevel, SL: pathpolicy.Unset, Life: pathpolicy.Unset})
+	if err := p.Check(); err != nil {
+		return err
 	}
+	w := bufio.NewWriter(to)
 	named := func(name string) pathpolicy.Fields { return pathpolicy.Fields{{Key: "name", Value: `"` + name + `"`}} }
 	fmt.Fprintln(w, "# A QoS policy for OpenSM, written by isrsh.")
 	writeSection(w, groups, p.Groups, func(g pathpolicy.Group) {
@@ -27,9 +26,8 @@ func Write(to io.Writer, p pathpolicy.Policy) error {
 	writeSection(w, levels, p.Levels, func(l pathpolicy.Level) { writeEntry(w, levels, append(named(l.Name), l.Fields()...)) })
 	groupNames, levelNames := p.Names()
 	writeSection(w, rules, p.Rules, func(r pathpolicy.Rule) {
-		if resolved, err := r.Resolve(groupNames, levelNames); err == nil { // any other has no effect here either
-			writeEntry(w, rules, resolved.Fields())
-		}
+		resolved, _ := r.Resolve(groupNames, levelNames) // checked above
+		writeEntry(w, rules, resolved.Fields())
 	})
 	writeSection(w, ulps, p.ULPs, func(u pathpolicy.ULP) { fmt.Fprintf(w, "    %v\n", u) })
 	return w.Flush()

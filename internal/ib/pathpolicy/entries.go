@@ -64,6 +64,9 @@ func NewLevel(fields Fields) (Level, error) {
 		"use": useInto(&l.Use), "sl": numberInto(sls, &l.SL), "mtu-limit": numberInto(mtuCodes, &l.MTU), "rate-limit": numberInto(rateCodes, &l.Rate),
 		"packet-life": numberInto(lifeCodes, &l.Life), "pkey": pkeys.listInto(&l.PKeys),
 	}.read("qos-level", fields)
+	if err == nil && l.SL == Unset {
+		err = errors.New("the qos-level has no sl")
+	}
 	l.PKeys = l.PKeys.merged()
 	return l, err
 }

@@ -51,6 +51,22 @@ func (g *Group) hasPortName(node string, number uint8) bool {
 	return i < len(g.PortNames) && nodeOf(g.PortNames[i]) == node
 }
 
+// NamesNotAmong returns the group's port names that none of the ports has.
+func (g *Group) NamesNotAmong(ports []*Port) (absent []string) {
+	present := map[string]bool{}
+	for _, port := range ports {
+		for _, node := range port.Names {
+			present[fmt.Sprintf("%s/P%d", node, port.Number)] = true
+		}
+	}
+	for _, name := range g.PortNames {
+		if !present[name] && !present[nodeOf(name)+"/P0"] {
+			absent = append(absent, name)
+		}
+	}
+	return absent
+}
+
 func nodeOf(portName string) string { return portName[:strings.LastIndexByte(portName, '/')] }
 
 func (p *Port) isOfType(name string) bool {
@@ -127,7 +143,11 @@ func (p Policy) Matcher() *Matcher {
 		c := criteria{find(r.Sources), find(r.Destinations), r.Services, r.Classes, r.PKeys}
 		if level, found := levels[Key(r.Level)]; found && !slices.Contains(c.sources, nil) && !slices.Contains(c.destinations, nil) {
 			asked := slices.DeleteFunc(r.Fields(), func(f Field) bool { return f.Key == "use" || f.Key == "qos-level-name" })
-			m.Matches = append(m.Matches, Match{c, fmt.Sprintf("rule %d", r.Number), r.Use, asked.String(), level})
+			criteria := "anything"
+			if len(asked) > 0 {
+				criteria = asked.String()
+			}
+			m.Matches = append(m.Matches, Match{c, fmt.Sprintf("rule %d", r.Number), r.Use, criteria, level})
 		}
 	}
 	for _, u := range p.ULPs {

@@ -4,6 +4,7 @@ package pathpolicy
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ type Group struct {
 	PortNames, Partitions, NodeTypes []string
 }
 
-// Unset is the SL or the lifetime of a level that states none.
+// Unset is the lifetime of a level that states none, and the SL of a path that gets no level.
 const Unset = -1
 
 // Level is what a rule gives a path.
@@ -100,7 +101,12 @@ func (r Rule) Resolve(groups, levels Names) (Rule, error) {
 	return r, err
 }
 
-// Check reports a name that is ambiguous or undefined.
+// HasDefault reports whether the policy says what a path gets that no rule matches.
+func (p Policy) HasDefault() bool {
+	return slices.ContainsFunc(p.Levels, func(l Level) bool { return Key(l.Name) == Key(DefaultLevel) }) || slices.ContainsFunc(p.ULPs, ULP.IsDefault)
+}
+
+// Check reports a name that is ambiguous or undefined, or that there is no default.
 func (p Policy) Check() error {
 	if max(len(p.Groups), len(p.Levels)) > MaxEntries {
 		return fmt.Errorf("a QoS policy has at most %d port groups and %[1]d levels", MaxEntries)
@@ -120,6 +126,9 @@ func (p Policy) Check() error {
 		if _, err := r.Resolve(groups, levels); err != nil {
 			return fmt.Errorf("in the QoS policy, %w", err)
 		}
+	}
+	if !p.IsEmpty() && !p.HasDefault() {
+		return errors.New(`the QoS policy needs a default, such as config qos policy level set DEFAULT "sl: 0"`)
 	}
 	return nil
 }

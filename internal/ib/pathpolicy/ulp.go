@@ -76,6 +76,9 @@ func (u ULP) subject() string {
 // IsDefault reports whether the rule is for all that no other matches.
 func (u ULP) IsDefault() bool { return u.Protocol == "default" }
 
+// PKeys returns the partitions that the rule is for, or nil.
+func (u ULP) PKeys() Ranges { return u.criteria().pkeys }
+
 // Split cuts a rule that is too long for a command line into several that do the same, if it can.
 func (u ULP) Split() (parts []ULP) {
 	const values = 64

@@ -101,6 +101,11 @@ func judgeQoS(e *evidence) (findings []health.Finding) {
 	for _, p := range e.policy {
 		inUse |= 1 << p.Flags.SL
 	}
+	if matcher := settings.PathMatcher(e.config); matcher != nil && e.ownQoS {
+		for _, m := range matcher.Matches {
+			inUse |= 1 << max(m.Level.SL, 0)
+		}
+	}
 	var odd []topology.End
 	urgent, latent := map[string][]topology.End{}, map[string][]topology.End{}
 	for _, g := range groups {

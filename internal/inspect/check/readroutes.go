@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
@@ -56,7 +57,8 @@ func (r *reader) readRoutes(ctx context.Context) error {
 		r.reachable[node] = found.leads(e.Subnet.Self, own) && found.leads(own, e.Subnet.Self)
 	}
 	found.bestLoad = r.bestLoad()
-	if found.report.CreditLoop != nil && !e.manages && !e.isTwin {
+	// The levels of a QoS policy are not chosen to break loops.
+	if found.report.CreditLoop != nil && !e.manages && !e.isTwin && !settings.HasPathPolicy(e.config) {
 		found.levels = r.countLevels(ctx)
 	}
 	if found.levels > 1 {

@@ -11,6 +11,11 @@ func (sa SA) Paths(ctx context.Context, from, to uint16) ([]mad.PathRecord, erro
 	return recordsLike(ctx, sa, &mad.PathRecord{SLID: from, DLID: to}, mad.PathBySLID|mad.PathByDLID)
 }
 
+// PathsLike returns the path records for a query.
+func (sa SA) PathsLike(ctx context.Context, like *mad.PathRecord, named mad.Components) ([]mad.PathRecord, error) {
+	return recordsLike(ctx, sa, like, named)
+}
+
 // Broadcast returns a partition's IPoIB broadcast group, or nil if it has none.
 func (sa SA) Broadcast(ctx context.Context, pkey uint16) (*mad.MemberRecord, error) {
 	pkey |= mad.FullMember

@@ -8,8 +8,8 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/pathpolicy"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/inspect/diag"
 	"isrsh/partition"
 )
 
@@ -18,6 +18,7 @@ const (
 	portState  = "port state"
 	route      = "route"
 	membership = "partition"
+	policy     = "QoS policy"
 	lanes      = "lanes"
 	linkErrors = "errors"
 	mtu        = "MTU"
@@ -71,6 +72,7 @@ func (q *inquiry) checkMembership(from, to topology.End) {
 	if q.Question.PKey == 0 && !mad.SamePartition(wanted, mad.DefaultPKey) {
 		others = "; no other partition lets them talk"
 	}
+	q.partition = wanted
 	q.keys, q.Explanation.PKey = [2]uint16{mad.KeyIn(near, wanted), mad.KeyIn(far, wanted)}, fmt.Sprintf("0x%04x", wanted|mad.FullMember)
 	switch name := q.Explanation.PKey; {
 	case q.keys == [2]uint16{}:
@@ -93,31 +95,17 @@ func (q *inquiry) serviceLevel(from, to topology.End) uint8 {
 	if q.Question.SL >= 0 {
 		return uint8(q.Question.SL)
 	}
-	like := mad.PathRecord{SLID: q.Graph.Port(from).LID, DLID: q.Graph.Port(to).LID, PKey: q.keys[0] | mad.FullMember}
-	records, _ := q.SA.Paths(q.ctx, like.SLID, like.DLID) // without an answer, hosts use 0
-	for _, record := range records {
-		if mad.SamePartition(record.PKey, like.PKey) {
-			return record.SL
+	if records, _ := q.askForPath(from, to); len(records) > 0 { // without an answer, hosts use 0
+		return records[0].SL
+	}
+	// A manager offers no path on an SL that the ports would drop, so the settings must tell which that is.
+	if q.Policy != nil {
+		if sl := q.Policy.Between(from, to, q.query()).Level.SL; sl != pathpolicy.Unset {
+			return uint8(sl)
 		}
 	}
-	if len(records) == 0 {
-		// A manager offers no path on an SL that the ports would drop, so the settings must tell which that is.
-		if p := settings.Policy(q.Switch.Config).Find(partition.Key(like.PKey &^ mad.FullMember)); p != nil && q.Switch.Manages {
-			return p.Flags.SL
-		}
-		return 0
+	if p := settings.Definitions(q.Switch.Config).Find(partition.Key(q.partition &^ mad.FullMember)); p != nil && q.Switch.Manages {
+		return p.Flags.SL
 	}
-	// Unasked, a manager offers only one of the partitions that two ports share.
-	master, err := diag.MasterLID(q.ctx, q.SA.Client)
-	if err != nil {
-		return 0
-	}
-	var request mad.Packet
-	request.SARequest(master, mad.GetTable, &like, mad.PathBySLID|mad.PathByDLID|mad.PathByPKey)
-	request.SetSMKey(q.SA.Key)
-	const room = 1 << 16
-	if table, err := q.SA.Client.GetTable(q.ctx, &request, room); err == nil && table.Len() > 0 {
-		table.Load(0, &like)
-	}
-	return like.SL
+	return 0
 }

@@ -11,11 +11,13 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/pathpolicy"
 	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
 	"isrsh/internal/inspect/shape"
+	"isrsh/internal/manager/pathqos"
 )
 
 // Question is a path to explain.
@@ -27,6 +29,9 @@ type Question struct {
 	SL     int
 	PKey   uint16
 	Switch Switch
+	// Query has the service and the class that the source states. Policy is nil unless this switch applies one.
+	Query  pathpolicy.Query
+	Policy *pathqos.Policy
 	// Twin is what the source of a twin tells of the real fabric, or nil.
 	Twin *survey.Survey
 }
@@ -37,6 +42,7 @@ type Explanation struct {
 	To      string  `json:"to"`
 	SL      uint8   `json:"sl"`
 	PKey    string  `json:"pkey"`
+	Rule    *Rule   `json:"qos_rule,omitempty"`
 	Forward []Hop   `json:"forward"`
 	Back    []Hop   `json:"back"`
 	Checks  []Check `json:"findings"`
@@ -48,6 +54,8 @@ type inquiry struct {
 	*Explanation
 	ctx      context.Context
 	remedies remedies
+	// partition is the P_Key that the path is examined in.
+	partition uint16
 	// keys are those with which the two ends send.
 	keys [2]uint16
 	// unread tells of the first port on the way whose counters could not be read.
@@ -92,6 +100,7 @@ func Path(ctx context.Context, question Question) (*Explanation, error) {
 	if q.Explanation.SL = q.serviceLevel(from, to); addressed {
 		q.Forward, q.Back = q.follow(from, to, q.keys[0]), q.follow(to, from, q.keys[1])
 	}
+	q.checkPolicy(from, to)
 	// What lies behind a break has not been seen, so nothing more can pass.
 	if !q.fails(portState) && !q.fails(route) {
 		if q.Twin != nil && q.Twin.Links == nil {
@@ -110,6 +119,9 @@ func Path(ctx context.Context, question Question) (*Explanation, error) {
 	q.Verdict = slices.MaxFunc(q.Checks, func(a, b Check) int { return cmp.Compare(a.outcome(), b.outcome()) })
 	if q.Verdict.Fault == nil {
 		q.Verdict = Check{Passed: "the path works both ways; " + q.Checks[len(q.Checks)-1].Passed}
+		if q.Rule != nil && q.Rule.Gbps > 0 {
+			q.Verdict.Passed += fmt.Sprintf("; the QoS policy limits a connection to %g Gb/s", q.Rule.Gbps)
+		}
 		if q.unread != "" {
 			q.Verdict.Passed += "; its errors were not checked"
 		}

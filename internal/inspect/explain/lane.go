@@ -16,7 +16,9 @@ type Lane struct {
 	// VL is that of the link on which it has the least Share: its part while every lane that some SL takes is busy.
 	VL    uint8   `json:"vl"`
 	Share float64 `json:"share"`
-	// Faults are those of lanes, of the MTU and of the switches' P_Key tables.
+	// Rule is nil unless the QoS policy chose the SL.
+	Rule *Rule `json:"qos_rule,omitempty"`
+	// Faults are those of lanes, of the MTU, of the switches' P_Key tables and of the QoS policy.
 	Faults []health.Finding `json:"-"`
 }
 
@@ -32,7 +34,11 @@ func LaneOf(ctx context.Context, question Question) *Lane {
 	if q.fails(portState) || q.fails(route) || len(hops) == 0 {
 		return nil
 	}
-	lane, in := &Lane{SL: q.Explanation.SL, VL: hops[0].VL, Share: 1}, from
+	// A program that is given its SL asks for no path.
+	if question.SL < 0 {
+		q.checkPolicy(from, to)
+	}
+	lane, in := &Lane{SL: q.Explanation.SL, VL: hops[0].VL, Share: 1, Rule: q.Rule}, from
 	for _, hop := range hops {
 		share, known := q.share(in, hop)
 		if !known {
@@ -44,7 +50,7 @@ func LaneOf(ctx context.Context, question Question) *Lane {
 		in, _ = q.Graph.Port(hop.out).Peer()
 	}
 	for _, check := range q.Checks {
-		if check.Fault != nil && slices.Contains([]health.Code{health.LaneBlocked, health.MTUMismatch, health.PKeyTableWrong}, check.Fault.Code) {
+		if check.Fault != nil && slices.Contains([]health.Code{health.LaneBlocked, health.MTUMismatch, health.PKeyTableWrong, health.PathDenied}, check.Fault.Code) {
 			lane.Faults = append(lane.Faults, *check.Fault)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/isolation"
+	"isrsh/internal/inspect/lanes"
 	"isrsh/internal/manager/pkeys"
 	"isrsh/internal/text/spelling"
 	"isrsh/sm"
@@ -41,6 +42,9 @@ type Forecast struct {
 	MayLoop bool `json:"credit_loop_while_written"`
 	// DrainsInUse counts the drained links that hosts would use for want of another way.
 	DrainsInUse int `json:"drained_links_in_use"`
+	// Policy tells that new paths would follow another QoS policy, or none. PolicyWarnings are about the one that they would follow.
+	Policy         bool     `json:"qos_policy_changed"`
+	PolicyWarnings []string `json:"qos_policy_warnings,omitempty"`
 	isolation.Change
 }
 
@@ -50,6 +54,8 @@ type Question struct {
 	Manager *sm.Manager
 	Fabric  view.Fabric
 	Wanted  config.Config
+	// InForce is what the manager follows now, or zero while it is not the master.
+	InForce config.Config
 	// Names are those that nodes would have under it.
 	Names map[mad.GUID]string
 }
@@ -78,6 +84,7 @@ func Of(ctx context.Context, q Question) (Forecast, error) {
 		Change: keys, Engine: coming.Routing.Plan.Origin(), Refusal: coming.Routing.Refusal,
 		Entries: coming.Entries, LIDs: coming.LIDs, Prefixes: coming.Prefixes, Keys: coming.Keys, Links: coming.Links, Resets: coming.Resets, Kept: coming.Kept, QoS: qosPorts,
 		Lost: max(after.Unreachable-before.Unreachable, 0), CreditLoop: after.CreditLoop != nil, LoadNow: before.MaxLoad, LoadAfter: after.MaxLoad,
+		Policy: !settings.SamePathPolicy(q.InForce, q.Wanted), PolicyWarnings: lanes.ReviewPolicy(f.Subnet, q.Wanted, q.Names).Warnings,
 		Paused: coming.Paused, MayLoop: coming.MayLoop, DrainsInUse: len(routing.Needed(f.Graph, settings.DrainedIn(f.Graph, q.Wanted))),
 	}, nil
 }
@@ -126,4 +133,10 @@ func (f Forecast) WriteText(w io.Writer) {
 	}
 	f.Change.WriteText(w)
 	line("Ports with new QoS tables", f.QoS)
+	if f.Policy {
+		line("QoS policy", "changes for new paths; open connections keep their SL, MTU and rate")
+	}
+	for _, warning := range f.PolicyWarnings {
+		line("Warning", warning)
+	}
 }

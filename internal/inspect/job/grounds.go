@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"isrsh/internal/inspect/explain"
 	"isrsh/internal/text/spelling"
 )
 
@@ -103,6 +104,19 @@ func (s *Partition) write(p *page) {
 		text += "; they also share " + spelling.Abridged(s.Also)
 	}
 	p.line("Partition", "%s", text)
+	for i, lane := range append([]*explain.Lane{s.Lane}, s.OtherLanes...) {
+		if lane == nil || lane.Rule == nil {
+			continue
+		}
+		text = fmt.Sprintf("%s gives that SL", lane.Rule.Name)
+		if i > 0 {
+			text = fmt.Sprintf("%s gives some pairs SL %d on VL %d, which has %s", lane.Rule.Name, lane.SL, lane.VL, percent(lane.Share, 1))
+		}
+		if lane.Rule.Gbps > 0 {
+			text += fmt.Sprintf(", and limits a connection to %g Gb/s", lane.Rule.Gbps)
+		}
+		p.line("QoS policy", "%s", text)
+	}
 }
 
 func (s Pattern) write(p *page) {

@@ -9,6 +9,7 @@ import (
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/pathpolicy"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/explain"
 	"isrsh/internal/text/spelling"
@@ -24,6 +25,8 @@ type Partition struct {
 	Also []string `json:"also"`
 	// Lane is that of one path, or nil if it could not be read.
 	Lane *explain.Lane `json:"lane"`
+	// OtherLanes are those that further rules of the QoS policy give some pairs.
+	OtherLanes []*explain.Lane `json:"other_lanes,omitempty"`
 
 	key uint16
 }
@@ -83,6 +86,40 @@ func (q *inquiry) checkLane(ctx context.Context, key uint16) {
 	}
 	for _, finding := range q.Partition.Lane.Faults {
 		q.find(finding, 0)
+	}
+	if path.Policy != nil && path.SL < 0 {
+		q.checkOtherRules(ctx, path)
+	}
+}
+
+// checkOtherRules follows a path for each further rule of the QoS policy that holds between some of the job's ports.
+func (q *inquiry) checkOtherRules(ctx context.Context, path explain.Question) {
+	var all []topology.End
+	for _, r := range q.rails {
+		all = append(all, r.ports...)
+	}
+	for _, pair := range path.Policy.Among(all, pathpolicy.Query{PKey: path.PKey, HasPKey: true}) {
+		path.From, path.To = pair.From, pair.To
+		if rule := q.Partition.Lane.Rule; rule != nil && rule.Name == pair.Name {
+			continue
+		}
+		lane := explain.LaneOf(ctx, path)
+		if lane == nil {
+			q.skip("lane", fmt.Sprintf("that of %s of the QoS policy could not be read", pair.Name))
+			continue
+		}
+		q.Partition.OtherLanes = append(q.Partition.OtherLanes, lane)
+		for _, finding := range lane.Faults {
+			if !slices.ContainsFunc(q.faults, func(f fault) bool { return f.Cause == finding.Cause }) {
+				q.find(finding, 0)
+			}
+		}
+	}
+	if slices.ContainsFunc(path.Policy.Matches, func(m pathpolicy.Match) bool { return m.NeedsMore() }) {
+		q.skip("lanes of services", "the QoS policy has rules by service ID or class; path explain takes those")
+	}
+	if slices.ContainsFunc(append([]*explain.Lane{q.Partition.Lane}, q.Partition.OtherLanes...), func(l *explain.Lane) bool { return l.Rule != nil && l.Rule.Gbps > 0 }) {
+		q.skip("rate limits", "the modelled rates leave out the QoS policy's limit, which binds only programs that ask for their paths")
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"isrsh/internal/ib/mad"
 )
 
-// Partition is all that subnet administration knows of partitions and QoS.
+// Partition is all that subnet administration knows of one.
 type Partition struct {
 	// PKey has the bit of full membership set.
 	PKey uint16

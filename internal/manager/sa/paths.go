@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/pathpolicy"
 	"isrsh/internal/ib/topology"
 )
 
@@ -119,11 +120,11 @@ func (p *pathQuery) appendEnds(ends []pathEnd, byGID mad.Components, gid mad.GID
 }
 
 // partitionFor returns the first partition that can carry the path, or nil. One with the SL asked for is preferred.
-func (p *pathQuery) partitionFor(from, to mad.GUID) (first *Partition) {
+func (p *pathQuery) partitionFor(from, to mad.GUID, level *pathpolicy.Level) (first *Partition) {
 	for i := range p.Partitions {
 		partition := &p.Partitions[i]
 		switch {
-		case p.given.Has(mad.PathByPKey) && !partition.hasKey(p.asked.PKey) || !partition.connects(from, to):
+		case p.given.Has(mad.PathByPKey) && !partition.hasKey(p.asked.PKey) || !level.Allows(partition.PKey) || !partition.connects(from, to):
 		case !p.trusted && p.requester() != from && partition.Membership(p.requester()) == Outsider:
 		case !p.given.Has(mad.PathBySL) || partition.SL == p.asked.SL:
 			return partition
@@ -136,8 +137,8 @@ func (p *pathQuery) partitionFor(from, to mad.GUID) (first *Partition) {
 
 // offerPair gives first the paths that share no LID, which are the most likely to share no link.
 func (p *pathQuery) offerPair(from, to pathEnd) {
-	partition := p.partitionFor(p.guid(from.End), p.guid(to.End))
-	if partition == nil {
+	route, found := p.routeFor(from.End, to.End)
+	if !found {
 		return
 	}
 	start, longer := len(p.records), max(from.count, to.count)
@@ -147,7 +148,7 @@ func (p *pathQuery) offerPair(from, to pathEnd) {
 			if from.count < longer {
 				source, destination = (i+shift)%from.count, i
 			}
-			p.offerPath(from, to, uint16(from.first+source), uint16(to.first+destination), partition, uint8(shift))
+			p.offerPath(from, to, uint16(from.first+source), uint16(to.first+destination), route, uint8(shift))
 			if p.perPair > 0 && len(p.records)-start >= p.perPair*p.kind.Size {
 				return
 			}
@@ -155,30 +156,26 @@ func (p *pathQuery) offerPair(from, to pathEnd) {
 	}
 }
 
-func (p *pathQuery) offerPath(from, to pathEnd, slid, dlid uint16, partition *Partition, preference uint8) {
-	sl := partition.SL
-	if p.given.Has(mad.PathBySL) {
-		sl = p.asked.SL
-	}
+func (p *pathQuery) offerPath(from, to pathEnd, slid, dlid uint16, r route, preference uint8) {
+	sl, agreed := p.serviceLevel(r.level, r.partition)
 	narrowest, arrives := p.follow(from.End, to.End, dlid, sl)
 	back, returns := p.follow(to.End, from.End, slid, sl)
-	if !arrives || !returns && p.given.Has(mad.PathByReversible) && p.asked.Reversible {
-		return
-	}
 	if returns {
 		narrowest = narrowest.within(back)
 	}
-	life := p.packetLife()
-	if from.End == to.End {
-		life = 0
-		if p.graph.Nodes[from.Node].IsSwitch() {
-			narrowest.mbps = mad.Rate10.Mbps()
-		}
+	if returns && r.levelBack != r.level {
+		returns = p.allowsBack(from.End, to.End, slid, r, narrowest)
 	}
-	if t, met := p.within(narrowest, life); met {
+	if !agreed || !arrives || !returns && p.given.Has(mad.PathByReversible) && p.asked.Reversible {
+		return
+	}
+	if from.End == to.End && p.graph.Nodes[from.Node].IsSwitch() {
+		narrowest.mbps = mad.Rate10.Mbps()
+	}
+	if t, met := p.termsUnder(r.level, narrowest, from.End == to.End); met {
 		record := p.echo(from, slid)
 		record.DGID, record.DLID, record.Reversible, record.Preference = mad.NewGID(p.own().Prefix, to.guid), dlid, returns, preference
-		record.PKey, record.SL, record.MTU, record.Rate, record.Life = partition.PKey, sl, t.mtu, t.rate, t.life
+		record.PKey, record.SL, record.MTU, record.Rate, record.Life = r.partition.PKey, sl, t.mtu, t.rate, t.life
 		if p.given.Has(mad.PathByPKey) {
 			record.PKey = p.asked.PKey
 		}

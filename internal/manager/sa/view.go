@@ -7,6 +7,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/manager/pathqos"
 )
 
 // SweepResult is what a sweep left behind. None of it may change once it is handed in.
@@ -16,6 +17,8 @@ type SweepResult struct {
 	Tables routing.Tables
 	// Partitions are in the order in which a path prefers them.
 	Partitions []Partition
+	// Policy is nil unless a QoS policy is in force.
+	Policy *pathqos.Policy
 	// DroppedSLs has a bit for each SL that a port maps to VL15 on its way out. Ports without any are left out.
 	DroppedSLs map[topology.End]uint16
 	// MLIDs is what PartitionMLIDs last gave, perhaps before a restart. Those groups get the same again.
