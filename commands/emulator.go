@@ -24,7 +24,7 @@ func emulated(l *login) *naming.Directory {
 		return nil
 	}
 	if l.draft != nil {
-		return l.Device.Emulator.Directory(l.draft.names)
+		return l.draft.emulated()
 	}
 	return l.Device.Emulator.Directory(l.Device.Names())
 }

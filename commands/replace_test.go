@@ -25,7 +25,8 @@ func (b bench) replaceBy(text string) bool {
 	b.tb.Helper()
 	output := b.given(text).run("enable; config replace - | json")
 	var answer struct{ Result struct{ Changed *bool } }
-	if err := json.Unmarshal([]byte(output[strings.Index(output, `{"command"`):]), &answer); err != nil || answer.Result.Changed == nil {
+	lines := strings.Split(strings.TrimSpace(output), "\n") // any warnings come first
+	if err := json.Unmarshal([]byte(lines[len(lines)-1]), &answer); err != nil || answer.Result.Changed == nil {
 		b.tb.Fatalf("%v in %s", err, output)
 	}
 	return *answer.Result.Changed

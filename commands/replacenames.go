@@ -7,6 +7,7 @@ import (
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/text/spelling"
 )
@@ -18,6 +19,8 @@ type draftNames struct {
 	// seen is the one look at the fabric that all lines share. named tells that it has those names.
 	seen  view.Fabric
 	named bool
+	// wiring is the emulator's directory under them, once it is needed.
+	wiring *naming.Directory
 	// byName tells that a line has made members of ports by their names.
 	byName bool
 }
@@ -32,7 +35,14 @@ func (d *draft) prepareNames(c call) {
 	if d.names != nil && (strings.HasPrefix(c.Command.Syntax, "node-name set") && isGUID("NODE") || config.Same(d.under, c.config(), settings.NodeNames.Decl)) {
 		return
 	}
-	d.names, d.under, d.named = c.Device.NamesUnder(c.config()), c.config(), false
+	d.names, d.under, d.named, d.wiring = c.Device.NamesUnder(c.config()), c.config(), false, nil
+}
+
+func (d *draft) emulated() *naming.Directory {
+	if d.wiring == nil {
+		d.wiring = d.outer.Device.Emulator.Directory(d.names)
+	}
+	return d.wiring
 }
 
 func (d *draft) fabric() (view.Fabric, error) {
