@@ -44,7 +44,7 @@ func configMode() *shell.Mode {
 	ha := section("ha", "Pair this manager with a standby", haCommands())
 	ha.Generation = 1
 	mode.Modes = []*shell.Mode{
-		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands(), nonComputeCommands(), adaptiveCommands(), badPortCommands(), opensmConfCommands()),
+		section("sm", "Configure the subnet manager", managerCommands(), takeoverCommands(), spineCommands(), nonComputeCommands(), lidCommands(), adaptiveCommands(), badPortCommands(), opensmConfCommands()),
 		section("qos", "Configure quality of service", qosCommands(), qosPolicyCommands()),
 		section("partition", "Configure partitions", partitionCommands()),
 		section("pm", "Configure the performance manager", pmCommands(), retentionCommands()),

@@ -33,7 +33,7 @@ func (m *Manager) Preview(subnet *discover.Subnet, installed routing.Tables, c c
 	f := Forecast{Graph: wanted.Graph}
 	request, now := requestFor(wanted.Graph, c, m.inbox.avoided()), m.Snapshot().Routing
 	switch {
-	case now.Plan == nil || !sameEngine(m.inbox.config(), c):
+	case now.Plan == nil || !sameEngine(m.inbox.config(), c) || renumbers(&wanted, m.inbox.config(), c):
 		f.Routing = decide(request, c, nil)
 	case sameRouting(now.Request, request) && now.Plan.Graph == now.Request.Graph:
 		f.Routing = now

@@ -19,7 +19,13 @@ func (m *Manager) address(subnet *discover.Subnet, c config.Config) []topology.E
 	if m.ownLMCs != nil {
 		own = m.ownLMCs(lmc)
 	}
-	return lids.Assign(subnet, lmc, own, m.memory.recall())
+	forced := map[mad.GUID]uint16{}
+	for port, r := range settings.ReservedLIDs.All(c) {
+		if r.Force {
+			forced[port] = r.LID
+		}
+	}
+	return lids.Assign(subnet, lmc, own, m.LIDs(c), forced)
 }
 
 // assignLIDs writes into the graph the LIDs that its ports are to have.
@@ -32,5 +38,33 @@ func (s *sweep) assignLIDs(context.Context) error {
 	return nil
 }
 
-// LIDs returns the first LID of each port that the manager remembers, absent ones too. The caller must not change the map.
-func (m *Manager) LIDs() map[mad.GUID]uint16 { return m.memory.recall() }
+// LIDs returns the first LID that each port has had or has reserved under a configuration, absent ones too. The caller must not change the map.
+func (m *Manager) LIDs(c config.Config) map[mad.GUID]uint16 {
+	known := m.memory.recall()
+	if config.Same(c, config.Config{}, settings.ReservedLIDs.Decl) {
+		return known
+	}
+	all, isReserved := map[mad.GUID]uint16{}, map[uint16]bool{}
+	for port, r := range settings.ReservedLIDs.All(c) {
+		all[port], isReserved[r.LID] = r.LID, true
+	}
+	for port, lid := range known {
+		if all[port] == 0 && !isReserved[lid] {
+			all[port] = lid
+		}
+	}
+	return all
+}
+
+// renumbers reports whether new reservations have given a port of an addressed subnet another LID than it has.
+func renumbers(subnet *discover.Subnet, before, after config.Config) bool {
+	if config.Same(before, after, settings.ReservedLIDs.Decl) {
+		return false
+	}
+	for end, port := range subnet.Graph.EndPorts() {
+		if has := subnet.Info(end).LID; has != 0 && has != port.LID {
+			return true
+		}
+	}
+	return false
+}

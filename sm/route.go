@@ -45,7 +45,7 @@ func (s *sweep) route(context.Context) error {
 		request.Engine = ""
 		s.routes.Plan = routing.Adopt(request, s.installedTables())
 		s.routes.Report = routing.Verify(s.subnet.Graph, s.routes.Plan.Tables)
-	case s.depth&Reconfigure != 0 || earlier.Plan != nil && !sameEngine(s.term.routedFor, s.config):
+	case s.depth&Reconfigure != 0 || earlier.Plan != nil && (!sameEngine(s.term.routedFor, s.config) || renumbers(s.subnet, s.term.routedFor, s.config)):
 		s.routes = decide(request, s.config, nil)
 	case earlier.Plan == nil:
 		s.routes = decide(request, s.config, s.ownTables(request))

@@ -11,7 +11,7 @@ import (
 // guardConfig lets the parts refuse the settings that they could not follow.
 func (d *Device) guardConfig() {
 	for _, guard := range []func(before, after config.Config) error{
-		d.checkLIDs, d.checkAdaptive, settings.CheckRacks, settings.CheckAddresses, checkPartitions, settings.CheckPathPolicy,
+		d.checkLIDs, settings.CheckReservedLIDs, d.checkAdaptive, settings.CheckRacks, settings.CheckAddresses, checkPartitions, settings.CheckPathPolicy,
 	} {
 		d.Config.Guard(guard)
 	}

@@ -64,3 +64,18 @@ func TestOpenSMRunsOurExport(t *testing.T) {
 		t.Error(firstDifference(string(again), string(first)))
 	}
 }
+
+// TestImportedLIDsWaitForTheManager has a fabric that lost its LIDs, as by a power cut, between OpenSM and us.
+func TestImportedLIDsWaitForTheManager(t *testing.T) {
+	t.Parallel()
+	fabric, state := generated(t, "fattree2 4"), t.TempDir()
+	theirs, ours := startIbsim(t, fabric), startIbsim(t, fabric)
+	options := writeFile(t, "opensm.conf", "lmc 1\nlog_file stdout\n")
+	opensm := theirs.command(t, "opensm", "--once", "-F", options)
+	succeed(t, opensm)
+	start := []string{"--state", state, "--fabric", "ibsim:" + string(ours.simulator)}
+	wantAll(t, isrsh(t, append(start, "--sm", "disable", "-c", "enable; config sm opensm-conf import "+options+" guid2lid "+filepath.Join(opensm.Dir, "guid2lid"))...),
+		"the LIDs of 14 ports.")
+	isrsh(t, append(start, "-c", "enable; utilities route verify")...)
+	wantSameLines(t, ours.run(t, "ibnetdiscover -p"), theirs.run(t, "ibnetdiscover -p"))
+}

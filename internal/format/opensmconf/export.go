@@ -11,6 +11,7 @@ import (
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
+	"isrsh/internal/format/qospolicy"
 	"isrsh/internal/format/topofile"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
@@ -67,15 +68,19 @@ func (e *Export) Files(folder string) ([]File, error) {
 		{Name: "lfts.dump", option: "lfts_file", Write: func(w io.Writer) error { return topofile.WriteLFTs(w, e.Routes, e.Graph) }},
 		{Name: "partitions.conf", option: partitionsOption, Write: text(settings.Policy(e.Config).Conf(e.Ports))},
 	}
+	if policy := settings.PathPolicy(e.Config); !policy.IsEmpty() {
+		files = append(files, File{Name: "qos-policy.conf", option: policyOption, Write: func(w io.Writer) error { return qospolicy.Write(w, policy) }})
+	}
 	var roots []mad.GUID
 	for _, guid := range settings.Spines.All(e.Config) {
 		roots = append(roots, guid)
 	}
 	if roots != nil {
-		files = append(files, File{Name: "root-guids.conf", option: rootsOption, Write: guidList(roots)})
+		files = append(files, File{Name: "root-guids.conf", option: rootsOption, Write: text(guidList("", roots))})
 	}
 	if nonCompute := settings.NonComputeNodes(e.Config); nonCompute != nil {
-		files = append(files, File{Name: "cn-guids.conf", option: computeOption, Write: guidList(computePorts(e.Graph, nonCompute))})
+		files = append(files, File{Name: "cn-guids.conf", option: computeOption,
+			Write: text(guidList(nonComputeMark, nonCompute) + guidList("", computePorts(e.Graph, nonCompute)))})
 	}
 	var names []topofile.Named
 	for _, guid := range slices.Sorted(maps.Keys(e.Names)) {
@@ -94,12 +99,12 @@ func text(content string) func(io.Writer) error {
 	}
 }
 
-func guidList(guids []mad.GUID) func(io.Writer) error {
+func guidList(prefix string, guids []mad.GUID) string {
 	var list strings.Builder
 	for _, guid := range guids {
-		fmt.Fprintln(&list, guid)
+		fmt.Fprintf(&list, "%s%v\n", prefix, guid)
 	}
-	return text(list.String())
+	return list.String()
 }
 
 // computePorts lists the hosts' ports, but for those of the given nodes and those that hang on them.
@@ -119,7 +124,7 @@ func computePorts(g *topology.Graph, nonCompute []mad.GUID) (ports []mad.GUID) {
 }
 
 // lidRanges has the ports of the fabric, and the absent ones whose LIDs are still free.
-func (e *Export) lidRanges() (ranges []LIDRange) {
+func (e *Export) lidRanges() (ranges []lidRange) {
 	taken, present := make([]bool, mad.MaxUnicastLID+1), map[mad.GUID]bool{}
 	claim := func(guid mad.GUID, first, size int) bool {
 		if first == 0 || first%size != 0 || first+size > len(taken) || slices.Contains(taken[first:first+size], true) {
@@ -128,7 +133,7 @@ func (e *Export) lidRanges() (ranges []LIDRange) {
 		for lid := range size {
 			taken[first+lid] = true
 		}
-		ranges = append(ranges, LIDRange{Port: guid, First: uint16(first), Last: uint16(first + size - 1)})
+		ranges = append(ranges, lidRange{port: guid, first: first, last: first + size - 1})
 		return true
 	}
 	for _, port := range e.Graph.EndPorts() {
@@ -142,7 +147,7 @@ func (e *Export) lidRanges() (ranges []LIDRange) {
 			claim(guid, first, 1)
 		}
 	}
-	slices.SortFunc(ranges, func(a, b LIDRange) int { return cmp.Compare(a.First, b.First) })
+	slices.SortFunc(ranges, func(a, b lidRange) int { return a.first - b.first })
 	return ranges
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
@@ -73,30 +72,4 @@ func lanes(value string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%.20q is not a number from 1 to %d", value, len(settings.VLCodes))
-}
-
-// advice says how to get what an option that is left out was for.
-func advice(option string) string {
-	switch {
-	case option == "partition_config_file":
-		return "give that file to config partition partition import"
-	case option == "root_guid_file":
-		return "give that file to config sm spines import"
-	case option == "node_name_map_name":
-		return "give that file to config names node-name import"
-	case option == "qos_policy_file":
-		return "paths take the SL of their partition"
-	case option == "leaf_head_of_queue_lifetime":
-		return "sm-info hoq holds for all switch ports"
-	case option == "m_key_per_port":
-		return "all ports get the same m_key"
-	case option == "ar_transport_mask", option == "enable_ar_by_device_cap":
-		return "adaptive routing is chosen by SL alone"
-	case strings.HasPrefix(option, "qos_sw2sw_"):
-		return "the qos_swe_ options hold for all external ports of switches"
-	case strings.HasSuffix(option, "_max_vls"), strings.HasPrefix(option, "max_op_vls_"):
-		return "max_op_vls, here sm-info mopvl, limits the lanes"
-	default:
-		return ""
-	}
 }

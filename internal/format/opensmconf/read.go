@@ -1,4 +1,4 @@
-// Package opensmconf turns OpenSM's options file into settings.
+// Package opensmconf turns OpenSM's options file, and those that go with it, into settings and back.
 package opensmconf
 
 import (
@@ -11,6 +11,7 @@ import (
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/text/textfile"
+	"isrsh/partition"
 	"isrsh/qos"
 )
 
@@ -18,18 +19,16 @@ import (
 type Import struct {
 	Edits []config.Edit `json:"-"`
 	// Taken names the options behind the edits.
-	Taken   []string   `json:"taken"`
+	Taken []string `json:"taken"`
+	// LeftOut has those that bear on security first.
 	LeftOut []Omission `json:"left_out"`
+	// Followed and Partitions are set by Follow, the latter if it takes any.
+	Followed   []Followed       `json:"files"`
+	Partitions partition.Policy `json:"-"`
 
+	file            string
+	mentions        map[string]mention
 	adaptiveOptions []Omission
-}
-
-// Omission is an option that has a value in the file and no effect here.
-type Omission struct {
-	Line   int    `json:"line"`
-	Option string `json:"option"`
-	// Advice is empty if the switch has nothing like it.
-	Advice string `json:"advice,omitempty"`
 }
 
 // unsupported is a value that OpenSM takes and the switch does not.
@@ -44,15 +43,23 @@ type reader struct {
 	policy               qos.Policy
 	namesQoS, enablesQoS bool
 	adaptivity           adaptivity
+	// omitted has the last line of each option that has no effect here.
+	omitted map[string]omitted
+}
+
+type omitted struct {
+	line          int
+	value, advice string
 }
 
 // Read takes the manager's settings that a file names. If it has any QoS option,
 // it replaces all QoS settings. A broken line is an error that names it.
 func Read(file, text string) (Import, error) {
-	r := reader{Import: Import{Taken: []string{}, LeftOut: []Omission{}}, policy: qos.Policy{}}
+	r := reader{Import: Import{Taken: []string{}, LeftOut: []Omission{}, Followed: []Followed{}, file: file, mentions: map[string]mention{}},
+		policy: qos.Policy{}, omitted: map[string]omitted{}}
 	for number, line := range textfile.Lines(text) {
 		line, _, _ = strings.Cut(line, "#")
-		if line = strings.Join(strings.Fields(line), " "); line == "" {
+		if line = strings.TrimSpace(line); line == "" {
 			continue
 		}
 		parts := optionLine.FindStringSubmatch(line)
@@ -68,13 +75,20 @@ func Read(file, text string) (Import, error) {
 		r.addQoSEdits()
 	}
 	r.addAdaptiveEdit()
-	if len(r.Edits) == 0 {
+	r.listOmissions()
+	if len(r.Edits) == 0 && len(r.mentions) == 0 {
 		return Import{}, textfile.Note{File: file, Text: "holds no option of opensm.conf that this switch has a setting for"}
 	}
 	return r.Import, nil
 }
 
 func (r *reader) option(line int, name, value string) error {
+	if namesFile(name) {
+		r.mentions[name] = mention{line, strings.TrimPrefix(value, "(null)")}
+		return nil
+	}
+	value = strings.Join(strings.Fields(value), " ")
+	delete(r.omitted, name)
 	isQoS, err := r.policy.SetOption(name, value)
 	manager, isManager := managerOptions[name]
 	switch unset := value == "(null)" || value == "-1"; {
@@ -83,7 +97,7 @@ func (r *reader) option(line int, name, value string) error {
 			return fmt.Errorf("%.20q is neither TRUE nor FALSE", value)
 		}
 		r.namesQoS = true
-	case unset || strings.HasSuffix(name, "_max_vls") && value == "0":
+	case unset:
 		r.namesQoS = r.namesQoS || isQoS
 		return nil
 	case isQoS:
@@ -98,13 +112,25 @@ func (r *reader) option(line int, name, value string) error {
 		err = unsupported(advice(name))
 	}
 	if reason, leftOut := errors.AsType[unsupported](err); leftOut {
-		r.LeftOut = append(r.LeftOut, Omission{line, name, string(reason)})
+		r.omitted[name] = omitted{line, value, string(reason)}
 		return nil
 	}
 	if !slices.Contains(r.Taken, name) {
 		r.Taken = append(r.Taken, name)
 	}
 	return err
+}
+
+// listOmissions passes over defaults, and over what holds here anyway.
+func (r *reader) listOmissions() {
+	lifetime := config.Config{}.With(r.Edits...).Text(settings.HeadOfQueue.Decl)
+	for option, o := range r.omitted {
+		holds := option == "honor_guid2lid_file" || option == leafLifetimeOption && sameValue(o.value, lifetime)
+		if !holds && !isDefault(option, o.value) {
+			r.leaveOut(o.line, option, o.advice)
+		}
+	}
+	r.sortOmissions()
 }
 
 func (r *reader) addEdit(option managerOption, value string) error {

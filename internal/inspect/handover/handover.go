@@ -44,7 +44,7 @@ func Gather(ctx context.Context, q Question) (*Handover, error) {
 	f := q.Fabric
 	h := &Handover{Export: opensmconf.Export{
 		Config: q.Config, Graph: f.Graph, Names: q.Names, Ports: pkeys.Plain(pkeys.Ports(f.Subnet, q.Names)),
-		Remembered: q.Manager.LIDs(), Lanes: map[qos.Class]int{},
+		Remembered: q.Manager.LIDs(q.Config), Lanes: map[qos.Class]int{},
 	}}
 	if err := h.takeAddresses(f); err != nil {
 		return nil, err

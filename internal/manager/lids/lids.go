@@ -33,8 +33,8 @@ func (space *lidSpace) claim(port *topology.Port, base int) bool {
 
 // Assign keeps each valid LID that a port has or is remembered to have
 // had, and gives the lowest free ones to the rest. It returns the ports left without.
-// Ports in ownLMC have that in place of lmc, or of a switch's zero.
-func Assign(subnet *discover.Subnet, lmc int, ownLMC map[mad.GUID]uint8, remembered map[mad.GUID]uint16) []topology.End {
+// Ports in ownLMC have that in place of lmc, or of a switch's zero. Forced LIDs go before all others.
+func Assign(subnet *discover.Subnet, lmc int, ownLMC map[mad.GUID]uint8, remembered, forced map[mad.GUID]uint16) []topology.End {
 	g := subnet.Graph
 	limit := mad.MaxUnicastLID + 1
 	for _, node := range subnet.Switches() {
@@ -53,6 +53,10 @@ func Assign(subnet *discover.Subnet, lmc int, ownLMC map[mad.GUID]uint8, remembe
 	}
 	give := func(base func(topology.End) uint16) {
 		left = slices.DeleteFunc(left, func(end topology.End) bool { return space.claim(g.Port(end), int(base(end))) })
+	}
+	if len(forced) > 0 {
+		slices.SortFunc(left, func(a, b topology.End) int { return compare(subnet, a, b) })
+		give(func(end topology.End) uint16 { return forced[g.Port(end).GUID] })
 	}
 	// A port that has had its LID all along goes before a newcomer that brings the same.
 	give(func(end topology.End) uint16 {

@@ -245,3 +245,15 @@ func (f Files) Absolute(name string) (string, error) {
 	}
 	return filepath.Abs(anywhere(f).path(name))
 }
+
+// IsFile reports whether the name leads to a plain file, and so to none that would keep its reader waiting.
+// One behind a folder that is closed to us counts, so that reading it tells why it fails.
+func (f Files) IsFile(name string) bool {
+	plain := false
+	_ = f.with(name, func(sys system) error { // a name that is refused is no file
+		info, err := sys.Stat(name)
+		plain = err == nil && info.Mode().IsRegular() || errors.Is(err, fs.ErrPermission)
+		return nil
+	})
+	return plain
+}
