@@ -137,9 +137,11 @@ func (h *Handover) compare(ctx context.Context, q Question) error {
 	case !settings.QoSMode.Get(q.Config) && q.Manager.Snapshot().State != mad.SMMaster:
 		h.Limits = append(h.Limits, "QoS is disabled in this switch's settings, and so in the export, whatever the master does.")
 	}
-	own := f.Subnet.Info(f.Subnet.Self)
-	if hidden := own.MKey == 0 && own.ProtectBits > 0; !hidden && own.MKey != settings.MKey.Get(q.Config) && own.MKey != 0 {
+	switch own, key := f.Subnet.Info(f.Subnet.Self), settings.MKey.Get(q.Config); {
+	case own.MKey != 0 && own.MKey != key:
 		differs("the ports have another M_Key than the m-key setting, which is the one exported")
+	case own.MKey == 0 && own.ProtectBits > 0 && q.Manager.Snapshot().State != mad.SMMaster:
+		differs("the ports may hide another M_Key than the m-key setting, which is the one exported")
 	}
 	return nil
 }
