@@ -2,6 +2,7 @@ package sm
 
 import (
 	"context"
+	"maps"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
@@ -19,13 +20,24 @@ func (m *Manager) address(subnet *discover.Subnet, c config.Config) []topology.E
 	if m.ownLMCs != nil {
 		own = m.ownLMCs(lmc)
 	}
-	forced := map[mad.GUID]uint16{}
+	return lids.Assign(subnet, lmc, own, m.knownLIDs(c))
+}
+
+// knownLIDs passes over a remembered LID that is now reserved for another port.
+func (m *Manager) knownLIDs(c config.Config) lids.Known {
+	known := lids.Known{Forced: map[mad.GUID]uint16{}, Reserved: map[mad.GUID]uint16{}, Remembered: m.memory.recall()}
+	holders := map[uint16]mad.GUID{}
 	for port, r := range settings.ReservedLIDs.All(c) {
+		known.Reserved[port], holders[r.LID] = r.LID, port
 		if r.Force {
-			forced[port] = r.LID
+			known.Forced[port] = r.LID
 		}
 	}
-	return lids.Assign(subnet, lmc, own, m.LIDs(c), forced)
+	if len(holders) > 0 {
+		known.Remembered = maps.Clone(known.Remembered)
+		maps.DeleteFunc(known.Remembered, func(port mad.GUID, lid uint16) bool { return holders[lid] != 0 && holders[lid] != port })
+	}
+	return known
 }
 
 // assignLIDs writes into the graph the LIDs that its ports are to have.
@@ -38,21 +50,11 @@ func (s *sweep) assignLIDs(context.Context) error {
 	return nil
 }
 
-// LIDs returns the first LID that each port has had or has reserved under a configuration, absent ones too. The caller must not change the map.
+// LIDs returns the first LID that each port, present or not, has reserved under a configuration, or else has had.
 func (m *Manager) LIDs(c config.Config) map[mad.GUID]uint16 {
-	known := m.memory.recall()
-	if config.Same(c, config.Config{}, settings.ReservedLIDs.Decl) {
-		return known
-	}
-	all, isReserved := map[mad.GUID]uint16{}, map[uint16]bool{}
-	for port, r := range settings.ReservedLIDs.All(c) {
-		all[port], isReserved[r.LID] = r.LID, true
-	}
-	for port, lid := range known {
-		if all[port] == 0 && !isReserved[lid] {
-			all[port] = lid
-		}
-	}
+	known, all := m.knownLIDs(c), map[mad.GUID]uint16{}
+	maps.Copy(all, known.Remembered)
+	maps.Copy(all, known.Reserved)
 	return all
 }
 

@@ -31,7 +31,8 @@ func TestOpenSMRunsOurExport(t *testing.T) {
 	s.run(`config; begin; sm sm-info lmc set 1; sm sm-info hoq set 14; sm sm-info slv set 15; sm sm-info subnet-prefix set 0xfe80000000000007
 		qos enable; qos sl2vl set 1 5; qos sl2vl set 2 15 adapter; qos vlarb high set 3:32 switch-external; qos high-limit set 9
 		partition; member add Default all limited; add blue 0x12 sl 1 ipoib; member add blue match [13]\b full; add red 0x301; member add red all limited; commit`)
-	s.run("config qos policy import " + writeFile(t, "qos-policy.conf", "qos-ulps\ndefault : 0\nany, service-id 0x77 : 3\nend-qos-ulps\n"))
+	policy := writeFile(t, "qos-policy.conf", "qos-ulps\ndefault : 0\nany, service-id 0x77 : 3\nend-qos-ulps\n")
+	s.run("config sm opensm-conf import " + writeFile(t, "opensm.conf", "qos_policy_file "+policy))
 	s.run("utilities port drain leaf00 3")
 	said := s.run(fmt.Sprintf("config sm opensm-conf export %q; utilities route export %[1]q", folder))
 	wantAll(t, said, "OSM_CACHE_DIR='"+folder+"' opensm -F ", "The routes are fixed", "knows no drains", "by pattern or rack")

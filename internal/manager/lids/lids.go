@@ -4,6 +4,7 @@ package lids
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"isrsh/internal/ib/discover"
@@ -31,10 +32,13 @@ func (space *lidSpace) claim(port *topology.Port, base int) bool {
 	return true
 }
 
+// Known has first LIDs by port GUID. Forced ones go before those that ports have, and the others after them, in this order.
+type Known struct{ Forced, Reserved, Remembered map[mad.GUID]uint16 }
+
 // Assign keeps each valid LID that a port has or is remembered to have
 // had, and gives the lowest free ones to the rest. It returns the ports left without.
-// Ports in ownLMC have that in place of lmc, or of a switch's zero. Forced LIDs go before all others.
-func Assign(subnet *discover.Subnet, lmc int, ownLMC map[mad.GUID]uint8, remembered, forced map[mad.GUID]uint16) []topology.End {
+// Ports in ownLMC have that in place of lmc, or of a switch's zero.
+func Assign(subnet *discover.Subnet, lmc int, ownLMC map[mad.GUID]uint8, known Known) []topology.End {
 	g := subnet.Graph
 	limit := mad.MaxUnicastLID + 1
 	for _, node := range subnet.Switches() {
@@ -54,25 +58,26 @@ func Assign(subnet *discover.Subnet, lmc int, ownLMC map[mad.GUID]uint8, remembe
 	give := func(base func(topology.End) uint16) {
 		left = slices.DeleteFunc(left, func(end topology.End) bool { return space.claim(g.Port(end), int(base(end))) })
 	}
-	if len(forced) > 0 {
+	if len(known.Forced) > 0 {
 		slices.SortFunc(left, func(a, b topology.End) int { return compare(subnet, a, b) })
-		give(func(end topology.End) uint16 { return forced[g.Port(end).GUID] })
+		give(func(end topology.End) uint16 { return known.Forced[g.Port(end).GUID] })
 	}
 	// A port that has had its LID all along goes before a newcomer that brings the same.
 	give(func(end topology.End) uint16 {
-		if has := subnet.Info(end).LID; has == remembered[g.Port(end).GUID] {
+		if has := subnet.Info(end).LID; has == known.Remembered[g.Port(end).GUID] || has == known.Reserved[g.Port(end).GUID] {
 			return has
 		}
 		return 0
 	})
 	slices.SortFunc(left, func(a, b topology.End) int { return compare(subnet, a, b) })
 	give(func(end topology.End) uint16 { return subnet.Info(end).LID })
-	give(func(end topology.End) uint16 { return remembered[g.Port(end).GUID] })
+	give(func(end topology.End) uint16 { return known.Reserved[g.Port(end).GUID] })
+	give(func(end topology.End) uint16 { return known.Remembered[g.Port(end).GUID] })
 	if len(left) == 0 {
 		return nil
 	}
 
-	for _, lid := range remembered {
+	for _, lid := range slices.AppendSeq(slices.Collect(maps.Values(known.Remembered)), maps.Values(known.Reserved)) {
 		if int(lid) < limit {
 			space.reserved[lid] = true
 		}

@@ -36,7 +36,7 @@ func TestAssign(t *testing.T) {
 		"an absent port's is spared": {0, map[mad.GUID]uint16{0x99: 2}, "[1 3 4]"},
 	} {
 		subnet := scan(t, g.Clone(), "A")
-		left := lids.Assign(subnet, c.lmc, nil, c.remembered, nil)
+		left := lids.Assign(subnet, c.lmc, nil, lids.Known{Remembered: c.remembered})
 		var given []uint16
 		for _, port := range subnet.Graph.EndPorts() {
 			given = append(given, port.LID)
@@ -49,7 +49,7 @@ func TestAssign(t *testing.T) {
 
 func TestRunningOut(t *testing.T) {
 	subnet := scan(t, hardwaretest.FatTree(28, 2), "leaf01")
-	if left := lids.Assign(subnet, 7, nil, nil, nil); len(left) != 9 {
+	if left := lids.Assign(subnet, 7, nil, lids.Known{}); len(left) != 9 {
 		t.Errorf("of 392 hosts, %d are without 128 LIDs; want 9", len(left))
 	}
 	if fits, overflows := lids.CheckRoom(subnet, 6), lids.CheckRoom(subnet, 7); fits != nil || overflows == nil {
