@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -12,6 +13,20 @@ import (
 
 // repeatMark starts the second half of a file from WriteFDBsAndLFTs.
 const repeatMark = "# The same tables again, for opensm -R file -U"
+
+// repetition lets a reader pass over that half, up to the next .fdbs heading, as files may have been joined.
+type repetition struct {
+	inside bool
+	lines  int
+}
+
+func (r *repetition) skips(line string) bool {
+	r.inside = line == repeatMark || r.inside && !strings.HasPrefix(line, "dump_ucast_routes")
+	if r.inside {
+		r.lines++
+	}
+	return r.inside
+}
 
 // WriteLFTs writes tables for OpenSM's engine "file". Each row names its port, so that it holds even if OpenSM gives that another LID.
 func WriteLFTs(w io.Writer, tables Tables, g *topology.Graph) error {

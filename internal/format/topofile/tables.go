@@ -97,19 +97,15 @@ func (t *TableReader) Read(name string, r io.Reader) (warnings []textfile.Note, 
 		t.tables = Tables{}
 	}
 	var current *Table
-	found, skipping, repeats := false, false, false
-	repeated := 0
+	var repeats repetition
+	found, skipping := false, false
 	lines := textfile.NewScanner(name, r)
 	for lines.Scan() {
 		number, line := lines.Line()
 		complaint := ""
 		switch {
-		case line == repeatMark && found:
-			// To the end of the file or the next .fdbs heading, as files may have been joined.
-			current, repeats = nil, true
-		case repeats && !strings.HasPrefix(line, "dump_ucast_routes"):
-			repeated++
-			if repeated <= t.size+t.count {
+		case repeats.skips(line):
+			if repeats.lines <= t.size+t.count {
 				lines.Yielded()
 			}
 		case line == "" || line[0] == '#':
@@ -122,7 +118,7 @@ func (t *TableReader) Read(name string, r io.Reader) (warnings []textfile.Note, 
 				return nil, textfile.Note{File: name, Line: number, Text: fmt.Sprintf("the tables are larger than the limit of %d MiB", maxTableBytes>>20)}
 			}
 		case tableHeading.MatchString(line):
-			current, found, skipping, repeats = &Table{File: name, Line: number}, true, false, false
+			current, found, skipping = &Table{File: name, Line: number}, true, false
 			t.tables[hexGUID(strings.ToLower(tableHeading.FindStringSubmatch(line)[1]))] = current
 			if t.count++; t.count > topology.MaxNodes {
 				return nil, textfile.Note{File: name, Line: number, Text: fmt.Sprintf("more than the limit of %d tables", topology.MaxNodes)}
