@@ -7,8 +7,10 @@ import (
 	"slices"
 	"sync"
 
+	"isrsh/internal/config/settings"
 	"isrsh/internal/format/opensmconf"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/ib/view"
 	"isrsh/internal/manager/pkeys"
 	"isrsh/partition"
 	"isrsh/shell"
@@ -35,7 +37,15 @@ func importOpenSMConf(c call) (shell.Result, error) {
 	if c.Device.IsLive() {
 		found.LeaveOutAdaptiveRouting("adaptive routing cannot be set on a real fabric")
 	}
-	fabric := sync.OnceValues(c.fabric)
+	fabric := sync.OnceValues(func() (view.Fabric, error) {
+		f, err := c.fabric()
+		// The ports of a site that protects them answer only to the key in its file.
+		if key := settings.MKey.Get(c.config().With(found.Edits...)); err != nil && !c.Device.Client.HoldsMKey(key) {
+			c.Device.Client.AddEarlierMKeys(key)
+			return c.fabric()
+		}
+		return f, err
+	})
 	warnings, err := found.Follow(opensmconf.Site{
 		Files: c.Files, Config: c.config(), LIDFile: c.text("LIDFILE"), ReplacePartitions: c.Has("replace-partitions"), ReplaceLIDs: c.Has("replace-lids"),
 		Fabric: func() (*topology.Graph, []partition.Port, error) {
@@ -71,7 +81,9 @@ func writeImport(w io.Writer, found opensmconf.Import) {
 	for _, file := range found.Followed {
 		fmt.Fprintf(w, "Took from %s: %s.\n", file.File, file.Holds)
 	}
-	if !slices.ContainsFunc(found.Followed, func(f opensmconf.Followed) bool { return f.Option == "" }) {
+	if found.Renumbered > 0 {
+		fmt.Fprintf(w, "The LMC changes the LIDs in use of %s.\n", count(found.Renumbered, "port"))
+	} else if !slices.ContainsFunc(found.Followed, func(f opensmconf.Followed) bool { return f.Option == "" }) {
 		fmt.Fprintln(w, "Took no guid2lid: ports keep the LIDs that they have.")
 	}
 	var others []string

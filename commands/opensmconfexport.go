@@ -37,6 +37,9 @@ func exportOpenSMConf(c call) (shell.Result, error) {
 		}
 	}
 	if existing != nil {
+		if !opensmconf.IsExport(c.Files, folder) {
+			return nil, fmt.Errorf("nothing was exported: %s is no earlier export, and would lose its %s; name another folder, or move them away", folder, strings.Join(existing, ", "))
+		}
 		err = c.Confirm("In " + folder + ", these will be replaced: " + strings.Join(existing, ", ") + ".")
 	}
 	if err != nil {
@@ -62,7 +65,7 @@ func exportOpenSMConf(c call) (shell.Result, error) {
 	value := map[string]any{"folder": absolute, "files": names, "start": start, "holds_secrets": true, "limits": h.Limits, "differences": append([]string{}, h.Differences...)}
 	return show(value, func(w io.Writer) {
 		fmt.Fprintf(w, "Wrote %s into %s.\n", strings.Join(names, ", "), folder)
-		fmt.Fprintf(w, "%s holds the keys, and names the other files by their full paths. Start OpenSM with:\n  %s\n", opensmconf.OptionsFile, start)
+		fmt.Fprintf(w, "%s and guid2mkey hold the keys. The first names the other files by their full paths. Start OpenSM with:\n  %s\n", opensmconf.OptionsFile, start)
 		fmt.Fprintln(w, "What OpenSM does not take over:")
 		for _, limit := range h.Limits {
 			fmt.Fprintln(w, "-", limit)

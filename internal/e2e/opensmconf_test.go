@@ -85,3 +85,12 @@ func TestImportedLIDsWaitForTheManager(t *testing.T) {
 	isrsh(t, append(start, "-c", "enable; utilities route verify")...)
 	wantSameLines(t, ours.run(t, "ibnetdiscover -p"), theirs.run(t, "ibnetdiscover -p"))
 }
+
+func TestImportReadsAProtectedFabricWithTheFilesKey(t *testing.T) {
+	t.Parallel()
+	name, folder := fmt.Sprint("keyed", os.Getpid()), t.TempDir()
+	master := serve(t, t.TempDir(), "--fabric", "fattree:4:2", "--ibsim", name)
+	master.run("config sm; sm-info m-key set 0x1234; sm-info m-key-protection set 2; opensm-conf export " + folder)
+	wantAll(t, isrsh(t, "--fabric", "ibsim:"+name, "--attach", "node002", "--sm", "disable", "-c",
+		"enable; config sm opensm-conf import "+filepath.Join(folder, "opensm.conf")), "the LIDs of 14 ports.")
+}

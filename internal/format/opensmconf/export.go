@@ -16,6 +16,7 @@ import (
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/store/files"
 	"isrsh/partition"
 	"isrsh/qos"
 )
@@ -25,6 +26,18 @@ const (
 	OptionsFile = "opensm.conf"
 	LIDFile     = "guid2lid"
 )
+
+// heading starts the options file of an export.
+const heading = "# Written by isrsh."
+
+// IsExport reports whether a folder holds an earlier export.
+func IsExport(in files.Files, folder string) bool {
+	file, head := path.Join(folder, OptionsFile), make([]byte, len(heading))
+	return in.IsFile(file) && in.Read(file, func(r io.Reader) error {
+		_, err := io.ReadFull(r, head)
+		return err
+	}) == nil && string(head) == heading
+}
 
 // Counterparts has the engine of OpenSM that is most like each of ours.
 var Counterparts = map[routing.Engine]string{
@@ -65,6 +78,7 @@ func (e *Export) Files(folder string) ([]File, error) {
 	}
 	files := []File{
 		{Name: LIDFile, Write: func(w io.Writer) error { return writeLIDs(w, e.lidRanges()) }},
+		{Name: "guid2mkey", Secret: true, Write: text(e.portKeys())},
 		{Name: "lfts.dump", option: "lfts_file", Write: func(w io.Writer) error { return topofile.WriteLFTs(w, e.Routes, e.Graph) }},
 		{Name: "partitions.conf", option: partitionsOption, Write: text(settings.Policy(e.Config).Conf(e.Ports))},
 	}
@@ -90,6 +104,16 @@ func (e *Export) Files(folder string) ([]File, error) {
 		files = append(files, File{Name: "node-name-map", option: namesOption, Write: func(w io.Writer) error { return topofile.WriteNames(w, names) }})
 	}
 	return append(files, File{Name: OptionsFile, Secret: true, Write: text(e.options(folder, files))}), nil
+}
+
+// portKeys replaces OpenSM's cache of M_Keys. It trusts that over m_key, so one left from an earlier run would lock it out.
+func (e *Export) portKeys() string {
+	var records []string
+	for _, port := range e.Graph.EndPorts() {
+		records = append(records, fmt.Sprintf("%v 0x%016x\n\n", port.GUID, settings.MKey.Get(e.Config)))
+	}
+	slices.Sort(records)
+	return strings.Join(records, "")
 }
 
 func text(content string) func(io.Writer) error {
@@ -157,7 +181,7 @@ func (e *Export) options(folder string, files []File) string {
 	put := func(option string, value any) { fmt.Fprintln(&w, option, value) }
 	hex := func(option string, value uint64) { fmt.Fprintf(&w, "%s 0x%016x\n", option, value) }
 
-	fmt.Fprintf(&w, "# Written by isrsh. It holds keys: let only its owner read it.\n# OpenSM finds %s only in the folder that OSM_CACHE_DIR names.\n\n", LIDFile)
+	fmt.Fprintf(&w, heading+" It holds keys: let only its owner read it.\n# OpenSM finds %s only in the folder that OSM_CACHE_DIR names.\n\n", LIDFile)
 	put("sm_priority", settings.Priority.Get(c))
 	put("sweep_interval", settings.SweepInterval.Get(c))
 	put("sminfo_polling_timeout", 1000*settings.PollingInterval.Get(c))

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
@@ -71,6 +72,34 @@ func parseLIDRange(words []string) (r lidRange, ok bool) {
 	first, firstErr := strconv.ParseUint(words[1], 0, 31)
 	last, lastErr := strconv.ParseUint(words[2], 0, 31)
 	return lidRange{port: mad.GUID(guid), first: int(first), last: int(last)}, guid != 0 && guidErr == nil && firstErr == nil && lastErr == nil
+}
+
+// guardLMC leaves out an LMC that would change LIDs in use, unless it is to replace them.
+func (f *follower) guardLMC() error {
+	lmc := settings.LMC.Get(f.wanted())
+	if lmc == settings.LMC.Get(f.Config) {
+		return nil
+	}
+	g, _, err := f.Fabric()
+	if err != nil {
+		return err
+	}
+	changed := 0
+	for end, port := range g.EndPorts() {
+		if port.LID != 0 && int(port.LMC) != lmc && !g.Nodes[end.Node].IsSwitch() {
+			changed++
+		}
+	}
+	if changed == 0 || f.ReplaceLIDs {
+		f.Renumbered = changed
+		return nil
+	}
+	f.Edits = slices.DeleteFunc(f.Edits, func(e config.Edit) bool { return e.Decl == settings.LMC.Decl })
+	f.Taken = slices.DeleteFunc(f.Taken, func(option string) bool { return option == lmcOption })
+	reason := fmt.Sprintf("it would change LIDs in use for %s; replace-lids takes it", spelling.Count(changed, "port"))
+	f.leaveOut(f.lmcLine, lmcOption, reason)
+	f.warnf("%s is left out: %s", lmcOption, reason)
+	return nil
 }
 
 // takeLIDs makes the file the list of reserved LIDs. Unless it is to replace them, it leaves out what would change a LID in use.

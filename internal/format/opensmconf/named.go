@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/pathpolicy"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/store/files"
 	"isrsh/internal/text/textfile"
@@ -81,6 +83,9 @@ type follower struct {
 // Follow adds what the named files and guid2lid hold. One that is missing is a warning, and one that is broken an error.
 func (found *Import) Follow(site Site) (warnings []string, err error) {
 	f := &follower{Import: found, Site: site}
+	if err := f.guardLMC(); err != nil {
+		return nil, err
+	}
 	for _, named := range namedFiles {
 		f.option = named.option
 		if file := f.locate(named); file != "" {
@@ -89,14 +94,42 @@ func (found *Import) Follow(site Site) (warnings []string, err error) {
 			}
 		}
 	}
+	f.settleRest()
 	f.option = ""
 	if file := f.locateLIDs(); file != "" {
 		err = f.take(file, (*follower).takeLIDs)
-	} else if site.ReplaceLIDs {
+	} else if site.ReplaceLIDs && found.lmcLine == 0 {
 		err = fmt.Errorf("no %s lies beside %s: name one behind the keyword guid2lid", LIDFile, found.file)
 	}
 	found.sortOmissions()
 	return f.warnings, err
+}
+
+// settleRest deals with the settings for which no file was taken, lest they pass for the site's.
+func (f *follower) settleRest() {
+	lacks := func(option string) bool {
+		return !slices.ContainsFunc(f.Followed, func(file Followed) bool { return file.Option == option })
+	}
+	has := func(decl *config.Decl) bool { return !config.Same(config.Config{}, f.Config, decl) }
+	if at, isNamed := f.mentions[policyOption]; lacks(policyOption) && settings.HasPathPolicy(f.Config) {
+		if isNamed && at.path == "" {
+			f.Edits, f.Taken = append(f.Edits, settings.ReplacePathPolicy(f.Config, pathpolicy.Policy{})...), append(f.Taken, policyOption)
+			f.warnf("the QoS policy is removed, since %s says that there is none", f.file)
+		} else if isNamed || slices.Contains(f.Taken, "qos") {
+			f.warnf("no QoS policy was taken, so this switch's own stays; policy delete removes it")
+		}
+	}
+	if slices.Contains(f.Taken, "routing_engine") {
+		if lacks(rootsOption) && has(settings.Spines.Decl) {
+			f.warnf("no %s was taken, so this switch's own spine list stays", rootsOption)
+		}
+		if lacks(computeOption) && has(settings.NonCompute.Decl) {
+			f.warnf("no %s was taken, so this switch's own non-compute list stays", computeOption)
+		}
+	}
+	if f.ReplacePartitions && lacks(partitionsOption) {
+		f.warnf("no %s was taken, so this switch's own partitions stay", partitionsOption)
+	}
 }
 
 func (f *follower) take(file string, take func(f *follower, file, text string) (string, error)) error {

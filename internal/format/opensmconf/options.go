@@ -15,9 +15,11 @@ type managerOption struct {
 	convert func(value string) (string, error)
 }
 
+const lmcOption = "lmc"
+
 var managerOptions = map[string]managerOption{
 	"sm_priority":            {settings.Priority.Decl, decimal},
-	"lmc":                    {settings.LMC.Decl, decimal},
+	lmcOption:                {settings.LMC.Decl, decimal},
 	"subnet_prefix":          {settings.SubnetPrefix.Decl, key},
 	"sm_key":                 {settings.SMKey.Decl, key},
 	"m_key":                  {settings.MKey.Decl, key},

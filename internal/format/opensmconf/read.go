@@ -25,7 +25,10 @@ type Import struct {
 	// Followed and Partitions are set by Follow, the latter if it takes any.
 	Followed   []Followed       `json:"files"`
 	Partitions partition.Policy `json:"-"`
+	// Renumbered is how many ports in use get other LIDs by the LMC.
+	Renumbered int `json:"ports_with_new_lmc"`
 
+	lmcLine         int
 	file            string
 	mentions        map[string]mention
 	adaptiveOptions []Omission
@@ -108,6 +111,9 @@ func (r *reader) option(line int, name, value string) error {
 		err = r.adaptivity.set(line, name, value)
 	case isManager:
 		err = r.addEdit(manager, value)
+		if name == lmcOption {
+			r.lmcLine = line
+		}
 	default:
 		err = unsupported(advice(name))
 	}

@@ -176,7 +176,7 @@ func (p *pass) run(ctx context.Context) error {
 	request.SMP(local, mad.Get, mad.AttrNodeInfo, 0)
 	reply, err := p.client.Query(ctx, &request)
 	if err != nil {
-		return fmt.Errorf("the local port gives no NodeInfo: %w", err)
+		return fmt.Errorf("the local port gives no NodeInfo, as when it is protected by another M_Key: %w", err)
 	}
 	reply.Load(&info)
 	if !isSane(&info) {

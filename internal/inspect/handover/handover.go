@@ -159,7 +159,7 @@ func (h *Handover) listLimits(q Question) {
 	drains := !config.Same(c, config.Config{}, settings.Drained.Decl, settings.DrainedSwitches.Decl) || len(q.Manager.Snapshot().Routing.Request.Avoid) > 0
 	add(drains, "OpenSM knows no drains: its multicast trees, and any routes of its own, will use drained links and switches.")
 	add(settings.AdaptiveMask.Get(c) != 0, "OpenSM has no adaptive routing, and will not turn it off in the switches: give adaptive-routing disable first.")
-	var listed, lanes []string
+	var listed, lanes, own []string
 	for _, p := range settings.Policy(c) {
 		usesSL := p.Flags.SL != 0
 		for _, flags := range p.Groups {
@@ -173,7 +173,11 @@ func (h *Handover) listLimits(q Question) {
 		if isRule(at.Item) && !slices.Contains(listed, at.Partition) {
 			listed = append(listed, at.Partition)
 		}
+		if at.Item == partition.Self {
+			own = append(own, at.Partition)
+		}
 	}
+	add(own != nil, "The member self will be OpenSM's port alone, no longer this switch's or its peers', in %s.", spelling.Abridged(own))
 	add(listed != nil, "Members by pattern or rack are listed as the ports that are there now, in %s.", spelling.Abridged(listed))
 	add(lanes != nil && !settings.QoSMode.Get(c), "While QoS is disabled, OpenSM gives SL 0 in place of the SL of %s.", spelling.Abridged(lanes))
 }
