@@ -28,7 +28,6 @@ func showManager(c call) (shell.Result, error) {
 	} else if snapshot.State == mad.SMStandby {
 		fields = append(fields, field{"master guid", "master_guid", snapshot.Master})
 	}
-	fields = append(fields, field{"sm activity", "activity", d.Manager.Activity()})
 	for _, f := range settingFields(d.Config.Config(), "sm") {
 		switch fields = append(fields, f); f.key {
 		case "mode":
@@ -39,7 +38,7 @@ func showManager(c call) (shell.Result, error) {
 			fields = append(fields, field{"active topology", "active_topology", topologyText(snapshot.Routing.Plan)})
 		}
 	}
-	return record("subnet manager info is:", fields), nil
+	return record("subnet manager info is:", fields, field{"sm activity", "activity", d.Manager.Activity()}), nil
 }
 
 func toggleText(on bool) string {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -57,9 +58,10 @@ type field struct {
 	value      any
 }
 
-// record makes a result in the style of the real switch's sm-info show. Neither
-// its first nor its last line holds a value, since Oxidized drops both.
-func record(heading string, fields []field) shell.Result {
+// record makes a result in the style of the real switch's sm-info show. Oxidized drops its first and its last line, so
+// those hold no value, unless it is a counter that would have a new version stored at each run.
+func record(heading string, fields []field, counter ...field) shell.Result {
+	fields = slices.Concat(fields, counter)
 	object := map[string]any{}
 	for _, f := range fields {
 		object[f.key] = f.value
@@ -69,7 +71,9 @@ func record(heading string, fields []field) shell.Result {
 		for _, f := range fields {
 			fmt.Fprintf(w, "    %s= %v\n", f.label, f.value)
 		}
-		fmt.Fprintln(w)
+		if counter == nil {
+			fmt.Fprintln(w)
+		}
 	})
 }
 

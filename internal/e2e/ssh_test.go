@@ -76,6 +76,9 @@ func TestOxidizedDialogue(t *testing.T) {
 		if lines := strings.Split(output, "\r\n"); strings.HasSuffix(step[0], "show") {
 			output = strings.Join(lines[2:len(lines)-1], "\n") // the first and the last line of the output are dropped
 		}
+		if strings.Contains(output, "sm activity") {
+			t.Errorf("a counter would be stored, and with it a new version at each run: %q", came)
+		}
 		if !echoed || !strings.Contains(output, step[1]) || strings.Contains(came, "\x1b") {
 			t.Errorf("after %q came %q", step[0], came)
 		}

@@ -6,6 +6,7 @@ from netmiko import ConnectHandler
 switch = ConnectHandler(
     device_type=sys.argv[1], host="127.0.0.1", port=int(sys.argv[2]),
     username="admin", password="123456", secret="voltaire",
+    fast_cli=True, global_delay_factor=0.4,  # it takes 0.8 s of silence for the end of an answer, and not 2 s
 )
 switch.enable()
 print("prompt", repr(switch.find_prompt()))
