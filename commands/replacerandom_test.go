@@ -27,23 +27,26 @@ var anyTexts = []string{
 
 // ownSamples has the indexes and the values of the settings that anyTexts do not suit.
 var ownSamples = map[string][2][]string{
-	"security.accounts":    {{"ops", "guest", "robot"}, {"disabled", "admin", "privileged"}},
-	"security.ssh-keys":    {{"ops " + sampleKey, "admin " + sampleKey}, nil},
-	"security.passwords":   {{"ops", "guest", "enable"}, {"$2a$04$" + strings.Repeat("a", 53), "$2a$04$" + strings.Repeat("b", 53)}},
-	"security.tokens":      {{"ops backup", "admin ansible"}, {strings.Repeat("ab", 32) + " 2030-01-01T00:00:00Z"}},
-	"snmp.users":           {{"ops", "noc"}, {`"sha" "a long phrase" "" ""`, `"sha" "another phrase" "aes" "a third phrase"`}},
-	"snmp.managers":        {nil, {"v1", "v2c", "v3 user ops"}},
-	"ha.key":               {nil, {"a-long-secret-for-both"}}, // each other one costs a derivation
-	"network.routers":      {{"R1.1", "R12.3"}, {"198.18.0.1 16", "198.19.0.1 16"}},
-	"sm.spines":            {nil, {"0x0008f10400412c0c", "0x00000000dead0002"}},
-	"sm.drained":           {{"0x00000000dead0002 1", "0x00000000dead0003 36"}, nil},
-	"sm.drained-switches":  {{"0x00000000dead0002", "0x00000000dead0003"}, nil},
-	"group.racks":          {{"r1", "row 2"}, nil},
-	"group.members":        {{"0x0002c90200200000", "0x00000000dead0001"}, {`"r1" 0 0 false "top"`, `"row 2" 4 2 true "gpu001 mlx5_0"`}},
-	"health.waivers":       {{"link-slow all", "port-errors 0x0002c90200200000", "link-slow 0x00000000dead0001"}, {"- known", "2099-01-01T00:00:00Z ticket #7; soon"}},
-	"partition.partitions": {{"blue", "Red"}, {"0x10", "0x11 ipoib mtu 4096 sl 2", "0x12 index0"}},
-	"partition.members":    {{"blue all-hosts", "blue 0x0002c90200200001", "Red 0x00000000dead0005", "Red match ^node0(1|2) HCA", "blue rack row 2", "Default self"}, nil},
-	"partition.groups":     {{"blue ff12:401b::1", "Default ff12:601b::16"}, {"sl 0", "mtu 1024 sl 3"}},
+	"security.accounts":       {{"ops", "guest", "robot"}, {"disabled", "admin", "privileged"}},
+	"security.ssh-keys":       {{"ops " + sampleKey, "admin " + sampleKey}, nil},
+	"security.passwords":      {{"ops", "guest", "enable"}, {"$2a$04$" + strings.Repeat("a", 53), "$2a$04$" + strings.Repeat("b", 53)}},
+	"security.tokens":         {{"ops backup", "admin ansible"}, {strings.Repeat("ab", 32) + " 2030-01-01T00:00:00Z"}},
+	"snmp.users":              {{"ops", "noc"}, {`"sha" "a long phrase" "" ""`, `"sha" "another phrase" "aes" "a third phrase"`}},
+	"snmp.managers":           {nil, {"v1", "v2c", "v3 user ops"}},
+	"ha.key":                  {nil, {"a-long-secret-for-both"}}, // each other one costs a derivation
+	"network.local-address":   {nil, {"198.51.100.1 24", "198.51.100.2 25"}},
+	"network.local-broadcast": {nil, {"198.51.100.127", "198.51.100.255"}},
+	"network.local-gateway":   {nil, {"198.51.100.9", "198.51.100.10", "198.51.100.11"}},
+	"network.routers":         {{"R1.1", "R12.3"}, {"198.18.0.1 16", "198.19.0.1 16"}},
+	"sm.spines":               {nil, {"0x0008f10400412c0c", "0x00000000dead0002"}},
+	"sm.drained":              {{"0x00000000dead0002 1", "0x00000000dead0003 36"}, nil},
+	"sm.drained-switches":     {{"0x00000000dead0002", "0x00000000dead0003"}, nil},
+	"group.racks":             {{"r1", "row 2"}, nil},
+	"group.members":           {{"0x0002c90200200000", "0x00000000dead0001"}, {`"r1" 0 0 false "top"`, `"row 2" 4 2 true "gpu001 mlx5_0"`}},
+	"health.waivers":          {{"link-slow all", "port-errors 0x0002c90200200000", "link-slow 0x00000000dead0001"}, {"- known", "2099-01-01T00:00:00Z ticket #7; soon"}},
+	"partition.partitions":    {{"blue", "Red"}, {"0x10", "0x11 ipoib mtu 4096 sl 2", "0x12 index0"}},
+	"partition.members":       {{"blue all-hosts", "blue 0x0002c90200200001", "Red 0x00000000dead0005", "Red match ^node0(1|2) HCA", "blue rack row 2", "Default self"}, nil},
+	"partition.groups":        {{"blue ff12:401b::1", "Default ff12:601b::16"}, {"sl 0", "mtu 1024 sl 3"}},
 
 	"qos.policy-port-groups": {{"storage", "storage#2", "two words"}, {"port-guid: 0x1000-0x1fff", "use: a few; node-type: CA"}},
 	"qos.policy-levels":      {{"default", "fast"}, {"sl: 1", "sl: 2; mtu-limit: 4"}},
@@ -80,9 +83,14 @@ func (r randomConfigs) pick(shape config.Shape, own []string) string {
 	return own[r.IntN(len(own))]
 }
 
-func (r randomConfigs) next() (c config.Config) {
+// next tries harder with the settings that are not covered yet, if it is told of those, so that no lucky seed is needed.
+func (r randomConfigs) next(covered map[*config.Decl]bool) (c config.Config) {
 	for _, d := range slices.Repeat(config.Declared(), 2) { // some entries are refused until a later setting is made
-		for range r.IntN(3) {
+		tries := r.IntN(3)
+		if covered != nil && !covered[d] {
+			tries *= 8
+		}
+		for range tries {
 			samples, index := ownSamples[d.Key], ""
 			if d.Index != nil {
 				index = r.pick(*d.Index, samples[0])
@@ -128,23 +136,23 @@ func TestReplaceMakesAnyConfigurationOfAnyOther(t *testing.T) {
 	}
 	defer d.Close()
 	b := bench{t, Login{Device: d, User: account.User{Name: "tester"}, Owner: true, Files: files.Confined(t.TempDir())}}
+	covered := map[*config.Decl]bool{}
 	random := randomConfigs{rand.New(rand.NewPCG(1, 21)), d.Config, servers}
-	putInForce := func() config.Config {
-		if _, err := d.Config.Commit(config.Proposal{Edits: editsOf(config.Diff(d.Config.Config(), random.next())), Issues: true}); err != nil {
+	putInForce := func(covered map[*config.Decl]bool) config.Config {
+		if _, err := d.Config.Commit(config.Proposal{Edits: editsOf(config.Diff(d.Config.Config(), random.next(covered))), Issues: true}); err != nil {
 			t.Fatal(err)
 		}
 		return d.Config.Config()
 	}
-	covered := map[*config.Decl]bool{}
 	for round := range 30 {
-		wanted, text, isBackup := putInForce(), b.run("running-config show"), round%3 == 2
+		wanted, text, isBackup := putInForce(covered), b.run("running-config show"), round%3 == 2
 		if backup, _ := wanted.Backup(); isBackup {
 			text = string(backup)
 		}
 		if b.replaceBy(text) {
 			t.Fatalf("round %d: its own configuration changed the switch:\n%s", round, b.run("enable; config compare"))
 		}
-		other := putInForce()
+		other := putInForce(nil)
 		b.replaceBy(text)
 		got, revision := d.Config.Config(), d.Config.Current().Number
 		for _, fault := range faultsOfReplace(wanted, other, got, isBackup) {
