@@ -58,16 +58,21 @@ func drainPorts(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	edits, err := drain.Links(f.Directory, c.config(), ends)
-	if err != nil {
-		return nil, err
+	sockets := absent
+	for _, end := range ends {
+		sockets = append(sockets, settings.Socket{Node: f.Graph.Nodes[end.Node].GUID, Port: end.Port})
 	}
-	for _, socket := range absent {
-		edit, err := settings.Drained.Set(socket, true)
-		if err != nil {
+	edits := make([]config.Edit, len(sockets))
+	for i, socket := range sockets {
+		if edits[i], err = settings.Drained.Set(socket, true); err != nil {
 			return nil, err
 		}
-		edits = append(edits, edit)
+	}
+	if c.repeats(edits) {
+		return nil, c.change(edits...)
+	}
+	if err := drain.CheckLinks(f.Directory, c.config(), ends); err != nil {
+		return nil, err
 	}
 	spared := routing.Avoidable(f.Graph, settings.DrainedIn(f.Graph, c.config().With(edits...)))
 	for _, end := range ends {
@@ -145,27 +150,18 @@ func drainSwitches(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := drain.CheckSwitches(f.Directory, c.config(), nodes, c.Has("force")); err != nil {
-		return nil, fmt.Errorf("%w; nothing was drained", err)
-	}
 	var guids []mad.GUID
 	for _, name := range absent {
-		guid, err := c.absentSwitch(f, name)
+		away, err := c.absentSwitches(f, name)
 		if err != nil {
 			return nil, err
 		}
-		c.Warnf("%s is not in the fabric now; it is drained when it comes", name)
-		guids = append(guids, guid)
+		guids = append(guids, away...)
 	}
 	for _, node := range nodes {
 		guids = append(guids, f.Graph.Nodes[node].GUID)
-		if hosts := drain.HostsOn(f.Directory, node); hosts != nil {
-			c.Warnf("the hosts on %s share one link while it is drained: %s", f.Name(node), naming.Abridged(hosts))
-		}
-		if node == f.Subnet.Self.Node {
-			c.Warnf("this switch's management sits on %s: it goes on working over one link, but pulling that switch would cut it off", f.Name(node))
-		}
 	}
+	guids = append(guids, c.drainedAway(f)...)
 	how := settings.PlainDrain
 	if c.Has("force") {
 		how = settings.ForcedDrain
@@ -176,20 +172,60 @@ func drainSwitches(c call) (shell.Result, error) {
 			return nil, err
 		}
 	}
+	if c.repeats(edits) {
+		return nil, c.change(edits...)
+	}
+	if err := drain.CheckSwitches(f.Directory, c.config(), nodes, c.Has("force")); err != nil {
+		return nil, fmt.Errorf("%w; nothing was drained", err)
+	}
+	for _, name := range absent {
+		c.Warnf("%s is not in the fabric now; it is drained when it comes", name)
+	}
+	for _, node := range nodes {
+		if hosts := drain.HostsOn(f.Directory, node); hosts != nil {
+			c.Warnf("the hosts on %s share one link while it is drained: %s", f.Name(node), naming.Abridged(hosts))
+		}
+		if node == f.Subnet.Self.Node {
+			c.Warnf("this switch's management sits on %s: it goes on working over one link, but pulling that switch would cut it off", f.Name(node))
+		}
+	}
 	return nil, c.drain(edits)
 }
 
-// absentSwitch goes by a GUID, a given name, or what the emulator knows.
-func (c call) absentSwitch(f view.Fabric, name string) (mad.GUID, error) {
-	known := cmp.Or(emulated(c.login), f.Directory)
+// drainedAway returns, for a line of a file, the drained chips that NODES stands for while they are away, as of a board or a director.
+func (c call) drainedAway(f view.Fabric) (guids []mad.GUID) {
+	if c.draft == nil {
+		return nil
+	}
+	known := c.known(f.Directory)
+	nodes, _, _ := units(known, c.text("NODES")) // a successor makes the name ambiguous, and is then meant alone
+	for _, node := range nodes {
+		guid := known.Graph.Nodes[node].GUID
+		if _, present := f.Graph.Find(guid); !present && settings.IsDrainedSwitch(c.draft.from, guid) {
+			guids = append(guids, guid)
+		}
+	}
+	return guids
+}
+
+// absentSwitches goes by a GUID, a given name, or what is known of nodes that are away.
+func (c call) absentSwitches(f view.Fabric, name string) (guids []mad.GUID, err error) {
+	known := c.known(f.Directory)
+	nodes, _, _ := units(known, name) // what is ambiguous is refused below
+	for _, node := range nodes {
+		if !known.Graph.Nodes[node].IsSwitch() {
+			return nil, fmt.Errorf("%s is no switch", name)
+		}
+		guids = append(guids, known.Graph.Nodes[node].GUID)
+	}
+	if guids != nil {
+		return guids, nil
+	}
 	guid, err := c.guidOf(known, name)
 	if err != nil {
-		return 0, c.explainAbsence(f.Refuse([]string{name}))
+		return nil, c.explainAbsence(f.Refuse([]string{name}))
 	}
-	if node, found := known.Graph.Find(guid); found && !known.Graph.Nodes[node].IsSwitch() {
-		return 0, fmt.Errorf("%s is no switch", name)
-	}
-	return guid, nil
+	return []mad.GUID{guid}, nil
 }
 
 // undrainSwitches looks also among the drained switches that are away, whose name a successor may have by now.

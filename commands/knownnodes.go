@@ -23,13 +23,21 @@ type knownNode struct {
 type nodeFinder struct {
 	call
 	fabric *naming.Directory
-	// whole is the emulator's, which also has the nodes that are off, or else the fabric.
+	// whole is what known returns.
 	whole  func() *naming.Directory
 	racked func() map[string][]knownNode
 }
 
+// known also has the nodes that are away, as far as the emulator or, for a file that replaces the configuration, the history has them.
+func (c call) known(fabric *naming.Directory) *naming.Directory {
+	if c.draft != nil && c.Device.Emulator == nil {
+		return c.draft.remembered()
+	}
+	return cmp.Or(emulated(c.login), fabric)
+}
+
 func (c call) nodeFinder(fabric *naming.Directory) nodeFinder {
-	whole := sync.OnceValue(func() *naming.Directory { return cmp.Or(emulated(c.login), fabric) })
+	whole := sync.OnceValue(func() *naming.Directory { return c.known(fabric) })
 	return nodeFinder{c, fabric, whole, sync.OnceValue(func() map[string][]knownNode { return c.absentInRacks(whole()) })}
 }
 

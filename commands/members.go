@@ -42,7 +42,7 @@ func (c call) selectors(names *naming.Directory) (chosen []partition.Selector, e
 	if !c.Has("NODES") {
 		return append(chosen, partition.Selector(c.Choice("all", "all-hosts", "all-switches", "all-routers", "self"))), nil
 	}
-	for _, item := range names.Items(c.text("NODES")) {
+	for _, item := range c.known(names).Items(c.text("NODES")) {
 		ports, err := c.portSelectors(names, item)
 		if err != nil {
 			return nil, err
@@ -56,9 +56,8 @@ func (c call) selectors(names *naming.Directory) (chosen []partition.Selector, e
 func (c call) portSelectors(names *naming.Directory, text string) (chosen []partition.Selector, err error) {
 	guid, notGUID := mad.ParseGUID(text)
 	_, notLID := strconv.Atoi(text)
-	// The emulator also knows the nodes that are off and the ports that are down.
-	if hardware := emulated(c.login); hardware != nil && notLID != nil {
-		names = hardware
+	if notLID != nil {
+		names = c.known(names)
 	}
 	ends, err := names.ResolveAll(text)
 	if err != nil && notGUID == nil && guid > mad.PermissiveLID {
@@ -69,8 +68,11 @@ func (c call) portSelectors(names *naming.Directory, text string) (chosen []part
 		// A name stands for all of an adapter's cabled ports, an address for one.
 		if node := &names.Graph.Nodes[end.Node]; !node.IsSwitch() && notLID != nil {
 			ports = nil
-			for port := range node.Links() {
-				ports = append(ports, topology.End{Node: end.Node, Port: port})
+			for port := range node.Ports {
+				// Off the emulator, a port without a link has a GUID only if it was up before.
+				if p := &node.Ports[port]; p.Linked() || c.draft != nil && c.Device.Emulator == nil && p.GUID != 0 {
+					ports = append(ports, topology.End{Node: end.Node, Port: uint8(port)})
+				}
 			}
 		}
 		if ports == nil {

@@ -3,11 +3,9 @@ package commands
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"isrsh/internal/event"
-	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/topology"
 )
@@ -46,28 +44,8 @@ func (c call) narrow(names *naming.Directory, text string) (narrowing, error) {
 }
 
 // warnOfLostAdapters goes by the alarms. A list has no row for an adapter that is gone, so its host would look sound.
-func (c call) warnOfLostAdapters(names *naming.Directory, nodes []int) (hosts []string) {
-	named, asked := map[int]bool{}, map[string]bool{}
-	for _, node := range nodes {
-		named[node] = true
-	}
-	for _, node := range nodes {
-		if names.Device(node) != "" && !slices.ContainsFunc(names.Adapters(node), func(other int) bool { return !named[other] }) {
-			asked[names.HostName(node)] = true
-		}
-	}
-	isAway := func(guid mad.GUID) bool {
-		_, present := names.Graph.Find(guid)
-		return !present
-	}
-	search, latest := event.NewSearch(slices.Collect(maps.Keys(asked))...), event.Alarm{}
-	for _, a := range c.Device.Events.Alarms() {
-		if (a.Kind == event.LinkDown || a.Kind == event.NodeDown) && slices.ContainsFunc(a.Nodes, isAway) {
-			if found := search.In(&a.Event); found != nil {
-				hosts, latest = append(hosts, found...), a
-			}
-		}
-	}
+func (c call) warnOfLostAdapters(names *naming.Directory, nodes []int) []string {
+	hosts, latest := c.Device.LostAdapters(names, nodes)
 	if hosts != nil {
 		c.Warnf("not all adapters of %s are in the fabric; at %s %s", naming.Abridged(hosts), c.when(latest.Time), latest.Message)
 	}

@@ -21,21 +21,14 @@ func nonComputeCommands() []*shell.Command {
 	)
 }
 
-// guidsOf resolves NODES, in which a GUID may also be that of an absent node.
-func (c call) guidsOf(names *naming.Directory) (guids []mad.GUID, err error) {
-	selected, err := names.Select(c.text("NODES"))
+// guidsOf resolves NODES, which may be away.
+func (c call) guidsOf() (guids []mad.GUID, err error) {
+	nodes, err := c.allKnown(c.text("NODES"))
 	if err != nil {
 		return nil, err
 	}
-	for _, end := range selected.Ends {
-		guids = append(guids, names.Graph.Nodes[end.Node].GUID)
-	}
-	for _, name := range selected.Absent {
-		guid, err := c.guidOf(names, name)
-		if err != nil {
-			return nil, err
-		}
-		guids = append(guids, guid)
+	for _, node := range nodes {
+		guids = append(guids, node.guid)
 	}
 	slices.Sort(guids)
 	return slices.Compact(guids), nil
@@ -53,7 +46,7 @@ func showNonCompute(c call) (shell.Result, error) {
 	}
 	guids, empty := settings.NonComputeNodes(c.Device.Config.Config()), "The non-compute list is empty."
 	if c.text("NODES") != "" {
-		wanted, err := c.guidsOf(f.Directory)
+		wanted, err := c.guidsOf()
 		if err != nil {
 			return nil, err
 		}
@@ -76,7 +69,7 @@ func addNonCompute(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	guids, err := c.guidsOf(f.Directory)
+	guids, err := c.guidsOf()
 	if err != nil {
 		return nil, err
 	}
@@ -95,11 +88,7 @@ func addNonCompute(c call) (shell.Result, error) {
 }
 
 func deleteNonCompute(c call) (shell.Result, error) {
-	f, err := c.fabric()
-	if err != nil {
-		return nil, err
-	}
-	guids, err := c.guidsOf(f.Directory)
+	guids, err := c.guidsOf()
 	if err != nil {
 		return nil, err
 	}

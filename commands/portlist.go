@@ -95,7 +95,14 @@ func (c call) portsOrAbsent(f view.Fabric) (ends []topology.End, absent []settin
 	if ends, err = c.ports(f.Directory); err == nil {
 		return ends, nil, nil
 	}
-	guid, unknown := c.guidOf(f.Directory, c.text("NODE"))
+	names := f.Directory
+	if c.draft != nil {
+		names = c.known(names)
+		if end, unknown := c.ports(names); unknown == nil && c.Has("PANEL") {
+			return nil, []settings.Socket{{Node: names.Graph.Nodes[end[0].Node].GUID, Port: end[0].Port}}, nil
+		}
+	}
+	guid, unknown := c.guidOf(names, c.text("NODE"))
 	if _, present := f.Graph.Find(guid); unknown != nil || present || c.portList().labels != nil {
 		return nil, nil, err
 	}

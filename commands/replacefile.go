@@ -59,7 +59,7 @@ func (c call) readSettings(name, text string, from config.Config) (config.Config
 		return config.Config{}, nil, textfile.Note{File: name, Line: d.begun, Text: "no commit follows this begin, so the file may be cut short"}
 	}
 	wanted := d.login.candidate.config()
-	d.warnOfAbsentPorts(wanted)
+	d.warnOfStrangers(wanted)
 	return wanted, d.login.candidate.edits, nil
 }
 
@@ -151,6 +151,11 @@ func (d *draft) set(c call, run func() (shell.Result, error)) error {
 	d.prepareNames(c)
 	_, err := run()
 	return err
+}
+
+// repeats reports whether a line of a file asks only for what is in force. Such a drain is not put to the fabric again, however it is spelt.
+func (c call) repeats(edits []config.Edit) bool {
+	return c.draft != nil && !slices.ContainsFunc(edits, func(edit config.Edit) bool { return !c.draft.from.Holds(edit) })
 }
 
 // amend returns a line's edits as they are meant in a file that is applied again and again.

@@ -67,7 +67,15 @@ func addWaiver(c call) (shell.Result, error) {
 	}
 	waiver := settings.Waiver{Reason: c.text("TEXT")}
 	if now := c.Device.Clock.Now(); c.Has("TIME") {
-		if waiver.Until = shell.Value[clock.Moment](c.Call, "TIME").After(now); !waiver.Until.After(now) {
+		until := shell.Value[clock.Moment](c.Call, "TIME")
+		if c.draft != nil {
+			now = now.In(settings.TimeZone.Get(c.config())) // the file's zone, whatever the switch's is yet
+		}
+		waiver.Until = until.After(now)
+		switch {
+		case c.draft != nil && !until.IsDated():
+			return nil, fmt.Errorf("this waiver would end at another time with each replace: give a date, such as %s", waiver.Until.Format("2006-01-02T15:04"))
+		case !waiver.Until.After(now):
 			c.Warnf("%s has passed, so this waives nothing", c.when(waiver.Until))
 		}
 	}

@@ -99,11 +99,10 @@ func TestTakeover(t *testing.T) {
 	sim.server.run("emulator link down L4/P4")
 	s.shows("events show", "node076 HCA-1 is down")
 
-	// A replace neither ends the takeover nor clears the key, and tells what a host's name cannot stand for.
+	// A replace neither ends the takeover nor clears the key, and knows a host that is down.
 	const tenant = "config partition\npartition add blue 0x10\nmember add blue "
 	s.run("config replace " + writeFile(t, "by-guid", tenant+"0x0002c9020020012d full\n"))
-	s.fails("config replace "+writeFile(t, "absent", tenant+"node076 full\n"), "absent:3: ")
-	wantAll(t, s.warnings("config replace "+writeFile(t, "by-name", tenant+"node075 full\n")), "lose their membership", "0x0002c9020020012d in blue")
+	wantAll(t, s.run("config replace "+writeFile(t, "by-name", tenant+"node076 full\n")), "nothing changes")
 
 	// The key protects the ports, and no rollback takes it away.
 	s.run("config rollback 0")

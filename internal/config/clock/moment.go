@@ -58,6 +58,9 @@ func (m Moment) before(now time.Time) time.Time {
 	return m.at(now)
 }
 
+// IsDated reports a moment that is the same whenever it is given.
+func (m Moment) IsDated() bool { return m.form == dated }
+
 // After counts a length of time forward, and takes a time of day for the next such.
 func (m Moment) After(now time.Time) time.Time {
 	switch t := m.at(now); {

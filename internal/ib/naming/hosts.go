@@ -31,14 +31,15 @@ var factoryDescription = regexp.MustCompile(`^(MT\d{4,5}\b|ConnectX|Connect-?IB|
 // deviceName matches what follows a host's name in the name of one of its adapters.
 var deviceName = regexp.MustCompile(`(?i)^\W?(HCA|mlx|mthca|qib|hfi|ib|rail|port|nic)\D*\d`)
 
-func isFactory(description string) bool {
+// IsFactory reports a description that names no host.
+func IsFactory(description string) bool {
 	description = strings.TrimSpace(description)
 	return description == "" || factoryDescription.MatchString(description)
 }
 
 // HasFactoryName reports an adapter whose description names no host.
 func (d *Directory) HasFactoryName(node int) bool {
-	return d.Graph.Nodes[node].IsHost() && isFactory(d.Description(node))
+	return d.Graph.Nodes[node].IsHost() && IsFactory(d.Description(node))
 }
 
 // HostName returns the name of the machine that a node is an adapter of, or "".
@@ -77,12 +78,12 @@ func (d *Directory) hostOf(node int) string {
 	if !n.IsHost() || n.Type == mad.Router {
 		return ""
 	}
-	if !isFactory(n.Description) {
+	if !IsFactory(n.Description) {
 		described = firstWord(n.Description)
 	}
 	given, device, _ := strings.Cut(strings.TrimSpace(d.Given(node)), " ")
 	switch {
-	case given == "" || isFactory(d.Given(node)):
+	case given == "" || IsFactory(d.Given(node)):
 		return described
 	case deviceName.MatchString(strings.TrimSpace(device)):
 		return given

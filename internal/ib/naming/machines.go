@@ -23,7 +23,7 @@ func MachineCalled(name string) string {
 	if system, _ := managedName(name); system != "" {
 		return system
 	}
-	if host, device, _ := strings.Cut(name, " "); !isFactory(name) && deviceName.MatchString(device) {
+	if host, device, _ := strings.Cut(name, " "); !IsFactory(name) && deviceName.MatchString(device) {
 		return host
 	}
 	return ""

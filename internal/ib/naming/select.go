@@ -111,7 +111,7 @@ func (d *Directory) whole(text string) []int {
 	if fold(d.Given(first)) == name {
 		// A name that was given hides the description of another machine.
 		own := d.Graph.Nodes[first].Description
-		if host != nil && fold(host.Name) == name && (isFactory(own) || fold(firstWord(own)) == name) {
+		if host != nil && fold(host.Name) == name && (IsFactory(own) || fold(firstWord(own)) == name) {
 			return host.Nodes
 		}
 		if slices.ContainsFunc(nodes, func(node int) bool { return d.Given(node) != d.Given(first) }) {

@@ -115,6 +115,18 @@ func (n *Node) Links() iter.Seq2[uint8, End] {
 	}
 }
 
+// Recall fills in what only an earlier look at the node has shown: the GUIDs of ports that are down, and a telling description.
+func (n *Node) Recall(earlier *Node, isTelling func(description string) bool) {
+	if !isTelling(n.Description) && isTelling(earlier.Description) {
+		n.Description = earlier.Description
+	}
+	for i := range min(len(n.Ports), len(earlier.Ports)) {
+		if n.Ports[i].GUID == 0 {
+			n.Ports[i].GUID = earlier.Ports[i].GUID
+		}
+	}
+}
+
 // WithRoomFor returns an empty graph that need not grow until it has so many nodes.
 func WithRoomFor(nodes int) *Graph {
 	return &Graph{Nodes: make([]Node, 0, nodes), byGUID: make(map[mad.GUID]int, nodes)}

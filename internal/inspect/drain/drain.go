@@ -15,25 +15,20 @@ import (
 	"isrsh/internal/ib/topology"
 )
 
-// Links returns the edits that drain some ports' links, or why hosts cannot do without one of them.
-func Links(names *naming.Directory, c config.Config, ends []topology.End) (edits []config.Edit, err error) {
+// CheckLinks says why hosts cannot do without the link of one of some ports, if so.
+func CheckLinks(names *naming.Directory, c config.Config, ends []topology.End) error {
 	g := names.Graph
 	for _, end := range ends {
 		if _, between := g.SwitchPeer(end); !between && (g.Port(end).Linked() || !g.Nodes[end.Node].IsSwitch()) {
-			return nil, fmt.Errorf("the link from %s is a host's own, and its routes have no other way", names.Link(end))
+			return fmt.Errorf("the link from %s is a host's own, and its routes have no other way", names.Link(end))
 		}
-		edit, err := settings.Drained.Set(settings.Socket{Node: g.Nodes[end.Node].GUID, Port: end.Port}, true)
-		if err != nil {
-			return nil, err
-		}
-		edits = append(edits, edit)
 	}
 	// The links come last, so that one of them is kept if any must be.
 	drained := settings.DrainedIn(g, c)
 	if needed := routing.Needed(g, slices.Concat(drained, ends)); len(needed) > len(routing.Needed(g, drained)) {
-		return nil, fmt.Errorf("the link from %s is the last between two parts of the fabric", names.Link(needed[0]))
+		return fmt.Errorf("the link from %s is the last between two parts of the fabric", names.Link(needed[0]))
 	}
-	return edits, nil
+	return nil
 }
 
 // CheckSwitches says why hosts cannot do without some switches, if so. With force their own hosts do not count.

@@ -62,7 +62,7 @@ func (q *inquiry) isDrained() bool {
 func (q *inquiry) drainCommand() (string, error) {
 	if q.Nodes == nil {
 		links := slices.DeleteFunc(slices.Clone(q.Ports), func(end topology.End) bool { _, between := q.Graph.SwitchPeer(end); return !between })
-		_, err := drain.Links(q.Directory, q.Config, links)
+		err := drain.CheckLinks(q.Directory, q.Config, links)
 		return fmt.Sprintf("utilities port drain %s %s", spelling.Quote(q.Handle(q.Ports[0].Node)), spellPorts(links)), err
 	}
 	var switches []int

@@ -47,14 +47,16 @@ func (q request) backgroundFindings() error {
 	if !q.device.IsChecking() {
 		return errors.New("the background check is off, and only a privileged login may have the fabric checked now")
 	}
-	for start := time.Now(); health.IsBehind() && health.Failure() == nil && time.Since(start) < patience; {
+	// The check learns of a lost port only in its next round.
+	failed := func() error { return cmp.Or(q.device.PortError(), health.Failure()) }
+	for start := time.Now(); health.IsBehind() && failed() == nil && time.Since(start) < patience; {
 		select {
 		case <-time.After(glance):
 		case <-q.r.Context().Done():
 			return q.r.Context().Err()
 		}
 	}
-	stale, failure, latest := health.IsBehind(), health.Failure(), health.Latest()
+	stale, failure, latest := health.IsBehind(), failed(), health.Latest()
 	switch {
 	case latest == nil && failure != nil:
 		return noView(failure)

@@ -161,6 +161,18 @@ func TestNoFalseOK(t *testing.T) {
 	})
 }
 
+func TestAHostThatHasLostAnAdapterIsIncomplete(t *testing.T) {
+	onDaemon(t, func(c *client) {
+		c.run(`config names; node-name set h1 "gpu1 mlx5_0"; node-name set h3 "gpu1 mlx5_1"`)
+		c.run(`emulator link down "gpu1 mlx5_1" 1`)
+		for name := range strings.FieldsSeq("nodes links ports") {
+			if a := c.get(name + "?nodes=gpu1"); a.Complete || !a.warnsOf("not all adapters of gpu1") || !c.get(name+"?nodes=h2").Complete {
+				t.Errorf("%s: %+v", name, a)
+			}
+		}
+	})
+}
+
 func TestFindingsForAReadOnlyAccount(t *testing.T) {
 	onDaemon(t, func(c *client) {
 		c.token = c.run("config security token add guest monitor")

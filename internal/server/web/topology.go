@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 
 	"isrsh/internal/config/settings"
@@ -61,6 +62,9 @@ func (q request) chosen(f view.Fabric) (nodes []int, err error) {
 		}
 		for _, end := range found.Ends {
 			named[end.Node] = true
+		}
+		if hosts, latest := q.device.LostAdapters(f.Directory, slices.Collect(maps.Keys(named))); hosts != nil {
+			q.list.lacks("not all adapters of %s are in the fabric: %s", naming.Abridged(hosts), latest.Message)
 		}
 	}
 	formal, names := f.Formal(), make([]string, len(f.Graph.Nodes))
