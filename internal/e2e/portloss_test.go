@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -52,10 +53,13 @@ func TestALostHelperIsReplaced(t *testing.T) {
 func TestARestartedSimulatorBringsANewElection(t *testing.T) {
 	t.Parallel()
 	sim := serveSim(t, "--model", "9024", "--sm", "disable")
-	s := serve(t, t.TempDir(), "--fabric", "ibsim:"+string(sim.simulator), "--attach", "node005")
+	s := serve(t, t.TempDir(), "--fabric", "ibsim:"+string(sim.simulator), "--attach", "node005", "--http", ":0")
 	sim.server.run("config sm sm-info priority set 15")
+	guest := newWebClient(t, s).logIn("guest", "voltaire")
+	guest.want(http.StatusOK, `"source":"background"`, "/api/v1/findings", "")
 	sim.server.stop(syscall.SIGKILL)
 	s.shows("alarms show", "no simulator of the name")
+	guest.want(http.StatusOK, "findings are old: there is no view of the fabric: the port to the fabric is lost", "/api/v1/findings", "")
 	wantAll(t, s.run("sm-info show; alarms show"), "sm state= not active", "port error= the port to the fabric is lost", "port-lost", "critical")
 	wantAll(t, s.run("alarm clear all; alarms show"), "port-lost")
 	for _, line := range []string{"ports show", "utilities ibnetdiscover", "utilities smpquery -D nodeinfo 0", "config sm sm-info sm-initiate-fabric-configuration set"} {
