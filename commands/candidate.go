@@ -79,9 +79,10 @@ func candidateCommands() []*shell.Command {
 	return list(
 		query("begin", "Open a candidate: changes then wait for commit", begin).rehearsed(),
 		query("compare [REVISION]", "Show how the candidate, or else the configuration, differs from a revision; by default the last", compare, revisionArg),
+		query("candidate show", "Count the candidate's changes, and give a digest of them for commit matching", showCandidate).since(1),
 		query("preview", "Say what the candidate would do to the fabric", preview),
-		setting("commit [confirmed SECONDS]", "Apply the candidate as one revision, or nothing of it", commit,
-			numberArg("SECONDS", "Undo it unless confirm comes within this time", 1, day)).rehearsed(),
+		setting("commit [confirmed SECONDS] [matching DIGEST]", "Apply the candidate as one revision, or nothing of it", commit,
+			numberArg("SECONDS", "Undo it unless confirm comes within this time", 1, day), digestArg).rehearsed(),
 		action("abort", "Drop the candidate", abort).rehearsed(),
 		action("confirm", "Keep the revision of a commit confirmed", confirm),
 		setting("rollback REVISION", "Go back to the configuration of a revision, as a new one", rollback, revisionArg),
@@ -113,6 +114,8 @@ func commit(c call) (shell.Result, error) {
 	}
 	trial := max(time.Duration(c.number("SECONDS"))*time.Second, k.trial)
 	switch {
+	case k.atomic && c.Has("DIGEST"):
+		return nil, errors.New("a batch under --atomic is committed at its end, so it cannot match a digest")
 	case k.atomic:
 		k.trial = trial
 		return nil, nil
@@ -125,7 +128,7 @@ func commit(c call) (shell.Result, error) {
 	if endsOverride && trial > 0 {
 		return nil, errors.New("--sm overrules the stored mode, and no undo could bring that back: set the mode without confirmed; nothing was committed")
 	}
-	err := c.propose(config.Proposal{Summary: k.summary(), Edits: k.edits, Base: &k.base, ConfirmWithin: trial})
+	err := c.propose(config.Proposal{Summary: k.summary(), Edits: k.edits, Base: &k.base, ConfirmWithin: trial, Guard: c.matchingDigest()})
 	if err != nil && c.made == 0 {
 		return nil, fmt.Errorf("%w; nothing was committed", err)
 	}

@@ -36,6 +36,9 @@ type Decl struct {
 	// Generation counts the releases before the setting was added.
 	Generation int
 
+	// Parts has the shapes of what a compound value or index is made of, for forms.
+	Parts map[string]Shape
+
 	// Value and Index are filled in from the kinds. Only a table has an Index.
 	Value Shape
 	Index *Shape

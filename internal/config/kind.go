@@ -17,15 +17,19 @@ type Kind[T any] struct {
 	Placeholder, Range string
 	// Choices lists the valid values, if they are few.
 	Choices []string
-	Parse   func(text string) (T, error)
-	Format  func(value T) string
+	Bounds
+	Parse  func(text string) (T, error)
+	Format func(value T) string
 	// numeric values are stored as TOML integers.
 	numeric bool
 }
 
+// Bounds are those of a number or of a text's length, for forms.
+type Bounds struct{ Least, Most, Longest int }
+
 // Shape returns the kind without its Go type.
 func (k Kind[T]) Shape() Shape {
-	return Shape{Placeholder: k.Placeholder, Range: k.Range, Choices: k.Choices, Numeric: k.numeric,
+	return Shape{Placeholder: k.Placeholder, Range: k.Range, Choices: k.Choices, Bounds: k.Bounds, Numeric: k.numeric,
 		Normalize: func(text string) (string, error) {
 			value, err := k.Parse(text)
 			if err != nil {
@@ -39,6 +43,7 @@ func (k Kind[T]) Shape() Shape {
 type Shape struct {
 	Placeholder, Range string
 	Choices            []string
+	Bounds
 	// Normalize checks a value and returns the one spelling under which it is stored.
 	Normalize func(text string) (string, error)
 	Numeric   bool
@@ -47,7 +52,7 @@ type Shape struct {
 // Int is a whole number from least to most.
 func Int(placeholder string, least, most int) Kind[int] {
 	span := fmt.Sprintf("%d to %d", least, most)
-	return Kind[int]{Placeholder: placeholder, Range: span, Format: strconv.Itoa, numeric: true,
+	return Kind[int]{Placeholder: placeholder, Range: span, Bounds: Bounds{Least: least, Most: most}, Format: strconv.Itoa, numeric: true,
 		Parse: func(text string) (int, error) {
 			value, err := strconv.Atoi(text)
 			if err != nil || value < least || value > most {
@@ -138,7 +143,7 @@ func GUID() Kind[mad.GUID] {
 
 // Text is printable text of 1 to most bytes that also passes check, if that is not nil.
 func Text(placeholder string, most int, check func(string) error) Kind[string] {
-	return Kind[string]{Placeholder: placeholder, Range: fmt.Sprintf("up to %d characters", most),
+	return Kind[string]{Placeholder: placeholder, Range: fmt.Sprintf("up to %d characters", most), Bounds: Bounds{Longest: most},
 		Format: func(text string) string { return text },
 		Parse: func(text string) (string, error) {
 			switch {

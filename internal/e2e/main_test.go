@@ -37,6 +37,7 @@ func buildAndRun(m *testing.M) (status int, err error) {
 		return 0, err
 	}
 	defer os.RemoveAll(binaries)
+	defer stopChromium()
 	if err := build(binaries, "-trimpath", "CGO_ENABLED=0"); err != nil {
 		return 0, err
 	}

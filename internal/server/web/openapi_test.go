@@ -133,7 +133,7 @@ func TestAnswersAreAsDescribed(t *testing.T) {
 		for route, want := range map[string]string{
 			"alarms": `"acknowledged_by"`, "events-log": `"cleared"`, "findings": `"waiver"`, "findings?source=background": `"remedy"`,
 			"nodes": `"rack"`, "links": `"shortfall"`, "ports": `"peer"`, "partitions": `"pkey"`, "partitions?name=blue": `"membership"`, "config": `"secret"`,
-			"session": `"token"`, "fabric": `"faults"`, "progress": `"label"`, "openapi.json": `"paths"`, "PortCounters.csv": "h1",
+			"session": `"token"`, "fabric": `"faults"`, "progress": `"label"`, "declarations": `"longest"`, "openapi.json": `"paths"`, "PortCounters.csv": "h1",
 			fmt.Sprintf("history?node=%v&port=1", c.device.LastView().Graph.Nodes[0].GUID): `"seconds"`,
 		} {
 			try("GET /api/v1/"+route, "", 200, want)

@@ -1,9 +1,11 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"errors"
 	"html/template"
 	"net/http"
 	"net/url"
@@ -59,17 +61,29 @@ func (s *sessions) expire(key [sha256.Size]byte) {
 	switch one := s.all[key]; {
 	case one == nil:
 	case one.Context.Err() != nil:
-		if len(s.ended) >= maxEnded {
-			clear(s.ended)
-		}
-		s.ended[key] = context.Cause(one.Context)
-		s.end(key)
+		s.endFor(key, context.Cause(one.Context))
 	case time.Since(one.used) > longestSession || idle > 0 && time.Since(one.used) > idle:
-		s.end(key)
+		s.endFor(key, errors.New("the login was idle for too long"))
 	}
 }
 
-// whyEnded returns "" unless someone else ended the request's login.
+func (s *sessions) endFor(key [sha256.Size]byte, reason error) {
+	if len(s.ended) >= maxEnded {
+		clear(s.ended)
+	}
+	s.ended[key] = reason
+	s.end(key)
+}
+
+// whyLoggedOut also accounts for a cookie that this process never gave. One who logs out keeps none.
+func (s *sessions) whyLoggedOut(r *http.Request) string {
+	if keyOf(r) == [sha256.Size]byte{} {
+		return ""
+	}
+	return cmp.Or(s.whyEnded(r), "the login has ended, as all do when the switch restarts")
+}
+
+// whyEnded returns "" unless the request's login was ended for it.
 func (s *sessions) whyEnded(r *http.Request) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -156,7 +156,7 @@ func TestBodyLimit(t *testing.T) {
 func TestTheAPINeedsALogin(t *testing.T) {
 	onSwitch(t, func(c *client) {
 		for _, c.cookie = range []*http.Cookie{nil, {Name: "isrsh8080", Value: "made-up"}} {
-			for name := range strings.FieldsSeq("session progress fabric history events PortCounters.csv logs.tar.gz alarms events-log findings nodes links ports partitions config") {
+			for name := range strings.FieldsSeq("session declarations progress fabric history events PortCounters.csv logs.tar.gz alarms events-log findings nodes links ports partitions config") {
 				c.expect("GET /api/v1/"+name, "", 401, `{"error":"log in first"}`)
 			}
 			c.expect("POST /api/v1/commands", `{"commands":["version show"]}`, 401, "log in first")

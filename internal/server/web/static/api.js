@@ -5,7 +5,7 @@ import { fill, h, notice } from "./dom.js";
 /** Who is logged in, on which switch: user, enabled, may_enable, name, model, fabric, emulated, live. */
 export const session = {};
 
-/** Tells of "event" (in detail), "change" (anything may differ now) and "connection". */
+/** Tells of "event" (in detail), "change" (anything may differ now), "connection" and "outdated" (why, or ""). */
 export const news = new EventTarget();
 
 // What pages ask of their own accord must not keep a forgotten login alive.
@@ -15,8 +15,9 @@ for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => { la
 async function request(route, body) {
   const url = new URL(`/api/v1/${route}`, location);
   if (Date.now() - lastInput > 2000) url.searchParams.set("background", "");
-  const response = await fetch(url, body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
-  if (response.status === 401) location.reload();
+  const response = await fetch(url, body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) })
+    .catch(() => Promise.reject(new Error(body ? "the switch did not answer, and may or may not have had the command" : "the switch does not answer")));
+  if (response.status === 401) return new Promise(() => location.reload());
   const isJSON = response.headers.get("Content-Type") === "application/json";
   return { status: response.status, value: isJSON ? await response.json() : { error: await response.text() } };
 }
@@ -72,16 +73,39 @@ export function changed() {
   }, 150);
 }
 
-/** Calls draw now and after each change, never twice at once, until signal ends the page. Resolves after the first. */
+const failures = new Map();
+
+function noteFailure(source, reason) {
+  if (reason) failures.set(source, reason);
+  else if (!failures.delete(source)) return;
+  news.dispatchEvent(new CustomEvent("outdated", { detail: failures.values().next().value ?? "" }));
+}
+
+/**
+ * Calls draw now and after each change, never twice at once, until signal ends the page. Resolves after the first.
+ * While draw fails, the page is marked as out of date.
+ */
 export function live(signal, draw) {
-  let running = Promise.resolve().then(draw);
+  async function attempt() {
+    try {
+      await draw();
+      noteFailure(draw, "");
+    } catch (error) {
+      if (error.name !== "Error") reportError(error);
+      if (signal.aborted) return;
+      noteFailure(draw, error.message);
+      setTimeout(changed, 5000);
+    }
+  }
+  signal.addEventListener("abort", () => noteFailure(draw, ""));
+  let running = Promise.resolve().then(attempt);
   let waiting = false;
   news.addEventListener("change", () => {
     if (waiting) return;
     waiting = true;
-    running = running.catch(() => {}).then(() => {
+    running = running.then(() => {
       waiting = false;
-      return signal.aborted || draw();
+      return signal.aborted || attempt();
     });
   }, { signal });
   return running;
@@ -89,20 +113,21 @@ export function live(signal, draw) {
 
 export function listen() {
   const stream = new EventSource("/api/v1/events?background");
-  const connection = (up) => news.dispatchEvent(new CustomEvent("connection", { detail: up }));
-  let lost = false;
+  const connection = (up) => {
+    news.dispatchEvent(new CustomEvent("connection", { detail: up }));
+    noteFailure(listen, !up && "there is no connection to the switch");
+  };
   stream.onmessage = (message) => {
     news.dispatchEvent(new CustomEvent("event", { detail: JSON.parse(message.data) }));
     changed();
   };
   stream.addEventListener("poll", changed);
   stream.onopen = () => {
+    if (failures.has(listen)) changed();
     connection(true);
-    if (lost) changed();
   };
   stream.onerror = () => {
-    lost = true;
     connection(false);
-    if (stream.readyState === EventSource.CLOSED) loadSession().then(() => setTimeout(listen, 3000));
+    if (stream.readyState === EventSource.CLOSED) loadSession().catch(() => {}).then(() => setTimeout(listen, 3000));
   };
 }

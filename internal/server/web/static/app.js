@@ -1,6 +1,7 @@
 // The frame round the pages. A page is a module whose default export is async (main, parameters, signal).
 import { enable, listen, live, loadSession, news, session, show } from "./api.js";
 import { count, fill, h, notice, status, toast, toneOf } from "./dom.js";
+import { beginVisit, dropDrafts } from "./place.js";
 
 const sections = {
   "Fabric Manager": { map: "Map", inventory: "Inventory", counters: "Counters", alarms: "Alarms and events" },
@@ -11,13 +12,11 @@ const titles = Object.assign({}, ...Object.values(sections));
 const byId = (id) => document.getElementById(id);
 const main = document.querySelector("main");
 
-let leave = new AbortController();
-
 async function openPage() {
   const [wanted, query] = location.hash.slice(2).split("?");
   const name = Object.hasOwn(titles, wanted) ? wanted : "map";
-  leave.abort();
-  const { signal } = leave = new AbortController();
+  if (name !== wanted) history.replaceState(null, "", `#/${name}`);
+  const signal = beginVisit();
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
   document.title = `${titles[name]}: ${session.name}`;
   const page = h("div", { class: `page page-${name}`, "aria-busy": "true" }, h("h1", null, titles[name]));
@@ -26,6 +25,7 @@ async function openPage() {
     await (await import(`./pages/${name}.js`)).default(page, new URLSearchParams(query), signal);
   } catch (error) {
     page.append(notice("bad", error.message));
+    if (error.name !== "Error") reportError(error);
   }
   page.removeAttribute("aria-busy");
 }
@@ -51,7 +51,15 @@ fill(document.querySelector("nav"), Object.entries(sections).map(([section, page
 byId("enable").onclick = enable;
 byId("skip").onclick = () => main.focus();
 news.addEventListener("event", ({ detail }) => detail.raises && toast(toneOf(detail.severity), detail.message));
-news.addEventListener("connection", ({ detail: up }) => fill(byId("connection"), !up && status("bad", "Not connected")));
+news.addEventListener("connection", ({ detail: up }) => {
+  fill(byId("connection"), !up && status("bad", "Not connected"));
+  byId("alarms").hidden = !up;
+});
+news.addEventListener("outdated", ({ detail: reason }) => {
+  main.classList.toggle("outdated", Boolean(reason));
+  fill(byId("outdated"), reason && notice("bad", `This page is not up to date: ${reason}`));
+});
+document.querySelector("header form").onsubmit = dropDrafts;
 addEventListener("unhandledrejection", ({ reason }) => toast("bad", reason.message));
 addEventListener("hashchange", openPage);
 listen();

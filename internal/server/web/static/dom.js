@@ -24,13 +24,19 @@ export const h = (tag, attributes, ...children) => build(document.createElement(
 /** Makes an SVG element. */
 export const svg = (tag, attributes, ...children) => build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** Is fill for a part that is drawn anew: the focus returns to the element with the same data-key, or to the same link. */
+/** Is fill for a part that is drawn anew: the focus returns to the element with the same data-key, or to the same link. Scrolling and open details stay. */
 export function refill(element, ...children) {
   const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
   const { href } = document.activeElement;
   const links = () => [...element.querySelectorAll("a")].filter((link) => link.href === href);
   const place = href ? links().indexOf(document.activeElement) : -1;
+  const [folds, panes] = [() => [...element.querySelectorAll("details")], () => [element, ...element.querySelectorAll(".scroll, pre")]];
+  const nameOf = (fold) => fold.dataset.key ?? fold.firstChild?.textContent;
+  const open = new Map(folds().map((fold) => [nameOf(fold), fold.open]));
+  const scrolled = element instanceof SVGElement ? [] : panes().map((pane) => [pane.scrollLeft, pane.scrollTop]);
   fill(element, children);
+  for (const fold of folds()) fold.open = open.get(nameOf(fold)) ?? fold.open;
+  if (scrolled.flat().some(Boolean)) panes().forEach((pane, i) => pane.scrollTo(...scrolled[i] ?? [0, 0]));
   if (place >= 0) links()[place]?.focus({ preventScroll: true });
   if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }

@@ -1,19 +1,32 @@
 import { compareNames, count, h, refill } from "./dom.js";
+import { recall, remember } from "./place.js";
 
 const pageSize = 100;
 
+// Beyond so many rows, drawing each cell for the filter would take too long.
+const mostDrawnForFilter = 5000;
+
 /**
  * A table that sorts, and with search also filters. It shows a page of rows at a time.
- * Each column is {title, value(row), cell(row), class}: value is sorted and searched, and is shown unless there is a cell.
- * Give it rows by its method show, and perhaps a test for those to keep.
+ * Each column is {title, value(row), cell(row), class}: value is sorted and searched, and is shown unless there is a cell. A text(row) is searched in its place.
+ * Give it rows by its method show, and perhaps a test for those to keep and words to filter by. Its method matching returns what passes.
+ * With a name, the address keeps its filter, order and page.
  */
-export function dataTable({ columns, empty = "There are none.", search = false }) {
-  const state = { rows: [], keep: () => true, column: undefined, direction: 1, page: 0 };
+export function dataTable({ columns, empty = "There are none.", search = false, name = search && "filter" }) {
+  const recalled = (what) => (name ? recall(name + what) : "");
+  const order = Number(recalled("-order"));
+  const state = { rows: [], keep: () => true, words: "", column: columns[Math.abs(order) - 1], direction: Math.sign(order) || 1, page: Number(recalled("-page")) || 0 };
+  let texts = new Map();
   const [body, footer] = [h("div", { class: "scroll" }), h("div", { class: "row muted" })];
-  const filter = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter", oninput: () => turnTo(0) });
+  const filter = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter", value: search && recalled(""), oninput: () => turnTo(0) });
 
   function turnTo(page) {
     state.page = page;
+    if (name) {
+      remember(name, filter.value);
+      remember(`${name}-order`, (columns.indexOf(state.column) + 1) * state.direction);
+      remember(`${name}-page`, page);
+    }
     draw();
   }
 
@@ -28,9 +41,21 @@ export function dataTable({ columns, empty = "There are none.", search = false }
       : column.title);
   }
 
+  function textOf(row) {
+    if (!texts.has(row)) {
+      const drawn = ({ cell }) => (cell && state.rows.length <= mostDrawnForFilter ? h("td", null, cell(row)) : undefined);
+      const said = (cell) => {
+        for (const button of cell?.querySelectorAll("button") ?? []) button.remove();
+        return cell?.textContent ?? "";
+      };
+      texts.set(row, columns.map((column) => `${(column.text ?? column.value)?.(row) ?? ""}\n${said(drawn(column))}`).join("\n").toLowerCase());
+    }
+    return texts.get(row);
+  }
+
   function chosenRows() {
-    const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const rows = state.rows.filter((row) => state.keep(row) && words.every((word) => columns.some(({ value }) => String(value?.(row) ?? "").toLowerCase().includes(word))));
+    const words = `${filter.value} ${state.words}`.toLowerCase().split(/\s+/).filter(Boolean);
+    const rows = state.rows.filter((row) => state.keep(row) && words.every((word) => textOf(row).includes(word)));
     const value = state.column?.value;
     const compare = (a, b) => (typeof a === "number" ? a - b : compareNames(a ?? "", b ?? ""));
     return value ? rows.sort((a, b) => state.direction * compare(value(a), value(b))) : rows;
@@ -51,8 +76,10 @@ export function dataTable({ columns, empty = "There are none.", search = false }
 
   footer.classList.add("spacer");
   const element = h("div", null, h("div", { class: "row" }, search && filter, footer), body);
-  element.show = (rows, keep = () => true) => {
-    Object.assign(state, { rows, keep });
+  element.matching = chosenRows;
+  element.show = (rows, keep = () => true, words = "") => {
+    if (rows !== state.rows) texts = new Map();
+    Object.assign(state, { rows, keep, words });
     draw();
     return element;
   };

@@ -5,7 +5,7 @@ import { actionButton } from "../form.js";
 
 /** Buttons, each beside the line that it runs. */
 export function actions(...buttons) {
-  const shown = buttons.flat(Infinity).filter(Boolean);
+  const shown = buttons.flat(Infinity).filter((button) => button && !button.hidden);
   return shown.length > 0 && h("div", { class: "device-actions" }, shown.map((button) => [button, h("code", { class: "muted" }, button.title)]));
 }
 

@@ -1,6 +1,6 @@
 import { live, quote, show } from "../api.js";
 import { card, h } from "../dom.js";
-import { numberField, previewButton, previewForm, settingsForm } from "../fabric/editor.js";
+import { numberField, previewButton, previewForm } from "../fabric/editor.js";
 import { hint, numberColumn } from "../fabric/parts.js";
 import { dataTable } from "../table.js";
 
@@ -29,7 +29,7 @@ const addForm = () => previewForm("Add a partition", [{ name: "partition", label
 
 function changeForm(name) {
   const fields = [keyField, ...optionFields];
-  return settingsForm(`Change ${name}`, [...fields, ipoibField], (values, edited) => {
+  return previewForm(`Change ${name}`, [...fields, ipoibField], (values, edited) => {
     const words = optionWords(fields.filter((field) => edited(field.name)), values) + (edited("ipoib") ? ` ${values.ipoib ? "" : "no-"}ipoib` : "");
     return [words && `${mode} partition set ${quote(name)}${words}`];
   });

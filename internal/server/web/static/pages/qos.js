@@ -1,6 +1,6 @@
 import { live, quote, show } from "../api.js";
 import { card, fill, h, status } from "../dom.js";
-import { numberField, settingsForm, toggle } from "../fabric/editor.js";
+import { numberField, previewForm, toggle } from "../fabric/editor.js";
 import { hint, shareBar, tabs, whole } from "../fabric/parts.js";
 import { dataTable } from "../table.js";
 
@@ -36,10 +36,10 @@ export default async function qosPage(page, parameters, signal) {
   const setOrDelete = (noun, index, value) =>
     ["config qos", noun, value ? "set" : "delete", index, value && quote(value.replace(/\s/g, "")), chosen !== "all" && chosen].filter(Boolean).join(" ");
   const optional = { required: false };
-  const mode = settingsForm("Turn QoS on or off", [{ name: "qos", label: "Quality of service", options: toggle }], ({ qos }, edited) => [edited("qos") && `config qos qos ${qos}`]);
-  const lanes = settingsForm("Change the lanes", levels.map((sl) => numberField(`sl${sl}`, `SL ${sl}`, 0, 15, optional)),
+  const mode = previewForm("Turn QoS on or off", [{ name: "qos", label: "Quality of service", options: toggle }], ({ qos }, edited) => [edited("qos") && `config qos qos ${qos}`]);
+  const lanes = previewForm("Change the lanes", levels.map((sl) => numberField(`sl${sl}`, `SL ${sl}`, 0, 15, optional)),
     (values, edited) => levels.map((sl) => edited(`sl${sl}`) && setOrDelete("sl2vl", String(sl), values[`sl${sl}`])));
-  const arbitration = settingsForm("Change the arbitration", [
+  const arbitration = previewForm("Change the arbitration", [
     { name: "high", label: "High table", placeholder: "VL:WEIGHT,…", ...optional }, { name: "low", label: "Low table", placeholder: "VL:WEIGHT,…", ...optional },
     numberField("limit", "High limit (× 4096 bytes)", 0, 255, optional),
   ], (values, edited) => Object.entries({ high: "vlarb high", low: "vlarb low", limit: "high-limit" }).map(([name, noun]) => edited(name) && setOrDelete(noun, "", values[name])));

@@ -1,7 +1,7 @@
 import { live, quote, run, show } from "../api.js";
 import { card, count, details, fill, h, notice, status } from "../dom.js";
 import { guidColumn } from "../fabric/columns.js";
-import { numberField, previewButton, previewForm, settingsForm, toggle } from "../fabric/editor.js";
+import { numberField, previewButton, previewForm, toggle } from "../fabric/editor.js";
 import { hint, numberColumn, whole } from "../fabric/parts.js";
 import { actionButton, cli } from "../form.js";
 import { dataTable } from "../table.js";
@@ -38,7 +38,7 @@ function verifyButton(report) {
 }
 
 /** The fields are named as sm-info show names them. */
-const managerForm = (title, fields) => settingsForm(title, fields, (values, edited) =>
+const managerForm = (title, fields) => previewForm(title, fields, (values, edited) =>
   fields.map(({ name }) => edited(name) && `config sm sm-info ${name.replaceAll("_", "-")} set ${quote(values[name])}`));
 
 const spineColumns = [
@@ -60,7 +60,7 @@ export default async function routingPage(page, _, signal) {
     { name: "topology", label: "Expected topology", options: ["auto", "3-stage-CLOS", "5-stage-CLOS"] },
     { name: "fallback", label: "Fall back if it fails", options: toggle }, { name: "bad_ports", label: "Avoid bad links", options: toggle },
   ]);
-  const adaptive = settingsForm("Change adaptive routing",
+  const adaptive = previewForm("Change adaptive routing",
     [{ name: "adaptive", label: "Adaptive routing", options: toggle }, { name: "mask", label: "SL mask", required: false, placeholder: "all SLs" }],
     ({ adaptive: mode, mask }, edited) => [(edited("adaptive") || edited("mask") && mode === "enable")
       && `config sm adaptive-routing ${mode}${mode === "enable" && mask ? ` sl-mask ${quote(mask)}` : ""}`]);

@@ -1,6 +1,6 @@
 import { live, show } from "../api.js";
 import { card, count, fill, h } from "../dom.js";
-import { numberField, previewButton, previewForm, settingsForm, toggle } from "../fabric/editor.js";
+import { numberField, previewButton, previewForm, toggle } from "../fabric/editor.js";
 import { force, hint, numberColumn, whole } from "../fabric/parts.js";
 import { dataTable } from "../table.js";
 
@@ -22,13 +22,13 @@ export default async function thresholdsPage(page, _, signal) {
   const threshold = previewForm("Set a threshold",
     [{ name: "counter", label: "Counter", options: counters }, numberField("count", "Alarm at", 1), windowField({ value: 3600 })],
     (values) => [values.count && values.seconds && `config pm threshold set ${values.counter} ${values.count} per ${values.seconds}`]);
-  const polling = settingsForm("Change the polling",
+  const polling = previewForm("Change the polling",
     [{ name: "mode", label: "Polling", options: toggle }, numberField("interval", "Every (s)", 1, 86400), { name: "auto_clear", label: "Clear before saturation", options: toggle }],
     (values, edited) => [
       edited("mode") && `config pm pm ${values.mode}`, edited("interval") && `config pm interval set ${values.interval}`,
       edited("auto_clear") && `config pm auto-clear set ${values.auto_clear}${values.auto_clear === "enable" ? force() : ""}`,
     ]);
-  const flapping = settingsForm("Change the flapping alarm", [numberField("downs", "Times down", 1, undefined, { required: false }), windowField({ required: false })],
+  const flapping = previewForm("Change the flapping alarm", [numberField("downs", "Times down", 1, undefined, { required: false }), windowField({ required: false })],
     ({ downs, seconds }, edited) => [(edited("downs") || edited("seconds")) && `config pm flapping ${downs ? `set ${downs}${seconds && ` per ${seconds}`}` : "delete"}`]);
   const lastPoll = hint();
   threshold.classList.add("wide-first");
