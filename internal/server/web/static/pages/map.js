@@ -1,9 +1,9 @@
 import { live, quote, run, session } from "../api.js";
 import { fill, h, refill, svg } from "../dom.js";
 import { loadFabric } from "../fabric.js";
-import { camera } from "../map/camera.js";
-import { draw, loadSteps } from "../map/draw.js";
-import { groupsOf, isSwitch, layOut, leafOf } from "../map/layout.js";
+import { mapCanvas } from "../map/canvas.js";
+import { loadSteps } from "../map/draw.js";
+import { groupsOf, isSwitch, leafOf } from "../map/layout.js";
 import { bundlePanel, fabricPanel, nodePanel, pathPanel } from "../map/panel.js";
 
 // A fabric of more switches than this starts with its groups closed.
@@ -26,19 +26,16 @@ function legend(colour) {
 
 export default async function mapPage(page, parameters, signal) {
   const view = { open: new Set(), pinned: new Set(), onPath: new Set(), lit: new Set(), colour: "state", chosen: undefined, path: undefined };
-  let [fabric, groups, layout, asked] = [];
-  const canvas = svg("svg", { class: "map", tabindex: 0, role: "group", "aria-label": "Map of the fabric" });
+  let [fabric, groups, asked] = [];
+  const canvas = mapCanvas(pick, toggle);
   const [side, key, suggestions] = [h("aside", { class: "card", "aria-label": "Details" }), h("div", { class: "row legend muted" }), h("datalist", { id: "nodes" })];
-  const lens = camera(canvas);
 
   function render() {
     const chosen = fabric.byGUID.get(view.chosen);
     view.lit = new Set(chosen?.parts.map((node) => node.guid));
     const shown = [...chosen?.parts ?? [], ...[...view.onPath].map((guid) => fabric.byGUID.get(guid))].filter(Boolean);
     view.pinned = new Set(shown.map((node) => (isSwitch(node) ? node : leafOf(node))?.guid));
-    layout = layOut(fabric, groups, view, canvas.clientWidth / canvas.clientHeight || 1); // a page that was left has no size
-    refill(canvas, draw(layout, view, pick, toggle));
-    lens.frame(layout.bounds);
+    const layout = canvas.show(fabric, groups, view);
     const bundle = layout.bundles.find((each) => each.key === view.chosen);
     refill(side, (chosen || bundle) && h("button", { type: "button", class: "close", onclick: () => pick() }, "Close"),
       chosen ? nodePanel(chosen, pick, setEnd) : bundle ? bundlePanel(bundle, pick) : view.path ? [h("h2", null, "Path"), pathPanel(view.path, pick)] : fabricPanel(fabric, pick));
@@ -52,22 +49,21 @@ export default async function mapPage(page, parameters, signal) {
 
   function reveal(node) {
     pick(node.guid);
-    if (node.parts.length > 1) lens.fit();
-    else lens.approach(layout.boxOf.get(node));
+    canvas.frame(node.parts);
   }
 
   function toggle(name) {
     const opens = !view.open.delete(name);
     if (opens) view.open.add(name);
     render();
-    if (opens) lens.approach(layout.boxOf.get(groups.get(name).members.at(groups.get(name).members.length / 2)));
-    else lens.fit();
+    if (opens) canvas.frame([groups.get(name).members.at(groups.get(name).members.length / 2)]);
+    else canvas.fit();
   }
 
   function openAll(names) {
     view.open = new Set(names);
     render();
-    lens.fit();
+    canvas.fit();
   }
 
   async function explain() {
@@ -87,7 +83,7 @@ export default async function mapPage(page, parameters, signal) {
     asked = ends.every(Boolean) && `utilities path explain ${ends.map((text) => quote(fabric.nodes.find((node) => node.name === text)?.handle ?? text)).join(" ")}`;
     await explain();
     pick();
-    lens.fit();
+    canvas.fit();
   }
 
   function setEnd(which, node) {
@@ -127,8 +123,8 @@ export default async function mapPage(page, parameters, signal) {
         h("select", { "aria-label": "Colour", onchange: ({ target }) => { view.colour = target.value; render(); } },
           h("option", { value: "state" }, "Colour by state"), h("option", { value: "load" }, "Colour by load")),
         button("Open all", () => openAll(groups.keys())), button("Close all", () => openAll([])), h("span", { class: "spacer" }),
-        button("−", () => lens.zoom(1 / 1.4), "Zoom out"), button("+", () => lens.zoom(1.4), "Zoom in"), button("Fit", lens.fit)),
-      canvas, key),
+        button("−", () => canvas.zoom(1 / 1.4), "Zoom out"), button("+", () => canvas.zoom(1.4), "Zoom in"), button("Fit", canvas.fit)),
+      canvas.element, key),
     side);
 
   await live(signal, async () => {
