@@ -10,6 +10,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"isrsh/internal/config/settings"
+	"isrsh/internal/testkit"
 )
 
 // allocated runs a line for each number from first to last in one candidate, and returns the bytes that this allocates.
@@ -27,6 +28,7 @@ func (b bench) allocated(line func(n int) string, first, last int) uint64 {
 }
 
 func TestCostOfALineDoesNotGrowWithItsTable(t *testing.T) {
+	testkit.LongComputation(t)
 	numbered := func(format string) func(int) string {
 		return func(n int) string { return strings.ReplaceAll(format, "#", fmt.Sprintf("%04d", n)) }
 	}

@@ -4,11 +4,14 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"isrsh/internal/testkit"
 )
 
 // TestReleasedShortFormsKeepTheirMeaning goes by testdata/keywords1.txt, which the first release wrote. Each line has the words
 // that lead somewhere, a tab, and the keywords that could follow, with a slash after the shortest form that was enough.
 func TestReleasedShortFormsKeepTheirMeaning(t *testing.T) {
+	testkit.LongComputation(t)
 	list, err := os.ReadFile("testdata/keywords1.txt")
 	if err != nil {
 		t.Fatal(err)

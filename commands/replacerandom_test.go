@@ -15,6 +15,7 @@ import (
 	"isrsh/internal/emulator"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/store/files"
+	"isrsh/internal/testkit"
 )
 
 // anyTexts are tried as the index and the value of every setting that has neither choices nor samples of its own.
@@ -129,6 +130,7 @@ func quietServer(t *testing.T) string {
 
 // TestReplaceMakesAnyConfigurationOfAnyOther holds every declared setting to it. A new one may need samples above.
 func TestReplaceMakesAnyConfigurationOfAnyOther(t *testing.T) {
+	testkit.LongComputation(t)
 	servers := []string{quietServer(t), quietServer(t)}
 	d, err := device.Open(t.Context(), device.Options{Source: emulator.FromModel(chassis.Model{Number: 9024})})
 	if err != nil {

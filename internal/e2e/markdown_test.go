@@ -74,6 +74,10 @@ func (p docPage) anchors() (anchors []string) {
 func TestDocsLinksResolve(t *testing.T) {
 	t.Parallel()
 	link, linked := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`), map[string]bool{}
+	anchors := map[string][]string{}
+	for _, page := range docPages() {
+		anchors[page.path] = page.anchors()
+	}
 	for _, page := range docPages() {
 		for _, found := range link.FindAllStringSubmatch(codeSpan.ReplaceAllString(page.prose, ""), -1) {
 			target := page.path
@@ -81,7 +85,7 @@ func TestDocsLinksResolve(t *testing.T) {
 				target = filepath.Join(filepath.Dir(page.path), found[1])
 				linked[target] = true
 			}
-			if _, err := os.Stat(target); err != nil || found[2] != "" && !slices.Contains(readPage(target).anchors(), found[2]) {
+			if _, err := os.Stat(target); err != nil || found[2] != "" && !slices.Contains(anchors[target], found[2]) {
 				t.Errorf("%s: %s leads nowhere", page.path, found[0])
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/testkit"
 )
 
 // inService returns the subnet with all its links Active.
@@ -42,6 +43,7 @@ func cabling(s *discover.Subnet) (facts []any) {
 }
 
 func TestOneReportLeadsToAllOfALoss(t *testing.T) {
+	testkit.LongComputation(t)
 	meshed := hardwaretest.Sketch("A-B A-B B-C C-D D-E E-A B-D E-F F-G A-a B-a C-b G-b F-c D-d")
 	for _, g := range []*topology.Graph{hardwaretest.FatTree(4, 3), meshed} {
 		for seed := range uint64(60) {

@@ -14,6 +14,7 @@ import (
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
+	"isrsh/internal/testkit"
 )
 
 // countingPort counts what a scan costs.
@@ -114,6 +115,7 @@ func TestScanFindsTheWiring(t *testing.T) {
 }
 
 func TestIncrementalScanEqualsAFullOne(t *testing.T) {
+	testkit.LongComputation(t)
 	// LocalPort tells by which way a port was last asked, which is no fact about the port.
 	facts := func(s *discover.Subnet) *discover.Subnet {
 		for _, node := range s.Nodes {

@@ -52,6 +52,7 @@ var faults = []struct {
 }
 
 func TestPlantedFaults(t *testing.T) {
+	testkit.LongComputation(t)
 	for name, build := range map[string]func(*testing.T) *topology.Graph{
 		"three levels": func(*testing.T) *topology.Graph { return hardwaretest.FatTree(4, 3) },
 		"ISR 9096":     func(*testing.T) *topology.Graph { return chassis.Model{Number: 9096}.Build() },
@@ -109,6 +110,7 @@ func (l *lab) twoHosts(random *rand.Rand) (host, facing, another topology.End) {
 }
 
 func TestSoundFabricsGiveNoWarning(t *testing.T) {
+	testkit.LongComputation(t)
 	for _, g := range []*topology.Graph{
 		chassis.Model{Number: 9024}.Build(), chassis.Model{Number: 9288}.Build(), hardwaretest.FatTree(6, 3), hardwaretest.Sketch("A-h1"),
 	} {

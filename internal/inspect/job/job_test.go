@@ -20,6 +20,7 @@ import (
 	"isrsh/internal/inspect/diag"
 	"isrsh/internal/inspect/explain"
 	"isrsh/internal/inspect/job"
+	"isrsh/internal/testkit"
 	"isrsh/internal/testkit/switchtest"
 )
 
@@ -67,6 +68,7 @@ func ask(t *testing.T, q job.Question) (*job.Explanation, string) {
 }
 
 func TestEachFaultHasItsVerdict(t *testing.T) {
+	testkit.LongComputation(t)
 	for _, c := range []struct {
 		script, nodes, code, drop string
 		want                      []string

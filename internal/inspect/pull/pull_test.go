@@ -11,6 +11,7 @@ import (
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/drain"
 	"isrsh/internal/inspect/pull"
+	"isrsh/internal/testkit"
 	"isrsh/internal/testkit/switchtest"
 )
 
@@ -68,6 +69,7 @@ func TestCheck(t *testing.T) {
 // Switches above the leaves are drained at random, neighbours too, for as long as that is allowed.
 // Nothing may cross any of them, and pulling one must cost what was foreseen.
 func TestDrainedSwitchesCarryNothing(t *testing.T) {
+	testkit.LongComputation(t)
 	for seed, engine := range []string{"balanced-routing", "rearrangeable", "up-down", "deadlock-free"} {
 		g, err := topology.FatTree(6, 3)
 		if err != nil {
