@@ -29,6 +29,9 @@ func laneCells(l lanes.Lane) []any {
 
 type qosReport struct {
 	Enabled bool `json:"enabled"`
+	// InForce tells that the manager has written the configured tables to every port. If not, NotInForce says why.
+	InForce    bool   `json:"in_force"`
+	NotInForce string `json:"not_in_force,omitempty"`
 	// Notes say why the ports may hold something else.
 	Notes  []string      `json:"notes,omitempty"`
 	Shares []lanes.Group `json:"shares"`
@@ -42,6 +45,16 @@ func showQoS(c call) (shell.Result, error) {
 		report.Notes = []string{fmt.Sprintf("the subnet manager is %v, so the ports may hold other tables", snapshot.State)}
 	case snapshot.LoadedQoS:
 		report.Notes = []string{"the ports keep the tables they had when tables were loaded, until a QoS setting changes"}
+	case snapshot.UnwrittenQoS > 0:
+		report.Notes = []string{fmt.Sprintf("the tables could not be written to %s; routing show lists the problems", count(snapshot.UnwrittenQoS, "port"))}
+	}
+	switch {
+	case report.Notes != nil:
+		report.NotInForce = report.Notes[0]
+	case !report.Enabled:
+		report.NotInForce = "QoS is disabled"
+	default:
+		report.InForce = true
 	}
 	if settings.QoSIsIdle(now) {
 		c.Warnf(qosIsIdle)

@@ -101,6 +101,8 @@ type Snapshot struct {
 	Routing Routing
 	// LoadedQoS tells that the ports of Subnet keep QoS tables that were loaded.
 	LoadedQoS bool
+	// UnwrittenQoS counts the ports that the last sweep could not give their QoS tables.
+	UnwrittenQoS int
 	// LoadedKeys tells that the P_Key tables were loaded, and do not follow the settings.
 	LoadedKeys bool
 	// Problems are the faults that stand, in words.

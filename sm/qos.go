@@ -73,6 +73,7 @@ func (s *sweep) mayHaveLostQoS(e topology.End) bool {
 // whose tables are unknown gets them all: to read a switch's maps takes longer.
 func (s *sweep) writeQoS(ctx context.Context) error {
 	known, installed := s.term.qos.installed, make(map[settings.Socket]*qos.Tables, len(s.qosTables))
+	defer s.publish(func(snapshot *Snapshot) { snapshot.UnwrittenQoS = len(s.qosTables) - len(s.term.qos.installed) })
 	if s.term.qos.installed = nil; len(s.qosTables) == 0 {
 		return nil
 	}
