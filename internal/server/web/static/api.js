@@ -83,12 +83,15 @@ function noteFailure(source, reason) {
 
 /**
  * Calls draw now and after each change, never twice at once, until signal ends the page. Resolves after the first.
- * While draw fails, the page is marked as out of date.
+ * While draw fails, the page is marked as out of date. For what changes with no event, pause gives the milliseconds until the next call, or 0.
  */
-export function live(signal, draw) {
+export function live(signal, draw, pause = () => 0) {
+  let timer;
   async function attempt() {
+    clearTimeout(timer);
     try {
       await draw();
+      if (pause()) timer = setTimeout(again, pause());
       noteFailure(draw, "");
     } catch (error) {
       if (error.name !== "Error") reportError(error);
@@ -100,14 +103,15 @@ export function live(signal, draw) {
   signal.addEventListener("abort", () => noteFailure(draw, ""));
   let running = Promise.resolve().then(attempt);
   let waiting = false;
-  news.addEventListener("change", () => {
+  function again() {
     if (waiting) return;
     waiting = true;
     running = running.then(() => {
       waiting = false;
       return signal.aborted || attempt();
     });
-  }, { signal });
+  }
+  news.addEventListener("change", again, { signal });
   return running;
 }
 

@@ -17,7 +17,12 @@ export const settingsForm = (fields) => commandForm({
     .map(({ name, command, remove }) => (values[name] === "" && remove ? remove : `${command} ${quote(values[name])}`))),
 });
 
-export const column = (title, key, kind) => ({ title, class: kind, value: (row) => row[key] });
+/**
+ * @template Row
+ * @typedef {{title: string, class?: string, value?: (row: Row) => unknown, cell?: (row: Row) => unknown}} Column
+ */
+
+export const column = (title, key, kind = "") => ({ title, class: kind, value: (row) => row[key] });
 
 /** The last column of a table, with a button that deletes its row. */
 export const deleteColumn = (lineOf, stake) =>
