@@ -64,5 +64,6 @@ func showReport(c call) (shell.Result, error) {
 			c.Warnf("neither the fabric nor the history has %s", naming.Abridged(unknown))
 		}
 	}
+	report.AddWords()
 	return report, nil
 }

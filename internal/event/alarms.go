@@ -59,7 +59,13 @@ func (l *Log) Clear(raised Kind, key, message string) (stood bool) {
 	return l.Since(time.Time{}).Clear(raised, key, message)
 }
 
-// Dismiss ends an alarm by hand. One that is judged anew at each sweep or poll comes back if its cause stands.
+// Returns reports whether an alarm that is ended by hand comes back while its fault stands.
+// The others tell of something that happened, and ending them accepts it.
+func (k Kind) Returns() bool {
+	return !slices.Contains([]Kind{LinkDown, NodeDown, NotRejoined, ConfigLost, ConfigWeakened, HistoryLost, PartitionsOpened, PairConflict}, k)
+}
+
+// Dismiss ends an alarm by hand. See Kind.Returns.
 func (l *Log) Dismiss(id uint64, user string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

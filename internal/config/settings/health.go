@@ -78,7 +78,7 @@ var Waivers = config.NewTable(config.Decl{Key: "health.waivers", Scope: config.F
 		words = append(words, "until", until)
 	}
 	return words
-}},
+}, Parts: map[string]config.Shape{"reason": WaiverReason.Shape()}},
 	waiverKey, waiver)
 
 // BackgroundCheck tells the daemon to check the fabric after each change.

@@ -16,6 +16,8 @@ import (
 // Report is all that happened. Its text is one screen of that, unless Full is set.
 type Report struct {
 	history.Span
+	// Summary is set by AddWords, as are the State and Text of each entry.
+	Summary    string      `json:"summary,omitempty"`
 	BlindSpots []BlindSpot `json:"blind_spots"`
 	// Entries are ranked, the worst first.
 	Entries []*Entry `json:"entries"`
@@ -46,6 +48,8 @@ type Entry struct {
 	// Stands tells that a fault is there now, even if the span has ended.
 	Stands bool     `json:"stands"`
 	Faults []*Fault `json:"faults"`
+	State  string   `json:"state,omitempty"`
+	Text   string   `json:"text,omitempty"`
 
 	// words are Where as people say it.
 	words    string

@@ -44,6 +44,14 @@ func (r *Report) WriteText(w io.Writer) {
 	}
 }
 
+// AddWords gives the JSON the words of the text, for pages.
+func (r *Report) AddWords() {
+	r.Summary = r.verdict()
+	for _, e := range r.Entries {
+		e.State, e.Text = strings.ToLower(e.state()), r.rowLine(row{e})[stateWidth:]
+	}
+}
+
 // printable keeps a name or a summary from moving the cursor, or from forging a line.
 func printable(r rune) rune {
 	if unicode.IsPrint(r) {

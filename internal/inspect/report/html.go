@@ -42,9 +42,5 @@ func (p pageData) Nodes(f Finding) (nodes []listedNode) {
 
 // WriteHTML writes every finding as one page that needs no other file and runs no script.
 func (r *Report) WriteHTML(w io.Writer) error {
-	data := pageData{Report: r, Size: r.size(), Verdict: r.allClear(), Groups: grouped(r.Findings), Waived: grouped(r.Waived)}
-	if err := r.Err(); err != nil {
-		data.Verdict = "T" + strings.TrimPrefix(err.Error(), "t") + "."
-	}
-	return page.Execute(w, data)
+	return page.Execute(w, pageData{Report: r, Size: r.Size(), Verdict: r.Verdict(), Groups: grouped(r.Findings), Waived: grouped(r.Waived)})
 }

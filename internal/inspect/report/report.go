@@ -53,18 +53,24 @@ type Finding struct {
 	Waiver string
 }
 
-// MarshalJSON implements json.Marshaler.
-func (f Finding) MarshalJSON() ([]byte, error) {
-	return json.Marshal(struct {
-		Code     string         `json:"code"`
-		Severity event.Severity `json:"severity"`
-		Subject  string         `json:"subject"`
-		Nodes    []mad.GUID     `json:"nodes"`
-		Cause    string         `json:"cause"`
-		Remedy   string         `json:"remedy"`
-		Waiver   string         `json:"waiver,omitempty"`
-	}{f.Code.Name, f.Code.Severity, cmp.Or(f.Source, f.Key), append([]mad.GUID{}, f.Nodes...), f.Cause, f.Remedy, f.Waiver})
+// Record is a finding as JSON has it.
+type Record struct {
+	Code     string         `json:"code"`
+	Severity event.Severity `json:"severity"`
+	Subject  string         `json:"subject"`
+	Nodes    []mad.GUID     `json:"nodes"`
+	Cause    string         `json:"cause"`
+	Remedy   string         `json:"remedy"`
+	Waiver   string         `json:"waiver,omitempty"`
 }
+
+// Record returns what JSON has of a finding.
+func (f Finding) Record() Record {
+	return Record{f.Code.Name, f.Code.Severity, cmp.Or(f.Source, f.Key), append([]mad.GUID{}, f.Nodes...), f.Cause, f.Remedy, f.Waiver}
+}
+
+// MarshalJSON implements json.Marshaler.
+func (f Finding) MarshalJSON() ([]byte, error) { return json.Marshal(f.Record()) }
 
 // New makes the report on an outcome, with the waivers that a configuration has at a time.
 func New(label string, f view.Fabric, o check.Outcome, c config.Config, now time.Time) *Report {

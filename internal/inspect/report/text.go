@@ -12,7 +12,7 @@ import (
 
 // WriteText implements shell.Result. Unless the report is verbose, it shows only the first few findings of each kind.
 func (r *Report) WriteText(w io.Writer) {
-	fmt.Fprintf(w, "Fabric: %s\n", r.size())
+	fmt.Fprintf(w, "Fabric: %s\n", r.Size())
 	if r.Shape.Summary != "" {
 		fmt.Fprintf(w, "Shape: %s\n", r.Shape.Summary)
 	}
@@ -70,9 +70,18 @@ func (r *Report) writeWaived(w io.Writer) {
 
 func severityWord(s event.Severity) string { return strings.ToUpper(string(s)) }
 
-func (r *Report) size() string {
+// Size says which fabric was checked, and how large it is.
+func (r *Report) Size() string {
 	return fmt.Sprintf("%s; %s, %s, %s, %s", r.Fabric,
 		spelling.Count(r.Switches, "switch"), spelling.Count(r.Hosts, "named host"), spelling.Count(r.Adapters, "adapter"), spelling.Count(r.Links, "link"))
+}
+
+// Verdict sums the report up in a sentence.
+func (r *Report) Verdict() string {
+	if err := r.Err(); err != nil {
+		return "T" + strings.TrimPrefix(err.Error(), "t") + "."
+	}
+	return r.allClear()
 }
 
 // allClear never says more than was checked.

@@ -30,3 +30,17 @@ func waiverOf(f health.Finding, c config.Config, now time.Time) (reason string) 
 	}
 	return reason
 }
+
+// WaiverNodes returns the nodes that a waiver of a finding must name. Of a host's cable that is the host, whose waiver covers the least.
+func (r *Report) WaiverNodes(f Finding) []mad.GUID {
+	isSwitch := func(guid mad.GUID) bool {
+		node, present := r.view.Graph.Find(guid)
+		return present && r.view.Graph.Nodes[node].IsSwitch()
+	}
+	nodes := []mad.GUID{}
+	for _, member := range f.Members() {
+		nodes = append(nodes, member[max(slices.IndexFunc(member, func(guid mad.GUID) bool { return !isSwitch(guid) }), 0)])
+	}
+	slices.Sort(nodes)
+	return slices.Compact(nodes)
+}

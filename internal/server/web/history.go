@@ -10,6 +10,7 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/history"
 	"isrsh/internal/ib/mad"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/server/login"
 )
 
@@ -32,7 +33,6 @@ type sample struct {
 }
 
 func sampleOf(s history.Sample, zone *time.Location) sample {
-	const wordBytes = 4
 	rate := func(c mad.Counter) float64 { return float64(s.Counts[c]) / s.Seconds }
 	result := sample{Time: s.Span.To.In(zone), Seconds: s.Seconds, Sends: wordBytes * rate(mad.XmitData), Receives: wordBytes * rate(mad.RcvData),
 		Waits: rate(mad.XmitWait), Saturated: s.Saturated != 0}
@@ -42,18 +42,26 @@ func sampleOf(s history.Sample, zone *time.Location) sample {
 	return result
 }
 
-func (s *server) history(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
+func portOf(r *http.Request) (survey.Port, error) {
 	guid, guidErr := mad.ParseGUID(r.FormValue("node"))
 	port, portErr := strconv.ParseUint(r.FormValue("port"), 10, 8)
 	if guidErr != nil || portErr != nil {
-		return badRequest("give node=GUID and port=NUMBER")
+		return survey.Port{}, badRequest("give node=GUID and port=NUMBER")
+	}
+	return survey.Port{Node: guid, Number: uint8(port)}, nil
+}
+
+func (s *server) history(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
+	at, err := portOf(r)
+	if err != nil {
+		return err
 	}
 	span, err := s.spanOf(r)
 	if err != nil {
 		return err
 	}
 	return s.document(w, r, browser.Name, func() error {
-		stored, note, err := s.samplesOf(guid, uint8(port), span)
+		stored, note, err := s.samplesOf(at.Node, at.Number, span)
 		if err != nil {
 			return err
 		}

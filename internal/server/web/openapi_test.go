@@ -132,6 +132,7 @@ func TestAnswersAreAsDescribed(t *testing.T) {
 		transfer := c.startTransfer()
 		for route, want := range map[string]string{
 			"alarms": `"acknowledged_by"`, "events-log": `"cleared"`, "findings": `"waiver"`, "findings?source=background": `"remedy"`,
+			"counters": `"is_error"`, "counters?since=1h": `"from"`, "report.html": "Slow links", "findings?source=latest": `"at"`,
 			"nodes": `"rack"`, "links": `"shortfall"`, "ports": `"peer"`, "partitions": `"pkey"`, "partitions?name=blue": `"membership"`, "config": `"secret"`,
 			"session": `"token"`, "fabric": `"faults"`, "progress": `"label"`, "declarations": `"longest"`, "openapi.json": `"paths"`, "PortCounters.csv": "h1",
 			fmt.Sprintf("history?node=%v&port=1", c.device.LastView().Graph.Nodes[0].GUID): `"seconds"`,

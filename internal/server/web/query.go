@@ -23,7 +23,7 @@ var choices = map[string][]string{
 	"severity": {string(event.Info), string(event.Warning), string(event.Critical)},
 	"type":     {"switch", "adapter", "router"},
 	"state":    {"down", "initialize", "armed", "active"},
-	"source":   {"now", "background"},
+	"source":   {"now", "background", "latest"},
 	"scope":    {"fabric", "own"},
 }
 

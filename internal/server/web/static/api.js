@@ -2,7 +2,10 @@
 import { ask } from "./dialog.js";
 import { fill, h, notice } from "./dom.js";
 
-/** Who is logged in, on which switch: user, enabled, may_enable, name, model, fabric, emulated, live. */
+/**
+ * Who is logged in, on which switch.
+ * @type {{user?: string, enabled?: boolean, may_enable?: boolean, enable_lost?: string, name?: string, model?: string, fabric?: string, emulated?: boolean, live?: boolean}}
+ */
 export const session = {};
 
 /** Tells of "event" (in detail), "change" (anything may differ now), "connection" and "outdated" (why, or ""). */

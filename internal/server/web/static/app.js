@@ -4,7 +4,7 @@ import { count, fill, h, notice, status, toast, toneOf } from "./dom.js";
 import { beginVisit, dropDrafts } from "./place.js";
 
 const sections = {
-  "Fabric Manager": { map: "Map", inventory: "Inventory", counters: "Counters", alarms: "Alarms and events" },
+  "Fabric Manager": { health: "Health", map: "Map", inventory: "Inventory", counters: "Counters", alarms: "Alarms and events" },
   Configure: { routing: "Routing", qos: "Quality of service", partitions: "Partitions", racks: "Racks", thresholds: "Thresholds" },
   "Device Manager": { device: "Switch", settings: "Settings", maintenance: "Maintenance" },
 };
@@ -14,7 +14,7 @@ const main = document.querySelector("main");
 
 async function openPage() {
   const [wanted, query] = location.hash.slice(2).split("?");
-  const name = Object.hasOwn(titles, wanted) ? wanted : "map";
+  const name = Object.hasOwn(titles, wanted) ? wanted : "health";
   if (name !== wanted) history.replaceState(null, "", `#/${name}`);
   const signal = beginVisit();
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;

@@ -7,6 +7,11 @@ const pageSize = 100;
 const mostDrawnForFilter = 5000;
 
 /**
+ * @template Row
+ * @typedef {{title: string, class?: string, value?: (row: Row) => string | number | undefined, cell?: (row: Row) => unknown, text?: (row: Row) => string}} Column
+ */
+
+/**
  * A table that sorts, and with search also filters. It shows a page of rows at a time.
  * Each column is {title, value(row), cell(row), class}: value is sorted and searched, and is shown unless there is a cell. A text(row) is searched in its place.
  * Give it rows by its method show, and perhaps a test for those to keep and words to filter by. Its method matching returns what passes.

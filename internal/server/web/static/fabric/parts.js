@@ -24,17 +24,17 @@ export const figures = (pairs) => h("div", { class: "figures" }, pairs.map(([lab
 
 export const numberColumn = (title, value, format = whole) => ({ title, class: "number", value: (row) => value(row) ?? 0, cell: (row) => format(value(row)) });
 
-/** Saves a file of the API. It is fetched first, so that a failure is a message and not a page of JSON. */
-export function downloadButton(title, file) {
-  const button = h("button", { type: "button", onclick: download }, title);
+/** Saves a file of the API. It is fetched first, so that a failure is a message and not a page of JSON. Only forAnyone needs no privilege. */
+export function downloadButton(title, file, { forAnyone = false } = {}) {
+  const button = h("button", { type: "button", hidden: !session.may_enable && !forAnyone, onclick: download }, title);
   async function download() {
-    if (session.may_enable && !await enable()) return;
+    if (!forAnyone && !await enable()) return;
     button.disabled = true;
     try {
       const response = await fetch(`/api/v1/${file}`);
       if (!response.ok) return toast("bad", (await response.json()).error);
       const href = URL.createObjectURL(await response.blob());
-      h("a", { href, download: file }).click();
+      h("a", { href, download: file.split("?")[0] }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     } finally {
       button.disabled = false;

@@ -1,9 +1,11 @@
 // One port: its graphs and its counters.
-import { get, show } from "../api.js";
+import { get, quote } from "../api.js";
 import { card, fill, h, notice, rate, refill, status } from "../dom.js";
-import { countersLink, linkRate, linkStatus, nodeLink, portWords } from "../fabric.js";
+import { linkRate, linkStatus, loadFabric } from "../fabric.js";
 import { actionButton } from "../form.js";
+import { spanQuery } from "../span.js";
 import { dataTable } from "../table.js";
+import { mapLink, portLink, portStatus } from "./counted.js";
 import { graph } from "./graph.js";
 import { force, hint, numberColumn, pollingPace, whole } from "./parts.js";
 
@@ -11,7 +13,7 @@ const perSecond = (n) => `${Number(n.toPrecision(3)).toLocaleString("en", { maxi
 
 function graphs(samples, pm) {
   if (samples.length < 2) {
-    return hint(`A graph needs two polls, and this port has had ${samples.length ? "one" : "none"}. `,
+    return hint(`A graph needs two polls, and this port has had ${samples.length ? "one" : "none"}${spanQuery() && " in this span"}. `,
       pm.mode === "enable" ? `The switch polls ${pollingPace(pm)}.` : "Polling is disabled, so only Poll now adds to it.");
   }
   return h("div", { class: "cards" },
@@ -21,42 +23,34 @@ function graphs(samples, pm) {
 
 const counterColumns = [
   { title: "Counter", value: (row) => row.name },
-  { ...numberColumn("Total", (row) => row.total), cell: (row) => [row.saturated && [status("warn", "saturated"), " "], whole(row.total), row.atLeast && " or more"] },
+  { ...numberColumn("Count", (row) => row.count), cell: (row) => [row.saturated && [status("warn", "saturated"), " "], whole(row.count), row.at_least && !row.saturated && " or more"] },
   numberColumn("Rate", (row) => row.rate, perSecond),
 ];
 
-/** Read polls the fabric, so it is for the user to ask for. Draw only looks at what has been polled. */
-export function portView(end) {
-  const [heading, drawn, totals] = [h("div"), h("div"), h("div", null, hint("Reading…"))];
-  const { node: { guid }, port } = end;
-  let { present } = end.node;
+/** Draw shows what has been polled, also of a port that has no cable or has left the fabric. */
+export function portView(guid, port) {
+  const [heading, drawn, zero] = [h("div"), h("div"), h("span")];
+  const [traffic, errors] = [dataTable({ columns: counterColumns }), dataTable({ columns: counterColumns })];
+  const counters = card("Counters", h("div", { class: "cards" }, h("div", null, traffic, hint("Data counters count words of 4 bytes.")), errors));
+  const query = `node=${encodeURIComponent(guid)}&port=${port}`;
 
-  async function read() {
-    if (!present) return fill(totals, hint("The node is absent, so its counters cannot be read."));
-    try {
-      const [seen] = await show(`counters show ${portWords(end)}`);
-      const rows = Object.entries(seen.counters).map(([name, total]) =>
-        ({ name, total, rate: seen.rates[name], saturated: seen.saturated?.includes(name), atLeast: seen.at_least?.includes(name) }));
-      rows.sort((a, b) => Boolean(b.total) - Boolean(a.total));
-      const table = (isTraffic) => dataTable({ columns: counterColumns }).show(rows.filter(({ name }) => /(Data|Pkts|Wait)$/.test(name) === isTraffic));
-      fill(totals, h("div", { class: "cards" },
-        h("div", null, table(true), hint("Data counters count words of 4 bytes. These totals are read when the page opens, and by Poll now.")), table(false)));
-    } catch (error) {
-      fill(totals, notice("warn", error.message));
-    }
+  async function draw({ port: seen }, pm) {
+    const [fabric, samples] = await Promise.all([loadFabric().catch(() => {}), get(`history?${query}${spanQuery()}`)]);
+    const node = fabric?.byGUID.get(guid);
+    const link = node?.ends.find((each) => each.port === port)?.link;
+    refill(heading, h("h2", null, mapLink(seen ?? { node: node?.name ?? guid, guid, port }), ` port ${port}`, seen?.panel && ` (${seen.panel})`),
+      seen ? h("p", null, link && seen.state === "Active" ? [linkStatus(link), ` ${linkRate(link)}`] : portStatus(seen), seen.peer && [" to ", mapLink(seen.peer), " port ", portLink(seen.peer)])
+        : notice("warn", spanQuery() ? "The history has no such port in this span." : "No poll of the last day has read such a port."),
+      seen?.unread && notice("warn", "This port could not always be read, and may have counted more."),
+      link?.faults?.map((fault) => notice("warn", fault)));
+    fill(drawn, (seen || samples.length > 0) && graphs(samples, pm));
+    refill(zero, seen && seen.state !== "absent" && actionButton("Zero this port", [`utilities zero-counters ${quote(node?.handle ?? guid)} ${port}${force()}`],
+      { danger: true, confirm: "This clears the port's counters and ends their alarms." }));
+    const rows = (seen?.counters ?? []).toSorted((a, b) => Boolean(b.count) - Boolean(a.count));
+    traffic.show(rows.filter((row) => !row.is_error));
+    errors.show(rows.filter((row) => row.is_error));
+    counters.hidden = !seen;
   }
 
-  async function draw(fabric, pm) {
-    const { link, far, node, panel } = fabric.byGUID.get(guid)?.ends.find((each) => each.port === port) ?? end;
-    present = node.present;
-    zero.disabled = !present;
-    refill(heading, h("h2", null, nodeLink(node), ` port ${port}`, panel && ` (${panel})`),
-      h("p", null, linkStatus(link), ` ${linkRate(link)} to `, nodeLink(far.node), " ", countersLink(far, `port ${far.port}`)),
-      link.faults?.map((fault) => notice("warn", fault)));
-    fill(drawn, graphs(await get(`history?node=${guid}&port=${port}`), pm));
-  }
-
-  const zero = actionButton("Zero this port", [`utilities zero-counters ${portWords(end)}${force()}`],
-    { danger: true, confirm: "This clears the port's counters and ends their alarms.", done: read });
-  return { read, draw, zero, content: [card(null, heading, drawn), card("Counters", totals)] };
+  return { query, draw, zero, content: [card(null, heading, drawn), counters] };
 }

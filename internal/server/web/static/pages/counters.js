@@ -1,63 +1,65 @@
-import { changed, live, show } from "../api.js";
-import { card, fill, h, notice, rate } from "../dom.js";
-import { loadFabric } from "../fabric.js";
-import { endColumns, errorsColumn, linkColumns, loadColumn, trafficColumns } from "../fabric/columns.js";
-import { downloadButton, figures, force, pollingPace, whole } from "../fabric/parts.js";
+import { changed, get, live, show } from "../api.js";
+import { card, fill, h, notice, rate, refill } from "../dom.js";
+import { busiestColumns, sheetHeading, worstColumns } from "../fabric/counted.js";
+import { downloadButton, figures, force, hint, pollingPace, whole } from "../fabric/parts.js";
 import { portView } from "../fabric/port.js";
 import { actionButton } from "../form.js";
+import { spanPicker, spanQuery } from "../span.js";
 import { dataTable } from "../table.js";
 
-const listed = 10;
-
-const highest = (ends, key) => ends.filter((end) => end[key]).sort((a, b) => b[key] - a[key]);
+const busiestListed = 10;
 
 function fabricView() {
-  const summary = h("div");
-  const busiest = dataTable({ columns: [...endColumns, ...trafficColumns, loadColumn((end) => end.link)], empty: "No port sent anything between the last two polls." });
-  const worst = dataTable({ columns: [...endColumns, ...linkColumns((end) => end.link), errorsColumn((end) => end.errors)], empty: "No port has counted an error." });
+  const [summary, rest] = [h("div"), hint()];
+  const busiest = dataTable({ columns: busiestColumns, name: "busiest", empty: "No port was seen to send anything." });
+  const worst = dataTable({ columns: worstColumns, name: "worst", empty: "No port was seen to count an error." });
   return {
-    content: [summary, card("Ports with the most errors", worst), card("Busiest ports", busiest, h("p", null, h("a", { href: "#/inventory?tab=ports" }, "All ports")))],
-    zero: actionButton("Zero all counters", [`utilities zero-counters${force()}`], { danger: true, confirm: "This clears the counters of every port and ends their alarms." }),
-    read: () => show("counters show top 1"),
-    draw({ links }) {
-      const ends = links.flatMap((link) => link.ends);
-      const [busy, faulty] = [highest(ends, "sends"), highest(ends, "errors")];
+    content: [summary, card("Ports with the most errors", worst, rest), card("Busiest ports", busiest, h("p", null, h("a", { href: "#/inventory?tab=ports" }, "All ports")))],
+    zero: actionButton("Zero all counters", [`utilities zero-counters${force()}`], { danger: true, confirm: "This clears the counters of every port that is in the fabric, and ends their alarms." }),
+    query: "",
+    draw(sheet) {
       fill(summary, figures([
-        ["sent by hosts", rate(busy.reduce((sum, end) => sum + (end.node.kind === "host" ? end.sends : 0), 0))],
-        ["ports sending", `${whole(busy.length)} of ${whole(ends.length)}`],
-        ["links at 90% or more", whole(links.filter((link) => link.load >= 0.9).length)],
-        ["ports with errors", whole(faulty.length)],
+        ["sent by hosts", rate(sheet.bytes_per_second_from_hosts)],
+        ["ports sending", `${whole(sheet.ports_sending)} of ${whole(sheet.ports)}`],
+        ["ports at 90% or more", whole(sheet.ports_loaded)],
+        ["ports with errors", whole(sheet.ports_with_errors)],
       ]));
-      busiest.show(busy.slice(0, listed));
-      worst.show(faulty.slice(0, listed));
+      busiest.show(sheet.busiest.slice(0, busiestListed));
+      worst.show(sheet.worst);
+      fill(rest, sheet.ports_with_errors > sheet.worst.length && `These are the worst ${sheet.worst.length} of ${whole(sheet.ports_with_errors)}. `,
+        !sheet.from && sheet.worst.some(({ state }) => state === "absent") && "A port that has left the fabric is listed for a day. A span finds it later.");
     },
   };
 }
 
-function pollButton(read) {
-  let polling = false;
-  return h("button", {
-    type: "button", title: "counters show",
-    async onclick() {
-      if (polling) return;
-      polling = true;
-      await read().finally(() => { polling = false; });
-      changed();
-    },
-  }, "Poll now");
-}
-
 export default async function countersPage(page, parameters, signal) {
   const [guid, port] = [parameters.get("node"), Number(parameters.get("port"))];
-  const end = guid && (await loadFabric()).byGUID.get(guid)?.ends.find((each) => each.port === port);
-  const view = end ? portView(end) : fabricView();
-  const polled = h("span", { class: "muted spacer" });
-  if (guid && !end) page.append(notice("warn", `The fabric has no cable at port ${port} of ${guid}.`));
-  page.append(h("div", { class: "row toolbar" }, end && h("a", { href: "#/counters" }, "← Whole fabric"), polled,
-    pollButton(view.read), view.zero, downloadButton("Download PortCounters.csv", "PortCounters.csv")), ...view.content);
-  await Promise.all([end && view.read(), live(signal, async () => {
-    const [fabric, [pm]] = await Promise.all([loadFabric(), show("pm show")]);
-    fill(polled, `Last poll: ${pm.last_poll}. `, h("a", { href: "#/thresholds" }, pm.mode === "enable" ? `Polls ${pollingPace(pm)}` : "Polling is disabled"));
-    await view.draw(fabric, pm);
-  })]);
+  const view = guid ? portView(guid, port) : fabricView();
+  const [pace, back, heading, unpolled] = [h("span", { class: "spacer" }), h("a", { hidden: !guid }, "← Whole fabric"), h("div"), h("div")];
+  const content = h("div", { hidden: true }, view.content);
+  const pollButton = h("button", { type: "button", title: "counters show", onclick: poll }, "Poll now");
+
+  async function poll() {
+    if (pollButton.ariaBusy) return;
+    pollButton.ariaBusy = "true";
+    fill(unpolled, await show("counters show top 1").then(() => null, (error) => notice("bad", `The poll failed: ${error.message}`)));
+    pollButton.ariaBusy = null;
+    changed();
+  }
+
+  async function draw() {
+    const span = spanQuery();
+    const [sheet, [pm]] = await Promise.all([get(`counters?${view.query}${span}`).catch((error) => ({ error })), show("pm show")]);
+    if (span !== spanQuery()) return;
+    back.href = `#/counters${span.replace("&", "?")}`;
+    refill(pace, h("a", { href: "#/thresholds" }, pm.mode === "enable" ? `Polls ${pollingPace(pm)}` : "Polling is disabled"));
+    fill(heading, sheet.error ? notice("bad", sheet.error.message) : sheetHeading(sheet));
+    if (sheet.to) await view.draw(sheet, pm);
+    content.hidden = !sheet.to;
+  }
+
+  page.append(
+    h("div", { class: "row toolbar" }, back, pace, pollButton, view.zero, downloadButton("Download PortCounters.csv", "PortCounters.csv")),
+    h("div", { class: "row toolbar" }, spanPicker(changed, "Totals")), unpolled, heading, content);
+  await Promise.all([guid && !spanQuery() && poll(), live(signal, draw)]);
 }

@@ -2,8 +2,9 @@ import { live, show } from "../api.js";
 import { card, compareNames, h, status } from "../dom.js";
 import { loadFabric } from "../fabric.js";
 import {
-  endColumns, errorsColumn, guidColumn, lidColumn, linkColumns, loadColumn, nodeColumn, nodeStateColumn, portColumn, trafficColumns,
+  addressColumn, endColumns, errorsColumn, guidColumn, lidColumn, linkColumns, loadColumn, nodeColumn, nodeStateColumn, portColumn, trafficColumns,
 } from "../fabric/columns.js";
+import { hostColumns, hostsOf } from "../fabric/hosts.js";
 import { numberColumn, tabs } from "../fabric/parts.js";
 import { rackColumns } from "../fabric/rack.js";
 import { dataTable } from "../table.js";
@@ -25,16 +26,13 @@ const views = {
   },
   hosts: {
     title: "Hosts",
-    rows: async () => (await nodesInOrder()).filter((node) => node.kind !== "switch"),
-    columns: [
-      nodeColumn("Name"), nodeStateColumn, { title: "Kind", class: "nowrap", value: (node) => node.kind }, guidColumn, lidColumn, rackColumn,
-      nodeColumn("Cabled to", (node) => node.ends[0]?.far.node), portColumn("At port", (node) => node.ends[0]?.far), numberColumn("Links up", linksUp), nodeErrors,
-    ],
+    rows: async () => hostsOf(await nodesInOrder()),
+    columns: hostColumns,
   },
   ports: {
     title: "Ports",
     rows: endsInOrder,
-    columns: [...endColumns, ...linkColumns((end) => end.link), ...trafficColumns, errorsColumn((end) => end.errors)],
+    columns: [...endColumns, addressColumn, ...linkColumns((end) => end.link), ...trafficColumns, errorsColumn((end) => end.errors)],
   },
   links: {
     title: "Links",
