@@ -39,7 +39,7 @@ func emulatorMode() *shell.Mode {
 		action("routes load FILE", "Put a real cluster's forwarding tables into the switches", loadRoutes, fileArg("The output of ibroute or dump_fts, an .fdbs file, or a folder of such")),
 		action("save FILE", "Write the nodes and cables as ibnetdiscover would", saveFabric, fileArg("The file to write")),
 		action("link down "+aPort, "Pull a cable", plug(false), port...),
-		action("link up "+aPort, "Put a pulled cable back", plug(true), port...),
+		action("link up "+aPort, "Put a pulled cable back", plugIn, port...),
 		action("link width "+aPort+" WIDTH", "Make a link train at another width", noticed(setRate),
 			with(typedArg[mad.Width]("WIDTH", "1x, 2x, 4x, 8x or 12x", "1x", "2x", "4x", "8x", "12x"))...),
 		action("link speed "+aPort+" SPEED", "Make a link train at another speed", noticed(setRate),
@@ -122,6 +122,22 @@ func plug(in bool) handler {
 			return atPort(names, e, f.SetPlugged(e, in))
 		})
 	}
+}
+
+// plugIn warns of whatever else keeps the link down.
+func plugIn(c call) (shell.Result, error) {
+	if _, err := plug(true)(c); err != nil {
+		return nil, err
+	}
+	names := emulated(c.login)
+	end, err := c.port(names, "")
+	if err != nil {
+		return nil, err
+	}
+	for _, obstacle := range c.Device.Emulator.Obstacles(names)(end) {
+		c.Warnf("the cable is in, but its link stays down: %s; %s mends that", obstacle.Cause, obstacle.Remedy)
+	}
+	return nil, nil
 }
 
 func flap(c call) (shell.Result, error) {

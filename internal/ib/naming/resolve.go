@@ -65,6 +65,9 @@ func (d *Directory) addressed(text string) (topology.End, bool) {
 	return d.LIDs.Owner(int(min(guid, mad.PermissiveLID)))
 }
 
+// Fitting returns the nodes that a name fits best, which are several if it is ambiguous. The caller must not change the list.
+func (d *Directory) Fitting(name string) []int { return d.named(name) }
+
 // named returns the nodes that a name fits best.
 func (d *Directory) named(text string) []int {
 	name := fold(text)

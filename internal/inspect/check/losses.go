@@ -133,7 +133,10 @@ func (e *evidence) lostLinks(cabling []health.Finding) (findings []health.Findin
 			f = f.MendedBy("if it should be in use, enable its port: " + e.enable(ends[off]))
 			f.Cause += ", since " + e.Port(ends[off]) + " is disabled"
 		}
-		if !between || off >= 0 {
+		tookSwitch := slices.ContainsFunc(e.alarms, func(other event.Alarm) bool {
+			return other.Kind == event.NodeDown && len(other.Nodes) > 0 && slices.Contains(a.Nodes, other.Nodes[0])
+		})
+		if !between && !tookSwitch || off >= 0 {
 			f = f.Rated(event.Info)
 		}
 		if e.tell(ends...); !between || !slices.ContainsFunc(cabling, isGap) {

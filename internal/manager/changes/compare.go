@@ -81,6 +81,7 @@ func (c *comparison) reportChanges() {
 	c.former.noteLosses(was, now.Graph)
 	replacements := c.findReplacements(was.Graph, now)
 	c.reportMoves(was.Graph, now)
+	c.reportLifelines(was, c.reportLoss(was.Graph))
 	c.reportMissing(was, now.Graph, "down", c.reportLoss(was.Graph), c.tell)
 	c.reportMissing(now, was.Graph, "up", c.reportReturn, c.reportReturn)
 	for _, r := range replacements {

@@ -33,7 +33,7 @@ func TestWhatDoesNotReturnWithItsSwitch(t *testing.T) {
 			wait()
 			l.skipNews()
 			l.Run("emulator node up L2")
-			l.wantNews("node-up: switch L2", "link-down*L2 port 3?")
+			l.wantNews("node-up: switch L2", "link-up*L2 port 1", "link-down*L2 port 3?")
 			l.wantAlarms("link-down node-down")
 			if a := l.Events.Alarms()[1]; a.Since.Sub(went).Abs() > time.Second {
 				t.Errorf("it went at %v, but %+v", went, a)
@@ -109,5 +109,19 @@ func TestAHostReplacesOneGivenUpInAnEarlierRun(t *testing.T) {
 		l.skipNews()
 		l.Run("emulator host add g L3 4")
 		l.wantNews("link-up*L3 port 4", "node-up: g", "node-replaced: g*has replaced f")
+	})
+}
+
+func TestTheOnlyLinkToSomeSwitchesHasItsAlarm(t *testing.T) {
+	inLab(t, device.Options{}, func(l *lab) {
+		l.Run("emulator link down L3 1")
+		l.skipNews()
+		l.Run("emulator link down L3 2")
+		l.wantNews("link-down*L3 port 2*the only way to 1 switch and 2 hosts", "node-down: switch L3")
+		l.away(time.Hour, "")
+		l.wantAlarms("link-down link-down node-down")
+		l.Run("emulator link up L3 2")
+		l.wantNews("link-up*L3 port 2", "node-up: switch L3")
+		l.wantAlarms("link-down")
 	})
 }

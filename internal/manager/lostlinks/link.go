@@ -58,6 +58,16 @@ func (l Link) isToldBy(keys map[string]bool) bool {
 	return keys[l.key()] || keys[l[0].Node.String()] || keys[l[1].Node.String()]
 }
 
+// ToldBy returns the links of a fabric that the keys of some alarms tell of.
+func ToldBy(names *naming.Directory, keys map[string]bool) (links []Link) {
+	for a, b := range names.Graph.Cables() {
+		if link := join(Describe(names, a), Describe(names, b)); link.isToldBy(keys) {
+			links = append(links, link)
+		}
+	}
+	return links
+}
+
 // isFreeIn is false once the link is back, or one of its ports is cabled elsewhere.
 func isFreeIn(g *topology.Graph, a, b survey.Port) bool {
 	return !isLinkedIn(g, a) && !isLinkedIn(g, b)

@@ -1,6 +1,8 @@
 package pm
 
 import (
+	"maps"
+
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 )
@@ -30,4 +32,11 @@ func (m *Manager) Errors() map[settings.Socket]uint64 {
 		add(&m.present[i])
 	}
 	return sums
+}
+
+// Away returns the ports that have been read and are not in the fabric now, with their totals.
+func (m *Manager) Away() map[settings.Socket]Port {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return maps.Clone(m.absent)
 }

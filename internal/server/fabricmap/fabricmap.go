@@ -7,15 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/naming"
 	"isrsh/internal/ib/routing"
+	"isrsh/internal/ib/survey"
 	"isrsh/internal/ib/topology"
-	"isrsh/internal/ib/view"
-	"isrsh/internal/manager/pm"
 )
 
 // Map is the whole fabric.
@@ -24,6 +21,8 @@ type Map struct {
 	Links []Link `json:"links"`
 	// Polled is the time of the counters.
 	Polled time.Time `json:"polled,omitzero"`
+	// Span is nil for the present.
+	Span *Span `json:"span,omitempty"`
 }
 
 // Node is a switch, a host, or another adapter such as a router.
@@ -45,6 +44,9 @@ type Node struct {
 	Apart bool   `json:"apart,omitempty"`
 	// Machine is the host or the NVIDIA switch that it is part of.
 	Machine string `json:"machine,omitempty"`
+	Drained bool   `json:"drained,omitempty"`
+	// Uncabled has the ports that are in no link, but have counted errors.
+	Uncabled []End `json:"uncabled,omitempty"`
 }
 
 // End is one end of a link. Node is an index into Nodes.
@@ -55,6 +57,8 @@ type End struct {
 	// Sends is in bytes a second, and Errors the sum of the error counters.
 	Sends  float64 `json:"sends,omitempty"`
 	Errors uint64  `json:"errors,omitempty"`
+	// Drained tells that the link was drained by this port's name.
+	Drained bool `json:"drained,omitempty"`
 }
 
 // Link is a cable.
@@ -68,36 +72,33 @@ type Link struct {
 	Load    float64  `json:"load,omitempty"`
 	Drained bool     `json:"drained,omitempty"`
 	Faults  []string `json:"faults,omitempty"`
-}
-
-// Sources are what a map is made of.
-type Sources struct {
-	Seen view.Fabric
-	// Known has all of Seen, and may have nodes and cables that are down.
-	Known  *naming.Directory
-	Config config.Config
-	// BadLinks are shown as drained.
-	BadLinks []settings.Socket
-	Counters *pm.Snapshot
-	Alarms   []event.Alarm
+	// Causes say what keeps an emulated link down, and Pulled whether its cable is one of them.
+	Causes []string `json:"causes,omitempty"`
+	Pulled bool     `json:"pulled,omitempty"`
 }
 
 // Build draws the sources together.
 func Build(s Sources) Map {
-	g := s.Known.Graph
-	m, levels := Map{Nodes: make([]Node, len(g.Nodes)), Links: []Link{}, Polled: s.Counters.Time}, routing.Levels(g)
-	formal := s.Known.Formal()
+	g := s.known.Graph
+	m, levels := Map{Nodes: make([]Node, len(g.Nodes)), Links: []Link{}, Polled: s.counters.Time, Span: s.span}, routing.Levels(g)
+	formal := s.known.Formal()
 	groups := groupsOf(formal, levels)
 	for i := range g.Nodes {
 		node := &g.Nodes[i]
-		place, _ := settings.RackMembers.Get(s.Config, node.GUID)
-		_, present := s.Seen.Graph.Find(node.GUID)
-		m.Nodes[i] = Node{node.GUID, formal.Name(i), formal.Handle(i), node.Description, kindOf(node), node.LID(), node.PortCount(),
-			present, i == s.Known.Home, levels[i], groups[i], place.Rack, place.Apart, s.Known.Machine(i)}
+		place, _ := settings.RackMembers.Get(s.config, node.GUID)
+		lid := node.LID()
+		seen, present := s.seen.Graph.Find(node.GUID)
+		if present {
+			lid = s.seen.Graph.Nodes[seen].LID()
+		}
+		m.Nodes[i] = Node{node.GUID, formal.Name(i), formal.Handle(i), node.Description, kindOf(node), lid, node.PortCount(),
+			present, i == s.known.Home, levels[i], groups[i], place.Rack, place.Apart, s.known.Machine(i),
+			s.span == nil && settings.IsDrainedSwitch(s.config, node.GUID), s.uncabled(i)}
 	}
 	troubled := map[mad.GUID][]event.Alarm{}
-	for _, a := range s.Alarms {
-		if len(a.Nodes) > 0 && a.Kind != event.LinkDown && a.Kind != event.NodeDown {
+	for _, a := range s.alarms {
+		// The state of now tells of a loss, but that at the end of a span may not.
+		if len(a.Nodes) > 0 && (s.span != nil || !isLoss(a)) {
 			troubled[a.Nodes[0]] = append(troubled[a.Nodes[0]], a)
 		}
 	}
@@ -106,6 +107,8 @@ func Build(s Sources) Map {
 	}
 	return m
 }
+
+func isLoss(a event.Alarm) bool { return a.Kind == event.LinkDown || a.Kind == event.NodeDown }
 
 func kindOf(node *topology.Node) string {
 	switch {
@@ -120,35 +123,80 @@ func kindOf(node *topology.Node) string {
 	}
 }
 
-func (s Sources) link(ends [2]topology.End, troubled map[mad.GUID][]event.Alarm) Link {
-	l := Link{State: "down"}
-	for i, end := range ends {
-		guid := s.Known.Graph.Nodes[end.Node].GUID
-		l.Ends[i] = End{Node: end.Node, Port: end.Port, Panel: s.Known.Panel(end)}
-		socket := settings.Socket{Node: guid, Port: end.Port}
-		drained, _ := settings.Drained.Get(s.Config, socket)
-		_, between := s.Known.Graph.SwitchPeer(end)
-		l.Drained = l.Drained || drained || between && settings.IsDrainedSwitch(s.Config, guid) || slices.Contains(s.BadLinks, socket)
-		if counters := s.Counters.Port(guid, end.Port); counters != nil {
-			l.Ends[i].Sends = math.Round(4 * counters.Rates[mad.XmitData])
-			for counter := range mad.XmitData {
-				l.Ends[i].Errors += counters.Count(counter)
-			}
-		}
-		for _, a := range troubled[guid] {
-			// An alarm may be older than a label or a short name.
-			if at := fmt.Sprint(" port ", end.Port); a.Mentions(s.Known.Name(end.Node)+at) || a.Mentions(s.Known.Formal().Name(end.Node)+at) {
-				l.Faults = append(l.Faults, a.Message)
+func (s Sources) socket(at topology.End) settings.Socket {
+	return settings.Socket{Node: s.known.Graph.Nodes[at.Node].GUID, Port: at.Port}
+}
+
+func (s Sources) end(at topology.End) End {
+	socket := s.socket(at)
+	end := End{Node: at.Node, Port: at.Port, Panel: s.known.Panel(at)}
+	if s.span == nil {
+		end.Drained, _ = settings.Drained.Get(s.config, socket)
+	}
+	counters := s.counters.Port(socket.Node, socket.Port)
+	if counters != nil {
+		end.Sends = math.Round(4 * counters.Rates[mad.XmitData])
+	} else if old, isAway := s.away[socket]; isAway {
+		counters = &old
+	} else {
+		return end
+	}
+	for counter := range mad.XmitData {
+		end.Errors += counters.Count(counter)
+	}
+	return end
+}
+
+func (s Sources) uncabled(node int) (ends []End) {
+	for number := 1; number <= s.known.Graph.Nodes[node].PortCount(); number++ {
+		if at := (topology.End{Node: node, Port: uint8(number)}); !s.known.Graph.Port(at).Linked() {
+			if end := s.end(at); end.Errors > 0 {
+				ends = append(ends, end)
 			}
 		}
 	}
-	node, present := s.Seen.Graph.Find(s.Known.Graph.Nodes[ends[0].Node].GUID)
-	if seen := (topology.End{Node: node, Port: ends[0].Port}); present && s.Seen.Graph.Port(seen).Linked() {
-		port := s.Seen.Graph.Port(seen)
-		if l.State, l.Width, l.Speed = "inactive", port.Width, port.Speed; s.Seen.Subnet.Info(seen).State == mad.Active {
+	return ends
+}
+
+func (s Sources) faults(end topology.End, alarms []event.Alarm) (messages []string) {
+	for _, a := range alarms {
+		// An alarm may be older than a label or a short name.
+		at := fmt.Sprint(" port ", end.Port)
+		switch isAbout := a.Kind == event.NodeDown || a.Mentions(s.known.Name(end.Node)+at) || a.Mentions(s.known.Formal().Name(end.Node)+at); {
+		case isAbout && s.span != nil:
+			messages = append(messages, a.Time.In(s.span.To.Location()).Format(time.DateTime)+": "+a.Message)
+		case isAbout:
+			messages = append(messages, a.Message)
+		}
+	}
+	return messages
+}
+
+func (s Sources) link(ends [2]topology.End, troubled map[mad.GUID][]event.Alarm) Link {
+	g, l := s.known.Graph, Link{State: "down"}
+	for i, end := range ends {
+		socket := s.socket(end)
+		l.Ends[i] = s.end(end)
+		_, between := g.SwitchPeer(end)
+		l.Drained = l.Drained || l.Ends[i].Drained || between && s.span == nil && settings.IsDrainedSwitch(s.config, socket.Node) ||
+			slices.Contains(s.badLinks, socket)
+		l.Faults = append(l.Faults, s.faults(end, troubled[socket.Node])...)
+	}
+	if seen, present := survey.At(g, ends[0]).In(s.seen.Graph); present && s.leadsTo(seen, survey.At(g, ends[1])) {
+		port := s.seen.Graph.Port(seen)
+		if l.State, l.Width, l.Speed = "inactive", port.Width, port.Speed; s.seen.Subnet.Info(seen).State == mad.Active {
 			l.State = "active"
 		}
 		l.Load = math.Round(min(max(l.Ends[0].Sends, l.Ends[1].Sends)*8/1e6/float64(max(port.DataMbps(), 1)), 1)*1000) / 1000
+	} else if s.obstacles != nil {
+		for _, obstacle := range s.obstacles(ends[0]) {
+			l.Pulled, l.Causes = l.Pulled || obstacle.IsPull, append(l.Causes, obstacle.Cause)
+		}
 	}
 	return l
+}
+
+func (s Sources) leadsTo(seen topology.End, far survey.Port) bool {
+	peer, linked := s.seen.Graph.Port(seen).Peer()
+	return linked && survey.At(s.seen.Graph, peer) == far
 }

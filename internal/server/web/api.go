@@ -9,7 +9,6 @@ import (
 	"path"
 	"time"
 
-	"isrsh/internal/server/fabricmap"
 	"isrsh/internal/server/login"
 )
 
@@ -125,24 +124,6 @@ func (s *server) enable(w http.ResponseWriter, r *http.Request, browser *login.B
 		return statusError{err, http.StatusForbidden}
 	}
 	return s.session(w, r, browser)
-}
-
-func (s *server) fabric(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
-	_ = s.device.Ready() // a fabric whose sweep failed is worth a look too
-	return s.document(w, r, browser.Name, func() error { return s.sendMap(w, r) })
-}
-
-func (s *server) sendMap(w http.ResponseWriter, r *http.Request) error {
-	d := s.device
-	seen, err := d.View(r.Context())
-	if err != nil {
-		return err
-	}
-	sources := fabricmap.Sources{Seen: seen, Known: seen.Directory, Config: d.Config.Config(), BadLinks: d.BadLinks(), Counters: d.PM.Snapshot(), Alarms: d.Events.Alarms()}
-	if d.Emulator != nil {
-		sources.Known = d.Emulator.Directory(d.Names())
-	}
-	return reply(w, http.StatusOK, fabricmap.Build(sources))
 }
 
 func (s *server) download(command, contentType string) apiHandler {

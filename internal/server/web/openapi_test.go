@@ -134,6 +134,7 @@ func TestAnswersAreAsDescribed(t *testing.T) {
 			"alarms": `"acknowledged_by"`, "events-log": `"cleared"`, "findings": `"waiver"`, "findings?source=background": `"remedy"`,
 			"counters": `"is_error"`, "counters?since=1h": `"from"`, "report.html": "Slow links", "findings?source=latest": `"at"`,
 			"nodes": `"rack"`, "links": `"shortfall"`, "ports": `"peer"`, "partitions": `"pkey"`, "partitions?name=blue": `"membership"`, "config": `"secret"`,
+			"fabric?since=1m": `"span"`, "fabric?background": `"pulled"`, "find?text=h1,h99": `"problem"`,
 			"session": `"token"`, "fabric": `"faults"`, "progress": `"label"`, "declarations": `"longest"`, "openapi.json": `"paths"`, "PortCounters.csv": "h1",
 			fmt.Sprintf("history?node=%v&port=1", c.device.LastView().Graph.Nodes[0].GUID): `"seconds"`,
 		} {

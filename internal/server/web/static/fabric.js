@@ -5,16 +5,19 @@ import { h, status } from "./dom.js";
 /**
  * Resolves to {nodes, links, byGUID, polled}. Each end of a link has its node, its link and its far end,
  * each node the ends at it and the parts of its machine, and both nodes and links a tone.
+ * A node's uncabled has its ports that are in no link but have errors, as ends without link and far.
+ * Span is that of spanQuery, for the past. With withErrors, a link that has counted errors is in trouble.
  */
-export async function loadFabric() {
-  const fabric = await get("fabric");
-  for (const node of fabric.nodes) node.ends = [];
+export async function loadFabric(span = "", withErrors = false) {
+  const fabric = await get(`fabric?${span}`);
+  for (const node of fabric.nodes) Object.assign(node, { ends: [], uncabled: (node.uncabled ?? []).map((end) => ({ ...end, node })) });
   for (const parts of Map.groupBy(fabric.nodes, (node) => (node.machine ? `${node.kind} ${node.machine}` : node.guid)).values()) {
     parts.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
     for (const node of parts) node.parts = parts;
   }
   for (const link of fabric.links) {
-    link.tone = link.state === "down" ? "bad" : link.state !== "active" || link.faults || link.drained ? "warn" : "good";
+    link.errors = (link.ends[0].errors ?? 0) + (link.ends[1].errors ?? 0);
+    link.tone = link.state === "down" ? "bad" : link.state !== "active" || link.faults || link.drained || withErrors && link.errors ? "warn" : "good";
     link.ends.forEach((end, i) => {
       Object.assign(end, { node: fabric.nodes[end.node], link, far: link.ends[1 - i] });
       end.node.ends.push(end);
