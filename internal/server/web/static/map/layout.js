@@ -55,12 +55,18 @@ function hostBoxes(fabric, boxOf, view) {
   });
 }
 
+/** Returns the boxes that a link joins, if it joins two. */
+export function boxesOf(link, boxOf) {
+  const [a, b] = [boxOf.get(link.ends[0].node), boxOf.get(link.ends[1].node)];
+  if (!a || !b || a === b) return {};
+  return a.level > b.level || a.level === b.level && a.key < b.key ? { upper: a, lower: b } : { upper: b, lower: a };
+}
+
 function bundlesOf(fabric, boxOf) {
   const bundles = new Map();
   for (const link of fabric.links) {
-    const ends = link.ends.map((end) => boxOf.get(end.node));
-    if (!ends[0] || !ends[1] || ends[0] === ends[1]) continue;
-    const [upper, lower] = ends.sort((a, b) => b.level - a.level || (a.key < b.key ? -1 : 1));
+    const { upper, lower } = boxesOf(link, boxOf);
+    if (!upper) continue;
     const key = `${upper.key}|${lower.key}`;
     if (!bundles.has(key)) bundles.set(key, { key, upper, lower, links: [] });
     bundles.get(key).links.push(link);
@@ -68,7 +74,7 @@ function bundlesOf(fabric, boxOf) {
   return [...bundles.values()];
 }
 
-const centre = (box) => box.x + box.width / 2;
+export const centre = (box) => box.x + box.width / 2;
 const mean = (numbers) => numbers.reduce((sum, n) => sum + n, 0) / numbers.length;
 
 // A run is the boxes of one group in one row. Each stays as near to its wish as its neighbours allow.
@@ -151,6 +157,37 @@ export function layOut(fabric, groups, view, aspect) {
     bottom = top + tallest(row);
   }
   return { boxes, boxOf, bundles, frames, bounds: { x: left - 16, y: -40, width: right - left + 32, height: bottom + 56 } };
+}
+
+/** Two views with the same key have the same layout. */
+export function layoutKey(fabric, { open, pinned, chosen }) {
+  const apart = [...pinned].filter((guid) => !open.has(fabric.byGUID.get(guid)?.group));
+  return JSON.stringify([[...open], apart.filter(Boolean), fabric.byGUID.get(chosen)?.kind === "aggregation node" && chosen]);
+}
+
+/** Returns the box of a node, or of its switch if the node is not shown. */
+export const homeOf = ({ boxOf }, node) => boxOf.get(node) ?? boxOf.get(leafOf(node));
+
+export function around(boxes) {
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const { x, y, width, height } of boxes) {
+    left = Math.min(left, x);
+    top = Math.min(top, y);
+    right = Math.max(right, x + width);
+    bottom = Math.max(bottom, y + height);
+  }
+  return { x: left, y: top, width: right - left, height: bottom - top };
+}
+
+/** The middle of a box's host, from the corner of the box. */
+export const seatOf = (box, i) => [4 + dot * (i % box.columns) + dot / 2, box.top + dot * Math.floor(i / box.columns) + dot / 2];
+
+export function hostAt({ boxes }, { x, y }) {
+  const box = boxes.find((each) => each.kind === "hosts" && x >= each.x && x < each.x + each.width);
+  return box?.members.find((_, i) => {
+    const [dx, dy] = seatOf(box, i);
+    return Math.max(Math.abs(box.x + dx - x), Math.abs(box.y + dy - y)) <= dot / 2;
+  });
 }
 
 export function summaryOf(box) {
