@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -48,7 +47,7 @@ func (b browser) cost(script string) float64 {
 // BenchmarkMapSteps takes the same steps on a small and a large map by turns, with all groups open.
 // A step costs its median over the rounds, less the least cost of four frames in which nothing happens.
 func BenchmarkMapSteps(b *testing.B) {
-	const rounds = 3
+	const rounds = 5
 	type subject struct {
 		name     string
 		args     []string
@@ -89,7 +88,6 @@ func BenchmarkMapSteps(b *testing.B) {
 			for _, taken := range each.costs {
 				costs = append(costs, middle(taken)-idle)
 			}
-			fmt.Printf("%s idle %.1f %.0f\n", each.name, idle, costs) // DEBUG
 			worst = append(worst, slices.Max(costs))
 			b.ReportMetric(slices.Max(costs), "ms-worst-"+each.name)
 			b.ReportMetric(middle(costs), "ms-median-"+each.name)

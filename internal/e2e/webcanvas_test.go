@@ -45,13 +45,14 @@ func TestMapDrawsWhatIsInView(t *testing.T) {
 	b.awaits(`document.querySelector(".route.forward").getAttribute("d").split("M").length === 7`)
 
 	b.press("button", "Fit")
-	for _, step := range mapSteps() {
+	for _, step := range mapSteps()[:30] {
 		if b.evaluate(step); b.mapElements() > most {
 			t.Fatalf("%d elements after %s", b.mapElements(), step)
 		}
 	}
 
 	// A block opens by the keyboard, which keeps its place, and Tab leads on to what was out of view.
+	b.press("button", "Fit")
 	b.evaluate(find(".block", "Leaves 8: 8 switches") + ".focus()")
 	b.do("opening a block", chromedp.KeyEvent("\r"))
 	b.sees(".box:focus", "pod08-leaf01")

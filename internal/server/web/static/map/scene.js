@@ -30,12 +30,14 @@ const urgency = ({ look }) => ["warn", "bad"].indexOf(look) + 1;
 export function survey(layout, colour) {
   const large = layout.boxes.length > most.boxes;
   const strands = layout.bundles.map((bundle) => strandOf(bundle, lookOf(bundle, colour))).sort((a, b) => urgency(a) - urgency(b));
+  const rows = large ? rowsOf(layout.boxes, colour) : [];
   const crowded = large || strands.length > most.bundles;
   return {
-    layout, colour, large, crowded, strands,
+    layout, colour, large, crowded, strands, rows,
     healthy: thinnings(crowded ? strands.filter((strand) => !urgency(strand)) : []),
     troubled: thinnings(strands.filter(urgency)),
-    rows: large ? rowsOf(layout.boxes, colour) : [],
+    // Row by row, or the Tab key would leave a row before its end came into view.
+    boxes: large ? rows.flat().map((tile) => tile.box) : layout.boxes,
     hosts: layout.boxes.flatMap((box) => (box.kind === "hosts" ? box.members : [])),
     frames: layout.frames.map((frame) => ({ frame, area: around(frame.boxes) })),
   };
@@ -47,7 +49,7 @@ export function survey(layout, colour) {
  * @param {View} view
  * @param {Actions} actions
  */
-export function sceneOf({ layout, large, crowded, strands, healthy, troubled, rows, hosts, frames }, fabric, view, { pick, toggle, approach }) {
+export function sceneOf({ layout, large, crowded, strands, healthy, troubled, rows, boxes, hosts, frames }, fabric, view, { pick, toggle, approach }) {
   const guids = new Set([...view.lit, ...view.onPath, view.chosen ?? ""]);
   /** @type {Set<Box>} */
   const marked = new Set([...guids].flatMap((guid) => (fabric.byGUID.has(guid) && homeOf(layout, fabric.byGUID.get(guid))) || []));
@@ -104,7 +106,7 @@ export function sceneOf({ layout, large, crowded, strands, healthy, troubled, ro
           ["path", () => svg("g", null, path && [drawPath(path.back, "back", layout, stretch), drawPath(path.forward, "forward", layout, stretch)])],
           ...framed.filter(({ frame }) => frame.boxes.every((box) => box.kind === "switch"))
             .map(({ frame, area: within }) => /** @type {Piece} */ ([`frame ${frame.group.name}`, () => drawFrameTitle(frame.group, within, toggle)])),
-          ...far ? blocks(sight) : layout.boxes.filter(seen).map(boxPiece),
+          ...far ? blocks(sight) : boxes.filter(seen).map(boxPiece),
         ],
         note: thinned < 0 ? "" : `Not every ${thinned < 2 ? "healthy " : ""}cable is drawn. Choose a switch to see all of its own.`,
       };
