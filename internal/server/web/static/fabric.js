@@ -1,6 +1,7 @@
 // The fabric as /api/v1/fabric gives it, joined up for the pages.
 import { get, quote } from "./api.js";
 import { h, status } from "./dom.js";
+import { spanQuery } from "./span.js";
 
 /**
  * Resolves to {nodes, links, byGUID, polled}. Each end of a link has its node, its link and its far end,
@@ -49,4 +50,4 @@ export const linkRate = (link) => (link.width ? `${link.width} ${link.speed}` : 
 export const nodeLink = (node) => h("a", { href: `#/map?node=${node.guid}` }, node.name);
 
 /** Leads to a port's graphs. */
-export const countersLink = (end, text) => h("a", { href: `#/counters?node=${end.node.guid}&port=${end.port}` }, text);
+export const countersLink = (end, text) => h("a", { href: `#/counters?node=${end.node.guid}&port=${end.port}${spanQuery()}` }, text);

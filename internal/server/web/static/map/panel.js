@@ -1,69 +1,65 @@
 // What the side of the map says of the fabric, of what is chosen, and of a path.
-import { session } from "../api.js";
-import { count, details, h, notice, rate, status } from "../dom.js";
-import { countersLink, linkRate, linkStatus, nodeStatus, portWords } from "../fabric.js";
-import { actionButton, cli } from "../form.js";
+import { count, details, h, status } from "../dom.js";
+import { countersLink, nodeStatus } from "../fabric.js";
+import { cables, linkList, pulledCables } from "./cables.js";
+import { undrainButton } from "./questions.js";
 
-const mostRows = 100;
-
-function cableButton(end) {
-  const { link, node, far } = end;
-  if (!session.emulated || !session.may_enable) return undefined;
-  if (link.state !== "down") return actionButton("Pull", [`emulator link down ${portWords(end)}`], { danger: true });
-  return [node, far.node].every((each) => each.present || each.kind !== "switch") && actionButton("Plug in", [`emulator link up ${portWords(end)}`]);
-}
-
-const nodeButton = (node, pick) => h("button", { type: "button", class: "plain link", onclick: () => pick(node.guid) }, node.name);
-
-function cableRow(end, pick, withNear) {
-  const { link, far } = end;
-  const place = (at) => countersLink(at, at.panel ?? `port ${at.port}`);
-  return h("li", null,
-    h("div", null, withNear && [nodeButton(end.node, pick), " "], place(end), " to ", nodeButton(far.node, pick), " ", place(far),
-      h("div", { class: "muted" }, linkStatus(link), " ", linkRate(link), link.load > 0 && `, ${rate(Math.max(end.sends ?? 0, far.sends ?? 0))} (${Math.round(100 * link.load)}%)`),
-      link.faults?.map((fault) => h("div", { class: "warn" }, fault))),
-    cableButton(end));
-}
-
-function cables(ends, pick, withNear) {
-  const troubledFirst = ends.toSorted((a, b) => (a.link.tone === "good") - (b.link.tone === "good"));
-  return [h("ul", { class: "cables" }, troubledFirst.slice(0, mostRows).map((end) => cableRow(end, pick, withNear))),
-    ends.length > mostRows && h("p", { class: "muted" }, `and ${ends.length - mostRows} more`)];
-}
-
-export function fabricPanel(fabric, pick) {
+export function fabricPanel(fabric, controls) {
   const tally = (kind) => {
     const all = fabric.nodes.filter((node) => node.kind === kind);
-    const absent = all.filter((node) => !node.present).length;
-    const machines = kind === "host" ? new Set(all.map((node) => node.parts)).size : all.length;
-    return all.length > 0 && [machines.toLocaleString("en"), machines < all.length && ` with ${count(all.length, "adapter")}`, absent > 0 && [" ", status("bad", `${absent} absent`)]];
+    const machinesOf = (nodes) => (kind === "host" ? new Set(nodes.map((node) => node.parts)).size : nodes.length);
+    const [machines, absent] = [machinesOf(all), all.filter((node) => !node.present).length];
+    const lacking = machines < all.length ? count(absent, "adapter") : absent;
+    return all.length > 0 && [machines.toLocaleString("en"), machines < all.length && ` with ${count(all.length, "adapter")}`, absent > 0 && [" ", status("bad", `${lacking} absent`)]];
   };
-  const troubled = fabric.links.filter((link) => link.tone !== "good");
+  const { down = [], beyond = [], troubled = [], erring = [] } = Object.groupBy(fabric.links, (link) => {
+    if (link.pulled || controls.isHeld(link)) return "down";
+    if (link.state === "down") return link.ends.some((end) => end.node.present) ? "down" : "beyond";
+    return link.tone !== "good" ? "troubled" : link.errors ? "erring" : "well";
+  });
   return [h("h2", null, "Fabric"),
     details([["Switches", tally("switch")], ["Hosts", tally("host")], ["Routers", tally("router")], ["Links", fabric.links.length.toLocaleString("en")]]),
-    troubled.length ? [h("h3", null, `${count(troubled.length, "link")} to look at`), cables(troubled.map((link) => link.ends[0]), pick, true)] : h("p", null, status("good", "All links are active.")),
+    fabric.links.every((link) => link.tone === "good") && h("p", null, status("good", fabric.span ? "All links were active." : "All links are active.")),
+    linkList(`${count(down.filter((link) => link.state === "down").length, "link")} down`, down, controls),
+    beyond.length > 0 && h("p", { class: "muted" }, `${count(beyond.length, "more link")} between absent nodes cannot be seen.`),
+    linkList(`${count(troubled.length, "link")} to look at`, troubled, controls),
+    linkList(`${count(erring.length, "link")} with errors`, erring.sort((a, b) => b.errors - a.errors), controls),
     h("p", { class: "muted" }, "Choose a switch, host or link for its details. A stacked box is a group, which opens. Drag or use the arrow keys to move, and the wheel or + and − to zoom.")];
 }
 
-export function nodePanel(node, pick, setEnd) {
-  const endButton = (title, which) => h("button", { type: "button", "data-key": which, onclick: () => setEnd(which, node) }, title);
-  return [h("h2", null, node.name),
-    details([["State", nodeStatus(node)], ["Kind", node.kind + (node.home ? ", where this manager sits" : "")], ["Description", node.description !== node.name && node.description],
-      ["GUID", h("span", { class: "mono" }, node.guid)], ["LID", node.lid || undefined], ["Group", node.group], ["Rack", node.rack]]),
-    node.kind !== "switch" && h("p", { class: "row" }, endButton("Path from here", "from"), endButton("Path to here", "to")),
-    h("h3", null, count(node.ends.length, "cable")), cables(node.ends, pick, false),
-    node.parts.length > 1 && [h("h3", null, `${node.machine} has ${count(node.parts.length, node.kind === "switch" ? "chip" : "adapter")}`),
-      cables(node.parts.filter((part) => part !== node).flatMap((part) => part.ends), pick, true)]];
+const nodeDetails = (node) => details([["State", [nodeStatus(node), node.drained && [" ", status("warn", "drained")]]], ["Kind", node.kind + (node.home ? ", where this manager sits" : "")],
+  ["Description", node.description !== node.name && node.description], ["GUID", h("span", { class: "mono" }, node.guid)], ["LID", node.present && node.lid || undefined], ["Group", node.group], ["Rack", node.rack]]);
+
+function pathButtons(text, controls) {
+  const button = (title, which) => h("button", { type: "button", "data-key": `${which} ${text}`, onclick: () => controls.setEnd(which, text) }, title);
+  return controls.mayAct && h("p", { class: "row" }, button("Path from here", "from"), button("Path to here", "to"));
 }
 
-export const bundlePanel = (bundle, pick) => [h("h2", null, count(bundle.links.length, "cable")), cables(bundle.links.map((link) => link.ends[0]), pick, true)];
+const uncabledPorts = (node, ends) => ends.map((end) => h("p", null, countersLink({ ...end, node }, end.panel ?? `port ${end.port}`), " has no cable", end.errors && `, and ${count(end.errors, "error")}`));
 
-export function pathPanel({ line, explanation, error, forwardEnds }, pick) {
-  if (!explanation) return [cli([line]), notice("bad", error)];
-  const { verdict, findings } = explanation;
-  const toneOf = (finding) => ({ ok: "good", slow: "warn", fails: "bad" })[finding.outcome];
-  return [notice(toneOf(verdict), `${verdict.outcome.toUpperCase()}: ${verdict.cause}`),
-    verdict.remedy && h("p", null, "To mend it: ", h("code", null, verdict.remedy)), cli([line]),
-    forwardEnds.length > 0 && [h("h3", null, `There, on SL ${explanation.sl}`), cables(forwardEnds, pick, true)],
-    h("details", null, h("summary", null, "Checks"), findings.map((finding) => h("p", null, status(toneOf(finding), finding.check), `: ${finding.cause}`)))];
+function portSection(node, port, controls) {
+  const end = node.ends.find((each) => each.port === port);
+  return h("div", { class: "chosen-port" }, h("h3", null, `Port ${port} of ${node.name}`),
+    end ? cables([end], controls, false) : port > node.ports ? h("p", null, "It has no such port.") : uncabledPorts(node, [node.uncabled.find((each) => each.port === port) ?? { port }]));
 }
+
+/** A host is shown with all its adapters. Check is the place of a pull check, if one was asked for. */
+export function nodePanel(fabric, node, port, check, controls) {
+  const isWhole = node.kind !== "switch" && node.parts.length > 1;
+  const own = (part) => [cables(part.ends.filter((end) => part !== node || end.port !== port), controls, false), uncabledPorts(part, part.uncabled.filter((end) => part !== node || end.port !== port))];
+  const chosen = [port > 0 && portSection(node, port, controls), check && [h("h3", null, port ? "Before draining this link" : "Before draining this switch"), check]];
+  const others = node.parts.filter((part) => part !== node);
+  const drainButton = () => (node.drained ? undrainButton(node) : node.present && h("button", { type: "button", "data-key": "drain", onclick: () => controls.askToDrain(node.guid) }, "Drain the switch…"));
+  return [h("h2", null, isWhole ? node.machine : node.name),
+    isWhole ? [pathButtons(node.machine, controls), chosen, h("h3", null, `${node.machine} has ${count(node.parts.length, "adapter")}`),
+      node.parts.map((part) => h("section", { class: "adapter" }, h("h3", null, part.name), nodeDetails(part), own(part)))]
+      : [nodeDetails(node), node.kind === "switch" ? controls.mayAct && h("p", null, drainButton()) : pathButtons(node.handle, controls), chosen,
+        h("h3", null, count(node.ends.length, "cable")), own(node),
+        others.length > 0 && [h("h3", null, `${node.machine} has ${count(node.parts.length, "chip")}`), cables(others.flatMap((part) => part.ends), controls, true)]],
+    node.parts.some((part) => !part.present || part.ends.some((end) => end.link.state === "down")) && pulledCables(fabric, node.parts.flatMap((part) => part.ends), controls)];
+}
+
+export const bundlePanel = (bundle, controls) => [h("h2", null, count(bundle.links.length, "cable")), cables(bundle.links.map((link) => link.ends[0]), controls, true)];
+
+export const pathPanel = (fabric, question, there, controls) => [question.element,
+  there.length > 0 && [h("h3", null, `There, on SL ${question.result.sl}`), cables(there, controls, true)], pulledCables(fabric, there, controls)];

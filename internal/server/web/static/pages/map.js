@@ -1,21 +1,22 @@
-import { live, quote, run, session } from "../api.js";
-import { fill, h, refill, svg } from "../dom.js";
+import { enable, live, session } from "../api.js";
+import { count, fill, h, notice, refill, svg, when } from "../dom.js";
 import { loadFabric } from "../fabric.js";
+import { linkKey, pulledCables } from "../map/cables.js";
 import { mapCanvas } from "../map/canvas.js";
 import { loadSteps } from "../map/draw.js";
+import { endOfPath, lookUp, matchList, nodesOf, thingsOf } from "../map/find.js";
 import { groupsOf, isSwitch, leafOf } from "../map/layout.js";
 import { bundlePanel, fabricPanel, nodePanel, pathPanel } from "../map/panel.js";
+import { drainQuestion, jobQuestion, pathQuestion } from "../map/questions.js";
+import { steady } from "../map/steady.js";
+import { recall, remember, remembered } from "../place.js";
+import { spanPicker, spanQuery } from "../span.js";
 
 // A fabric of more switches than this starts with its groups closed.
 const mostOpen = 48;
 
-/** Returns the nodes that a text may mean, the best first. */
-function search(fabric, text) {
-  const wanted = text.trim().toLowerCase();
-  const words = (node) => [node.name, node.handle, node.guid, String(node.lid), node.description, node.machine ?? node.name].map((word) => word.toLowerCase());
-  const exact = fabric.nodes.filter((node) => words(node).includes(wanted) || node.ends.some((end) => end.panel?.toLowerCase() === wanted));
-  return wanted ? [...new Set([...exact, ...fabric.nodes.filter((node) => words(node).some((word) => word.includes(wanted)))])] : [];
-}
+// The address holds a topic, and over it a choice. Closing the choice leads back to the topic.
+const [topicKeys, choiceKeys] = [["find", "nodes", "job", "from", "to"], ["node", "port", "drain", "cables"]];
 
 function legend(colour) {
   const line = (look, text) => h("span", null, svg("svg", { width: 26, height: 10 }, svg("g", { class: look }, svg("path", { d: "M0 5h26" }))), " ", text);
@@ -24,32 +25,123 @@ function legend(colour) {
     line("bundle bad", "✕ down"), line("route forward", "path there"), line("route back", "path back")];
 }
 
+const pastBanner = ({ from, to, notes }) =>
+  notice("warn", `This is the past, from ${when(from)} to ${when(to)}. States are those at its end${notes.map((note) => `; ${note}`).join("")}.`);
+
 export default async function mapPage(page, parameters, signal) {
   const view = { open: new Set(), pinned: new Set(), onPath: new Set(), lit: new Set(), colour: "state", chosen: undefined, path: undefined };
-  let [fabric, groups, asked] = [];
-  const canvas = mapCanvas(pick, toggle);
-  const [side, key, suggestions] = [h("aside", { class: "card", "aria-label": "Details" }), h("div", { class: "row legend muted" }), h("datalist", { id: "nodes" })];
+  const span = spanQuery();
+  // The topic has a title, and perhaps found nodes, a path or a job, and content of its own.
+  let [fabric, groups, topic, drain] = [];
+  let topics = 0;
+  const canvas = mapCanvas((picked) => choose(fabric.byGUID.has(picked) ? { node: picked } : { cables: picked }), toggle);
+  const [content, key, banner, suggestions] = [h("div"), h("div", { class: "row legend muted" }), h("div", { class: "when" }), h("datalist", { id: "nodes" })];
+  const side = h("aside", { class: "card", "aria-label": "Details" }, content);
+  const rows = steady(side, content);
+  const controls = {
+    mayAct: session.may_enable && !span, setEnd,
+    isHeld: (link) => rows.heldKey() !== undefined && rows.heldKey() === linkKey(link),
+    pick(node, port) {
+      choose({ node, port });
+      frame();
+    },
+    askToDrain: async (node, port) => await enable() && choose({ node, port, drain: "yes" }),
+  };
+  const chosenNode = () => fabric.byGUID.get(recall("node"));
+  const endsOf = (hops) => (hops ?? []).flatMap(({ out }) => fabric.byGUID.get(out.guid)?.ends.find((end) => end.port === out.port) ?? []);
 
   function render() {
-    const chosen = fabric.byGUID.get(view.chosen);
-    view.lit = new Set(chosen?.parts.map((node) => node.guid));
-    const shown = [...chosen?.parts ?? [], ...[...view.onPath].map((guid) => fabric.byGUID.get(guid))].filter(Boolean);
-    view.pinned = new Set(shown.map((node) => (isSwitch(node) ? node : leafOf(node))?.guid));
-    const layout = canvas.show(fabric, groups, view);
-    const bundle = layout.bundles.find((each) => each.key === view.chosen);
-    refill(side, (chosen || bundle) && h("button", { type: "button", class: "close", onclick: () => pick() }, "Close"),
-      chosen ? nodePanel(chosen, pick, setEnd) : bundle ? bundlePanel(bundle, pick) : view.path ? [h("h2", null, "Path"), pathPanel(view.path, pick)] : fabricPanel(fabric, pick));
+    const [chosen, port] = [chosenNode(), Number(recall("port"))];
+    const [there, back] = [endsOf(topic?.path?.result?.forward), endsOf(topic?.path?.result?.back)];
+    const far = chosen?.ends.find((end) => end.port === port)?.far.node;
+    const [lit, onPath] = [[...chosen?.parts ?? [], ...far ? [far] : [], ...nodesOf(fabric, topic?.found)], [...there, ...back].flatMap((end) => [end.node, end.far.node])];
+    const guids = (nodes) => new Set(nodes.map((node) => node?.guid));
+    Object.assign(view, {
+      colour: colour.value === "load" ? "load" : "state", chosen: recall("node") || recall("cables") || undefined,
+      path: topic?.path && { forward: there.map((end) => end.link), back: back.map((end) => end.link) },
+      lit: guids(lit), onPath: guids(onPath), pinned: guids([...lit, ...onPath].map((node) => (isSwitch(node) ? node : leafOf(node)))),
+    });
+    const bundle = canvas.show(fabric, groups, view).bundles.find((each) => each.key === view.chosen);
+    const close = () => (chosen || bundle ? choose({}) : openTopic({}));
+    refill(content, (chosen || bundle || topic) && h("button", { type: "button", class: "close", "data-key": "close", onclick: close }, "Close"),
+      recall("node") && !chosen && notice("warn", `The map has no node with the GUID ${recall("node")}.`),
+      chosen ? nodePanel(fabric, chosen, port, drain?.element, controls) : bundle ? bundlePanel(bundle, controls) : topic ? topicPanel(there) : fabricPanel(fabric, controls));
     fill(key, legend(view.colour));
   }
 
-  function pick(chosen) {
-    view.chosen = chosen;
+  function topicPanel(there) {
+    const { title, path, job, found, choose: chooseMatch = controls.pick } = topic;
+    if (path) return [h("h2", null, title), pathPanel(fabric, path, there, controls)];
+    const lacksSome = nodesOf(fabric, found).some((node) => !node.present);
+    return [h("h2", null, title), job?.element, lacksSome && pulledCables(fabric, [], controls), matchList(fabric, found, chooseMatch)];
+  }
+
+  function frame() {
+    const nodes = chosenNode()?.parts ?? [...view.onPath, ...view.lit].map((guid) => fabric.byGUID.get(guid));
+    if (nodes.length) canvas.frame(nodes);
+    else canvas.fit();
+  }
+
+  function takeChoice() {
+    const guid = recall("node");
+    let node = chosenNode();
+    drain = node && recall("drain") && controls.mayAct ? drainQuestion(signal, () => (node = fabric.byGUID.get(guid) ?? node), Number(recall("port"))) : undefined;
+    drain?.ask(true);
+    rows.reset();
     render();
   }
 
-  function reveal(node) {
-    pick(node.guid);
-    canvas.frame(node.parts);
+  function choose(values) {
+    for (const name of choiceKeys) remember(name, values[name]);
+    takeChoice();
+  }
+
+  async function pathTopic() {
+    const ends = [];
+    for (const which of ["from", "to"]) {
+      const found = await lookUp(recall(which));
+      ends.push(endOfPath(fabric, recall(which), found) ?? (found.matches.length === 0 && session.enabled && recall(which)));
+      if (!ends.at(-1)) return { title: `Path ${which} which node?`, found, choose: (guid) => setEnd(which, fabric.byGUID.get(guid).handle) };
+    }
+    const path = pathQuestion(signal, ends);
+    await path.ask();
+    return { title: "Path", path };
+  }
+
+  async function topicOfAddress() {
+    if (recall("job")) {
+      // No change outdates a verdict on the past.
+      const job = jobQuestion(span ? AbortSignal.abort() : signal, recall("job"), controls.pick);
+      job.ask(true);
+      return { title: `Job on ${recall("job")}`, job, found: await lookUp(recall("job")) };
+    }
+    if (recall("from") && recall("to") && !span) return pathTopic();
+    if (recall("find")) return { title: `Find ${recall("find")}`, found: await lookUp(recall("find")) };
+    if (!recall("nodes")) return undefined;
+    const matches = recall("nodes").split(",").map((node) => ({ node }));
+    const unknown = matches.filter(({ node }) => !fabric.byGUID.has(node)).length;
+    return { title: "Lit on the map", found: { matches, problem: unknown > 0 && `The map lacks ${count(unknown, "node")} of these.` } };
+  }
+
+  async function takeTopic() {
+    const own = ++topics;
+    const next = await topicOfAddress();
+    if (own !== topics || signal.aborted) return;
+    topic = next;
+    const things = recall("find") && !topic.found?.problem && topic.found ? thingsOf(fabric, topic.found) : [];
+    if (things.length === 1) {
+      topic = undefined;
+      for (const [name, value] of Object.entries({ find: "", node: things[0].node.guid, port: things[0].port })) remember(name, value);
+    }
+    takeChoice();
+    frame();
+  }
+
+  async function openTopic(values) {
+    if (!fabric) return;
+    for (const name of [...topicKeys, ...choiceKeys]) remember(name, values[name]);
+    for (const input of [job, from, to]) input.value = values[input.name] ?? "";
+    await takeTopic();
   }
 
   function toggle(name) {
@@ -66,74 +158,67 @@ export default async function mapPage(page, parameters, signal) {
     canvas.fit();
   }
 
-  async function explain() {
-    view.path = undefined;
-    if (asked) {
-      const { results, error } = await run([asked]);
-      const explanation = results[0]?.result;
-      const endsOf = (hops) => (hops ?? []).map(({ out }) => fabric.byGUID.get(out.guid)?.ends.find((end) => end.port === out.port)).filter(Boolean);
-      const [there, back] = [endsOf(explanation?.forward), endsOf(explanation?.back)];
-      view.path = { line: asked, explanation, error, forwardEnds: there, forward: there.map((end) => end.link), back: back.map((end) => end.link) };
-    }
-    view.onPath = new Set([...view.path?.forward ?? [], ...view.path?.back ?? []].flatMap((link) => link.ends.map((end) => end.node.guid)));
-  }
-
   async function showPath() {
-    const ends = [from.value.trim(), to.value.trim()];
-    asked = ends.every(Boolean) && `utilities path explain ${ends.map((text) => quote(fabric.nodes.find((node) => node.name === text)?.handle ?? text)).join(" ")}`;
-    await explain();
-    pick();
-    canvas.fit();
+    if (await enable()) await openTopic({ from: from.value.trim(), to: to.value.trim() });
   }
 
-  function setEnd(which, node) {
-    ({ from, to })[which].value = node.handle;
+  async function showJob() {
+    await enable();
+    await openTopic({ job: job.value.trim() });
+  }
+
+  function setEnd(which, text) {
+    ({ from, to })[which].value = text;
     if (from.value && to.value) showPath();
+    else (from.value ? to : from).focus();
   }
 
-  const nodeInput = (name, placeholder) => h("input", {
-    name, placeholder, "aria-label": placeholder, list: "nodes", autocomplete: "off", size: 13,
-    oninput({ target }) {
-      target.setCustomValidity("");
-      fill(suggestions, [...new Set(search(fabric, target.value).flatMap((node) => (node.parts.length > 1 ? [node.machine, node.name] : [node.name])))].slice(0, 12).map((value) => h("option", { value })));
-    },
-  });
-  const [find, from, to] = [nodeInput("find", "Find a node"), nodeInput("from", "From host"), nodeInput("to", "To host")];
+  function suggest({ target }) {
+    const part = target.value.trim().toLowerCase();
+    const names = (fabric?.nodes ?? []).flatMap((node) => (node.parts.length > 1 ? [node.machine, node.handle] : [node.handle]));
+    fill(suggestions, [...new Set(names.filter((name) => part && name.toLowerCase().includes(part)))].slice(0, 12).map((value) => h("option", { value })));
+  }
+
+  async function load() {
+    const first = !fabric;
+    fabric = await loadFabric(span, colour.value === "errors");
+    groups = groupsOf(fabric);
+    if (signal.aborted) return;
+    if (first) {
+      if (fabric.nodes.filter(isSwitch).length <= mostOpen) view.open = new Set(groups.keys());
+      fill(banner, fabric.span && pastBanner(fabric.span));
+      await takeTopic();
+      return;
+    }
+    render();
+    if (!topic?.path && !drain) return;
+    await Promise.all([topic?.path?.ask(), drain?.ask()]);
+    if (!signal.aborted) render();
+  }
+
+  const nodeInput = (name, placeholder, size) => h("input", { name, placeholder, "aria-label": placeholder, value: recall(name), list: "nodes", autocomplete: "off", required: true, pattern: ".*\\S.*", size, oninput: suggest });
+  const [find, job, from, to] = [nodeInput("find", "Name, LID or port", 14), nodeInput("job", "A job's hostlist", 14), nodeInput("from", "From host", 9), nodeInput("to", "To host", 9)];
+  const colour = remembered(h("select", { name: "colour", "aria-label": "Colour", onchange: () => fabric && load() },
+    Object.entries({ "": "state", errors: "state and errors", load: "load" }).map(([value, text]) => h("option", { value }, `Colour by ${text}`))));
   const form = (submit, ...children) => h("form", { class: "row", onsubmit: (event) => { event.preventDefault(); submit(); } }, children);
-  const button = (text, onclick, label) => h("button", { type: "button", onclick, "aria-label": label }, text);
-
-  function findNode() {
-    const [node] = search(fabric, find.value);
-    if (node) return reveal(node);
-    find.setCustomValidity("No node has that name, LID, GUID or front port.");
-    return find.reportValidity();
-  }
-
-  function clearPath() {
-    from.value = to.value = "";
-    showPath();
-  }
+  const button = (text, onclick, label) => h("button", { type: "button", onclick: () => fabric && onclick(), "aria-label": label }, text);
 
   page.append(
     h("div", { class: "row tools" },
-      form(findNode, find, h("button", null, "Find")),
-      form(showPath, from, to, h("button", null, "Explain path"), button("Clear", clearPath)), suggestions),
-    h("section", { class: "card stage" },
-      h("div", { class: "row" },
-        h("select", { "aria-label": "Colour", onchange: ({ target }) => { view.colour = target.value; render(); } },
-          h("option", { value: "state" }, "Colour by state"), h("option", { value: "load" }, "Colour by load")),
+      form(() => openTopic({ find: find.value.trim() }), find, h("button", null, "Find")),
+      form(showJob, job, h("button", null, session.may_enable ? "Explain job" : "Show job")),
+      controls.mayAct && form(showPath, from, to, h("button", null, "Explain path")),
+      spanPicker(() => dispatchEvent(new Event("hashchange"))), suggestions),
+    h("section", { class: `card stage${span ? " past" : ""}` },
+      h("div", null, banner, h("div", { class: "row" }, colour,
         button("Open all", () => openAll(groups.keys())), button("Close all", () => openAll([])), h("span", { class: "spacer" }),
-        button("−", () => canvas.zoom(1 / 1.4), "Zoom out"), button("+", () => canvas.zoom(1.4), "Zoom in"), button("Fit", canvas.fit)),
+        button("−", () => canvas.zoom(1 / 1.4), "Zoom out"), button("+", () => canvas.zoom(1.4), "Zoom in"), button("Fit", canvas.fit))),
       canvas.element, key),
     side);
 
-  await live(signal, async () => {
-    const first = !fabric;
-    fabric = await loadFabric();
-    groups = groupsOf(fabric);
-    if (first && fabric.nodes.filter(isSwitch).length <= mostOpen) view.open = new Set(groups.keys());
-    if (session.enabled) await explain();
-    render();
+  if (!span) return live(signal, load);
+  return load().catch((error) => {
+    if (error.name !== "Error") throw error;
+    fill(banner, notice("bad", error.message));
   });
-  if (fabric.byGUID.has(parameters.get("node"))) reveal(fabric.byGUID.get(parameters.get("node")));
 }
