@@ -120,7 +120,7 @@ func showWaivers(c call) (shell.Result, error) {
 	var rows []row
 	names := discovered(c.login)
 	for key, w := range settings.Waivers.All(c.Device.Config.Config()) {
-		r := row{key.Code, key.Node.String(), key.Node, w.Reason, w.Until, !w.Until.IsZero() && !c.Device.Clock.Now().Before(w.Until), -1}
+		r := row{key.Code, key.Node.String(), key.Node, w.Reason, w.Until.In(c.Device.Clock.Zone()), !w.Until.IsZero() && !c.Device.Clock.Now().Before(w.Until), -1}
 		if key.Node == 0 {
 			r.Node = settings.AllNodes
 		} else if names != nil {

@@ -225,7 +225,7 @@ func (d *Device) runUntilClosed(ctx context.Context, run func(context.Context)) 
 	})
 }
 
-// ClearAlarm ends an alarm by hand. One that no sweep or poll would find again comes back at once if its cause stands.
+// ClearAlarm ends an alarm by hand. One that no sweep or poll would find again comes back at once if its cause stands, unless it never returns.
 func (d *Device) ClearAlarm(a event.Alarm, user string) {
 	d.Events.Dismiss(a.Sequence, user)
 	switch a.Kind {
@@ -235,6 +235,8 @@ func (d *Device) ClearAlarm(a event.Alarm, user string) {
 		d.History.Remind()
 	case event.PortLost:
 		d.portAlarm.remind(d.Events)
+	case event.NarrowLink, event.SilentNode, event.SweepFailed, event.ConfigError, event.DuplicateGUID, event.UnknownDevice:
+		d.Manager.Order(sm.Rediscover) // the light sweeps of a quiet fabric would never find it again
 	}
 }
 

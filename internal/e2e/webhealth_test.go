@@ -72,7 +72,6 @@ func TestAlarmsPageDoesWhatItShows(t *testing.T) {
 	b.press("dialog button", "Clear")
 	b.sees("main", "Nothing matches")
 	wantAll(t, s.warnings("alarm clear all"), "link-down: the alarm does not come back", "link-1x", ": the alarm comes back when")
-	s.run("config sm sm-info sm-initiate-fabric-configuration set")
 	s.shows("alarms show", "link-1x")
 	if alarms := s.run("alarms show"); strings.Contains(alarms, "link-down") {
 		t.Errorf("a link-down alarm has come back:\n%s", alarms)

@@ -44,11 +44,21 @@ func (r *Report) WriteText(w io.Writer) {
 	}
 }
 
-// AddWords gives the JSON the words of the text, for pages.
+// AddWords gives the JSON the words and the time zone of the text, for pages.
 func (r *Report) AddWords() {
 	r.Summary = r.verdict()
 	for _, e := range r.Entries {
 		e.State, e.Text = strings.ToLower(e.state()), r.rowLine(row{e})[stateWidth:]
+	}
+	zone := r.now.Location()
+	r.From, r.To = r.From.In(zone), r.To.In(zone)
+	for i, f := range r.Findings {
+		r.Findings[i].From, r.Findings[i].To = f.From.In(zone), f.To.In(zone)
+	}
+	for _, changes := range [][]Change{r.Configuration, r.Reroutes, r.Manager} {
+		for i := range changes {
+			changes[i].Time = changes[i].Time.In(zone)
+		}
 	}
 }
 

@@ -63,7 +63,7 @@ type counterValue struct {
 	AtLeast   bool    `json:"at_least,omitempty"`
 }
 
-func (s *server) counters(w http.ResponseWriter, r *http.Request, browser *login.Browser) (err error) {
+func (s *server) counters(w http.ResponseWriter, r *http.Request, browser *login.Browser) error {
 	var only *survey.Port
 	if r.FormValue("node") != "" || r.FormValue("port") != "" {
 		at, err := portOf(r)
@@ -107,9 +107,10 @@ func (s *server) countersIn(ctx context.Context, span history.Span, only *survey
 		sheet.To = polled.Time.In(d.Clock.Zone())
 	}
 	describe := func(p *pm.Port) countedPort { return describePort(p, polled.Fabric, now, past) }
+	ofSpan := sheet.Warnings
 	worst, busiest := sheet.sumUp(polled, departed)
 	if only != nil {
-		worst, busiest = nil, nil
+		worst, busiest, sheet.Warnings = nil, nil, ofSpan
 		if p := polled.Port(only.Node, only.Number); p != nil {
 			sheet.Port = new(describe(p))
 		} else if i := slices.IndexFunc(departed, func(p pm.Port) bool { return p.Node == only.Node && p.Number == only.Number }); i >= 0 {

@@ -115,7 +115,7 @@ func (q request) withBackgroundReport(send reportSender) error {
 	case failure != nil:
 		q.list.lacks("these findings are old: %v", noView(failure))
 	case stale:
-		q.list.lacks("these findings are old: the fabric has changed since, and its next check is not over")
+		q.list.lacks("these findings are old: the fabric may have changed since, and its next check is not over")
 	}
 	return q.inTurn(func() error {
 		return send(*latest, verdict{Source: "background", Stale: stale || failure != nil})

@@ -8,15 +8,15 @@ const portLabel = (end) => `${end.port}${end.panel ? ` (${end.panel})` : ""}`;
 export const nodeColumn = (title, nodeOf = (row) => row) =>
   ({ title, class: "node-name", value: (row) => nodeOf(row)?.name, text: (row) => nodeOf(row) && `${nodeOf(row).name} ${nodeOf(row).guid}`, cell: (row) => nodeOf(row) && nodeLink(nodeOf(row)) });
 
-export const portColumn = (title, endOf = (row) => row) =>
-  ({ title, class: "nowrap", value: (row) => endOf(row) && portLabel(endOf(row)), cell: (row) => endOf(row) && countersLink(endOf(row), portLabel(endOf(row))) });
+/** The filter also finds an adapter's port by its GUID and its LID. */
+export const portColumn = (title, endOf = (row) => row) => ({
+  title, class: "nowrap", value: (row) => endOf(row) && portLabel(endOf(row)), cell: (row) => endOf(row) && countersLink(endOf(row), portLabel(endOf(row))),
+  text: (row) => endOf(row) && `${portLabel(endOf(row))} ${endOf(row).guid ?? ""} ${endOf(row).lid ?? ""}`,
+});
 
 export const guidColumn = { title: "GUID", value: (row) => row.guid, cell: (row) => h("code", null, row.guid) };
 
 export const lidColumn = numberColumn("LID", (row) => row.lid, (lid) => lid || "");
-
-/** The LID of an end of a link. The filter also finds its port's GUID. */
-export const addressColumn = { ...numberColumn("LID", (end) => end.lid ?? end.node.lid, (lid) => lid || ""), text: (end) => `${end.lid ?? end.node.lid} ${end.guid ?? ""}` };
 
 export const nodeStateColumn = { title: "State", value: nodeState, cell: nodeStatus };
 

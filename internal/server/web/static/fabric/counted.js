@@ -42,7 +42,11 @@ export const worstColumns = [
   ...placeColumns,
   { title: "State now", value: (port) => port.state, cell: portStatus },
   errorsColumn((/** @type {CountedPort} */ port) => port.errors),
-  { title: "Counters", cell: ({ counters }) => counters.filter((each) => each.is_error && each.count > 0).map(({ name, count }) => h("div", { class: "muted" }, `${name} ${whole(count)}`)) },
+  {
+    title: "Counters",
+    cell: ({ counters, errors }) => counters.filter((each) => each.is_error && each.count > 0)
+      .map(({ name, count, at_least: atLeast }) => h("div", { class: "muted" }, name, count < errors && ` ${whole(count)}`, atLeast && " (has saturated)")),
+  },
 ];
 
 /** @type {Column[]} */

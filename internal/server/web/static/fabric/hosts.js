@@ -7,6 +7,8 @@ import { errorsColumn } from "./columns.js";
 /** @typedef {{guid: string, name: string, kind: string, lid: number, machine?: string, rack?: string, present: boolean, tone: string, ends: End[], parts: Node[]}} Node */
 /** @typedef {{name: string, adapters: Node[], ends: End[]}} Host */
 
+const mostUnfolded = 2;
+
 /**
  * @param {Node[]} nodes
  * @returns {Host[]}
@@ -29,13 +31,27 @@ const hostState = (host) => (speaker(host) ? nodeState(speaker(host)) : "adapter
 /**
  * @param {Host} host
  * @param {Node} adapter
+ */
+const shortName = (host, { name, kind }) => (name.startsWith(`${host.name} `) ? name.slice(host.name.length + 1) : kind === "host" ? "adapter" : kind);
+
+/**
+ * @param {Host} host
+ * @param {Node} adapter
  * @param {End} [end]
  */
 const portLine = (host, adapter, end) => h("div", { class: "adapter" },
-  h("span", null, h("a", { href: `#/map?node=${adapter.guid}` }, adapter.name.startsWith(`${host.name} `) ? adapter.name.slice(host.name.length + 1) : adapter.kind), " ",
+  h("span", null, h("a", { href: `#/map?node=${adapter.guid}` }, shortName(host, adapter)), " ",
     end && countersLink(end, `port ${end.port}`)), " ",
   h("span", null, h("code", { title: end?.guid && `Port GUID ${end.guid}` }, adapter.guid), (end?.lid ?? adapter.lid) > 0 && ` LID ${end?.lid ?? adapter.lid}`), " ",
-  h("span", null, end ? [linkState(end.link) !== "active" && [linkStatus(end.link), " "], nodeLink(end.far.node), " ", countersLink(end.far, end.far.panel ?? `port ${end.far.port}`)] : "no cable"), " ");
+  h("span", null, end ? ["to ", linkState(end.link) !== "active" && [linkStatus(end.link), " "], nodeLink(end.far.node), " ", countersLink(end.far, end.far.panel ?? `port ${end.far.port}`)] : "no cable"), " ");
+
+/** @param {Host} host */
+function adapterList(host) {
+  const lines = host.adapters.map((adapter) => (adapter.ends.length > 0 ? adapter.ends.map((end) => portLine(host, adapter, end)) : portLine(host, adapter)));
+  if (lines.length <= mostUnfolded) return lines;
+  return h("details", { "data-key": host.adapters[0].guid, open: speaker(host)?.tone !== "good" },
+    h("summary", null, `${lines.length} adapters: ${host.adapters.map((adapter) => shortName(host, adapter)).join(", ")} `), lines);
+}
 
 /** @type {import("../table.js").Column<Host>[]} */
 export const hostColumns = [
@@ -51,7 +67,7 @@ export const hostColumns = [
       ...adapters.map(({ name, kind, guid, lid }) => `${name} ${kind} ${guid} LID ${lid}`),
       ...ends.map(({ guid = "", lid = "", port, far, link }) => `${guid} LID ${lid} port ${port} ${linkState(link)} ${far.node.name} ${far.panel ?? `port ${far.port}`}`),
     ].join(" "),
-    cell: (host) => host.adapters.map((adapter) => (adapter.ends.length > 0 ? adapter.ends.map((end) => portLine(host, adapter, end)) : portLine(host, adapter))),
+    cell: adapterList,
   },
   errorsColumn((/** @type {Host} */ { ends }) => ends.reduce((sum, end) => sum + (end.errors ?? 0), 0)),
 ];

@@ -45,9 +45,9 @@ export const waiveButton = (finding, done) => session.may_enable &&
 /** @type {import("../table.js").Column<Waiver>[]} */
 const columns = [
   { title: "Finding", class: "nowrap", value: (waiver) => waiver.code },
-  { title: "Node", value: (waiver) => waiver.node, cell: ({ node, guid }) => (guid ? h("a", { href: `#/map?node=${guid}` }, node) : node) },
+  { title: "Node", class: "node-name", value: (waiver) => waiver.node, cell: ({ node, guid }) => (guid ? h("a", { href: `#/map?node=${guid}` }, node) : node) },
   { title: "Reason", class: "wide", value: (waiver) => waiver.reason },
-  { title: "Until", value: (waiver) => waiver.until ?? "", cell: ({ until, expired }) => [until ? when(until) : "For good", expired && [" ", status("muted", "expired")]] },
+  { title: "Until", class: "nowrap", value: (waiver) => waiver.until ?? "", cell: ({ until, expired }) => [until ? when(until) : "For good", expired && [" ", status("muted", "expired")]] },
   {
     title: "",
     cell: ({ code, node, guid }) => actionButton("Delete", [`config health waiver delete ${code} ${guid ?? "all"}`],

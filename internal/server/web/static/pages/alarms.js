@@ -16,7 +16,8 @@ const eventColumns = [
   { title: "Severity", value: (event) => severities.indexOf(event.severity), text: (event) => event.severity, cell: ({ severity }) => status(toneOf(severity), severity) },
   {
     title: "Event", class: "message", value: (event) => event.name, text: ({ message, name, category, nodes }) => `${message} ${name} ${category} ${nodes ?? ""}`,
-    cell: ({ message, name, category, nodes }) => [message, " ", h("div", { class: "muted" }, `${name} · ${category}`, nodes?.length > 0 && [" · ", h("a", { href: placeOf(nodes) }, "Map")])],
+    cell: ({ message, name, category, nodes, id, event_id: kind }) => [message, " ", h("div", { class: "muted" }, kind && `alarm ${id} · `, `${name} · ${category}`,
+      nodes?.length > 0 && [" · ", h("a", { href: placeOf(nodes) }, "Map")])],
   },
 ];
 
@@ -82,7 +83,8 @@ export default async function alarmsPage(page, _, signal) {
   category.onchange = text.oninput = draw;
   page.append(
     h("div", { class: "row toolbar filters" }, h("label", null, "Severity", severity), h("label", null, "Category", category), h("label", null, "Text", text),
-      h("span", { class: "spacer" }), acknowledgeAll, downloadButton("Download logs", "logs.tar.gz")),
-    card("Alarms", alarmTable, alarmNotes), card("Events", spanPicker(changed, "Latest"), eventNotes, eventTable));
+      h("span", { class: "spacer" }), acknowledgeAll),
+    card("Alarms", alarmTable, alarmNotes),
+    card("Events", h("div", { class: "row" }, spanPicker(changed, "Latest"), h("span", { class: "spacer" }), downloadButton("Download logs", "logs.tar.gz")), eventNotes, eventTable));
   await live(signal, load);
 }

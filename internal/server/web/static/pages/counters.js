@@ -37,6 +37,7 @@ export default async function countersPage(page, parameters, signal) {
   const view = guid ? portView(guid, port) : fabricView();
   const [pace, back, heading, unpolled] = [h("span", { class: "spacer" }), h("a", { hidden: !guid }, "← Whole fabric"), h("div"), h("div")];
   const content = h("div", { hidden: true }, view.content);
+  const totalsFile = h("span", null, downloadButton("Download PortCounters.csv", "PortCounters.csv"));
   const pollButton = h("button", { type: "button", title: "counters show", onclick: poll }, "Poll now");
 
   async function poll() {
@@ -51,6 +52,7 @@ export default async function countersPage(page, parameters, signal) {
     const span = spanQuery();
     const [sheet, [pm]] = await Promise.all([get(`counters?${view.query}${span}`).catch((error) => ({ error })), show("pm show")]);
     if (span !== spanQuery()) return;
+    totalsFile.hidden = Boolean(span);
     back.href = `#/counters${span.replace("&", "?")}`;
     refill(pace, h("a", { href: "#/thresholds" }, pm.mode === "enable" ? `Polls ${pollingPace(pm)}` : "Polling is disabled"));
     fill(heading, sheet.error ? notice("bad", sheet.error.message) : sheetHeading(sheet));
@@ -59,7 +61,7 @@ export default async function countersPage(page, parameters, signal) {
   }
 
   page.append(
-    h("div", { class: "row toolbar" }, back, pace, pollButton, view.zero, downloadButton("Download PortCounters.csv", "PortCounters.csv")),
+    h("div", { class: "row toolbar" }, back, pace, pollButton, view.zero, totalsFile),
     h("div", { class: "row toolbar" }, spanPicker(changed, "Totals")), unpolled, heading, content);
   await Promise.all([guid && !spanQuery() && poll(), live(signal, draw)]);
 }

@@ -2,7 +2,7 @@ import { live, show } from "../api.js";
 import { card, compareNames, h, status } from "../dom.js";
 import { loadFabric } from "../fabric.js";
 import {
-  addressColumn, endColumns, errorsColumn, guidColumn, lidColumn, linkColumns, loadColumn, nodeColumn, nodeStateColumn, portColumn, trafficColumns,
+  endColumns, errorsColumn, guidColumn, lidColumn, linkColumns, loadColumn, nodeColumn, nodeStateColumn, portColumn, trafficColumns,
 } from "../fabric/columns.js";
 import { hostColumns, hostsOf } from "../fabric/hosts.js";
 import { numberColumn, tabs } from "../fabric/parts.js";
@@ -32,7 +32,7 @@ const views = {
   ports: {
     title: "Ports",
     rows: endsInOrder,
-    columns: [...endColumns, addressColumn, ...linkColumns((end) => end.link), ...trafficColumns, errorsColumn((end) => end.errors)],
+    columns: [...endColumns, ...linkColumns((end) => end.link), ...trafficColumns, errorsColumn((end) => end.errors)],
   },
   links: {
     title: "Links",
