@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -18,6 +19,8 @@ func TestHealthFollowsTheCheckAndTheAlarms(t *testing.T) {
 	b.sees("main dl", "Not checked")
 	b.lacks("main button:not([hidden])", "Check now")
 	b.lacks("main button", "Waive")
+	b.visit("health?tab=waivers")
+	b.sees("main", "No finding is waived")
 	b.evaluate(`fetch("/api/v1/report.html?source=background").then((r) => r.text()).then((text) => { window.report = text })`)
 	b.awaits(`window.report?.includes("node003")`)
 
@@ -85,7 +88,8 @@ func TestAlarmsPageDoesWhatItShows(t *testing.T) {
 func TestCountersKeepWhatIsDownAndHostsAreOneRow(t *testing.T) {
 	t.Parallel()
 	s, b := serveWeb(t, "--model", "9024")
-	s.run(`config names node-name set node007 "gpu mlx5_0"; config names node-name set node008 "gpu mlx5_1"; counters show`)
+	s.run(`config names node-name set node007 "gpu mlx5_0"; config names node-name set node008 "gpu mlx5_1"`)
+	s.run("emulator cable remove P10; emulator cable add node009 2 P10; counters show")
 	s.run("emulator errors set node003 1 PortRcvErrors 400; emulator errors set P4 PortRcvErrors 400")
 	s.shows("counters show node003", "PortRcvErrors=")
 	s.shows("counters show P4 | include ^PortRcvErrors.*[1-9]", "PortRcvErrors")
@@ -106,4 +110,13 @@ func TestCountersKeepWhatIsDownAndHostsAreOneRow(t *testing.T) {
 
 	b.visit("inventory?tab=hosts&filter=gpu")
 	b.awaits(`document.querySelectorAll("tbody tr").length === 1 && document.querySelectorAll(".adapter").length === 2`)
+	portInfo := s.run("utilities smpquery nodeinfo -D 0,10; utilities smpquery portinfo -D 0,10 2")
+	guid, lid := regexp.MustCompile(`PortGuid:\.+(\w+)`).FindStringSubmatch(portInfo)[1], regexp.MustCompile(`(?m)^Lid:\.+(\d+)`).FindStringSubmatch(portInfo)[1]
+	for _, tab := range []string{"hosts", "ports"} {
+		b.visit("inventory?tab=" + tab + "&filter=" + guid + "+" + lid)
+		b.awaits(`document.querySelector("tbody")?.rows.length === 1`)
+		b.sees("td", "node009")
+	}
+	b.visit("inventory?tab=hosts&filter=node009")
+	b.sees(".adapter", guid+" LID "+lid)
 }

@@ -54,6 +54,9 @@ type End struct {
 	Node  int    `json:"node"`
 	Port  uint8  `json:"port"`
 	Panel string `json:"panel,omitempty"`
+	// GUID and LID are those of an adapter's port. A switch's ports have none of their own.
+	GUID mad.GUID `json:"guid,omitzero"`
+	LID  uint16   `json:"lid,omitzero"`
 	// Sends is in bytes a second, and Errors the sum of the error counters.
 	Sends  float64 `json:"sends,omitempty"`
 	Errors uint64  `json:"errors,omitempty"`
@@ -130,6 +133,12 @@ func (s Sources) socket(at topology.End) settings.Socket {
 func (s Sources) end(at topology.End) End {
 	socket := s.socket(at)
 	end := End{Node: at.Node, Port: at.Port, Panel: s.known.Panel(at)}
+	if !s.known.Graph.Nodes[at.Node].IsSwitch() {
+		end.GUID = s.known.Graph.Port(at).GUID
+		if seen, present := survey.At(s.known.Graph, at).In(s.seen.Graph); present {
+			end.LID = s.seen.Graph.Port(seen).LID
+		}
+	}
 	if s.span == nil {
 		end.Drained, _ = settings.Drained.Get(s.config, socket)
 	}

@@ -4,7 +4,7 @@ import { countersLink, linkState, linkStatus, nodeLink, nodeState, nodeStatus } 
 import { errorsColumn } from "./columns.js";
 
 /** @typedef {{node: Node, port: number, panel?: string, guid?: string, lid?: number, errors?: number, far: End, link: {state: string}}} End */
-/** @typedef {{guid: string, name: string, kind: string, lid: number, machine?: string, rack?: string, present: boolean, tone: string, ends: End[], parts: Node[]}} Node */
+/** @typedef {{guid: string, name: string, kind: string, lid: number, machine?: string, rack?: string, present: boolean, tone: string, ends: End[], uncabled: {errors?: number}[], parts: Node[]}} Node */
 /** @typedef {{name: string, adapters: Node[], ends: End[]}} Host */
 
 const mostUnfolded = 2;
@@ -42,7 +42,7 @@ const shortName = (host, { name, kind }) => (name.startsWith(`${host.name} `) ? 
 const portLine = (host, adapter, end) => h("div", { class: "adapter" },
   h("span", null, h("a", { href: `#/map?node=${adapter.guid}` }, shortName(host, adapter)), " ",
     end && countersLink(end, `port ${end.port}`)), " ",
-  h("span", null, h("code", { title: end?.guid && `Port GUID ${end.guid}` }, adapter.guid), (end?.lid ?? adapter.lid) > 0 && ` LID ${end?.lid ?? adapter.lid}`), " ",
+  h("span", null, h("code", { title: `The adapter's own GUID is ${adapter.guid}` }, end?.guid ?? adapter.guid), end?.lid && ` LID ${end.lid}`), " ",
   h("span", null, end ? ["to ", linkState(end.link) !== "active" && [linkStatus(end.link), " "], nodeLink(end.far.node), " ", countersLink(end.far, end.far.panel ?? `port ${end.far.port}`)] : "no cable"), " ");
 
 /** @param {Host} host */
@@ -69,5 +69,5 @@ export const hostColumns = [
     ].join(" "),
     cell: adapterList,
   },
-  errorsColumn((/** @type {Host} */ { ends }) => ends.reduce((sum, end) => sum + (end.errors ?? 0), 0)),
+  errorsColumn((/** @type {Host} */ { adapters, ends }) => [...ends, ...adapters.flatMap(({ uncabled }) => uncabled)].reduce((sum, end) => sum + (end.errors ?? 0), 0)),
 ];

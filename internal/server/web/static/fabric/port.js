@@ -39,7 +39,7 @@ export function portView(guid, port) {
     const node = fabric?.byGUID.get(guid);
     const link = node?.ends.find((each) => each.port === port)?.link;
     refill(heading, h("h2", null, mapLink(seen ?? { node: node?.name ?? guid, guid, port }), ` port ${port}`, seen?.panel && ` (${seen.panel})`),
-      seen ? h("p", null, link && seen.state === "Active" ? [linkStatus(link), ` ${linkRate(link)}`] : portStatus(seen), seen.peer && [" to ", mapLink(seen.peer), " port ", portLink(seen.peer)])
+      seen ? h("p", null, link && seen.state === "Active" ? [linkStatus(link), ` ${linkRate(link)}`] : portStatus(seen), seen.peer && [seen.state === "Active" ? " to " : ", cabled last to ", mapLink(seen.peer), " port ", portLink(seen.peer)])
         : notice("warn", spanQuery() ? "The history has no such port in this span." : "No poll of the last day has read such a port."),
       seen?.unread && notice("warn", "This port could not always be read, and may have counted more."),
       link?.faults?.map((fault) => notice("warn", fault)));

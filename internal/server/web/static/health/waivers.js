@@ -62,5 +62,5 @@ const columns = [
 export async function waiversView(page, signal) {
   const table = dataTable({ columns, search: true, empty: "No finding is waived." });
   page.append(card(null, table));
-  await live(signal, async () => table.show((await show("config health waiver show"))[0]));
+  await live(signal, async () => table.show((await show("waiver show"))[0]));
 }

@@ -11,9 +11,10 @@ import { dataTable } from "../table.js";
 
 const nodesInOrder = async () => (await loadFabric()).nodes.sort((a, b) => compareNames(a.name, b.name));
 const endsInOrder = async () => (await nodesInOrder()).flatMap((node) => node.ends);
+const portsOf = (node) => [...node.ends, ...node.uncabled.map((end) => ({ ...end, link: { state: "no cable", tone: "muted" }, far: {} }))].sort((a, b) => a.port - b.port);
 const linksUp = (node) => node.ends.filter(({ link }) => link.state !== "down").length;
 const rackColumn = { title: "Rack", value: (node) => node.rack };
-const nodeErrors = errorsColumn((node) => node.ends.reduce((sum, end) => sum + (end.errors ?? 0), 0));
+const nodeErrors = errorsColumn((node) => [...node.ends, ...node.uncabled].reduce((sum, end) => sum + (end.errors ?? 0), 0));
 
 const views = {
   switches: {
@@ -31,7 +32,7 @@ const views = {
   },
   ports: {
     title: "Ports",
-    rows: endsInOrder,
+    rows: async () => (await nodesInOrder()).flatMap(portsOf),
     columns: [...endColumns, ...linkColumns((end) => end.link), ...trafficColumns, errorsColumn((end) => end.errors)],
   },
   links: {
