@@ -41,7 +41,17 @@ func showModules(c call) (shell.Result, error) {
 		}
 		return []any{m.Name, m.Kind, cmp.Or(m.Type, "-"), m.State, cmp.Or(m.Serial, "-"), strings.Join(details, ", ")}
 	})
-	return show(map[string]any{"model": v.Model.String(), "modelled": v.Modelled, "modules": append([]modules.Module{}, v.Modules...)}, func(w io.Writer) {
+	type slot struct {
+		modules.Module
+		Takes []string `json:"takes,omitempty"`
+	}
+	slots := make([]slot, len(v.Modules))
+	for i, m := range v.Modules {
+		if slots[i].Module = m; v.Modelled && !m.Present() {
+			slots[i].Takes = v.Takes(m)
+		}
+	}
+	return show(map[string]any{"model": v.Model.String(), "modelled": v.Modelled, "modules": slots}, func(w io.Writer) {
 		if rows.WriteText(w); !v.Modelled {
 			fmt.Fprintln(w, onlyDatagrams)
 		}

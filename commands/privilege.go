@@ -91,7 +91,7 @@ func guard(sc *shell.Call, run func() (shell.Result, error)) (shell.Result, erro
 	if t.changes {
 		c.Device.Audit.Add(c.User, c.String(), c.outcome(t, err))
 	}
-	return result, err
+	return c.zoned(result), err
 }
 
 func (c call) permit(t traits) error {

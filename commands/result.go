@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"isrsh/internal/text/spelling"
 	"isrsh/shell"
@@ -18,14 +19,15 @@ const timeLayout = "2006-01-02 15:04:05"
 type result struct {
 	value any
 	text  func(io.Writer)
+	zone  *time.Location
 }
 
 // show makes a result that is value as JSON, and what text writes as text.
-func show(value any, text func(w io.Writer)) shell.Result { return result{value, text} }
+func show(value any, text func(w io.Writer)) shell.Result { return result{value: value, text: text} }
 
 func (r result) WriteText(w io.Writer) { r.text(w) }
 
-func (r result) MarshalJSON() ([]byte, error) { return json.Marshal(r.value) }
+func (r result) MarshalJSON() ([]byte, error) { return json.Marshal(inZone(r.value, r.zone)) }
 
 // say makes a result of one line.
 func say(value any, format string, args ...any) shell.Result {

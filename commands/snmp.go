@@ -22,9 +22,10 @@ func namesIn[V any](t config.Table[string, V]) func(*shell.Session, string) []st
 	}
 }
 
-func protocolArg(name string, choices []string) shell.Arg {
-	arg := shapeArg(config.OneOf(choices...).Shape(), false)
-	arg.Name, arg.Values = name, func(*shell.Session, string) []string { return choices }
+func protocolArg(name string) shell.Arg {
+	shape := settings.SNMPUsers.Parts[strings.ToLower(name)]
+	arg := shapeArg(shape, false)
+	arg.Name, arg.Values = name, func(*shell.Session, string) []string { return shape.Choices }
 	return arg
 }
 
@@ -38,8 +39,8 @@ func snmpCommands() []*shell.Command {
 	return list(
 		public("snmp show", "Show the SNMP settings, the engine id, the managers, and what was sent, received and refused", showSNMP),
 		setting("user add USER auth HASH AUTH-KEY [priv CIPHER PRIV-KEY]", "Add an SNMPv3 user, or give one new keys", addSNMPUser, user,
-			protocolArg("HASH", snmp.Hashes), shell.Arg{Name: "AUTH-KEY", Help: "The pass phrase that signs, of 8 characters or more", Secret: true},
-			protocolArg("CIPHER", snmp.Ciphers), shell.Arg{Name: "PRIV-KEY", Help: "The pass phrase that encrypts, of 8 characters or more", Secret: true}),
+			protocolArg("HASH"), shell.Arg{Name: "AUTH-KEY", Help: "The pass phrase that signs, of 8 characters or more", Secret: true},
+			protocolArg("CIPHER"), shell.Arg{Name: "PRIV-KEY", Help: "The pass phrase that encrypts, of 8 characters or more", Secret: true}),
 		setting("user delete USER", "Remove an SNMPv3 user", deleteSNMPUser, user),
 		setting("manager add ADDRESS [v1|v2c|v3] [(community NAME|user USER)] [inform]", "Send events to a manager, as v2c traps unless told otherwise",
 			addTrapManager, address, community, user),
@@ -77,7 +78,7 @@ func deleteSNMPUser(c call) (shell.Result, error) {
 
 func addTrapManager(c call) (shell.Result, error) {
 	address := c.text("ADDRESS")
-	how := settings.TrapManager{Version: c.Choice("v1", "v2c", "v3"), User: c.text("USER"), Inform: c.Has("inform")}
+	how := settings.TrapManager{Version: c.Choice(settings.TrapVersions...), User: c.text("USER"), Inform: c.Has("inform")}
 	switch {
 	case how.Version == "" && how.User != "":
 		how.Version = "v3"

@@ -30,6 +30,9 @@ func (m TrapManager) String() string {
 	return words
 }
 
+// TrapVersions are those of a TrapManager.
+var TrapVersions = []string{"v1", "v2c", "v3"}
+
 func parseTrapManager(text string) (m TrapManager, err error) {
 	m.Version, text, _ = strings.Cut(text, " ")
 	if rest, named := strings.CutPrefix(text, "user "); named {
@@ -37,7 +40,7 @@ func parseTrapManager(text string) (m TrapManager, err error) {
 		_, err = UserName.Parse(m.User)
 	}
 	switch m.Inform = text == "inform"; {
-	case !slices.Contains([]string{"v1", "v2c", "v3"}, m.Version) || text != "" && !m.Inform:
+	case !slices.Contains(TrapVersions, m.Version) || text != "" && !m.Inform:
 		return m, errors.New(`write v1, v2c or "v3 user NAME", and perhaps inform`)
 	case m.Version == "v3" && m.User == "":
 		return m, errors.New("v3 needs a user: add user NAME")
@@ -97,11 +100,11 @@ var (
 
 	SNMPUsers = config.NewTable(config.Decl{Key: "snmp.users", Scope: config.Own, Mode: "snmp", Secret: true, Spell: func(user, keys string) []string {
 		return []string{"user", "add", user, "auth", keys}
-	}}, UserName, snmpKeys)
+	}, Parts: map[string]config.Shape{"hash": config.OneOf(snmp.Hashes...).Shape(), "cipher": config.OneOf(snmp.Ciphers...).Shape()}}, UserName, snmpKeys)
 
 	TrapManagers = config.NewTable(config.Decl{Key: "snmp.managers", Scope: config.Own, Mode: "snmp", Spell: func(address, how string) []string {
 		return append([]string{"manager", "add", address}, strings.Fields(how)...)
-	}}, ManagerAddress, config.Kind[TrapManager]{Format: TrapManager.String, Parse: parseTrapManager})
+	}, Parts: map[string]config.Shape{"version": config.OneOf(TrapVersions...).Shape()}}, ManagerAddress, config.Kind[TrapManager]{Format: TrapManager.String, Parse: parseTrapManager})
 
 	// ManagerCommunities is apart from TrapManagers so that those are no secret.
 	ManagerCommunities = config.NewTable(config.Decl{Key: "snmp.manager-communities", Scope: config.Own, Mode: "snmp", Secret: true, Spell: func(address, name string) []string {

@@ -67,7 +67,7 @@ var storedToken = config.Kind[Token]{
 
 var (
 	// Tokens let scripts use the web API.
-	Tokens = config.NewTable(config.Decl{Key: "security.tokens", Scope: config.Own, Generation: 1, Unit: accountOf, Mode: "security", Secret: true,
+	Tokens = config.NewTable(config.Decl{Key: "security.tokens", Parts: map[string]config.Shape{"name": TokenName.Shape()}, Scope: config.Own, Generation: 1, Unit: accountOf, Mode: "security", Secret: true,
 		Spell: func(id, _ string) []string { return append([]string{"token", "add"}, strings.Fields(id)...) }},
 		tokenID, storedToken)
 

@@ -148,6 +148,24 @@ func (b Bay) routersIn(m Module) []chassis.Router {
 // Types lists what any slot may take, for help.
 var Types = []string{chassis.SLB24, chassis.SLB8, chassis.Drawer, chassis.IPRouter, chassis.FCRouter, opticalType}
 
+// Takes returns the types that fit a slot of a modelled switch, the usual one first.
+func (v Inventory) Takes(m Module) []string {
+	switch m.Kind {
+	case LineBoard:
+		return []string{chassis.SLB24, chassis.SLB8, chassis.Drawer, chassis.IPRouter, chassis.FCRouter}
+	case RouterDrawer:
+		return []string{chassis.Drawer, chassis.SLB24, chassis.SLB8, chassis.IPRouter, chassis.FCRouter}
+	case Router:
+		return []string{chassis.IPRouter, chassis.FCRouter}
+	case FabricBoard:
+		return []string{v.Model.FabricBoard()}
+	case FanUnit:
+		return []string{equipment[v.Model.Number].fans[m.Slot-1]}
+	default:
+		return []string{map[Kind]string{OpticalAdapter: opticalType, ManagementBoard: "sMB", Controller: "sCTRL", PowerSupply: "sPSU"}[m.Kind]}
+	}
+}
+
 // typeFor returns the type that a user names for a slot; by default, what was there last.
 func (b Bay) typeFor(v Inventory, m Module, named string) (string, error) {
 	var last string
@@ -155,24 +173,10 @@ func (b Bay) typeFor(v Inventory, m Module, named string) (string, error) {
 		place, _ := b.Names.Layout.Place(chips[0])
 		last = place.Board
 	}
-	var choices []string
-	switch m.Kind {
-	case LineBoard:
-		choices = []string{chassis.SLB24, chassis.SLB8, chassis.Drawer, chassis.IPRouter, chassis.FCRouter}
-	case RouterDrawer:
-		choices = []string{chassis.Drawer, chassis.SLB24, chassis.SLB8, chassis.IPRouter, chassis.FCRouter}
-	case Router:
-		choices = []string{chassis.IPRouter, chassis.FCRouter}
-		if len(m.nodes) > 0 && b.Names.Graph.Nodes[m.nodes[0]].DeviceID == v.Model.Blueprint(chassis.FCRouter).Chip.DeviceID {
-			last = chassis.FCRouter
-		}
-	case FabricBoard:
-		choices = []string{v.Model.FabricBoard()}
-	case FanUnit:
-		choices = []string{equipment[v.Model.Number].fans[m.Slot-1]}
-	default:
-		choices = []string{map[Kind]string{OpticalAdapter: opticalType, ManagementBoard: "sMB", Controller: "sCTRL", PowerSupply: "sPSU"}[m.Kind]}
+	if m.Kind == Router && len(m.nodes) > 0 && b.Names.Graph.Nodes[m.nodes[0]].DeviceID == v.Model.Blueprint(chassis.FCRouter).Chip.DeviceID {
+		last = chassis.FCRouter
 	}
+	choices := v.Takes(m)
 	bare := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, "-", "")) }
 	for _, choice := range choices {
 		if bare(choice) == bare(cmp.Or(named, last, choices[0])) {

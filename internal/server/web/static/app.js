@@ -1,5 +1,6 @@
 // The frame round the pages. A page is a module whose default export is async (main, parameters, signal).
 import { enable, listen, live, loadSession, news, session, show } from "./api.js";
+import { failedTaskLink } from "./device/tasks.js";
 import { count, fill, h, notice, status, toast, toneOf } from "./dom.js";
 import { beginVisit, dropDrafts } from "./place.js";
 
@@ -48,6 +49,7 @@ function useTheme(theme) {
 useTheme(localStorage.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"));
 fill(document.querySelector("nav"), Object.entries(sections).map(([section, pages]) =>
   [h("h2", null, section), Object.entries(pages).map(([name, title]) => h("a", { href: `#/${name}` }, title))]));
+byId("alarms").before(failedTaskLink());
 byId("enable").onclick = enable;
 byId("skip").onclick = () => main.focus();
 news.addEventListener("event", ({ detail }) => detail.raises && toast(toneOf(detail.severity), detail.message));

@@ -18,9 +18,9 @@ const failure = (error) => ({ results: [], warnings: [], error: error.message })
 /** A success with a warning gets no tick. */
 const successTone = (outcome) => (outcome.warnings.length ? "muted" : "good");
 
-function announce(outcome, lines) {
+function announce(outcome, lines, words = textOf) {
   for (const text of outcome.warnings) toast("warn", text);
-  toast(outcome.error ? "bad" : successTone(outcome), outcome.error ?? (textOf(outcome) || `# ${lines.join("; ")}`));
+  toast(outcome.error ? "bad" : successTone(outcome), outcome.error ?? (words(outcome) || `# ${lines.join("; ")}`));
 }
 
 /**
@@ -81,9 +81,9 @@ function control({ name, type = "text", value = "", options, label, required = t
  * Lines gets the values by name, and a test for whether a field has been edited, and returns the command lines.
  * Its method show takes the values in force, for the fields that are not being edited; load takes them for all.
  * Edits outlast leaving the page; subject tells apart what one page edits with the same fields.
- * Done is called with the values and the outcome after a success. The other options are those of perform.
+ * Done is called with the values and the outcome after a success, and words gives what to say in place of its text. The other options are those of perform.
  */
-export function commandForm({ fields, lines, button = "Apply", subject = "", done, ...options }) {
+export function commandForm({ fields, lines, button = "Apply", subject = "", done = /** @type {Function=} */ (undefined), words = textOf, ...options }) {
   const [shown, overtaken, said] = [h("div"), h("div"), h("div")];
   const submit = h("button", { type: "submit", class: "primary" }, options.preview ? "Preview…" : button);
   const discard = h("button", { type: "button", onclick: () => form.load(applied) }, "Discard edits");
@@ -161,8 +161,8 @@ export function commandForm({ fields, lines, button = "Apply", subject = "", don
     }
     update();
     const isTypedOn = fields.some(({ name }) => edited(name));
-    if (outcome && !form.isConnected) announce(outcome, masked);
-    if (outcome) fill(said, remarksOf(outcome), succeeded && notice(isTypedOn ? "muted" : successTone(outcome), textOf(outcome) || "Done."));
+    if (outcome && !form.isConnected) announce(outcome, masked, words);
+    if (outcome) fill(said, remarksOf(outcome), succeeded && notice(isTypedOn ? "muted" : successTone(outcome), words(outcome) || "Done."));
     if (succeeded && isTypedOn) said.append(notice("warn", "What you have typed since is not applied."));
     if (document.activeElement === document.body) (submit.disabled ? inputOf(fields[0].name) : submit).focus();
     if (succeeded && form.isConnected) done?.(values, outcome);

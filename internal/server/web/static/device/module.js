@@ -15,11 +15,7 @@ export const moduleHands = ({ name, state }, noun = "module") => [
   state === "ok" && actionButton(`Fail ${noun}`, [`emulator module fail ${name}`], { danger: true, confirm: `${name} dies in its slot with no warning to the fabric.` }),
 ];
 
-const lineSlotTypes = ["sLB-24", "sLB-8-12", "sRBD"];
-const choices = { "line board": lineSlotTypes, "router drawer": lineSlotTypes, "router module": ["IPR", "FCR"] };
-
-const insertButtons = ({ name, kind }) => choices[kind]?.map((type) => actionButton(`Insert ${type}`, [`emulator module insert ${name} ${type}`]))
-  ?? actionButton("Insert module", [`emulator module insert ${name}`]);
+const insertButtons = ({ name, takes = [] }) => takes.map((type) => actionButton(`Insert ${type}`, [`emulator module insert ${name} ${type}`]));
 
 function serviceButtons({ name, state, chips, active }, { inventory }) {
   const hasStandby = inventory.modules.some((other) => other.kind === "management board" && other.state === "ok" && !other.active);
@@ -35,7 +31,7 @@ function serviceButtons({ name, state, chips, active }, { inventory }) {
 export function moduleDetails(module, state) {
   const own = (rows) => rows?.find((row) => row.module === module.name);
   const [heat, fans, supply] = [state.heat.temperatures, state.fans, state.power?.supplies].map(own);
-  const chips = [state.firmware.self, ...state.firmware.chips];
+  const chips = [state.firmware.self, ...state.firmware.chips ?? []];
   const chipRow = (guid, i) => {
     const chip = chips.find((each) => each?.guid === guid);
     return [`Chip ${i + 1}`, [mapLink(guid, h("code", null, guid)), chip && h("div", { class: "muted" }, `LID ${chip.lid}, firmware ${chip.firmware}`)]];

@@ -23,7 +23,7 @@ export function picker(choose) {
   let stop;
   const parts = () => [...element.querySelectorAll(".part")];
   const element = h("div", {
-    onclick: ({ target }) => choose(target.closest(".part")?.dataset.key),
+    onclick: ({ target, detail }) => detail > 1 || choose(target.closest(".part")?.dataset.key),
     onkeydown(event) {
       const part = event.target.closest(".part");
       if (!part || event.altKey || event.ctrlKey || event.metaKey) return;

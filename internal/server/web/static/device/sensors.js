@@ -2,8 +2,11 @@
 import { card, details, h, status } from "../dom.js";
 import { stateStatus } from "./lights.js";
 
+/** A reading that is only modelled gets no tick. */
+const modelled = (text) => h("span", { class: "status" }, text);
+
 export const temperatureStatus = ({ celsius, level }) =>
-  (level === "normal" ? status("good", `${celsius} °C`) : status(level === "critical" ? "bad" : "warn", `${celsius} °C, ${level}`));
+  (level === "normal" ? modelled(`${celsius} °C`) : status(level === "critical" ? "bad" : "warn", `${celsius} °C, ${level}`));
 
 const gauge = (label, value, max, limits) => h("meter", { "aria-label": label, value, max, ...limits });
 
@@ -18,13 +21,13 @@ function temperatureCard({ inlet_celsius: inlet, temperatures }) {
 }
 
 const fanCard = (fans) => card("Fans (modelled)", fans.length === 0 ? h("p", { class: "muted" }, "This model has no fans.")
-  : readings(fans.map((row) => [row.module, row.state === "ok" && `${row.fans} fans at ${row.rpm.toLocaleString("en")} rpm`, stateStatus(row.state)])));
+  : readings(fans.map((row) => [row.module, row.state === "ok" && `${row.fans} fans at ${row.rpm.toLocaleString("en")} rpm`, row.state !== "ok" && stateStatus(row.state)])));
 
 function powerCard({ supplies, watts, capacity_watts: capacity, redundant }) {
-  const reserve = watts > capacity ? status("bad", "overloaded") : redundant ? status("good", "redundant") : status("warn", "not redundant");
+  const reserve = watts > capacity ? status("bad", "overloaded") : redundant ? modelled("redundant") : status("warn", "not redundant");
   return card("Power (modelled)", details([["Load", `${watts.toLocaleString("en")} of ${capacity.toLocaleString("en")} W`], ["Supplies", reserve]]),
     readings(supplies.map((row) => (row.state === "ok"
-      ? [row.module, gauge(`${row.module} load`, row.watts, row.capacity_watts), status(row.watts > row.capacity_watts ? "bad" : "good", `${row.watts} W`)]
+      ? [row.module, gauge(`${row.module} load`, row.watts, row.capacity_watts), row.watts > row.capacity_watts ? status("bad", `${row.watts} W`) : modelled(`${row.watts} W`)]
       : [row.module, "", stateStatus(row.state)]))));
 }
 

@@ -1,26 +1,29 @@
 // The settings of SNMP.
 import { live, quote, show } from "../api.js";
-import { card, details, h } from "../dom.js";
+import { declared } from "../declared.js";
+import { card, details, fill, h } from "../dom.js";
 import { hint } from "../fabric/parts.js";
 import { actionButton, commandForm } from "../form.js";
 import { dataTable } from "../table.js";
 import { actions } from "./actions.js";
-import { column, deleteColumn, settingsForm, switchOptions } from "./forms.js";
+import { column, deleteColumn, forAdmins, settingsForm } from "./forms.js";
 
-const agentForm = (snmp) => settingsForm([
-  { name: "community", label: "Community", type: "password", placeholder: "unchanged", command: "config snmp community set" },
-  { name: "access", label: "Access by v1 and v2c", options: switchOptions, value: snmp.community_access, command: "config snmp community access set" },
-  { name: "heartbeat", label: "Heartbeat (s; 0 for none)", type: "number", min: 0, max: 86400, required: true, value: snmp.heartbeat, command: "config snmp heartbeat set" },
-  { name: "contact", label: "Contact", value: snmp.contact, command: "config snmp contact set" },
-  { name: "location", label: "Location", value: snmp.location, command: "config snmp location set" },
+const setting = (name, label, more) =>
+  ({ name, label, key: `snmp.${name.replace("_", "-")}`, command: `config snmp ${name.replace("_", " ")} set`, ...more });
+
+const agentForm = () => settingsForm([
+  setting("community", "Community", { type: "password", placeholder: "unchanged" }), setting("community_access", "Access by v1 and v2c"),
+  setting("heartbeat", "Heartbeat (s; 0 for none)", { required: true }), setting("contact", "Contact"), setting("location", "Location"),
 ]);
+
+const userField = { name: "user", label: "User", ...declared("snmp.users", "index") };
 
 const managerForm = () => commandForm({
   button: "Add manager",
   fields: [
-    { name: "address", label: "Address", placeholder: "HOST[:PORT]" }, { name: "version", label: "Version", options: ["v1", "v2c", "v3"], value: "v2c" },
-    { name: "community", label: "Community (v1, v2c)", type: "password", placeholder: "the switch's", required: false },
-    { name: "user", label: "User (v3)", required: false }, { name: "inform", label: "Send informs", type: "checkbox" },
+    { name: "address", label: "Address", placeholder: "HOST[:PORT]" }, { name: "version", label: "Version", ...declared("snmp.managers", "version"), value: "v2c" },
+    { name: "community", label: "Community (v1, v2c)", type: "password", placeholder: "the switch's", required: false, ...declared("snmp.manager-communities") },
+    { ...userField, label: "User (v3)", required: false }, { name: "inform", label: "Send informs", type: "checkbox" },
   ],
   lines: ({ address, version, community, user, inform }) => [address && [
     "config snmp manager add", quote(address), version, version === "v3" ? user && `user ${quote(user)}` : community && `community ${quote(community)}`, inform && "inform",
@@ -30,9 +33,9 @@ const managerForm = () => commandForm({
 const userForm = () => commandForm({
   button: "Add user",
   fields: [
-    { name: "user", label: "User" }, { name: "hash", label: "Authentication", options: ["md5", "sha", "sha224", "sha256", "sha384", "sha512"], value: "sha256" },
+    userField, { name: "hash", label: "Authentication", ...declared("snmp.users", "hash"), value: "sha256" },
     { name: "authKey", label: "Authentication key", type: "password" },
-    { name: "cipher", label: "Encryption", options: ["none", "des", "aes", "aes192", "aes256"], value: "aes" },
+    { name: "cipher", label: "Encryption", options: ["none", ...declared("snmp.users", "cipher").options], value: "aes" },
     { name: "privKey", label: "Encryption key", type: "password", required: false },
   ],
   lines: ({ user, hash, authKey, cipher, privKey }) =>
@@ -51,15 +54,19 @@ export async function snmpCards(signal) {
     columns: [column("User", "user"), column("Authentication", "auth"), column("Encryption", "priv"),
       deleteColumn((row) => `config snmp user delete ${quote(row.user)}`, (row) => `${row.user} is no longer let in, and its keys are forgotten.`)],
   });
-  let snmp;
+  const [engine, agent, test] = [h("code"), agentForm(), h("div", null, actions(actionButton("Send a test trap", ["config snmp trap test"])))];
   await live(signal, async () => {
-    [snmp] = await show("snmp show");
+    const [snmp] = await show("snmp show");
+    if (engine.textContent !== snmp.engine_id) fill(engine, snmp.engine_id);
+    agent.show(snmp);
     managers.show(snmp.managers);
     users.show(snmp.users);
+    test.hidden = snmp.managers.length === 0;
   });
-  return [
-    [card("Agent", details([["Engine id", h("code", null, snmp.engine_id)]]), agentForm(snmp)), card("SNMPv3 users", users, h("h3", null, "Add a user, or give one new keys"), userForm())],
-    [card("Managers", managers, actions(actionButton("Send a test trap", ["config snmp trap test"])), h("h3", null, "Add or replace a manager"), managerForm(),
-      hint("Communities and keys are stored, and shown nowhere."))],
-  ];
+  return {
+    columns: [
+      [card("Agent", details([["Engine id", engine]]), agent), card("SNMPv3 users", users, forAdmins(h("h3", null, "Add a user, or give one new keys"), userForm()))],
+      card("Managers", managers, test, forAdmins(h("h3", null, "Add or replace a manager"), managerForm()), hint("Communities and keys are stored, and shown nowhere.")),
+    ],
+  };
 }
