@@ -58,7 +58,10 @@ func TestSettingsAndMaintenancePages(t *testing.T) {
 	token := must(chromedp.Run(b.ctx, chromedp.Evaluate[string](`document.querySelector(".new-token pre").textContent`)))
 	request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, b.base+"/api/v1/alarms", nil))
 	request.Header.Set("Authorization", "Bearer "+token)
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
 	if response.Body.Close(); response.StatusCode != http.StatusOK {
 		t.Errorf("the token that was shown gives %s", response.Status)
 	}
