@@ -58,8 +58,9 @@ func importGroups(c call) (shell.Result, error) {
 		edit, _ := settings.Racks.Set(rack, true) // checked by the reader
 		edits = append(edits, edit)
 	}
-	finder := c.nodeFinder(f.Directory)
+	finder, places := c.nodeFinder(f.Directory), map[string][]settings.Placement{}
 	for _, m := range file.Members {
+		places[m.Rack] = append(places[m.Rack], m.Placement)
 		nodes, err := nodesOfRow(finder, m)
 		for _, node := range nodes {
 			m.Label = node.name
@@ -81,6 +82,9 @@ func importGroups(c call) (shell.Result, error) {
 	}
 	if err := c.change(edits...); err != nil {
 		return nil, err
+	}
+	for _, rack := range file.Racks {
+		c.warnOfSharedUnits(rack, places[rack])
 	}
 	return say(map[string]int{"racks": len(file.Racks), "members": len(file.Members)},
 		"Imported %s with %s.", count(len(file.Racks), "rack"), count(len(file.Members), "member")), nil

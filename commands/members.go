@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
@@ -19,7 +20,7 @@ import (
 )
 
 func memberCommands() []*shell.Command {
-	const who = "NAME (all|all-hosts|all-switches|all-routers|self|match RE|rack RACK|NODES)"
+	who := "NAME (" + strings.Join(settings.MemberKinds, "|") + "|match RE|rack RACK|NODES)"
 	args := []shell.Arg{partitionArg, rackArg("RACK", "The hosts in a rack, now and later"), nodeArg("NODES", "Hosts such as gpu[001-064], a port GUID or any node"), {
 		Name: "RE", Help: "A regular expression for hosts' names and descriptions, now and later",
 		Parse: func(text string) (any, error) { return partition.ParseSelector("match " + text) },
@@ -40,7 +41,7 @@ func (c call) selectors(names *naming.Directory) (chosen []partition.Selector, e
 		return append(chosen, rackSelector(rack)), err
 	}
 	if !c.Has("NODES") {
-		return append(chosen, partition.Selector(c.Choice("all", "all-hosts", "all-switches", "all-routers", "self"))), nil
+		return append(chosen, partition.Selector(c.Choice(settings.MemberKinds...))), nil
 	}
 	for _, item := range c.known(names).Items(c.text("NODES")) {
 		ports, err := c.portSelectors(names, item)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
@@ -23,7 +22,7 @@ func (c call) counter() mad.Counter { return shell.Value[mad.Counter](c.Call, "C
 
 func pmCommands() []*shell.Command {
 	const modeHelp, showHelp = "Poll the counters and raise alarms, or do neither", "Show the performance manager's settings and its last poll"
-	limit := []shell.Arg{numberArg("N", "How many", 1, math.MaxInt), numberArg("SECONDS", "Within how many seconds", 1, settings.MaxWindow)}
+	limit := []shell.Arg{boundedArg("N", "How many", settings.ThresholdCount.Bounds), boundedArg("SECONDS", "Within how many seconds", settings.ThresholdWindow.Bounds)}
 	setMode := func(c call) (shell.Result, error) {
 		return nil, c.changePM(settings.PMMode.Edit("", c.Choice("enable", "disable")))
 	}

@@ -21,7 +21,7 @@ const qosIsIdle = "QoS is disabled, so its tables have no effect until config qo
 
 func qosCommands() []*shell.Command {
 	all, class := settings.QoSClasses[0], " ["+strings.Join(portClasses(), "|")+"]"
-	sl, vl := numberArg("SL", "A service level", 0, 15), numberArg("VL", "A virtual lane, of which 15 drops the packets", 0, dropVL)
+	sl, vl := boundedArg("SL", "A service level", all.SLToVL.Index.Bounds), boundedArg("VL", "A virtual lane, of which 15 drops the packets", all.SLToVL.Value.Bounds)
 	const modeHelp, showHelp = "Write the QoS tables to every port, or go back to neutral ones", "Show whether QoS is enabled, and each SL's share of a full link"
 	return list(
 		setting("qos enable|disable", modeHelp, setQoSMode),

@@ -143,12 +143,29 @@ type policyRuleRow struct {
 	Effect   string `json:"effect"`
 }
 
+// policyEntry is a line of the policy as it is set: "policy KIND set INDEX VALUE".
+type policyEntry struct {
+	Kind  string `json:"kind"`
+	Index string `json:"index"`
+	Value string `json:"value"`
+}
+
+func policyEntries(now config.Config) (entries []policyEntry) {
+	for _, change := range config.Diff(config.Config{}, now) {
+		if slices.Contains(settings.PolicySettings, change.Decl) {
+			entries = append(entries, policyEntry{change.Decl.Spell("", "")[1], change.Index, change.Value})
+		}
+	}
+	return entries
+}
+
 type policyReport struct {
 	InForce bool             `json:"in_force"`
 	Groups  []policyGroupRow `json:"port_groups"`
 	Rules   []policyRuleRow  `json:"rules"`
 	// Unused has the levels that no rule gives.
-	Unused []string `json:"unused_levels"`
+	Unused  []string      `json:"unused_levels"`
+	Entries []policyEntry `json:"entries,omitempty"`
 }
 
 func showQoSPolicy(c call) (shell.Result, error) {
@@ -161,6 +178,7 @@ func showQoSPolicy(c call) (shell.Result, error) {
 	if report.InForce = settings.QoSMode.Get(now) && c.manages(); !c.manages() {
 		c.Warnf("the subnet manager is %v, so hosts get their paths from another", c.Device.Manager.Snapshot().State)
 	}
+	report.Entries = policyEntries(now)
 	for _, group := range policy.Groups {
 		row := policyGroupRow{Name: group.Name, Members: group.String()}
 		if review != nil {

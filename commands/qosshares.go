@@ -33,13 +33,14 @@ type qosReport struct {
 	InForce    bool   `json:"in_force"`
 	NotInForce string `json:"not_in_force,omitempty"`
 	// Notes say why the ports may hold something else.
-	Notes  []string      `json:"notes,omitempty"`
-	Shares []lanes.Group `json:"shares"`
+	Notes   []string        `json:"notes,omitempty"`
+	Shares  []lanes.Group   `json:"shares"`
+	Classes []classSettings `json:"classes"`
 }
 
 func showQoS(c call) (shell.Result, error) {
 	now := c.Device.Config.Config()
-	report := qosReport{Enabled: settings.QoSMode.Get(now), Shares: []lanes.Group{}}
+	report := qosReport{Enabled: settings.QoSMode.Get(now), Shares: []lanes.Group{}, Classes: settingsByClass(now)}
 	switch snapshot := c.Device.Manager.Snapshot(); {
 	case snapshot.Subnet == nil:
 		report.Notes = []string{fmt.Sprintf("the subnet manager is %v, so the ports may hold other tables", snapshot.State)}

@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -45,19 +46,25 @@ func assignToRack(c call) (shell.Result, error) {
 		return nil, err
 	}
 	var edits []config.Edit
-	places := map[string]int{}
+	former, places, next := c.formerPlaces(nodes), map[string]settings.Placement{}, c.number("UNIT")
 	for _, node := range nodes {
-		p := settings.Placement{Rack: rack, Height: c.number("UNITS"), Apart: c.Has("apart"), Label: cmp.Or(c.text("LABEL"), node.name)}
-		machine := cmp.Or(node.machine, node.guid.String())
-		if _, placed := places[machine]; !placed {
-			places[machine] = len(places)
-			if before, _ := settings.RackMembers.Get(c.config(), node.guid); before.Rack != "" && before.Rack != rack {
-				c.Warnf("%s leaves the rack %s", leaver(nodes, node, p.Label), before.Rack)
+		own, _ := settings.RackMembers.Get(c.config(), node.guid)
+		label := cmp.Or(c.text("LABEL"), node.name, own.Label)
+		p, placed := places[node.whole()]
+		if !placed {
+			before := former[node.whole()]
+			p = settings.Placement{Rack: rack, Height: cmp.Or(c.number("UNITS"), before.Height), Apart: c.Has("apart")}
+			if c.Has("UNIT") {
+				p.Location, next = next, next+max(p.Height, 1)
+			} else if before.Rack == rack {
+				p.Location = before.Location
 			}
+			if before.Rack != "" && before.Rack != rack {
+				c.Warnf("%s leaves the rack %s", leaver(nodes, node, label), before.Rack)
+			}
+			places[node.whole()] = p
 		}
-		if c.Has("UNIT") {
-			p.Location = c.number("UNIT") + places[machine]*max(p.Height, 1)
-		}
+		p.Label = label
 		edit, err := settings.RackMembers.Set(node.guid, p)
 		if err != nil {
 			return nil, err
@@ -68,7 +75,24 @@ func assignToRack(c call) (shell.Result, error) {
 		return nil, err
 	}
 	c.warnOfSplitHosts(nodes)
+	if !c.repeats(edits) {
+		c.warnOfSharedUnits(rack, slices.Collect(maps.Values(places)))
+	}
 	return nil, nil
+}
+
+// whole tells the machine that a node is part of from all others.
+func (n knownNode) whole() string { return cmp.Or(n.machine, n.guid.String()) }
+
+// formerPlaces has the place of each machine that is in a rack already.
+func (c call) formerPlaces(nodes []knownNode) map[string]settings.Placement {
+	places := map[string]settings.Placement{}
+	for _, node := range nodes {
+		if p, racked := settings.RackMembers.Get(c.config(), node.guid); racked && places[node.whole()].Location == 0 {
+			places[node.whole()] = p
+		}
+	}
+	return places
 }
 
 // leaver names a node, or its machine if more of that goes with it.

@@ -36,7 +36,7 @@ func rackCommands() []*shell.Command {
 		setting("rack rename RACK NEW", "Rename a rack, also in the partitions that have it", renameRack, rack, rackArg("NEW", "Its new name")),
 		setting("rack delete RACK", "Delete a rack; its nodes stay in the fabric", deleteRack, rack),
 		setting("rack assign RACK NODES [location UNIT] [height UNITS] [apart] [label LABEL]", "Put nodes in a rack, one machine above the other; apart keeps them out of its group on the map",
-			assignToRack, rack, nodes, numberArg("UNIT", "The lowest unit", 1, settings.TallestRack), numberArg("UNITS", "The height of each", 1, settings.TallestRack), label),
+			assignToRack, rack, nodes, boundedArg("UNIT", "The lowest unit", settings.RackUnits.Bounds), boundedArg("UNITS", "The height of each", settings.RackUnits.Bounds), label),
 		setting("rack unassign NODES", "Take nodes out of their racks", unassignFromRack, nodes),
 	), groupFileCommands()...)
 }

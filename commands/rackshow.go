@@ -111,6 +111,8 @@ func showRacks(c call) (shell.Result, error) {
 		Name    string       `json:"name"`
 		Members []rackMember `json:"members"`
 		Absent  int          `json:"absent"`
+		// Shared tells of the units that hold several machines.
+		Shared []string `json:"shared_units,omitempty"`
 	}
 	members, err := c.rackMembers()
 	names := rackNames(c.config())
@@ -123,7 +125,7 @@ func showRacks(c call) (shell.Result, error) {
 	}
 	racks, places := make([]rack, len(names)), map[string]*rack{}
 	for i, name := range names {
-		racks[i], places[name] = rack{name, []rackMember{}, 0}, &racks[i]
+		racks[i], places[name] = rack{Name: name, Members: []rackMember{}}, &racks[i]
 	}
 	for _, m := range members {
 		if r := places[m.Rack]; r != nil {
@@ -131,6 +133,9 @@ func showRacks(c call) (shell.Result, error) {
 				r.Absent++
 			}
 		}
+	}
+	for i := range racks {
+		racks[i].Shared = sharedUnits(racks[i].Members)
 	}
 	return show(racks, func(w io.Writer) {
 		if len(racks) == 0 {
@@ -144,6 +149,9 @@ func showRacks(c call) (shell.Result, error) {
 			}
 			fmt.Fprintln(w)
 			table(machines, "  Unit\tHeight\tName\tGUID\tState", "  It is empty.", rackPlace.cells).WriteText(w)
+			for _, fault := range r.Shared {
+				fmt.Fprintf(w, "  Warning: %s.\n", fault)
+			}
 		}
 	}), nil
 }

@@ -41,9 +41,19 @@ type routingStatus struct {
 	diag.LoadBound
 
 	DrainedSwitches []drain.Switch `json:"drained_switches"`
+	// DrainedLinks tells more of each of Drained.
+	DrainedLinks []drainedLink `json:"drained_links,omitempty"`
 
 	// routed tells tables that an engine made.
 	routed bool
+}
+
+type drainedLink struct {
+	GUID mad.GUID `json:"guid"`
+	Port uint8    `json:"port"`
+	Link string   `json:"link"`
+	// ByHand is false for a link that only bad-ports routes round.
+	ByHand bool `json:"by_hand"`
 }
 
 func showRouting(c call) (shell.Result, error) {
@@ -102,7 +112,8 @@ func (s *routingStatus) listDrains(c call) error {
 		if end, present := port.In(f.Graph); present {
 			words = f.Formal().Link(end)
 		}
-		s.Drained = append(s.Drained, words)
+		_, byHand := settings.Drained.Get(now, port)
+		s.Drained, s.DrainedLinks = append(s.Drained, words), append(s.DrainedLinks, drainedLink{port.Node, port.Port, words, byHand})
 	}
 	return nil
 }

@@ -55,6 +55,11 @@ func shapeArg(shape config.Shape, secret bool) shell.Arg {
 		Parse: func(text string) (any, error) { return shape.Normalize(text) }}
 }
 
+// boundedArg is a number whose range a setting declares.
+func boundedArg(name, help string, bounds config.Bounds) shell.Arg {
+	return numberArg(name, help, bounds.Least, bounds.Most)
+}
+
 // settingFields lists one mode's single settings for its show command.
 func settingFields(now config.Config, mode string) (fields []field) {
 	for _, d := range config.Declared() {

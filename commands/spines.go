@@ -13,7 +13,7 @@ import (
 )
 
 func spineCommands() []*shell.Command {
-	place := numberArg("N", "A place in the list", 1, settings.MaxSpines)
+	place := boundedArg("N", "A place in the list", settings.Spines.Index.Bounds)
 	return list(
 		public("spines show", "Show the switches that up-down routing takes as its roots", showSpines),
 		setting("spines N set GUID", "Put a switch in the list", setSpine, place, switchArg("GUID", "A switch")).from(recalled),

@@ -11,7 +11,7 @@ import (
 // AdaptiveMask has a bit for each SL that is routed adaptively.
 var AdaptiveMask = config.NewSetting(config.Decl{Key: "sm.adaptive-routing", Scope: config.Fabric, Mode: "sm", Default: "0x0000", Spell: func(_, mask string) []string {
 	return []string{"adaptive-routing", "enable", "sl-mask", mask}
-}}, config.Kind[uint16]{Placeholder: "HEX", Range: "A bit for each SL, 0x0001 to 0xffff",
+}, Parts: map[string]config.Shape{"mode": config.Toggle().Shape()}}, config.Kind[uint16]{Placeholder: "HEX", Range: "A bit for each SL, 0x0001 to 0xffff",
 	Format: func(mask uint16) string { return fmt.Sprintf("0x%04x", mask) },
 	Parse: func(text string) (uint16, error) {
 		mask, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(text), "0x"), 16, 16)

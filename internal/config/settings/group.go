@@ -13,6 +13,9 @@ import (
 // TallestRack bounds a place in a rack and a height, both in units.
 const TallestRack = 99
 
+// RackUnits is the kind of both, where they are known.
+var RackUnits = config.Int("UNITS", 1, TallestRack)
+
 // RackName is the kind of a rack's name.
 var RackName = config.Text("RACK", 63, func(name string) error {
 	if name != strings.TrimSpace(name) || strings.Contains(name, `"`) {
@@ -77,7 +80,8 @@ var (
 	Racks = config.NewTable(config.Decl{Key: "group.racks", Scope: config.Fabric, Mode: "group", Spell: func(name, _ string) []string { return []string{"rack", "add", name} }},
 		RackName, config.Toggle())
 
-	RackMembers = config.NewTable(config.Decl{Key: "group.members", Scope: config.Fabric, Mode: "group", Spell: spellPlacement}, config.GUID(), placement)
+	RackMembers = config.NewTable(config.Decl{Key: "group.members", Scope: config.Fabric, Mode: "group", Spell: spellPlacement,
+		Parts: map[string]config.Shape{"units": RackUnits.Shape()}}, config.GUID(), placement)
 )
 
 // The nodes in racks, by the name of their rack and by their label.

@@ -75,12 +75,12 @@ func spellPartition(name, value string) []string {
 
 // The partitions. Default has entries only where it differs from the factory's: IPoIB, and all ports full members.
 var (
-	Partitions = config.NewTable(config.Decl{Key: "partition.partitions", Scope: config.Fabric, Mode: "partition", Spell: spellPartition},
+	Partitions = config.NewTable(config.Decl{Key: "partition.partitions", Scope: config.Fabric, Mode: "partition", Spell: spellPartition, Parts: flagParts()},
 		config.Text("NAME", 63, partition.CheckName), definition)
 
 	Members = config.NewTable(config.Decl{Key: "partition.members", Scope: config.Fabric, Mode: "partition", Spell: func(index, membership string) []string {
 		return slices.Concat([]string{"member", "add"}, strings.SplitN(index, " ", 3), []string{membership})
-	}},
+	}, Parts: map[string]config.Shape{"kinds": config.OneOf(MemberKinds...).Shape()}},
 		within(partition.ParseSelector), config.OneOf(partition.Full, partition.Limited, partition.Both))
 
 	Groups = config.NewTable(config.Decl{Key: "partition.groups", Scope: config.Fabric, Mode: "partition", Spell: func(index, flags string) []string {

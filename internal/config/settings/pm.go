@@ -35,7 +35,15 @@ func (t Threshold) String() string {
 // The window of a threshold that names none, and the longest.
 const (
 	DefaultWindow = 3600
-	MaxWindow     = 7 * 86400
+	maxWindow     = 7 * 86400
+)
+
+// The parts of a threshold.
+var (
+	ThresholdCount  = config.Int("N", 1, math.MaxInt)
+	ThresholdWindow = config.Int("SECONDS", 1, maxWindow)
+
+	thresholdParts = map[string]config.Shape{"count": ThresholdCount.Shape(), "seconds": ThresholdWindow.Shape()}
 )
 
 var threshold = config.Kind[Threshold]{Format: Threshold.String, Parse: func(text string) (Threshold, error) {
@@ -43,8 +51,8 @@ var threshold = config.Kind[Threshold]{Format: Threshold.String, Parse: func(tex
 		return Threshold{}, nil
 	}
 	first, second, _ := strings.Cut(text, " per ")
-	count, countErr := config.Int("N", 1, math.MaxInt).Parse(first)
-	seconds, err := config.Int("SECONDS", 1, MaxWindow).Parse(second)
+	count, countErr := ThresholdCount.Parse(first)
+	seconds, err := ThresholdWindow.Parse(second)
 	return Threshold{count, seconds}, cmp.Or(countErr, err)
 }}
 
@@ -56,7 +64,7 @@ var (
 	PMInterval = config.NewSetting(config.Decl{Key: "pm.interval", Scope: config.Own, Mode: "pm", Noun: "interval", Label: "interval (seconds)", Default: "30",
 		Help: "Seconds between polls of all port counters"}, config.Int("SECONDS", 1, 86400))
 
-	Flapping = config.NewSetting(config.Decl{Key: "pm.flapping", Scope: config.Fabric, Mode: "pm", Label: "flapping (downs per seconds)", Default: "5 per 600",
+	Flapping = config.NewSetting(config.Decl{Key: "pm.flapping", Scope: config.Fabric, Mode: "pm", Label: "flapping (downs per seconds)", Default: "5 per 600", Parts: thresholdParts,
 		Spell: func(_, value string) []string { return spellThreshold("flapping", value) }}, threshold)
 
 	AutoClear = config.NewSetting(config.Decl{Key: "pm.auto-clear", Scope: config.Own, Mode: "pm", Label: "auto-clear", Default: "disable",
@@ -71,9 +79,9 @@ var (
 	BadPorts = config.NewSetting(smInfo("bad-ports", "bad ports mode", "disable", "Whether routes avoid links between switches that flap or count errors"),
 		config.Toggle())
 
-	Thresholds = config.NewTable(config.Decl{Key: "pm.thresholds", Scope: config.Fabric, Mode: "pm",
+	Thresholds = config.NewTable(config.Decl{Key: "pm.thresholds", Scope: config.Fabric, Mode: "pm", Parts: thresholdParts,
 		Spell: func(counter, value string) []string { return spellThreshold("threshold", value, counter) }},
-		config.Kind[mad.Counter]{Parse: mad.ParseCounter, Format: mad.Counter.String}, threshold)
+		config.Kind[mad.Counter]{Choices: mad.CounterNames(), Parse: mad.ParseCounter, Format: mad.Counter.String}, threshold)
 )
 
 // MaxPollWait is the longest that may pass between two polls while someone counts as looking.

@@ -143,6 +143,8 @@ func TestAnswersAreAsDescribed(t *testing.T) {
 		close(transfer)
 		try("GET /api/v1/logs.tar.gz", "", 200, "")
 		try(runCommands, `{"commands":["version show","alarms show","config security token add admin plain"],"text":true}`, 200, `"text"`)
+		try(runCommands, `{"commands":["config qos policy level set DEFAULT \"sl: 1\""]}`, 200, "")
+		try("GET /api/v1/qos-policy.conf", "", 200, "qos-levels")
 		try(runCommands, `{"commands":["version show","frobnicate"]}`, 422, `"error"`)
 		try(runCommands, `{}`, 400, `"error"`)
 		try("GET /api/v1/nodes?limit=x", "", 400, `"error"`)

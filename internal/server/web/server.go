@@ -110,6 +110,7 @@ func (s *server) api() map[string]http.HandlerFunc {
 		"GET /api/v1/fabric": s.fabric, "GET /api/v1/history": s.history, "GET /api/v1/events": s.events, "GET /api/v1/declarations": s.declarations,
 		"GET /api/v1/find": s.find, "GET /api/v1/counters": s.counters, "GET /api/v1/report.html": s.resource(resource{"source", request.reportPage}),
 		"GET /api/v1/PortCounters.csv": s.download("utilities counters export", "text/csv; charset=utf-8"),
+		"GET /api/v1/qos-policy.conf":  s.download("config qos policy export", "text/plain; charset=utf-8"),
 		"GET /api/v1/logs.tar.gz":      s.download("exportLogs file", "application/gzip"),
 	} {
 		routes[pattern] = s.loggedIn(handle)

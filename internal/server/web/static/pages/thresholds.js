@@ -1,47 +1,76 @@
 import { live, show } from "../api.js";
-import { card, count, fill, h } from "../dom.js";
-import { numberField, previewButton, previewForm, toggle } from "../fabric/editor.js";
+import { declared } from "../declared.js";
+import { card, count, fill, h, notice } from "../dom.js";
+import { forEditors, previewButton, previewForm } from "../fabric/editor.js";
 import { force, hint, numberColumn, whole } from "../fabric/parts.js";
+import { remember, remembered } from "../place.js";
 import { dataTable } from "../table.js";
 
-const counters = [
-  "SymbolErrorCounter", "LinkErrorRecoveryCounter", "LinkDownedCounter", "PortRcvErrors", "PortRcvRemotePhysicalErrors", "PortRcvSwitchRelayErrors",
-  "PortXmitDiscards", "PortXmitConstraintErrors", "PortRcvConstraintErrors", "LocalLinkIntegrityErrors", "ExcessiveBufferOverrunErrors", "VL15Dropped",
-  "PortXmitData", "PortRcvData", "PortXmitPkts", "PortRcvPkts", "PortXmitWait",
-];
-
-const windowField = (more) => numberField("seconds", "Within (s)", 1, 604800, more);
-
-const columns = [
+const columnsFor = (edit) => [
   { title: "Counter", value: ({ counter }) => counter }, numberColumn("Alarm at", (row) => row.count), numberColumn("Within", ({ seconds }) => seconds, (n) => `${whole(n)} s`),
-  { title: "", class: "number", cell: ({ counter }) => previewButton("Delete", `config pm threshold delete ${counter}`) },
+  {
+    title: "", class: "number",
+    cell: ({ counter }) => forEditors(h("button", { type: "button", "data-key": counter, onclick: () => edit(counter) }, "Edit"), " ", previewButton("Delete", `config pm threshold delete ${counter}`)),
+  },
 ];
+
+const thresholdForm = (counter) => previewForm("Set a threshold", [
+  { name: "count", label: "Alarm at", ...declared("pm.thresholds", "count") },
+  { name: "seconds", label: "Within (s)", required: false, placeholder: "an hour", ...declared("pm.thresholds", "seconds") },
+], ({ count: most, seconds }, edited) => [most && (edited("count") || edited("seconds")) && `config pm threshold set ${counter} ${most}${seconds && ` per ${seconds}`}`], { subject: counter });
+
+/** A choice of counter, and the form of its threshold. */
+function thresholdEditor() {
+  const choice = remembered(h("select", { name: "counter", onchange: open }, declared("pm.thresholds", "index").options.map((name) => h("option", null, name))));
+  const slot = h("div");
+  let stored;
+  const refresh = () => stored && slot.firstChild.show(stored.find(({ counter }) => counter === choice.value) ?? {});
+  function open() {
+    choice.selectedIndex = Math.max(choice.selectedIndex, 0);
+    fill(slot, thresholdForm(choice.value));
+    refresh();
+  }
+  open();
+  return {
+    content: [h("h3", null, "Add or change one"), h("p", null, h("label", null, "Counter", choice)), slot],
+    show(thresholds) {
+      stored = thresholds;
+      refresh();
+    },
+    edit(counter) {
+      remember("counter", choice.value = counter);
+      open();
+      slot.querySelector("input").focus();
+    },
+  };
+}
 
 export default async function thresholdsPage(page, _, signal) {
-  const table = dataTable({ columns, empty: "No counter raises an alarm." });
-  const threshold = previewForm("Set a threshold",
-    [{ name: "counter", label: "Counter", options: counters }, numberField("count", "Alarm at", 1), windowField({ value: 3600 })],
-    (values) => [values.count && values.seconds && `config pm threshold set ${values.counter} ${values.count} per ${values.seconds}`]);
+  const editor = thresholdEditor();
+  const table = dataTable({ columns: columnsFor(editor.edit), empty: "No counter raises an alarm." });
   const polling = previewForm("Change the polling",
-    [{ name: "mode", label: "Polling", options: toggle }, numberField("interval", "Every (s)", 1, 86400), { name: "auto_clear", label: "Clear before saturation", options: toggle }],
+    [{ name: "mode", label: "Polling", ...declared("pm.mode") }, { name: "interval", label: "Every (s)", ...declared("pm.interval") },
+      { name: "auto_clear", label: "Clear before saturation", ...declared("pm.auto-clear") }],
     (values, edited) => [
       edited("mode") && `config pm pm ${values.mode}`, edited("interval") && `config pm interval set ${values.interval}`,
       edited("auto_clear") && `config pm auto-clear set ${values.auto_clear}${values.auto_clear === "enable" ? force() : ""}`,
     ]);
-  const flapping = previewForm("Change the flapping alarm", [numberField("downs", "Times down", 1, undefined, { required: false }), windowField({ required: false })],
-    ({ downs, seconds }, edited) => [(edited("downs") || edited("seconds")) && `config pm flapping ${downs ? `set ${downs}${seconds && ` per ${seconds}`}` : "delete"}`]);
-  const lastPoll = hint();
-  threshold.classList.add("wide-first");
+  const flapping = previewForm("Change the flapping alarm",
+    [{ name: "downs", label: "Times down", required: false, ...declared("pm.flapping", "count") }, { name: "within", label: "Within (s)", required: false, ...declared("pm.flapping", "seconds") }],
+    ({ downs, within }, edited) => [(edited("downs") || edited("within")) && `config pm flapping ${downs ? `set ${downs}${within && ` per ${within}`}` : "delete"}`]);
+  const [lastPoll, idle] = [hint(), h("div")];
 
-  page.append(h("div", { class: "halves" },
-    card("Counter thresholds", hint("An alarm stands while a port has counted so many within the time."), table, h("h3", null, "Add or change one"), threshold),
+  page.append(idle, h("div", { class: "halves" },
+    card("Counter thresholds", hint("An alarm stands while a port has counted so many within the time."), table, forEditors(editor.content)),
     h("div", null, card("Polling", lastPoll, polling), card("Flapping", hint("A link that goes down so often raises a critical alarm. Leave the count empty for none."), flapping))));
   await live(signal, async () => {
     const [thresholds, pm] = await show("threshold show", "pm show");
-    const [downs, seconds] = pm.flapping.match(/\d+/g) ?? [];
+    const [downs, within] = pm.flapping.match(/\d+/g) ?? [];
+    fill(idle, pm.mode === "disable" && notice("warn", "Polling is disabled, so no counter raises an alarm."));
     table.show(thresholds);
+    editor.show(thresholds);
     polling.show(pm);
-    flapping.show({ downs, seconds });
+    flapping.show({ downs, within });
     fill(lastPoll, pm.ports ? `The last poll, at ${pm.last_poll}, read ${count(pm.ports, "port")} in ${whole(pm.poll_ms)} ms.` : "There has been no poll yet.");
   });
 }
