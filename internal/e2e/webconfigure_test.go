@@ -37,7 +37,7 @@ func TestEveryPageOnEveryKindOfFabric(t *testing.T) {
 		b := s.browse()
 		b.visitEveryPage()
 		b.visit("routing")
-		b.sees("td a", "ISR")
+		b.sees("td a", "Line 1 Chip 1")
 		return b
 	}
 	t.Run("emulated", func(t *testing.T) {
