@@ -108,10 +108,13 @@ function entriesCard({ kind, title, noun, index: indexLabel, example, remark }) 
   return { element: card(title, table, forEditors(editor)), show };
 }
 
-/** @param {Policy} policy */
-function stateOf(policy) {
+/**
+ * @param {Policy} policy
+ * @param {boolean} hasWarnings
+ */
+function stateOf(policy, hasWarnings) {
   if (!policy.entries) return hint("There is no QoS policy: a path has its partition's SL. A policy begins with a level called DEFAULT.");
-  return h("p", null, policy.in_force ? status("good", "In force: the first rule that matches a path gives it its level") : status("warn", "Not in force"));
+  return h("p", null, policy.in_force ? status(hasWarnings ? "muted" : "good", "In force: the first rule that matches a path gives it its level") : status("warn", "Not in force"));
 }
 
 /**
@@ -128,7 +131,7 @@ export async function policyView(page, signal) {
     forEditors(card("Replace the policy by a file", hint("Copy the file to the switch first, as for the shell's command."), fromFile))));
   await live(signal, async () => {
     const [policy, warnings] = await showWithWarnings("qos policy show");
-    fill(state, stateOf(policy), warnings);
+    fill(state, stateOf(policy, warnings.length > 0), warnings);
     existing.hidden = !policy.entries;
     rules.show(policy.rules);
     for (const each of cards) each.show(policy);

@@ -57,7 +57,7 @@ const memberWords = (member) => member.replace(/^(match|rack) (.*)$/s, (_, keywo
 
 const memberColumns = (name) => [
   { title: "Member", class: "mono", value: ({ member }) => member }, { title: "Port", value: ({ port }) => port }, { title: "Membership", value: ({ membership }) => membership },
-  { title: "", class: "number", cell: ({ member }) => previewButton("Remove", `${mode} member delete ${quote(name)} ${memberWords(member)}`) },
+  { title: "", class: "number", cell: ({ member }) => (name !== "Default" || member !== "all") && previewButton("Remove", `${mode} member delete ${quote(name)} ${memberWords(member)}`) },
 ];
 
 function partitionView(name) {

@@ -58,10 +58,10 @@ async function tablesView(page, chosen, signal) {
   lanes.className = "lanes";
 
   page.append(h("div", { class: "halves" },
-    h("div", null, card("Tables",
+    h("div", null, card("State", state, mode), card("Tables",
       tabs("Port class", Object.entries(classes), chosen, (name) => `#/qos?class=${name}`),
       hint(`A value in italics, in a dashed field, is ${chosen === "all" ? "the factory's" : "inherited from All ports"}. Empty a field to go back to that.`), overridden, forms)),
-    h("div", null, card("State", state, mode), card("Shares", bars))));
+    card("Shares", bars)));
   await live(signal, async () => {
     const [qos, warnings] = await showWithWarnings("qos show");
     const { own, inherited } = qos.classes.find((each) => each.class === chosen);
