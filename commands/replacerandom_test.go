@@ -39,6 +39,7 @@ var ownSamples = map[string][2][]string{
 	"network.local-broadcast": {nil, {"198.51.100.127", "198.51.100.255"}},
 	"network.local-gateway":   {nil, {"198.51.100.9", "198.51.100.10", "198.51.100.11"}},
 	"network.routers":         {{"R1.1", "R12.3"}, {"198.18.0.1 16", "198.19.0.1 16"}},
+	"pm.thresholds":           {{"SymbolErrorCounter", "PortXmitDiscards"}, nil}, // "none" is stored only in place of a factory threshold
 	"sm.spines":               {nil, {"0x0008f10400412c0c", "0x00000000dead0002"}},
 	"sm.drained":              {{"0x00000000dead0002 1", "0x00000000dead0003 36"}, nil},
 	"sm.drained-switches":     {{"0x00000000dead0002", "0x00000000dead0003"}, nil},
