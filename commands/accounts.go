@@ -3,7 +3,6 @@ package commands
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"isrsh/internal/account"
 	"isrsh/internal/config"
@@ -83,9 +82,6 @@ func addAccount(c call) (shell.Result, error) {
 	}
 	edits := append(account.Tidy(c.config()), role) // a new account inherits nothing from an old one of its name
 	if !c.Has("PASSWORD") {
-		if c.Interactive() {
-			c.Warnf("%s cannot log in until it gets a password or an SSH key", user)
-		}
 		return nil, c.change(edits...)
 	}
 	password, err := account.SetPassword(user, c.text("PASSWORD"))
@@ -104,16 +100,7 @@ func setRole(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, after := c.config(), c.config().With(edit)
-	if err := c.change(append(account.Tidy(after), edit)...); err != nil || account.MayLogIn(before, user) || !account.MayLogIn(after, user) {
-		return nil, err
-	}
-	if !account.CanLogIn(after, user) {
-		c.Warnf("%s cannot log in until it gets a password or an SSH key", user)
-	} else if slices.Contains(account.FactoryPasswords(after), user) {
-		c.Warnf("%s has its factory password", user)
-	}
-	return nil, nil
+	return nil, c.change(append(account.Tidy(c.config().With(edit)), edit)...)
 }
 
 func deleteAccount(c call) (shell.Result, error) {

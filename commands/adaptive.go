@@ -56,18 +56,7 @@ func enableAdaptive(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.change(edit); err != nil || c.candidate != nil {
-		return nil, err
-	}
-	a, err := c.adaptive()
-	switch {
-	case a == nil || a.Enabled > 0:
-	case a.Capable == 0:
-		c.Warnf("no switch of this fabric can route adaptively; the ISR's own chips cannot, nor can ibsim's")
-	default:
-		c.Warnf("it takes effect once this switch's manager has routed the fabric itself")
-	}
-	return nil, err
+	return nil, c.change(edit)
 }
 
 func showAdaptive(c call) (shell.Result, error) {

@@ -25,6 +25,8 @@ type candidate struct {
 	// atomic marks the candidate that holds a whole batch. A commit in that only sets the trial for the last.
 	atomic bool
 	trial  time.Duration
+	// said has the warnings that its lines have given.
+	said map[string]bool
 
 	// folded is base with the first so many edits made. Folding is put off until a command looks.
 	folded      config.Config
@@ -58,7 +60,7 @@ func (k *candidate) summary() string {
 }
 
 func (l *login) openCandidate() {
-	l.candidate = &candidate{}
+	l.candidate = &candidate{said: map[string]bool{}}
 	if l.Device != nil {
 		now := l.Device.Config.Config()
 		l.candidate.base, l.candidate.folded = now, now
@@ -112,6 +114,7 @@ func commit(c call) (shell.Result, error) {
 	if k == nil {
 		return nil, errNoCandidate
 	}
+	defer c.warnOnce(nil)()
 	trial := max(time.Duration(c.number("SECONDS"))*time.Second, k.trial)
 	switch {
 	case k.atomic && c.Has("DIGEST"):

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"isrsh/internal/config"
-	"isrsh/internal/config/settings"
 	"isrsh/sm"
 )
 
@@ -33,24 +32,13 @@ func (c call) propose(p config.Proposal) error {
 	if err := c.sign(&p); err != nil {
 		return err
 	}
-	var changes []config.Change
-	routes := c.Device.Manager.Snapshot().Routing.Report
-	defer func() {
-		c.warnOfRerouting(changes, routes)
-		c.tellPeers(changes)
-		c.warnOfRevokedTokens(changes)
-	}()
-	return c.settle(sm.Light, func() error {
-		applied, err := c.Device.Config.Commit(p)
-		changes = applied.Changes
+	var applied config.Applied
+	was := c.Device.Manager.Snapshot()
+	defer func() { c.followUp(applied, was) }()
+	return c.settle(sm.Light, func() (err error) {
+		applied, err = c.Device.Config.Commit(p)
 		if len(applied.Changes) > 0 {
 			c.made, c.own[applied.Revision.Number] = applied.Revision.Number, true
-		}
-		if c.Device.Observes() && !c.Has("takeover") && slices.Contains(applied.Edits, config.Edit{Decl: settings.SMMode.Decl}) {
-			c.Warnf("on a real fabric the manager stays off until sm-info takeover")
-		}
-		if c.manages() && c.Device.Emulator == nil && slices.ContainsFunc(applied.Changes, func(e config.Change) bool { return e.Decl == settings.MaxVLs.Decl }) {
-			c.Warnf("the links of hosts are reset where their lanes change")
 		}
 		for _, earlier := range applied.Overwritten {
 			if earlier.Number > c.seen && !c.own[earlier.Number] {
@@ -59,6 +47,22 @@ func (c call) propose(p config.Proposal) error {
 		}
 		return err
 	})
+}
+
+// followUp gives the standbys what was committed, and the user its warnings.
+func (c call) followUp(applied config.Applied, was *sm.Snapshot) {
+	var before, after config.Config
+	if len(applied.Changes) > 0 {
+		var undo []config.Edit
+		for _, change := range applied.Changes {
+			undo = append(undo, config.Edit{Decl: change.Decl, Index: change.Index, Value: change.Old})
+		}
+		before, after = applied.Revision.Config.With(undo...), applied.Revision.Config
+	}
+	c.tellPeers(before, after)
+	step := c.stepTo(before, after, was, c.Device.Manager.Snapshot())
+	step.Idle = c.idleReason(c.Device.SMEnabled(), step.Comes.State)
+	c.warnOfStep(step, applied.Edits)
 }
 
 // settle does something to the switch or the fabric, waits for the sweep that

@@ -11,11 +11,9 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
-	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/drain"
 	"isrsh/internal/inspect/pull"
-	"isrsh/internal/inspect/resilience"
 	"isrsh/shell"
 )
 
@@ -74,43 +72,7 @@ func drainPorts(c call) (shell.Result, error) {
 	if err := drain.CheckLinks(f.Directory, c.config(), ends); err != nil {
 		return nil, err
 	}
-	spared := routing.Avoidable(f.Graph, settings.DrainedIn(f.Graph, c.config().With(edits...)))
-	for _, end := range ends {
-		if !slices.Contains(spared, end) {
-			c.Warnf("the link from %s stays in use, as the last to some switch; utilities pull check says what crosses it", f.Link(end))
-		}
-	}
-	return nil, c.drain(edits)
-}
-
-func (c call) drain(edits []config.Edit) error {
-	if state := c.Device.Manager.Snapshot().State; state != mad.SMMaster {
-		c.Warnf("this switch's subnet manager is %v, so no route moves now", state)
-	}
-	return c.change(edits...)
-}
-
-// warnOfRerouting compares the routes with those before a revision.
-func (c call) warnOfRerouting(changes []config.Change, before *routing.Report) {
-	now := c.Device.Manager.Snapshot().Routing
-	drains := slices.ContainsFunc(changes, func(e config.Change) bool {
-		return e.Value != "" && (e.Decl == settings.Drained.Decl || e.Decl == settings.DrainedSwitches.Decl)
-	})
-	if drains && now.Stale {
-		c.Warnf("the drain is not in effect, and traffic still crosses it: %s", now.Refusal)
-	}
-	if before == nil || now.Report == nil || now.Report == before {
-		return
-	}
-	if needed := len(routing.Needed(now.Request.Graph, now.Request.Avoid)); drains && needed > 0 {
-		c.Warnf("hosts have no other way than %s; utilities fabric check says where", count(needed, "drained link"))
-	}
-	if drains && resilience.IsNotable(before.MaxLoad, now.Report.MaxLoad) {
-		c.Warnf("the drain raises the load on the busiest link from %d to %d host pairs", before.MaxLoad, now.Report.MaxLoad)
-	}
-	if now.Paused > 0 {
-		c.Warnf("traffic to %s paused while the routes moved, to rule out a credit loop", count(now.Paused, "LID"))
-	}
+	return nil, c.change(edits...)
 }
 
 func undrainPorts(c call) (shell.Result, error) {
@@ -181,15 +143,7 @@ func drainSwitches(c call) (shell.Result, error) {
 	for _, name := range absent {
 		c.Warnf("%s is not in the fabric now; it is drained when it comes", name)
 	}
-	for _, node := range nodes {
-		if hosts := drain.HostsOn(f.Directory, node); hosts != nil {
-			c.Warnf("the hosts on %s share one link while it is drained: %s", f.Name(node), naming.Abridged(hosts))
-		}
-		if node == f.Subnet.Self.Node {
-			c.Warnf("this switch's management sits on %s: it goes on working over one link, but pulling that switch would cut it off", f.Name(node))
-		}
-	}
-	return nil, c.drain(edits)
+	return nil, c.change(edits...)
 }
 
 // drainedAway returns, for a line of a file, the drained chips that NODES stands for while they are away, as of a board or a director.

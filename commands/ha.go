@@ -48,34 +48,22 @@ func deletePeer(c call) (shell.Result, error) {
 	return nil, c.change(settings.Peers.Delete(address))
 }
 
-// shortKey is the length below which whoever can pose as a peer could guess the key.
-const shortKey = 16
+const standbyLacks = "a standby lacks this change: "
+
+// sharedChanges reports whether two configurations differ in what a pair shares, and in who the pair is.
+func sharedChanges(before, after config.Config) (ofFabric, ofPair bool) {
+	return !config.SameIn(config.Fabric, before, after), !config.Same(before, after, settings.PairKey.Decl, settings.Peers.Decl)
+}
 
 // tellPeers waits until the standbys have a change, and warns of each that lacks it.
-func (c call) tellPeers(changes []config.Change) {
-	ofFabric := slices.ContainsFunc(changes, func(e config.Change) bool { return e.Decl.Scope == config.Fabric })
-	ofPair := slices.ContainsFunc(changes, func(e config.Change) bool { return e.Decl.Mode == "ha" })
+func (c call) tellPeers(before, after config.Config) {
+	ofFabric, ofPair := sharedChanges(before, after)
 	if !ofFabric && !ofPair {
 		return
 	}
-	now := c.Device.Config.Config()
-	key := settings.PairKey.Get(now)
-	if slices.ContainsFunc(changes, func(e config.Change) bool { return e.Decl == settings.PairKey.Decl }) && key != "" && len(key) < shortKey {
-		c.Warnf("a key of fewer than %d characters could be guessed by whoever answers at a peer's address", shortKey)
-	}
-	if ofPair && key == "" && settings.PeerAddresses(now) != nil {
-		c.Warnf("nothing is shared until ha key set gives both managers the same key")
-	}
-	if ofPair && ofFabric && !c.Device.Pair.IsPaired() {
-		c.Warnf("this switch is not paired now: other managers keep their settings")
-	}
-	lacks := c.Device.Pair.Spread(c.Context())
-	if ofFabric {
-		lacks = append(lacks, c.Device.Pair.Strangers()...)
-	}
-	for _, lack := range lacks {
+	for _, lack := range c.Device.Pair.Spread(c.Context()) {
 		if ofFabric {
-			lack = "a standby lacks this change: " + lack
+			lack = standbyLacks + lack
 		}
 		c.Warnf("%s", lack)
 	}

@@ -46,28 +46,10 @@ func reserveLID(c call) (shell.Result, error) {
 	}
 	wanted := settings.ReservedLID{LID: uint16(c.number("LID")), Force: c.Has("force")}
 	edit, err := settings.ReservedLIDs.Set(guid, wanted)
-	if err == nil {
-		err = c.change(edit)
-	}
-	if err != nil || c.candidate != nil || !c.manages() {
-		return nil, err
-	}
-	f, err := c.fabric()
 	if err != nil {
 		return nil, err
 	}
-	switch end, present := f.ResolveGUID(guid); {
-	case !present:
-		c.Warnf("%v is not in the fabric now", guid)
-	case f.Graph.EndPort(end).GUID != guid:
-		c.Warnf("%v is a node's GUID, and has no effect: that of its port is %v", guid, f.Graph.EndPort(end).GUID)
-	case f.Graph.EndPort(end).LID == wanted.LID:
-	case wanted.Force:
-		c.Warnf("the port keeps LID %d: %d does not fit the LMC, the switches' tables or the other forced LIDs", f.Graph.EndPort(end).LID, wanted.LID)
-	default:
-		c.Warnf("the port keeps LID %d while it has that; force changes it now", f.Graph.EndPort(end).LID)
-	}
-	return nil, nil
+	return nil, c.change(edit)
 }
 
 func deleteReservedLID(c call) (shell.Result, error) {

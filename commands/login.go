@@ -43,6 +43,8 @@ type login struct {
 	own  map[int]bool
 	// made is the revision that the running command made, or 0.
 	made int
+	// said has the warnings that are not to be given again.
+	said map[string]bool
 	// newPeer is NewSession, which a command cannot name: the tree would then depend on itself.
 	newPeer func(Login) *shell.Session
 	modes   *modes

@@ -117,40 +117,7 @@ func addMembers(c call) (shell.Result, error) {
 			return nil, err
 		}
 	}
-	// A candidate is judged as a whole, by preview.
-	if err := c.change(edits...); err != nil || c.candidate != nil {
-		return nil, err
-	}
-	ports, policy := pkeys.Ports(f.Subnet, c.Device.Names()), settings.Policy(c.config())
-	probe := partition.Partition{Members: partition.Members{Racks: policy[0].Members.Racks}}
-	if err := probe.Members.Set(chosen[0], partition.Full); err != nil {
-		return nil, err
-	}
-	if !slices.ContainsFunc(ports, func(port pkeys.Port) bool { return probe.Membership(port.Port) != partition.None }) {
-		c.Warnf("no port in the fabric is %s now; one that appears will get the key", chosen[0])
-	}
-	if slices.ContainsFunc(ports, func(port pkeys.Port) bool {
-		return !port.NeedsAllKeys() && probe.Membership(port.Port) != partition.None
-	}) {
-		c.warnOfCrowdedSwitches(f, ports, policy)
-	}
-	if tenant := policy.Find(p.Key); tenant != nil && isExposed(f.Graph, ports, tenant, &policy[0]) {
-		c.Warnf("%s is not isolated: its members still reach other hosts through %s; member add %[2]s all limited closes that", p.Name, partition.DefaultName)
-	}
-	return nil, nil
-}
-
-// isExposed reports whether a member of a tenant reaches an outsider through the
-// default partition. The manager's host is no leak: it must reach every port.
-func isExposed(g *topology.Graph, ports []pkeys.Port, tenant, common *partition.Partition) bool {
-	var inside, outside, anyFull bool
-	for i := range ports {
-		if port := &ports[i]; !port.Self && g.Nodes[port.Own.End.Node].IsHost() {
-			member := tenant.Membership(port.Port) != partition.None
-			inside, outside, anyFull = inside || member, outside || !member, anyFull || common.Membership(port.Port) == partition.Full
-		}
-	}
-	return inside && outside && anyFull
+	return nil, c.change(edits...)
 }
 
 func deleteMembers(c call) (shell.Result, error) {

@@ -50,9 +50,6 @@ func interfaceCommands(i settings.Interface) []*shell.Command {
 			if err != nil {
 				return nil, err
 			}
-			if misfit := i.Misfit(c.config().With(edit)); misfit != nil {
-				c.Warnf("%v", misfit)
-			}
 			return nil, c.change(edit)
 		}, addressArg, maskArg).from(recalled),
 		setting(address+" delete", "Take the address away", unset(i.Address.Decl)),
@@ -77,8 +74,6 @@ func setWithin(i settings.Interface, which config.Setting[netip.Addr]) handler {
 		alone := config.Config{}.With(config.Edit{Decl: i.Address.Decl, Value: c.config().Text(i.Address.Decl)}, edit)
 		if err := i.Misfit(alone); err != nil && c.candidate == nil {
 			return nil, err
-		} else if err != nil {
-			c.Warnf("%v", err)
 		}
 		return nil, c.change(edit)
 	}

@@ -65,19 +65,12 @@ func showNonCompute(c call) (shell.Result, error) {
 }
 
 func addNonCompute(c call) (shell.Result, error) {
-	f, err := c.fabric()
-	if err != nil {
-		return nil, err
-	}
 	guids, err := c.guidsOf()
 	if err != nil {
 		return nil, err
 	}
 	var edits []config.Edit
 	for _, guid := range guids {
-		if _, found := f.Graph.Find(guid); !found {
-			c.Warnf("%v is not in the fabric now", guid)
-		}
 		edit, err := settings.NonCompute.Set(guid, true)
 		if err != nil {
 			return nil, err

@@ -60,7 +60,7 @@ func importOpenSMConf(c call) (shell.Result, error) {
 		return nil, fmt.Errorf("%w; nothing was changed", err)
 	}
 	edits, kept := c.Device.KeepProtection(found.Edits)
-	if err := c.changeQoS(edits...); err != nil {
+	if err := c.change(edits...); err != nil {
 		return nil, err
 	}
 	for _, warning := range warnings {
@@ -68,10 +68,6 @@ func importOpenSMConf(c call) (shell.Result, error) {
 	}
 	if kept {
 		c.Warnf("the M_Key stays: on a real fabric only sm-info m-key set 0 clears it")
-	}
-	if found.Partitions != nil {
-		f, _ := fabric() // the partitions were read against it
-		c.warnOfCrowdedSwitches(f, pkeys.Ports(f.Subnet, c.Device.Names()), found.Partitions)
 	}
 	return show(found, func(w io.Writer) { writeImport(w, found) }), nil
 }

@@ -163,7 +163,7 @@ func importPartitions(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, ports, err := c.endPorts(c.config())
+	_, ports, err := c.endPorts(c.config())
 	if err != nil {
 		return nil, err
 	}
@@ -188,17 +188,7 @@ func importPartitions(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.warnOfCrowdedSwitches(f, ports, policy)
-	if !slices.ContainsFunc(policy, func(p partition.Partition) bool { return p.IPoIB }) {
-		c.Warnf("no partition has the flag ipoib, so IPoIB has no broadcast group")
-	}
 	return say(map[string]int{"partitions": len(policy)}, "The switch has %s, %s included.", count(len(policy), "partition"), partition.DefaultName), nil
-}
-
-func (c call) warnOfCrowdedSwitches(f view.Fabric, ports []pkeys.Port, policy partition.Policy) {
-	if crowded := pkeys.CrowdedSwitches(f.Directory, ports, policy); crowded != "" {
-		c.Warnf("%s", crowded)
-	}
 }
 
 func exportPartitions(c call) (shell.Result, error) {

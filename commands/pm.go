@@ -31,11 +31,11 @@ func pmCommands() []*shell.Command {
 			return nil, fmt.Errorf("%v has no threshold", c.counter())
 		}
 		t := c.threshold(settings.DefaultWindow)
-		return nil, c.warnOfRange(c.changePM(settings.SetThreshold(c.counter(), t)), c.counter(), t)
+		return nil, c.changePM(settings.SetThreshold(c.counter(), t))
 	}
 	setFlapping := func(c call) (shell.Result, error) {
 		t := c.threshold(settings.Flapping.Get(config.Config{}).Seconds)
-		return nil, c.warnOfRange(c.changePM(settings.Flapping.Edit("", t.String())), mad.LinkDowned, t)
+		return nil, c.changePM(settings.Flapping.Edit("", t.String()))
 	}
 	return list(
 		setting("pm enable|disable", modeHelp, setMode),
@@ -57,14 +57,6 @@ func (c call) threshold(defaultSeconds int) settings.Threshold {
 		return settings.Threshold{}
 	}
 	return settings.Threshold{Count: c.number("N"), Seconds: cmp.Or(c.number("SECONDS"), defaultSeconds)}
-}
-
-// warnOfRange tells of a threshold that its counter cannot hold, unless it was refused.
-func (c call) warnOfRange(refusal error, counter mad.Counter, t settings.Threshold) error {
-	if refusal == nil && t.Exceeds(counter) {
-		c.Warnf("%v stops at %d on a port without 64-bit error counters, and cannot reach %d; there the alarm is raised once it is saturated", counter, counter.Max(), t.Count)
-	}
-	return refusal
 }
 
 func (c call) changePM(edit config.Edit, err error) error {

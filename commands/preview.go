@@ -3,13 +3,16 @@ package commands
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/view"
+	"isrsh/internal/inspect/diag"
 	"isrsh/internal/inspect/forecast"
 	"isrsh/shell"
+	"isrsh/sm"
 )
 
 func preview(c call) (shell.Result, error) {
@@ -20,7 +23,7 @@ func preview(c call) (shell.Result, error) {
 	if err := c.checkWanted(wanted); err != nil {
 		return nil, fmt.Errorf("commit would be refused: %w", err)
 	}
-	return c.previewOf(wanted)
+	return c.previewOf(wanted, c.candidate.edits)
 }
 
 // checkWanted says why a configuration could not be made the current one.
@@ -28,35 +31,70 @@ func (c call) checkWanted(wanted config.Config) error {
 	return cmp.Or(c.Device.Pair.CheckChange(c.Device.Config.Config(), wanted), c.Device.Config.Check(wanted))
 }
 
-func (c call) previewOf(wanted config.Config) (shell.Result, error) {
-	now, runs := c.Device.Config.Config(), c.Device.SMEnabled()
+// previewOf gives the warnings that a commit of the edits would give, and returns the forecast.
+func (c call) previewOf(wanted config.Config, edits []config.Edit) (shell.Result, error) {
+	now, runs, was := c.Device.Config.Config(), c.Device.SMEnabled(), c.Device.Manager.Snapshot()
 	if !config.Same(now, wanted, settings.SMMode.Decl) || c.endsOverride() {
 		runs = settings.SMMode.Get(wanted)
 	}
-	switch {
-	case c.Device.Observes():
-		return forecast.Forecast{Idle: "this switch only observes the fabric; sm-info takeover preview shows what its manager would do"}, nil
-	case !runs:
-		return forecast.Forecast{Idle: "the subnet manager would be disabled, so the fabric would stay as it is"}, nil
-	case c.Device.Manager.Snapshot().State == mad.SMStandby && config.Same(now, wanted, settings.Priority.Decl):
-		return forecast.Forecast{Idle: "the subnet manager is standby, and writes nothing until it is master"}, nil
+	state, err := c.stateUnder(wanted, runs)
+	if err != nil {
+		return nil, err
+	}
+	step := c.stepTo(now, wanted, was, &sm.Snapshot{})
+	if fabric := step.Fabric; !config.Same(now, wanted, settings.NodeNames.Decl) {
+		step.Fabric = func() (view.Fabric, error) {
+			f, err := fabric()
+			if err != nil {
+				return f, err
+			}
+			return f.Renamed(step.Names()), nil
+		}
+	}
+	step.Idle = c.idleReason(runs, state)
+	coming := forecast.Forecast{Idle: step.Idle}
+	if step.Idle == "" {
+		f, err := c.scan()
+		if err != nil {
+			return nil, err
+		}
+		if coming, err = forecast.Of(c.Context(), c.forecastQuestion(f, wanted)); err != nil {
+			return nil, err
+		}
+		step.Comes = coming.Snapshot()
+	} else if !runs && !c.Device.Observes() {
+		coming.Idle = "the subnet manager would be disabled, so the fabric would stay as it is"
+	}
+	defer c.warnOnce(nil)()
+	c.warnOfStep(step, edits)
+	return coming, nil
+}
+
+// stateUnder holds the election that a start of the manager, or another priority, would bring about.
+func (c call) stateUnder(wanted config.Config, runs bool) (mad.SMState, error) {
+	d := c.Device
+	if !runs || d.Observes() || d.SMEnabled() && config.Same(d.Config.Config(), wanted, settings.Priority.Decl) {
+		return d.Manager.Snapshot().State, nil
 	}
 	f, err := c.scan()
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	coming, err := forecast.Of(c.Context(), c.forecastQuestion(f, wanted))
-	if err != nil {
-		return nil, err
+	managers, _, err := diag.ListManagers(c.Context(), d.Client, f)
+	own, priority := d.Identity().PortGUID, uint8(settings.Priority.Get(wanted))
+	if slices.ContainsFunc(managers, func(m diag.Manager) bool {
+		return m.GUID != own && m.State != mad.SMNotActive && (m.Priority > priority || m.Priority == priority && m.GUID < own)
+	}) {
+		return mad.SMStandby, err
 	}
-	return coming, nil
+	return mad.SMMaster, err
 }
 
 func (c call) forecastQuestion(f view.Fabric, wanted config.Config) forecast.Question {
 	d := c.Device
-	q := forecast.Question{Client: d.Client, Manager: d.Manager, Fabric: f, Wanted: wanted, Names: d.NamesUnder(wanted)}
+	q := forecast.Question{Client: d.Client, Manager: d.Manager, Fabric: f, Stored: d.Config.Config(), Wanted: wanted, Names: d.NamesUnder(wanted), Live: d.IsLive()}
 	if c.manages() {
-		q.InForce = d.Config.Config()
+		q.InForce = q.Stored
 	}
 	return q
 }

@@ -81,7 +81,9 @@ func guard(sc *shell.Call, run func() (shell.Result, error)) (shell.Result, erro
 		c.Device.Audit.Add(c.User, c.String(), "refused: "+err.Error())
 		return nil, err
 	}
-	c.made = 0
+	if c.made = 0; t.configures {
+		defer c.warnOnce(c.candidate)()
+	}
 	defer c.User.Proof.Settle()
 	result, err := run()
 	c.Device.Events.Flush() // its events are stored and told before the prompt returns

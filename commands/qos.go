@@ -17,8 +17,6 @@ import (
 // dropVL is the lane on which a port discards data.
 const dropVL = mad.ManagementVL
 
-const qosIsIdle = "QoS is disabled, so its tables have no effect until config qos enable"
-
 func qosCommands() []*shell.Command {
 	all, class := settings.QoSClasses[0], " ["+strings.Join(portClasses(), "|")+"]"
 	sl, vl := boundedArg("SL", "A service level", all.SLToVL.Index.Bounds), boundedArg("VL", "A virtual lane, of which 15 drops the packets", all.SLToVL.Value.Bounds)
@@ -69,21 +67,11 @@ func (c call) arbitrationSetting() *config.Decl {
 	return c.qosRules().Low.Decl
 }
 
-func (c call) changeQoS(edits ...config.Edit) error {
-	err := c.change(edits...)
-	if err == nil && settings.QoSIsIdle(c.config()) {
-		c.Warnf(qosIsIdle)
-	} else if err == nil && c.candidate == nil && settings.QoSMode.Get(c.config()) {
-		c.reviewQoSPolicy(c.config())
-	}
-	return err
-}
-
 func (c call) setQoS(edit config.Edit, err error) error {
 	if err != nil {
 		return err
 	}
-	return c.changeQoS(edit)
+	return c.change(edit)
 }
 
 func (c call) unsetQoS(d *config.Decl) error {
@@ -98,27 +86,15 @@ func setQoSMode(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nil, c.changeQoSPolicy(edit)
+	return nil, c.change(edit)
 }
 
 func setLane(c call) (shell.Result, error) {
-	err := c.setQoS(c.qosRules().SLToVL.Set(c.number("SL"), c.number("VL")))
-	if err == nil && c.number("VL") == dropVL {
-		c.Warnf("VL 15 carries no data: packets of SL %d are dropped", c.number("SL"))
-	}
-	return nil, err
+	return nil, c.setQoS(c.qosRules().SLToVL.Set(c.number("SL"), c.number("VL")))
 }
 
 func setArbitration(c call) (shell.Result, error) {
-	if err := c.setQoS(c.arbitrationSetting().Edit("", c.text("TABLE"))); err != nil {
-		return nil, err
-	}
-	if subnet := c.Device.Manager.Snapshot().Subnet; subnet != nil {
-		for _, cut := range lanes.CutTables(subnet, c.config()) {
-			c.Warnf("%s", cut)
-		}
-	}
-	return nil, nil
+	return nil, c.setQoS(c.arbitrationSetting().Edit("", c.text("TABLE")))
 }
 
 // classTables are a class's tables as they are set, before they are fitted to any port.
@@ -139,7 +115,7 @@ func tablesOf(policy qos.Policy, class qos.Class) classTables {
 func (c call) classTables() (rows []classTables) {
 	now := c.Device.Config.Config()
 	if settings.QoSIsIdle(now) {
-		c.Warnf(qosIsIdle)
+		c.Warnf(lanes.Idle)
 	}
 	for _, rules := range settings.QoSClasses[1:] {
 		rows = append(rows, tablesOf(settings.QoSPolicy(now), rules.Class))

@@ -38,29 +38,20 @@ func qosPolicyCommands() []*shell.Command {
 		index, value := shapeArg(*entry.Index, false), shapeArg(entry.Value, false)
 		declarations = append(declarations,
 			setting(fmt.Sprintf("policy %s set %s %s", entry.noun, index.Name, value.Name), "Add or replace "+entry.what, func(c call) (shell.Result, error) {
-				return nil, c.changeQoSPolicy(config.Edit{Decl: entry.Decl, Index: c.text(index.Name), Value: c.text(value.Name)})
+				return nil, c.change(config.Edit{Decl: entry.Decl, Index: c.text(index.Name), Value: c.text(value.Name)})
 			}, index, value),
 			setting(fmt.Sprintf("policy %s delete %s", entry.noun, index.Name), "Remove "+entry.what, func(c call) (shell.Result, error) {
 				edits := settings.DeletePolicyEntry(c.config(), entry.Decl, c.text(index.Name))
 				if edits == nil {
 					return nil, fmt.Errorf("the QoS policy has no %s %s", entry.noun, c.text(index.Name))
 				}
-				return nil, c.changeQoSPolicy(edits...)
+				return nil, c.change(edits...)
 			}, index))
 	}
 	for _, d := range declarations {
 		d.since(1)
 	}
 	return list(declarations...)
-}
-
-// changeQoSPolicy makes edits that bear on the policy. That of a candidate may be half made, and is left to its preview.
-func (c call) changeQoSPolicy(edits ...config.Edit) error {
-	err := c.change(edits...)
-	if err == nil && c.candidate == nil {
-		c.reviewQoSPolicy(c.config())
-	}
-	return err
 }
 
 // reviewQoSPolicy warns of what has no effect or a surprising one. It returns nil if there is no policy, or no fabric to hold it against.
@@ -73,13 +64,9 @@ func (c call) reviewQoSPolicy(now config.Config) *lanes.Review {
 		c.Warnf("the QoS policy was not checked against the fabric: %v", err)
 		return nil
 	}
-	const maxWarnings = 30
 	review := lanes.ReviewPolicy(f.Subnet, now, c.Device.NamesUnder(now))
-	for _, warning := range review.Warnings[:min(len(review.Warnings), maxWarnings)] {
+	for _, warning := range lanes.FirstFaults(review.Warnings) {
 		c.Warnf("%s", warning)
-	}
-	if more := len(review.Warnings) - maxWarnings; more > 0 {
-		c.Warnf("and %d more such faults in the QoS policy", more)
 	}
 	return review
 }
@@ -103,7 +90,6 @@ func importQoSPolicy(c call) (shell.Result, error) {
 	if err := c.change(settings.ReplacePathPolicy(c.config(), policy)...); err != nil {
 		return nil, err
 	}
-	c.reviewQoSPolicy(c.config())
 	return sayQoSPolicy("The QoS policy has %s.", policy), nil
 }
 

@@ -58,7 +58,7 @@ func showQoS(c call) (shell.Result, error) {
 		report.InForce = true
 	}
 	if settings.QoSIsIdle(now) {
-		c.Warnf(qosIsIdle)
+		c.Warnf(lanes.Idle)
 	} else if !report.Enabled {
 		return report, nil
 	}

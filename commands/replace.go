@@ -120,22 +120,6 @@ func (c call) replacementText() (name, text string, err error) {
 
 // warnOfReplacement tells of what a line that was merely left out can do.
 func (c call) warnOfReplacement(from, wanted config.Config) {
-	for _, user := range account.FactoryPasswords(wanted) {
-		if !slices.Contains(account.FactoryPasswords(from), user) {
-			c.Warnf("the factory password of %s counts again", user)
-		}
-	}
-	if settings.FactoryCommunity(wanted) && !settings.FactoryCommunity(from) {
-		c.Warnf("the factory community counts again")
-	}
-	for _, user := range account.Names(wanted) {
-		if account.MayLogIn(wanted, user) && !account.CanLogIn(wanted, user) && (!account.MayLogIn(from, user) || account.CanLogIn(from, user)) {
-			c.Warnf("%s cannot log in until it gets a password or an SSH key", user)
-		}
-	}
-	if c.Owner && account.LocksOut(from, wanted) {
-		c.Warnf("no administrator can log in after this, except at the local console")
-	}
 	if settings.PeerAddresses(from) != nil && settings.PeerAddresses(wanted) == nil {
 		c.Warnf("the file names no peer, which ends the pairing")
 	}
@@ -171,8 +155,7 @@ func rehearseReplace(c call) (shell.Result, error) {
 		return r, fmt.Errorf("replace would be refused: %w", err)
 	}
 	if r.Changed {
-		c.warnOfRevokedTokens(r.changes)
-		r.Preview, err = c.previewOf(r.wanted)
+		r.Preview, err = c.previewOf(r.wanted, editsOf(r.changes))
 	}
 	return r, err
 }

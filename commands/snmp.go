@@ -93,20 +93,7 @@ func addTrapManager(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	// No error, since a replayed running-config has the managers but not the keys.
-	if how.User != "" && !c.hasSNMPUser(how.User) {
-		c.Warnf("%s gets nothing until you add the user %s", address, how.User)
-	}
 	return nil, c.change(manager, community)
-}
-
-// hasSNMPUser also counts one that replace keeps.
-func (c call) hasSNMPUser(user string) bool {
-	_, found := settings.SNMPUsers.Get(c.config(), user)
-	if c.draft != nil && !found {
-		_, found = settings.SNMPUsers.Get(c.draft.from, user)
-	}
-	return found
 }
 
 // trapManager returns how notifications go to ADDRESS, if they do.

@@ -7,7 +7,6 @@ import (
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
-	"isrsh/internal/ib/routing"
 	"isrsh/internal/text/textfile"
 	"isrsh/shell"
 )
@@ -55,24 +54,14 @@ func setSpine(c call) (shell.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if node, found := f.Graph.Find(guid); !found {
-		c.Warnf("%v is not in the fabric now", guid)
-	} else if !f.Graph.Nodes[node].IsSwitch() {
+	if node, found := f.Graph.Find(guid); found && !f.Graph.Nodes[node].IsSwitch() {
 		return nil, fmt.Errorf("%s is no switch", f.Formal().Name(node))
 	}
 	edit, err := settings.Spines.Set(c.number("N"), guid)
 	if err != nil {
 		return nil, err
 	}
-	return nil, c.changeSpines(edit)
-}
-
-func (c call) changeSpines(edits ...config.Edit) error {
-	err := c.change(edits...)
-	if engine := settings.Algorithm.Get(c.config()); err == nil && engine != routing.UpDown && c.Interactive() {
-		c.Warnf("the spine list takes effect with up-down; the algorithm is now %s", engine)
-	}
-	return err
+	return nil, c.change(edit)
 }
 
 func deleteSpine(c call) (shell.Result, error) {
@@ -98,7 +87,7 @@ func importSpines(c call) (shell.Result, error) {
 		}
 		edits = append(edits, edit)
 	}
-	if err := c.changeSpines(edits...); err != nil {
+	if err := c.change(edits...); err != nil {
 		return nil, err
 	}
 	return say(map[string]int{"spines": len(lines)}, "The list holds %s.", count(len(lines), "spine")), nil

@@ -140,16 +140,3 @@ func (c call) withoutRevokedTokens(wanted config.Config) config.Config {
 	}
 	return left
 }
-
-// warnOfRevokedTokens names those that went with another change.
-func (c call) warnOfRevokedTokens(changes []config.Change) {
-	var revoked []string
-	for _, change := range changes {
-		if change.Decl == settings.Tokens.Decl && change.Value == "" {
-			revoked = append(revoked, change.Index)
-		}
-	}
-	if revoked != nil {
-		c.Warnf("this revokes %s for good: %s", count(len(revoked), "API token"), strings.Join(revoked, ", "))
-	}
-}

@@ -72,11 +72,8 @@ func addWaiver(c call) (shell.Result, error) {
 			now = now.In(settings.TimeZone.Get(c.config())) // the file's zone, whatever the switch's is yet
 		}
 		waiver.Until = until.After(now)
-		switch {
-		case c.draft != nil && !until.IsDated():
+		if c.draft != nil && !until.IsDated() {
 			return nil, fmt.Errorf("this waiver would end at another time with each replace: give a date, such as %s", waiver.Until.Format("2006-01-02T15:04"))
-		case !waiver.Until.After(now):
-			c.Warnf("%s has passed, so this waives nothing", c.when(waiver.Until))
 		}
 	}
 	edits := make([]config.Edit, len(guids))

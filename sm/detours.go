@@ -34,7 +34,7 @@ func (s *sweep) routeRoundLosses(ctx context.Context) error {
 	for _, guid := range changed {
 		s.term.suspect(guid)
 	}
-	s.term.routes, s.term.routedFor = early.routes, early.routedFor
+	s.term.routes = early.routes
 	s.previous, s.detour = left, early.rerouted
 	return nil
 }

@@ -2,6 +2,7 @@ package sm
 
 import (
 	"isrsh/internal/config"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
@@ -22,6 +23,12 @@ type Forecast struct {
 	// that routes computed from scratch could make a credit loop with the installed ones meanwhile.
 	Paused  int
 	MayLoop bool
+	// InForce are the routes that the manager would then publish: those of Routing, or the stale ones that stay.
+	InForce Routing
+	// Problems are the faults of the routes that would stand.
+	Problems []string
+	// Lifetimes counts the switches whose packet lifetime would change.
+	Lifetimes int
 }
 
 // Preview works out what a sweep under a configuration would do to a subnet
@@ -32,24 +39,39 @@ func (m *Manager) Preview(subnet *discover.Subnet, installed routing.Tables, c c
 	m.address(&wanted, c)
 	f := Forecast{Graph: wanted.Graph}
 	request, now := requestFor(wanted.Graph, c, m.inbox.avoided()), m.Snapshot().Routing
+	before := m.inbox.config()
 	switch {
-	case now.Plan == nil || !sameEngine(m.inbox.config(), c) || renumbers(&wanted, m.inbox.config(), c):
+	case now.Plan == nil || now.isOutdated(&wanted, c):
 		f.Routing = decide(request, c, nil)
-	case sameRouting(now.Request, request) && now.Plan.Graph == now.Request.Graph:
+	case now.stands(request, before, c):
 		f.Routing = now
 	default:
 		f.Routing = decide(request, c, now.Plan)
 	}
+	f.Routing.Request = request
 	if f.Routing.Plan != nil {
 		f.Entries = routing.Differences(installed, f.Routing.Plan.TablesFor(wanted.Graph))
 	}
 	if plan := f.Routing.Plan; f.Entries > 0 && plan.Graph == wanted.Graph {
 		f.Paused, f.MayLoop = f.Routing.transition(installed).Paused, !f.Routing.repairs && !plan.Overwrites(installed)
 	}
+	f.InForce = f.Routing
+	if f.InForce.Paused = f.Paused; f.Routing.Plan == nil && now.Plan != nil {
+		f.InForce.keep(now)
+		m.address(&wanted, now.routedFor)
+	}
+	if f.Routing.Refusal != "" {
+		f.Problems = []string{f.Routing.Refusal}
+	} else if mismatch := f.Routing.mismatch(); mismatch != "" {
+		f.Problems = []string{mismatch}
+	}
 	count := func(counter *int, differs bool) {
 		if differs {
 			*counter++
 		}
+	}
+	for _, node := range subnet.Switches() {
+		count(&f.Lifetimes, int(subnet.Nodes[node].Switch.LifeTime) != settings.SwitchLifetime.Get(c))
 	}
 	links := m.previewLinks(&wanted, c)
 	f.Resets, f.Kept = len(links.resets()), len(links.kept())

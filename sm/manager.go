@@ -131,6 +131,8 @@ type Routing struct {
 	Paused int
 
 	freshLoad func() int64
+	// routedFor is the configuration that the routes were made for, an earlier one if the engine refused.
+	routedFor config.Config
 	// repairs tells that the routes go on from earlier ones.
 	repairs bool
 	// avoided are the links of Manager.Avoid that Request holds.

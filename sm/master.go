@@ -18,8 +18,6 @@ type term struct {
 	subnet *discover.Subnet
 	config config.Config
 	routes Routing
-	// routedFor is the configuration that the routes in force were made for.
-	routedFor config.Config
 	// installed has each switch's forwarding table as far as it is known for sure.
 	installed map[mad.GUID][]byte
 	// overwritten has the blocks that are yet to be read back, and overwrittenAt the time of the latest.

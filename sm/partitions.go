@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"maps"
-	"math/bits"
 	"slices"
 	"sync/atomic"
 
@@ -34,7 +33,7 @@ func (s *sweep) partitions() (list []sa.Partition) {
 			}
 			return known.get(i, func() sa.Membership { return standings[p.Membership(ports[i].Port)] })
 		}}
-		served.MTU, served.Rate = codesOf(p.Flags)
+		served.MTU, served.Rate = pkeys.GroupCodes(p.Flags)
 		broadcast := served.Broadcast()
 		if p.IPoIB {
 			served.Groups = inScopes(broadcast, p.Flags)
@@ -63,11 +62,6 @@ func (c membershipCache) get(port int32, find func() sa.Membership) sa.Membershi
 	return found
 }
 
-func codesOf(f partition.Flags) (mad.MTU, mad.Rate) {
-	const bitsBelowCode = 8 // code 1 is 256 bytes
-	return mad.MTU(bits.Len(uint(cmp.Or(f.MTU, mad.MTU2048.Bytes()))) - bitsBelowCode), cmp.Or(mad.RateUpTo(f.Mbps), mad.Rate10)
-}
-
 // groupLike returns a further group of a partition. An IP group takes after the broadcast group.
 func groupLike(group mad.MemberRecord, mgid partition.MGID, f partition.Flags) mad.MemberRecord {
 	const ipv4, ipv6 = 0x401b, 0x601b
@@ -75,7 +69,7 @@ func groupLike(group mad.MemberRecord, mgid partition.MGID, f partition.Flags) m
 	if signature := binary.BigEndian.Uint16(mgid[2:]); signature == ipv4 || signature == ipv6 {
 		binary.BigEndian.PutUint16(group.MGID[4:], group.PKey)
 	} else {
-		mtu, rate := codesOf(f)
+		mtu, rate := pkeys.GroupCodes(f)
 		group.MTU, group.Rate, group.QKey = mad.Exact(mtu), mad.Exact(rate), 0
 	}
 	return group

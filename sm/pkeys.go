@@ -127,7 +127,7 @@ func (s *sweep) planKeys(ports []pkeys.Port) (blocks []pkeys.Block) {
 		}
 	}
 	if s.term.keys.overflowing = full != nil; full != nil {
-		s.complain(health.PKeyTableFull, s.atSeveral(full[0].Node), "ports whose P_Key table has no room for all their partitions: %d, such as %s", len(full), s.names().Port(full[0]))
+		s.complain(health.PKeyTableFull, s.atSeveral(full[0].Node), "%s", pkeys.Overflow(s.names(), full))
 	}
 	return blocks
 }

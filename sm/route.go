@@ -10,6 +10,7 @@ import (
 	"isrsh/internal/config/settings"
 	"isrsh/internal/event"
 	"isrsh/internal/event/health"
+	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/topology"
 )
@@ -45,32 +46,57 @@ func (s *sweep) route(context.Context) error {
 		request.Engine = ""
 		s.routes.Plan = routing.Adopt(request, s.installedTables())
 		s.routes.Report = routing.Verify(s.subnet.Graph, s.routes.Plan.Tables)
-	case s.depth&Reconfigure != 0 || earlier.Plan != nil && (!sameEngine(s.term.routedFor, s.config) || renumbers(s.subnet, s.term.routedFor, s.config)):
+	case s.depth&Reconfigure != 0 || earlier.isOutdated(s.subnet, s.config):
 		s.routes = decide(request, s.config, nil)
 	case earlier.Plan == nil:
 		s.routes = decide(request, s.config, s.ownTables(request))
-	case sameRouting(earlier.Request, request) && sameEngine(s.term.config, s.config) && config.Same(s.term.config, s.config, settings.Fallback.Decl):
+	case earlier.stands(request, s.term.config, s.config):
 		s.routes = earlier
 	default:
 		s.routes = decide(request, s.config, earlier.Plan)
 	}
-	if s.routedFor = s.config; s.routes.Plan == nil && earlier.Plan != nil {
+	if s.routes.routedFor = s.config; s.routes.Plan == nil && earlier.Plan != nil {
 		// The old tables stay, and so must the LIDs that they lead to.
-		s.routes.Plan, s.routes.Report, s.routedFor = earlier.Plan, earlier.Report, s.term.routedFor
-		s.routes.Stale = true
-		s.address(s.subnet, s.routedFor)
+		s.routes.keep(earlier)
+		s.address(s.subnet, earlier.routedFor)
 	}
 	s.memory.noteLIDs(s.subnet.Graph)
 	s.routes.avoided = s.orders.avoided
 	s.routes.Request, s.routes.Written = requestFor(s.subnet.Graph, s.config, s.orders.avoided), earlier.Written
 
-	switch plan := s.routes.Plan; {
-	case s.routes.Refusal != "":
+	if s.routes.Refusal != "" {
 		s.complain(health.EngineRefused, health.Place{Subject: event.Subject{Key: string(settings.Algorithm.Get(s.config))}}, "%s", s.routes.Refusal)
-	case request.Stages != 0 && plan.Engine != "" && plan.Stages != request.Stages:
-		s.complain(health.TopologyMismatch, health.WholeSubnet, "the topology is set to %d stages, but the fabric is %s", request.Stages, describeStages(plan.Stages))
+	} else if mismatch := s.routes.mismatch(); mismatch != "" {
+		s.complain(health.TopologyMismatch, health.WholeSubnet, "%s", mismatch)
 	}
 	return nil
+}
+
+// isOutdated reports routes that must be computed from scratch under a configuration.
+func (r Routing) isOutdated(subnet *discover.Subnet, c config.Config) bool {
+	return r.Plan != nil && (!sameEngine(r.routedFor, c) || renumbers(subnet, r.routedFor, c))
+}
+
+// stands reports routes that need no new decision.
+func (r Routing) stands(request routing.Request, before, after config.Config) bool {
+	return sameRouting(r.Request, request) && sameEngine(before, after) && config.Same(before, after, settings.Fallback.Decl)
+}
+
+// keep lets earlier tables stay, for want of an engine.
+func (r *Routing) keep(earlier Routing) {
+	r.Plan, r.Report, r.routedFor, r.Stale = earlier.Plan, earlier.Report, earlier.routedFor, true
+}
+
+// Serves reports routes that an engine has made for a fabric as it is. Only those are written, and only with those do switches adapt.
+func (r Routing) Serves(g *topology.Graph) bool {
+	return r.Plan != nil && r.Plan.Engine != "" && sameRouting(routing.Request{Graph: r.Plan.Graph}, routing.Request{Graph: g})
+}
+
+func (r Routing) mismatch() string {
+	if r.Request.Stages == 0 || r.Plan.Engine == "" || r.Plan.Stages == r.Request.Stages {
+		return ""
+	}
+	return fmt.Sprintf("the topology is set to %d stages, but the fabric is %s", r.Request.Stages, describeStages(r.Plan.Stages))
 }
 
 func describeStages(stages int) string {

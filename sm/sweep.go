@@ -38,8 +38,6 @@ type sweep struct {
 	subnet *discover.Subnet
 	rivals []discover.Manager
 	routes Routing
-	// routedFor is the configuration that the routes were made for, an earlier one if the engine refused.
-	routedFor config.Config
 	// directory is made when the first event needs it.
 	directory *naming.Directory
 	findings  []health.Finding
@@ -290,7 +288,6 @@ func (s *sweep) checkOwnKey(context.Context) error {
 // conclude makes the sweep's result the manager's knowledge, and tells the world.
 func (s *sweep) conclude(lastRound bool) {
 	s.term.subnet, s.term.config, s.term.routes, s.term.suspects = s.subnet, s.config, s.routes, nil
-	s.term.routedFor = s.routedFor
 	for _, guid := range s.revisit {
 		s.term.suspect(guid)
 	}

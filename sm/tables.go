@@ -63,10 +63,7 @@ func (s *sweep) installedTables() routing.Tables {
 }
 
 // writesTables reports whether there are checked tables for the fabric as it is now.
-func (s *sweep) writesTables() bool {
-	plan := s.routes.Plan
-	return plan != nil && plan.Engine != "" && sameRouting(routing.Request{Graph: plan.Graph}, routing.Request{Graph: s.subnet.Graph})
-}
+func (s *sweep) writesTables() bool { return s.routes.Serves(s.subnet.Graph) }
 
 // span is a run of blocks of one switch's table.
 type span struct{ node, first, count int }

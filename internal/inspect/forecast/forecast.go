@@ -45,19 +45,31 @@ type Forecast struct {
 	// Policy tells that new paths would follow another QoS policy, or none. PolicyWarnings are about the one that they would follow.
 	Policy         bool     `json:"qos_policy_changed"`
 	PolicyWarnings []string `json:"qos_policy_warnings,omitempty"`
+	// Stale tells that the tables would stay as they are, and follow no failure, since no engine may serve.
+	Stale     bool `json:"tables_stale"`
+	Lifetimes int  `json:"switch_lifetimes_changed"`
 	isolation.Change
+	IPoIB
+	Adaptive
+
+	comes *sm.Snapshot
 }
+
+// Snapshot returns the subnet, the routes and the problems that the manager would publish.
+func (f Forecast) Snapshot() *sm.Snapshot { return f.comes }
 
 // Question is a configuration, and the manager that would bring a fabric in line with it.
 type Question struct {
-	Client  *mad.Client
-	Manager *sm.Manager
-	Fabric  view.Fabric
-	Wanted  config.Config
+	Client         *mad.Client
+	Manager        *sm.Manager
+	Fabric         view.Fabric
+	Stored, Wanted config.Config
 	// InForce is what the manager follows now, or zero while it is not the master.
 	InForce config.Config
 	// Names are those that nodes would have under it.
 	Names map[mad.GUID]string
+	// Live tells a real fabric.
+	Live bool
 }
 
 // Of reads the fabric's tables and compares them with those that the manager would write.
@@ -77,11 +89,22 @@ func Of(ctx context.Context, q Question) (Forecast, error) {
 	}
 	coming := q.Manager.Preview(f.Subnet, installed, q.Wanted)
 	before, after := routing.Verify(f.Graph, installed), coming.Routing.Report
-	if coming.Routing.Plan == nil {
+	if coming.Routing.Plan == nil || coming.Routing.Stale {
 		after = routing.Verify(coming.Graph, installed)
 	}
+	adaptive, err := q.adaptive(ctx, coming.InForce.Serves(coming.Graph))
+	if err != nil {
+		return Forecast{}, err
+	}
+	addressed, ports := *f.Subnet, pkeys.Ports(f.Subnet, q.Names)
+	addressed.Graph = coming.Graph
+	comes := &sm.Snapshot{Subnet: &addressed, Routing: coming.InForce, Problems: coming.Problems}
+	if full := pkeys.Overflowing(ports, settings.Policy(q.Wanted)); full != nil {
+		comes.Problems = append(comes.Problems, pkeys.Overflow(f.Renamed(q.Names).Directory, full))
+	}
 	return Forecast{
-		Change: keys, Engine: coming.Routing.Plan.Origin(), Refusal: coming.Routing.Refusal,
+		comes: comes, Adaptive: adaptive, IPoIB: foreseeIPoIB(f.Subnet, ports, q.Stored, q.Wanted), Stale: coming.InForce.Stale, Lifetimes: coming.Lifetimes,
+		Change: keys, Engine: coming.InForce.Plan.Origin(), Refusal: coming.Routing.Refusal,
 		Entries: coming.Entries, LIDs: coming.LIDs, Prefixes: coming.Prefixes, Keys: coming.Keys, Links: coming.Links, Resets: coming.Resets, Kept: coming.Kept, QoS: qosPorts,
 		Lost: max(after.Unreachable-before.Unreachable, 0), CreditLoop: after.CreditLoop != nil, LoadNow: before.MaxLoad, LoadAfter: after.MaxLoad,
 		Policy: !settings.SamePathPolicy(q.InForce, q.Wanted), PolicyWarnings: lanes.ReviewPolicy(f.Subnet, q.Wanted, q.Names).Warnings,
@@ -105,8 +128,8 @@ func (f Forecast) WriteText(w io.Writer) {
 	}
 	line := func(label string, value any) { fmt.Fprintf(w, "%-30s%v\n", label+":", value) }
 	line("Routing engine", f.Engine)
-	if f.Refusal != "" {
-		line("Warning", f.Refusal)
+	if f.Stale {
+		line("Tables", "stay as they are; until an engine serves, no failure is repaired and no new drain takes effect")
 	}
 	line("Table entries changed", f.Entries)
 	line("Pairs that lose their path", f.Lost)
@@ -131,12 +154,19 @@ func (f Forecast) WriteText(w io.Writer) {
 	if f.Kept > 0 {
 		line("Links keeping lanes and MTU", fmt.Sprintf("%d, until they next come up", f.Kept))
 	}
+	if f.Lifetimes > 0 {
+		line("Switches with a new lifetime", f.Lifetimes)
+	}
+	if f.Masks > 0 {
+		line("Switches routing adaptively", fmt.Sprintf("%d, now %d; the SLs change in %d", f.AdaptingAfter, f.AdaptingNow, f.Masks))
+	}
 	f.Change.WriteText(w)
+	if f.Groups > 0 {
+		line("Multicast groups change in", spelling.Count(f.Groups, "partition"))
+		line("Ports that lose IPoIB", f.ShutOut)
+	}
 	line("Ports with new QoS tables", f.QoS)
 	if f.Policy {
 		line("QoS policy", "changes for new paths; open connections keep their SL, MTU and rate")
-	}
-	for _, warning := range f.PolicyWarnings {
-		line("Warning", warning)
 	}
 }

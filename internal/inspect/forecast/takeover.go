@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/chassis"
@@ -61,4 +62,7 @@ func (t Takeover) WriteText(w io.Writer) {
 		fmt.Fprintln(w, "This manager stays standby unless it outranks the master and has its SM_Key. As master it would do this:")
 	}
 	t.Forecast.WriteText(w)
+	for _, warning := range slices.Concat(t.comes.Problems, t.PolicyWarnings) {
+		fmt.Fprintf(w, "%-30s%s\n", "Warning:", warning)
+	}
 }

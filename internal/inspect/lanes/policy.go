@@ -14,6 +14,9 @@ import (
 	"isrsh/partition"
 )
 
+// Idle is the warning about tables that are set while QoS is disabled.
+const Idle = "QoS is disabled, so its tables have no effect until config qos enable"
+
 // Review is a QoS policy held against a fabric.
 type Review struct {
 	// Ports counts those of each group.
@@ -147,4 +150,13 @@ func (r *Review) reviewIPoIB(u pathpolicy.ULP) {
 			r.warnf("ulp %d gives SL %d to all paths in partition %s, not only IPoIB's, and its multicast stays on SL %d", u.Number, u.SL, p.Name, p.Flags.SL)
 		}
 	}
+}
+
+// FirstFaults cuts a policy's warnings down to as many as one reads.
+func FirstFaults(warnings []string) []string {
+	const most = 30
+	if len(warnings) <= most {
+		return warnings
+	}
+	return append(warnings[:most:most], fmt.Sprintf("and %d more such faults in the QoS policy", len(warnings)-most))
 }

@@ -3,8 +3,10 @@
 package pkeys
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -152,4 +154,10 @@ func Enforcement(subnet *discover.Subnet, e topology.End) (inbound, outbound boo
 	able := &subnet.Nodes[e.Node].Switch
 	checks := able.EnforcementCap > 0 && !subnet.Graph.Nodes[peer.Node].IsSwitch()
 	return checks && able.EnforcesInbound, checks && able.EnforcesOutbound
+}
+
+// GroupCodes returns the MTU and the rate of a multicast group with some flags.
+func GroupCodes(f partition.Flags) (mad.MTU, mad.Rate) {
+	const bitsBelowCode = 8 // code 1 is 256 bytes
+	return mad.MTU(bits.Len(uint(cmp.Or(f.MTU, mad.MTU2048.Bytes()))) - bitsBelowCode), cmp.Or(mad.RateUpTo(f.Mbps), mad.Rate10)
 }

@@ -6,6 +6,7 @@ import (
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
 	"isrsh/partition"
 )
 
@@ -70,4 +71,19 @@ func CrowdedSwitches(names *naming.Directory, ports []Port, policy partition.Pol
 		return ""
 	}
 	return fmt.Sprintf("%s; switches that get only the keys that fit: %d, which does not affect the hosts", example, count)
+}
+
+// Overflow words the problem of hosts' ports that get only some of their keys.
+func Overflow(names *naming.Directory, full []topology.End) string {
+	return fmt.Sprintf("ports whose P_Key table has no room for all their partitions: %d, such as %s", len(full), names.Port(full[0]))
+}
+
+// Overflowing returns those ports.
+func Overflowing(ports []Port, policy partition.Policy) (full []topology.End) {
+	for i := range ports {
+		if port := &ports[i]; port.NeedsAllKeys() && port.excess(policy) > 0 {
+			full = append(full, port.Own.End)
+		}
+	}
+	return full
 }

@@ -110,15 +110,21 @@ func (c capacity) within(other capacity) capacity {
 
 // capacityOf goes by the port's link. A switch's own port has none to slow it down.
 func (v *view) capacityOf(e topology.End) capacity {
+	mtu, mbps := LinkCapacity(v.Subnet, e)
+	return capacity{mtu, mbps}
+}
+
+// LinkCapacity returns the most that a path or a group may ask of a port's link.
+func LinkCapacity(subnet *discover.Subnet, e topology.End) (mtu mad.MTU, mbps int) {
 	const beyondAnyLink = 1 << 30
-	port, mtu := v.graph.Port(e), v.Subnet.Info(e).MTUCap
+	port, mtu := subnet.Graph.Port(e), subnet.Info(e).MTUCap
 	peer, linked := port.Peer()
 	if !linked {
-		return capacity{mtu, beyondAnyLink}
+		return mtu, beyondAnyLink
 	}
 	// An earlier manager may have set the link to less than its ends can do.
-	if set := v.Subnet.Info(e).NeighborMTU; set != 0 {
+	if set := subnet.Info(e).NeighborMTU; set != 0 {
 		mtu = min(mtu, set)
 	}
-	return capacity{min(mtu, v.Subnet.Info(peer).MTUCap), port.Width.Lanes() * port.Speed.NominalMbps()}
+	return min(mtu, subnet.Info(peer).MTUCap), port.Width.Lanes() * port.Speed.NominalMbps()
 }
