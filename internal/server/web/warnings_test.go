@@ -53,8 +53,8 @@ func TestAChangeWarnsAlikeHoweverItIsMade(t *testing.T) {
 		{"", "config sm non-compute add 0xabcdef1234", "is not in the fabric now"},
 		{"", "config sm lid set a 77", "force changes it now"},
 		{"", "config sm lid set a 77 force", ""},
-		{"", "utilities switch drain B force", "the hosts on B share one link"},
-		{"utilities port drain A 1", "utilities port drain A 2", "stays in use"},
+		{"", "utilities switch drain B force", "share one link while it is drained: c,d"},
+		{"", "utilities port drain A 1", "raises the load"},
 		{"", "config security account add eve", "eve cannot log in"},
 		{"", "config pm threshold set SymbolErrorCounter 70000", "cannot reach 70000"},
 		{"", "config health waiver add link-slow all reason old until 1999-01-01", "waives nothing"},
@@ -95,6 +95,7 @@ func TestAChangeWarnsAlikeHoweverItIsMade(t *testing.T) {
 
 func TestACandidateIsJudgedAsAWhole(t *testing.T) {
 	onFabric(t, "A-a A-b A-c", device.Options{}, func(c *client) {
+		c.run("config sm sm-info hoq set 17") // waits for the manager
 		tables := []string{"config begin", "config qos sl2vl set 1 1", "config qos sl2vl set 2 1", "config qos high-limit set 3"}
 		if got := c.warningsOf(append(tables, "config qos enable", "config preview", "config abort")...); got != nil {
 			t.Errorf("with qos enable at the end: %q", got)
