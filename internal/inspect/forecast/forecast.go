@@ -163,7 +163,9 @@ func (f Forecast) WriteText(w io.Writer) {
 	f.Change.WriteText(w)
 	if f.Groups > 0 {
 		line("Multicast groups change in", spelling.Count(f.Groups, "partition"))
-		line("Ports that lose IPoIB", f.ShutOut)
+	}
+	if f.ShutOut > 0 {
+		line("Ports shut out of IPoIB", f.ShutOut)
 	}
 	line("Ports with new QoS tables", f.QoS)
 	if f.Policy {

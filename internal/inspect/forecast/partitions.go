@@ -104,7 +104,7 @@ func (r *review) reviewBroadcastGroups(before, after partition.Policy) {
 	}
 	for i := range after {
 		if p := &after[i]; hasIPoIB(before.Find(p.Key)) && !hasIPoIB(p) {
-			r.warnf("%s has no link-local broadcast group any more, so its hosts lose IPoIB there", p.Name)
+			r.warnf("%s keeps no link-local broadcast group: IPoIB ends there once the hosts that have joined are gone", p.Name)
 		}
 	}
 }
@@ -155,31 +155,26 @@ func (r *review) reviewJoins(f view.Fabric, ports []pkeys.Port, was, p *partitio
 type IPoIB struct {
 	// Groups counts the partitions whose broadcast group or further groups would come, go or change.
 	Groups int `json:"partitions_with_other_groups"`
-	// ShutOut counts the hosts' ports that can join the broadcast group of a partition now, and could not although they stay in it.
-	ShutOut int `json:"ports_losing_ipoib"`
+	// ShutOut counts the hosts' ports whose links would newly keep them out of a partition's broadcast group.
+	ShutOut int `json:"ports_shut_out_of_ipoib"`
 }
 
 func foreseeIPoIB(subnet *discover.Subnet, ports []pkeys.Port, now, wanted config.Config) (c IPoIB) {
 	before, after := settings.Policy(now), settings.Policy(wanted)
 	shutOut := map[int]bool{}
-	for i := range before {
-		was, p := &before[i], after.Find(before[i].Key)
-		if !sameGroups(was, p) {
+	for i := range after {
+		was, p := before.Find(after[i].Key), &after[i]
+		if !sameGroups(p, was) {
 			c.Groups++
 		}
-		if p == nil || !hasIPoIB(was) || sameGroups(was, p) {
-			continue
-		}
 		for j := range ports {
-			port := &ports[j]
-			stays := subnet.Graph.Nodes[port.Own.End.Node].IsHost() && was.Membership(port.Port) != partition.None && p.Membership(port.Port) != partition.None
-			if stays && obstacleTo(was, subnet, port) == noObstacle && (!hasIPoIB(p) || obstacleTo(p, subnet, port) != noObstacle) {
+			if obstacleTo(p, subnet, &ports[j]) != noObstacle && obstacleTo(was, subnet, &ports[j]) == noObstacle {
 				shutOut[j] = true
 			}
 		}
 	}
-	for i := range after {
-		if before.Find(after[i].Key) == nil && !sameGroups(&after[i], nil) {
+	for i := range before {
+		if after.Find(before[i].Key) == nil && !sameGroups(&before[i], nil) {
 			c.Groups++
 		}
 	}

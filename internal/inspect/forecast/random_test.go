@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"isrsh/commands"
+	"isrsh/internal/config/settings"
 	"isrsh/internal/emulator/hardware/hardwaretest"
 	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/routing"
@@ -76,20 +77,23 @@ type hardware struct {
 	subnet   *discover.Subnet
 	tables   routing.Tables
 	adaptive diag.Adaptive
-	joined   map[int]bool
+	// barred has the hosts that get no broadcasts although Default has the flag ipoib.
+	barred map[int]bool
 }
 
 func look(t *testing.T, s switchtest.Switch) hardware {
 	t.Helper()
 	f, err := s.Scan(t.Context())
 	s.Must(err)
-	h := hardware{subnet: f.Subnet, joined: map[int]bool{}}
+	h := hardware{subnet: f.Subnet, barred: map[int]bool{}}
 	h.tables, err = f.Subnet.LinearTables(t.Context(), s.Client, f.Subnet.Switches())
 	s.Must(err)
 	h.adaptive, err = diag.AskAdaptive(t.Context(), s.Client, f)
 	s.Must(err)
 	for _, each := range s.Emulator.Hardware().Interfaces() {
-		h.joined[each.Node] = h.joined[each.Node] || each.PKey&0x7fff == 0x7fff && each.Delivered
+		if each.PKey&0x7fff == 0x7fff && f.Graph.Port(each.End).Linked() {
+			h.barred[each.Node] = !each.Delivered && settings.Policy(s.Config.Config())[0].IPoIB
+		}
 	}
 	return h
 }
@@ -109,8 +113,8 @@ func happened(s switchtest.Switch, before, after hardware) (f forecast.Forecast)
 			f.Lifetimes++
 		}
 	}
-	for node, joined := range before.joined {
-		if joined && !after.joined[node] {
+	for node, barred := range after.barred {
+		if barred && !before.barred[node] {
 			f.ShutOut++
 		}
 	}
@@ -118,7 +122,7 @@ func happened(s switchtest.Switch, before, after hardware) (f forecast.Forecast)
 }
 
 func summary(f forecast.Forecast) string {
-	return fmt.Sprintf("%s, refusal %q, stale %v, %d entries, load %d, %d LIDs, %d lifetimes, %d adapt and then %d, %d lose IPoIB",
+	return fmt.Sprintf("%s, refusal %q, stale %v, %d entries, load %d, %d LIDs, %d lifetimes, %d adapt and then %d, %d shut out of IPoIB",
 		f.Engine, f.Refusal, f.Stale, f.Entries, f.LoadAfter, f.LIDs, f.Lifetimes, f.AdaptingNow, f.AdaptingAfter, f.ShutOut)
 }
 
@@ -126,7 +130,6 @@ func TestAPreviewIsWhatThenHappens(t *testing.T) {
 	const tree, hosts = "A-S A-T B-S B-T C-S C-T", " A-a A-b B-c B-d C-e"
 	for seed, sketch := range []string{tree + hosts, tree + " A-B B-C C-A S-T S-f" + hosts, "A-S A-T B-S B-T B-C C-D D-A" + hosts} {
 		s, random := switchtest.Start(t, hardwaretest.Sketch(sketch)), rand.New(rand.NewPCG(uint64(seed), 1))
-		s.Run("emulator ipoib up a,b,c,d,e")
 		for range 120 {
 			lines := randomChange(random)
 			for random.IntN(3) == 0 {

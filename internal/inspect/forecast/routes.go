@@ -156,7 +156,7 @@ func (r *review) reviewAdaptive(ctx context.Context) {
 		r.warnf("the switches were not asked whether they can route adaptively: %v", err)
 	case a.Capable == 0:
 		r.warnf("no switch of this fabric can route adaptively; the ISR's own chips cannot, nor can ibsim's")
-	case r.Idle == "" && !r.Comes.Routing.Serves(f.Graph):
+	case r.Comes.Subnet != nil && !r.Comes.Routing.Serves(r.Comes.Subnet.Graph):
 		r.warnf("adaptive routing takes effect once this switch's manager has routed the fabric itself")
 	}
 }

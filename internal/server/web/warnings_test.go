@@ -41,7 +41,7 @@ func TestAChangeWarnsAlikeHoweverItIsMade(t *testing.T) {
 		{blue, "config partition member add blue 0xabcdef1234 full", "no port in the fabric is 0x000000abcdef1234 now"},
 		{"", "config partition set Default rate 300", "hosts cannot join the IPoIB group of Default, for want of a link of 300 Gb/s: a,b,c"},
 		{"", "config partition set Default no-ipoib", "IPoIB has no broadcast group"},
-		{"", "config partition set Default scope 5", "its hosts lose IPoIB"},
+		{"", "config partition set Default scope 5", "IPoIB ends there"},
 		{"", "config qos sl2vl set 1 1", "QoS is disabled"},
 		{"config qos enable", "config qos sl2vl set 1 15", "packets of SL 1 are dropped"},
 		{"", `config qos policy ulp set 1 "default : 3"`, "its policy has no effect"},
