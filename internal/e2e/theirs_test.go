@@ -69,7 +69,7 @@ func TestRealFabricIsOnlyObserved(t *testing.T) {
 		config sm sm-info sm-initiate-fabric-configuration set
 		sm-info show; sm-list show; ports show; routing show; utilities; whereis; route verify; job explain node[001-090]; ibtracert node001 node090; fabric capture `+capture))
 	wantAll(t, o.stdout, "[LIVE] ISR-", "sm mode= disable", "node007 HCA-1 port 1", "L1/P7", "all 9120 host pairs", "Placement:  90 hosts", "AT RISK: no subnet manager is master", "Ports with another LID:       96")
-	wantAll(t, o.stderr, "--sm enable has no effect", "stays off until sm-info takeover", "runs only under isrsh serve", "only the master can")
+	wantAll(t, o.stderr, "--sm enable has no effect", "stays off until sm-info takeover", "does not reach the fabric now: this switch only observes", "runs only under isrsh serve", "only the master can")
 	if after := picture(); after != before || strings.Count(o.stderr, "% ") != 3 {
 		t.Errorf("%s\n%s", firstDifference(after, before), o.stderr)
 	}

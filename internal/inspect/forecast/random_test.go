@@ -127,9 +127,10 @@ func summary(f forecast.Forecast) string {
 }
 
 func TestAPreviewIsWhatThenHappens(t *testing.T) {
-	const tree, hosts = "A-S A-T B-S B-T C-S C-T", " A-a A-b B-c B-d C-e"
-	for seed, sketch := range []string{tree + hosts, tree + " A-B B-C C-A S-T S-f" + hosts, "A-S A-T B-S B-T B-C C-D D-A" + hosts} {
-		s, random := switchtest.Start(t, hardwaretest.Sketch(sketch)), rand.New(rand.NewPCG(uint64(seed), 1))
+	const tree, hosts = "A-S A-T B-S B-T C-S C-T", " A-a A-b B-c B-d"
+	for seed, sketch := range []string{tree + " C-e", tree + " A-B B-C C-A S-T S-e", "A-S A-T B-S B-T B-C C-D D-A C-e"} {
+		s, random := switchtest.Start(t, hardwaretest.Sketch(sketch+hosts)), rand.New(rand.NewPCG(uint64(seed), 1))
+		s.Run("emulator ipoib up a,b,c,d,e")
 		for range 120 {
 			lines := randomChange(random)
 			for random.IntN(3) == 0 {
