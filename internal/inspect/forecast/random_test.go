@@ -77,12 +77,13 @@ type hardware struct {
 	subnet   *discover.Subnet
 	tables   routing.Tables
 	adaptive diag.Adaptive
-	// barred has the hosts that get no broadcasts although Default has the flag ipoib.
+	// barred has the hosts that cannot join although Default has the flag ipoib.
 	barred map[int]bool
 }
 
 func look(t *testing.T, s switchtest.Switch) hardware {
 	t.Helper()
+	s.Run("emulator; ipoib down a,b,c,d,e; ipoib up a,b,c,d,e") // a host that was refused would wait before it asks again
 	f, err := s.Scan(t.Context())
 	s.Must(err)
 	h := hardware{subnet: f.Subnet, barred: map[int]bool{}}
@@ -92,7 +93,7 @@ func look(t *testing.T, s switchtest.Switch) hardware {
 	s.Must(err)
 	for _, each := range s.Emulator.Hardware().Interfaces() {
 		if each.PKey&0x7fff == 0x7fff && f.Graph.Port(each.End).Linked() {
-			h.barred[each.Node] = !each.Delivered && settings.Policy(s.Config.Config())[0].IPoIB
+			h.barred[each.Node] = each.Joined == 0 && settings.Policy(s.Config.Config())[0].IPoIB
 		}
 	}
 	return h
@@ -130,7 +131,6 @@ func TestAPreviewIsWhatThenHappens(t *testing.T) {
 	const tree, hosts = "A-S A-T B-S B-T C-S C-T", " A-a A-b B-c B-d"
 	for seed, sketch := range []string{tree + " C-e", tree + " A-B B-C C-A S-T S-e", "A-S A-T B-S B-T B-C C-D D-A C-e"} {
 		s, random := switchtest.Start(t, hardwaretest.Sketch(sketch+hosts)), rand.New(rand.NewPCG(uint64(seed), 1))
-		s.Run("emulator ipoib up a,b,c,d,e")
 		for range 120 {
 			lines := randomChange(random)
 			for random.IntN(3) == 0 {
