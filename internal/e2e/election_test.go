@@ -52,7 +52,7 @@ func TestElectionBetweenOurOwn(t *testing.T) {
 		"Master SM: Port=0 LID=4 GUID=0x0008f104003f0a12 devid=23049 Priority:15 Node_Type=SW Node_Description=ISR9288/ISR9096 Voltaire sLB-24\n",
 		"Standby SM: Port=1 LID=14 GUID=0x0002c90200200005 devid=23108 Priority:14 Node_Type=CA Node_Description=node002 HCA-1\n")
 	const edit = "config sm; begin; sm-info hoq set 17; sm-info priority set 13; preview; abort; begin; sm-info hoq set 17; commit; sm-info hoq set 16"
-	if got := second.run(edit); strings.Count(got, "warning: this does not reach the fabric now: the subnet manager is standby") != 3 {
+	if got := finish(t, isrshCommand(t, "--state", second.state, "--connect", "-c", "enable; "+edit)).stderr; strings.Count(got, "warning: this does not reach the fabric now: the subnet manager is standby") != 3 {
 		t.Errorf("a standby's preview, commit and typed change:\n%s", got)
 	}
 	first.stop(os.Kill)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"isrsh/commands"
 	"isrsh/internal/config/settings"
@@ -72,8 +73,8 @@ func run(t *testing.T, s switchtest.Switch, script string, result any) (warnings
 	return warnings, err == nil
 }
 
-// hardware is what datagrams and the hosts show of a fabric.
-type hardware struct {
+// picture is what datagrams and the hosts show of a fabric.
+type picture struct {
 	subnet   *discover.Subnet
 	tables   routing.Tables
 	adaptive diag.Adaptive
@@ -81,18 +82,18 @@ type hardware struct {
 	barred map[int]bool
 }
 
-func look(t *testing.T, s switchtest.Switch) hardware {
+func look(t *testing.T, s switchtest.Switch) picture {
 	t.Helper()
 	s.Run("emulator; ipoib down a,b,c,d,e; ipoib up a,b,c,d,e") // a host that was refused would wait before it asks again
 	f, err := s.Scan(t.Context())
 	s.Must(err)
-	h := hardware{subnet: f.Subnet, barred: map[int]bool{}}
+	h := picture{subnet: f.Subnet, barred: map[int]bool{}}
 	h.tables, err = f.Subnet.LinearTables(t.Context(), s.Client, f.Subnet.Switches())
 	s.Must(err)
 	h.adaptive, err = diag.AskAdaptive(t.Context(), s.Client, f)
 	s.Must(err)
 	for _, each := range s.Emulator.Hardware().Interfaces() {
-		if each.PKey&0x7fff == 0x7fff && f.Graph.Port(each.End).Linked() {
+		if each.PKey&0x7fff == 0x7fff && s.Emulator.Hardware().Wiring().Port(each.End).Linked() {
 			h.barred[each.Node] = each.Joined == 0 && settings.Policy(s.Config.Config())[0].IPoIB
 		}
 	}
@@ -100,7 +101,7 @@ func look(t *testing.T, s switchtest.Switch) hardware {
 }
 
 // happened returns, in a forecast's terms, what has changed since an earlier look.
-func happened(s switchtest.Switch, before, after hardware) (f forecast.Forecast) {
+func happened(s switchtest.Switch, before, after picture) (f forecast.Forecast) {
 	routes, report := s.Manager.Snapshot().Routing, routing.Verify(after.subnet.Graph, after.tables)
 	f.Engine, f.Refusal, f.Stale, f.LoadAfter = routes.Plan.Origin(), routes.Refusal, routes.Stale, report.MaxLoad
 	f.Entries, f.AdaptingNow, f.AdaptingAfter = routing.Differences(before.tables, after.tables), before.adaptive.Enabled, after.adaptive.Enabled
@@ -127,7 +128,10 @@ func summary(f forecast.Forecast) string {
 		f.Engine, f.Refusal, f.Stale, f.Entries, f.LoadAfter, f.LIDs, f.Lifetimes, f.AdaptingNow, f.AdaptingAfter, f.ShutOut)
 }
 
-func TestAPreviewIsWhatThenHappens(t *testing.T) {
+func TestAPreviewIsWhatThenHappens(t *testing.T) { synctest.Test(t, holdPreviews) }
+
+func holdPreviews(t *testing.T) {
+	t.Helper()
 	const tree, hosts = "A-S A-T B-S B-T C-S C-T", " A-a A-b B-c B-d"
 	for seed, sketch := range []string{tree + " C-e", tree + " A-B B-C C-A S-T S-e", "A-S A-T B-S B-T B-C C-D D-A C-e"} {
 		s, random := switchtest.Start(t, hardwaretest.Sketch(sketch+hosts)), rand.New(rand.NewPCG(uint64(seed), 1))
