@@ -30,7 +30,7 @@ func TestMapKeepsWhatIsDownAndDrains(t *testing.T) {
 	click()
 	click()
 	b.evaluate("mend()")
-	b.sees("aside .notice.bad", "FAILS")
+	b.sees("aside .notice.bad", "FAILS: remote is cut off from this switch by the link from leaf01 port 1 to near port 1: the cable is pulled")
 	b.sees("aside li", "Plug in")
 	b.awaits(`Math.abs(` + row + `.getBoundingClientRect().top - was) < 2 && document.querySelector("aside details").open`)
 	b.photograph("map-pulled")

@@ -53,6 +53,29 @@ func (e *Emulator) inspect(f view.Fabric, names *naming.Directory, end topology.
 	if near, present := f.ResolveGUID(names.Graph.EndPort(peer).GUID); present && f.Subnet.Info(topology.End{Node: near.Node, Port: peer.Port}).State > mad.Down {
 		return fmt.Sprintf("the link of %s to %s is up, but it does not answer", name, names.Port(peer)), "see what keeps datagrams from it: emulator agent show"
 	}
+	if at, obstacle, found := e.obstacleOnTheWay(f, names, end.Node); found {
+		return fmt.Sprintf("%s is cut off from this switch by the link from %s: %s", name, names.Link(at), obstacle.Cause), obstacle.Remedy
+	}
 	return fmt.Sprintf("%s cannot be reached: its link to %s is down, or that node is cut off from this switch", name, names.Port(peer)),
 		"bring back the links that are down; events show lists them"
+}
+
+// obstacleOnTheWay returns the nearest link that alone keeps a node from the switches of a view.
+func (e *Emulator) obstacleOnTheWay(f view.Fabric, names *naming.Directory, node int) (at topology.End, obstacle Obstacle, found bool) {
+	g, obstacles := names.Graph, e.Obstacles(names)
+	for queue, visited := []int{node}, map[int]bool{node: true}; len(queue) > 0; queue = queue[1:] {
+		for _, peer := range g.Nodes[queue[0]].Links() {
+			if visited[peer.Node] || !g.Nodes[peer.Node].IsSwitch() {
+				continue
+			}
+			_, present := f.Graph.Find(g.Nodes[peer.Node].GUID)
+			switch all := obstacles(peer); {
+			case present && len(all) == 1:
+				return peer, all[0], true
+			case !present && all == nil:
+				queue, visited[peer.Node] = append(queue, peer.Node), true
+			}
+		}
+	}
+	return at, obstacle, false
 }

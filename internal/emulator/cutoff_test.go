@@ -16,7 +16,7 @@ func TestWhyCutOff(t *testing.T) {
 		"emulator link down c 1":       {"the cable to B port 2 is pulled", "emulator link up B 2"},
 		"utilities port-manage -d B 2": {"B port 2 is disabled", "utilities port-manage -e B 2"},
 		"emulator cable remove c 1":    {"c has no cable", "plug one in with emulator cable add"},
-		"emulator link down A 1":       {"cut off from this switch", "bring back the links that are down; events show lists them"},
+		"emulator link down A 1":       {"port 1 to B port 1: the cable is pulled", "emulator link up 0x0002c90300800000 1"},
 	} {
 		s := switchtest.Start(t, hardwaretest.Sketch("A-B A-a B-c"))
 		s.Run(script)

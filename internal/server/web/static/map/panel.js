@@ -52,7 +52,7 @@ export function nodePanel(fabric, node, port, check, controls) {
   const drainButton = () => (node.drained ? undrainButton(node) : node.present && h("button", { type: "button", "data-key": "drain", onclick: () => controls.askToDrain(node.guid) }, "Drain the switch…"));
   return [h("h2", null, isWhole ? node.machine : node.name),
     isWhole ? [pathButtons(node.machine, controls), chosen, h("h3", null, `${node.machine} has ${count(node.parts.length, "adapter")}`),
-      node.parts.map((part) => h("section", { class: "adapter" }, h("h3", null, part.name), nodeDetails(part), own(part)))]
+      node.parts.map((part) => h("section", { class: "host-adapter" }, h("h3", null, part.name), nodeDetails(part), own(part)))]
       : [nodeDetails(node), node.kind === "switch" ? controls.mayAct && h("p", null, drainButton()) : pathButtons(node.handle, controls), chosen,
         h("h3", null, count(node.ends.length, "cable")), own(node),
         others.length > 0 && [h("h3", null, `${node.machine} has ${count(node.parts.length, "chip")}`), cables(others.flatMap((part) => part.ends), controls, true)]],

@@ -1,5 +1,5 @@
 // What the map asks the shell: about a path, a job, and pulling a switch or a cable.
-import { enable, quote, run, session } from "../api.js";
+import { changed, enable, quote, run, session } from "../api.js";
 import { count, details, h, notice, status, toneOf } from "../dom.js";
 import { actionButton, cli } from "../form.js";
 import { spanWords } from "../span.js";
@@ -35,14 +35,13 @@ const verdictLines = ({ outcome, cause, remedy }) =>
  */
 function question(signal, line, render) {
   const view = verdictView(signal);
-  const again = h("button", { type: "button", hidden: !session.may_enable, onclick: () => enable().then(() => ask(true)) }, "Ask again");
+  const again = h("button", { type: "button", hidden: !session.may_enable, onclick: () => enable().then(() => ask(true)).then(changed) }, "Ask again");
   const state = { line, element: h("div", null, view.element, cli([line]), again), ask, result: /** @type {Result | undefined} */ (undefined) };
 
   async function answer() {
-    state.result = undefined;
     again.textContent = session.enabled ? "Ask again" : "Enable and ask";
     if (!session.enabled) return notice("muted", session.may_enable ? "The verdict needs the enable password." : "A read-only account cannot ask for the verdict.");
-    const { results: [first], warnings, error } = await run([line]);
+    const { results: [first], warnings, error } = await run([line]).catch((/** @type {Error} */ { message }) => ({ results: [], warnings: [], error: message }));
     state.result = first?.result;
     return [warnings.map((/** @type {string} */ text) => notice("warn", text)), first?.result ? render(first.result, first.text) : notice("bad", error)];
   }
@@ -95,7 +94,7 @@ export function drainQuestion(signal, nodeNow, port) {
     const needsForce = !port && node.ends.some(({ far }) => far.node.present && !["switch", "aggregation node"].includes(far.node.kind));
     const line = port ? `utilities port drain ${words}` : `utilities switch drain ${words}${needsForce ? " force" : ""}`;
     const summary = { safe: "SAFE to pull now", unsafe: `NOT SAFE to pull now: ${reasons?.join("; ")}` }[verdict] ?? "UNKNOWN: not all could be checked";
-    return [notice(toneOfOutcome(verdict), summary), h("pre", { class: "cli" }, text.replace(/^Verdict:.*\n/m, "").replace(/: {2,}/g, ": ")),
+    return [notice(toneOfOutcome(verdict), summary), h("pre", { class: "answer" }, text),
       !isDrained && h("p", null, actionButton(needsForce ? "Drain with force" : "Drain", [line], { preview: true }))];
   });
 }

@@ -197,9 +197,9 @@ export default async function mapPage(page, parameters, signal) {
   }
 
   const nodeInput = (name, placeholder, size) => h("input", { name, placeholder, "aria-label": placeholder, value: recall(name), list: "nodes", autocomplete: "off", required: true, pattern: ".*\\S.*", size, oninput: suggest });
-  const [find, job, from, to] = [nodeInput("find", "Name, LID or port", 14), nodeInput("job", "A job's hostlist", 14), nodeInput("from", "From host", 9), nodeInput("to", "To host", 9)];
+  const [find, job, from, to] = [nodeInput("find", "Find a node", 14), nodeInput("job", "A job's hostlist", 14), nodeInput("from", "From host", 9), nodeInput("to", "To host", 9)];
   const colour = remembered(h("select", { name: "colour", "aria-label": "Colour", onchange: () => fabric && load() },
-    Object.entries({ "": "state", errors: "state and errors", load: "load" }).map(([value, text]) => h("option", { value }, `Colour by ${text}`))));
+    Object.entries({ "": "state", errors: "errors", load: "load" }).map(([value, text]) => h("option", { value }, `Colour by ${text}`))));
   const form = (submit, ...children) => h("form", { class: "row", onsubmit: (event) => { event.preventDefault(); submit(); } }, children);
   const button = (text, onclick, label) => h("button", { type: "button", onclick: () => fabric && onclick(), "aria-label": label }, text);
 
