@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -35,6 +36,10 @@ func TestMapKeepsWhatIsDownAndDrains(t *testing.T) {
 	b.awaits(`Math.abs(` + row + `.getBoundingClientRect().top - was) < 2 && document.querySelector("aside details").open`)
 	b.photograph("map-pulled")
 	wantAll(t, s.run("alarms show"), "it was the only way to 2 switches and 1 host")
+	b.visit("alarms")
+	b.evaluate(find("td.message", "the only way") + `.querySelector("a").click()`)
+	b.sees("aside", "Cables to look at between these")
+	b.sees("aside li", "Plug in")
 	b.visit("map?find=remote")
 	b.sees("aside li", "Plug in")
 	b.visit("map")
@@ -93,7 +98,9 @@ func TestMapFindsAsTheShellDoes(t *testing.T) {
 	b.logIn("guest", "voltaire")
 	b.visit("map")
 	info := s.run("utilities smpquery nodeinfo 15")
-	guid := func(field string) string { return regexp.MustCompile(`\n` + field + `:\.*(0x\w+)`).FindStringSubmatch(info)[1] }
+	guid := func(field string) string {
+		return regexp.MustCompile(`\n` + field + `:\.*(0x\w+)`).FindStringSubmatch(info)[1]
+	}
 	for text, want := range map[string]string{"15": guid("Guid"), guid("PortGuid"): guid("Guid"), "L2/P3": "node027", "gpu": "gpu has 2 adapters",
 		"node[001-003],gpu,nobody": "4 matches", "S1": "Spine 1", "9999": "no port has LID 9999"} {
 		b.visit("map")
@@ -128,4 +135,13 @@ func TestMapOfASimulatedFabricKeepsWhatIsDown(t *testing.T) {
 	b.visit("map?since=1h&find=node007")
 	b.sees(".past .notice", "This is the past")
 	b.sees("aside li", "is down")
+
+	s.run("config sm sm-info mode set disable; counters show")
+	b.visit("health")
+	b.sees(".summary .notice", "not the master")
+	b.visit("counters")
+	sim.stop(os.Kill)
+	b.sees(".notice", "nothing is counted now")
+	b.visit("map")
+	b.sees("body", "not up to date: the port to the fabric is lost")
 }

@@ -42,7 +42,7 @@ type counterSheet struct {
 
 type countedPort struct {
 	view.Port
-	// State is that of now: a port's state, or absent.
+	// State is that of now: a port's state, absent, or unknown while the fabric is not seen.
 	State string `json:"state"`
 	// Peer is where its cable leads, or last led.
 	Peer     *view.Port     `json:"peer,omitempty"`
@@ -89,6 +89,10 @@ func (s *server) counters(w http.ResponseWriter, r *http.Request, browser *login
 func (s *server) countersIn(ctx context.Context, span history.Span, only *survey.Port) (*counterSheet, error) {
 	d, sheet := s.device, &counterSheet{Warnings: []string{}}
 	now, _ := d.RecentView(ctx) // the past can be asked while the fabric cannot
+	lost := d.PortError()
+	if lost != nil {
+		sheet.Warnings = append(sheet.Warnings, "nothing is counted now: "+noView(lost).Error())
+	}
 	polled, departed := d.PM.Snapshot(), []pm.Port(nil)
 	past := sync.OnceValue(func() view.Fabric {
 		f, _ := d.ViewDuring(ctx, history.Span{From: d.Clock.Now().Add(-departedFor)}) // without it a GUID is the name
@@ -106,11 +110,17 @@ func (s *server) countersIn(ctx context.Context, span history.Span, only *survey
 	if !polled.Time.IsZero() {
 		sheet.To = polled.Time.In(d.Clock.Zone())
 	}
-	describe := func(p *pm.Port) countedPort { return describePort(p, polled.Fabric, now, past) }
-	ofSpan := sheet.Warnings
+	describe := func(p *pm.Port) countedPort {
+		row := describePort(p, polled.Fabric, now, past)
+		if lost != nil || now.Directory == nil {
+			row.State = "unknown"
+		}
+		return row
+	}
+	ofAnyPort := sheet.Warnings
 	worst, busiest := sheet.sumUp(polled, departed)
 	if only != nil {
-		worst, busiest, sheet.Warnings = nil, nil, ofSpan
+		worst, busiest, sheet.Warnings = nil, nil, ofAnyPort
 		if p := polled.Port(only.Node, only.Number); p != nil {
 			sheet.Port = new(describe(p))
 		} else if i := slices.IndexFunc(departed, func(p pm.Port) bool { return p.Node == only.Node && p.Number == only.Number }); i >= 0 {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -34,7 +35,7 @@ func (s *server) fromMap(w http.ResponseWriter, r *http.Request, browser *login.
 		if span.From.IsZero() && span.To.IsZero() {
 			seen, err := look(r.Context())
 			if err != nil {
-				return err
+				return cmp.Or(s.device.PortError(), err) // a scan would blame an M_Key
 			}
 			return reply(w, http.StatusOK, answer(fabricmap.Now(s.device, seen)))
 		}

@@ -84,7 +84,7 @@ func (q request) withReport(send reportSender) error {
 	return q.inTurn(func() error {
 		r, err := q.device.Check(q.r.Context())
 		if err != nil {
-			return noView(err)
+			return noView(cmp.Or(q.device.PortError(), err))
 		}
 		return send(*r, verdict{Source: "now"})
 	})

@@ -16,7 +16,7 @@ export const mapLink = ({ node, guid, port }) => h("a", { href: `#/map?node=${gu
 export const portLink = ({ guid, port, panel }) => h("a", { href: `#/counters?node=${guid}&port=${port}${spanQuery()}` }, port, panel && ` (${panel})`);
 
 /** @param {CountedPort} port */
-export const portStatus = ({ state }) => status({ Active: "good", Down: "bad", absent: "bad" }[state] ?? "warn", state.toLowerCase());
+export const portStatus = ({ state }) => status({ Active: "good", Down: "bad", absent: "bad", unknown: "muted" }[state] ?? "warn", state.toLowerCase());
 
 /**
  * Says which time the numbers are of, and what they may lack.

@@ -1,5 +1,5 @@
 // The verdict on the fabric. It follows the daemon's own check, and makes a full one only when asked.
-import { changed, enable, get, live, news, session, show } from "../api.js";
+import { changed, enable, get, live, news, session } from "../api.js";
 import { card, count, details, fill, h, notice, refill, signs, when } from "../dom.js";
 import { downloadButton, hint } from "../fabric/parts.js";
 import { onFabricChange } from "../verdict.js";
@@ -28,15 +28,17 @@ const [pauseWhileDue, usualPause, fullCheckLasts] = [1500, 15_000, 300_000];
 
 const isFault = (/** @type {{severity: string}} */ { severity }) => severity !== "info";
 
+const sentence = (/** @type {string} */ text) => text[0].toUpperCase() + text.slice(1);
+
 /**
- * The faults of one check that another does not have.
- * @param {Check} check
+ * The faults that a check does not have.
+ * @param {Finding[]} findings
  * @param {Check} [other]
  */
-function faultsBeyond(check, other) {
+function faultsBeyond(findings, other) {
   const keyOf = (/** @type {Finding} */ { code, subject }) => `${code} ${subject}`;
   const known = new Set([...other?.items ?? [], ...other?.waived ?? []].map(keyOf));
-  return check.items.filter((finding) => isFault(finding) && !known.has(keyOf(finding)));
+  return findings.filter((finding) => isFault(finding) && !known.has(keyOf(finding)));
 }
 
 /**
@@ -74,8 +76,8 @@ export async function checkView(page, signal) {
   const [verdict, actions, lists, complaint] = [h("div", { class: "spacer", role: "status" }), h("div", { class: "row" }), h("div", null), h("div", null)];
   const checkButton = h("button", { type: "button", class: "primary", title: "utilities fabric check", hidden: !session.may_enable, onclick: checkNow }, "Check now");
   const downloads = { now: downloadButton("Download report", "report.html?source=now"), background: downloadButton("Download report", "report.html?source=background", { forAnyone: true }) };
-  /** @type {{background?: Check, full?: Check, alarms: Alarm[], unconfirmed: Finding[]}} */
-  const known = { alarms: [], unconfirmed: [] };
+  /** @type {{background?: Check, full?: Check, alarms: Alarm[], sight: {complete: boolean, warnings: string[]}, unconfirmed: Finding[]}} */
+  const known = { alarms: [], sight: { complete: true, warnings: [] }, unconfirmed: [] };
   let [failure, fullIsOld, isConnected, listed] = ["", "", true, ""];
   let expiry = 0;
 
@@ -91,7 +93,9 @@ export async function checkView(page, signal) {
     const doubt = isConnected ? ownDoubt : "there is no connection to the switch";
     const unconfirmed = check === known.full ? [] : known.unconfirmed;
     const [tone, words] = headline(check, doubt, known.alarms, unconfirmed);
-    refill(verdict, h("h2", { class: `headline ${tone}` }, `${signs[tone]} ${words}`), doubt && notice("warn", doubt[0].toUpperCase() + doubt.slice(1)),
+    refill(verdict, h("h2", { class: `headline ${tone}` }, `${signs[tone]} ${words}`), doubt && notice("warn", sentence(doubt)),
+      // A doubt already tells why the alarms are incomplete.
+      (known.sight.complete || !doubt) && known.sight.warnings.map((text) => notice("muted", sentence(text))),
       check && hint(`${check.source === "now" ? "Full" : "Background"} check of ${when(check.time)}: ${check.size}.`,
         check.skipped.length > 0 && ` ${count(new Set(check.skipped.map((gap) => gap.check)).size, "check was", "checks were")} left out or made only in part.`),
       known.alarms.length > 0 && h("p", null, h("a", { href: "#/alarms" }, count(known.alarms.length, "alarm stands", "alarms stand"))));
@@ -114,15 +118,16 @@ export async function checkView(page, signal) {
 
   async function look() {
     const asked = get("findings?source=latest").catch((/** @type {Error} */ error) => error);
-    const [found, [alarms]] = await Promise.all([asked, show("alarms show")]).catch((/** @type {Error} */ error) => {
+    const [found, alarms] = await Promise.all([asked, get("alarms")]).catch((/** @type {Error} */ error) => {
       outdateFull(error.message);
-      return [error, [known.alarms]];
+      return [error, { ...known.sight, items: known.alarms }];
     });
     [known.background, failure] = found instanceof Error ? [undefined, found.message] : [found, ""];
-    known.alarms = alarms.filter(isFault);
+    [known.alarms, known.sight] = [alarms.items.filter(isFault), alarms];
+    known.unconfirmed = faultsBeyond(known.unconfirmed, known.background);
     if (known.full && !fullIsOld && known.background && !known.background.stale) {
-      known.unconfirmed = faultsBeyond(known.full, known.background);
-      if (faultsBeyond(known.background, known.full).length > 0) fullIsOld = "the background check has found more";
+      known.unconfirmed = faultsBeyond(known.full.items, known.background);
+      if (faultsBeyond(known.background.items, known.full).length > 0) fullIsOld = "the background check has found more";
     }
     draw();
   }
@@ -136,7 +141,7 @@ export async function checkView(page, signal) {
     onFabricChange(running.signal, (reason) => { meanwhile ||= reason; });
     try {
       const full = await get("findings?source=now");
-      Object.assign(known, { full, unconfirmed: faultsBeyond(full, known.background) });
+      Object.assign(known, { full, unconfirmed: faultsBeyond(full.items, known.background) });
       fullIsOld = meanwhile;
       clearTimeout(expiry);
       expiry = setTimeout(() => { fullIsOld ||= "the check was made more than five minutes ago"; }, fullCheckLasts);

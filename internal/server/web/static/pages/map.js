@@ -1,7 +1,7 @@
 import { enable, live, session } from "../api.js";
 import { count, fill, h, notice, refill, svg, when } from "../dom.js";
 import { loadFabric } from "../fabric.js";
-import { linkKey, pulledCables } from "../map/cables.js";
+import { linkKey, linkList, pulledCables } from "../map/cables.js";
 import { mapCanvas } from "../map/canvas.js";
 import { loadSteps } from "../map/draw.js";
 import { endOfPath, lookUp, matchList, nodesOf, thingsOf } from "../map/find.js";
@@ -72,8 +72,13 @@ export default async function mapPage(page, parameters, signal) {
   function topicPanel(there) {
     const { title, path, job, found, choose: chooseMatch = controls.pick } = topic;
     if (path) return [h("h2", null, title), pathPanel(fabric, path, there, controls)];
-    const lacksSome = nodesOf(fabric, found).some((node) => !node.present);
-    return [h("h2", null, title), job?.element, lacksSome && pulledCables(fabric, [], controls), matchList(fabric, found, chooseMatch)];
+    const nodes = new Set(nodesOf(fabric, found));
+    const lacksSome = [...nodes].some((node) => !node.present);
+    // An alarm names only the nodes of its link, and many cables may join them.
+    const troubled = fabric.links.filter((link) => (link.tone !== "good" || controls.isHeld(link))
+      && link.ends.every(({ node }) => nodes.has(node)) && link.ends.some(({ node }) => node.present));
+    return [h("h2", null, title), job?.element, linkList("Cables to look at between these", troubled, controls),
+      lacksSome && pulledCables(fabric, troubled.map(({ ends }) => ends[0]), controls), matchList(fabric, found, chooseMatch)];
   }
 
   function frame() {
