@@ -64,6 +64,8 @@ func (c call) previewOf(wanted config.Config, edits []config.Edit) (shell.Result
 		step.Comes = coming.Snapshot()
 	} else if !runs && !c.Device.Observes() {
 		coming.Idle = "the subnet manager would be disabled, so the fabric would stay as it is"
+	} else if runs && state == mad.SMStandby && was.State != state {
+		coming.Idle = "another manager would outrank this one, which would be standby"
 	}
 	defer c.warnOnce(nil)()
 	c.warnOfStep(step, edits)

@@ -179,4 +179,18 @@ func TestDevicePagesOfAPairOnOtherFabrics(t *testing.T) {
 	b.press("td button", "Delete")
 	b.press("dialog button", "Apply")
 	b.sees("main", "This switch has no peer")
+
+	first.run("config sm sm-info priority set 9")
+	sim.server.stop(os.Kill)
+	first.shows("sm-info show", "sm state= not active")
+	b.visit("routing")
+	b.sees("#outdated", "is lost")
+	b.hasValue("priority", "9")
+	b.awaits(`!document.querySelector("[name=adaptive]").checkVisibility()`)
+	b.visit("maintenance")
+	b.press("td button", "Roll back")
+	b.sees("dialog .notice.warn", "There is no preview")
+	b.sees("dialog .forecast", "- config sm sm-info priority set 9")
+	b.press("dialog button", "Apply without a preview")
+	b.sees("td", "config rollback")
 }

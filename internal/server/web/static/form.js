@@ -13,6 +13,9 @@ const remarksOf = (outcome) => [outcome.warnings.map((text) => notice("warn", te
 
 const inCandidate = (lines, ...last) => ["config begin", ...lines, ...last];
 
+/** A fabric that cannot be scanned must not bar a change, which may be just what brings it back. */
+const lacksOnlyPreview = ({ results, error }) => results.at(-1)?.command === "config compare" && !error.includes("commit would be refused");
+
 const failure = (error) => ({ results: [], warnings: [], error: error.message });
 
 /** A success with a warning gets no tick. */
@@ -22,6 +25,9 @@ function announce(outcome, lines, words = textOf) {
   for (const text of outcome.warnings) toast("warn", text);
   toast(outcome.error ? "bad" : successTone(outcome), outcome.error ?? (words(outcome) || `# ${lines.join("; ")}`));
 }
+
+// What a form said of its success, which the next change may make untrue.
+let lastSaid = [];
 
 /**
  * Runs lines, and resolves to the outcome, or to undefined if the user draws back.
@@ -34,15 +40,18 @@ export async function perform(lines, { title = "Run", preview, confirm, shown = 
   ignoreSecondClick();
   if (preview) {
     const forecast = await run(inCandidate(lines, "config candidate show", "config compare", "config preview", "config abort"));
-    if (forecast.error) return forecast;
+    if (forecast.error && !lacksOnlyPreview(forecast)) return forecast;
     const [{ result }] = forecast.results.splice(forecast.results.findIndex((each) => each.result?.digest), 1);
-    const content = [confirm && h("div", null, confirm), cli(shown), remarksOf(forecast), h("h3", null, "Preview"), h("pre", { class: "forecast" }, textOf(forecast))];
-    if (visit.aborted || !await ask(title, content, "Apply")) return undefined;
+    const warnings = [...forecast.warnings, ...forecast.error ? [`There is no preview of what this does to the fabric, and warnings come only afterwards: ${forecast.error}`] : []];
+    const content = [confirm && h("div", null, confirm), cli(shown), remarksOf({ warnings }),
+      h("h3", null, forecast.error ? "Changes" : "Preview"), h("pre", { class: "forecast" }, textOf(forecast))];
+    if (visit.aborted || !await ask(title, content, forecast.error ? "Apply without a preview" : "Apply")) return undefined;
     sent = inCandidate(lines, `config commit matching ${result.digest}`);
   } else if (confirm && !await ask(title, [h("div", null, confirm), cli(shown)], title)) {
     return undefined;
   }
   const outcome = await run(sent).finally(changed);
+  if (!outcome.error) for (const each of lastSaid.splice(0)) each.remove();
   return { ...outcome, warnings: [...new Set(outcome.warnings)] };
 }
 
@@ -80,14 +89,15 @@ function control({ name, type = "text", value = "", options, label, required = t
  * A form. Each field is {name, label, value, type, options, required} and any further attributes of an input.
  * Lines gets the values by name, and a test for whether a field has been edited, and returns the command lines.
  * Its method show takes the values in force, for the fields that are not being edited; load takes them for all.
+ * With stored it is hidden until then, or it would pass off its first choices as those in force.
  * Edits outlast leaving the page; subject tells apart what one page edits with the same fields.
  * Done is called with the values and the outcome after a success, and words gives what to say in place of its text. The other options are those of perform.
  */
-export function commandForm({ fields, lines, button = "Apply", subject = "", done = /** @type {Function=} */ (undefined), words = textOf, ...options }) {
+export function commandForm({ fields, lines, button = "Apply", subject = "", stored = false, done = /** @type {Function=} */ (undefined), words = textOf, ...options }) {
   const [shown, overtaken, said] = [h("div"), h("div"), h("div")];
   const submit = h("button", { type: "submit", class: "primary" }, options.preview ? "Preview…" : button);
   const discard = h("button", { type: "button", onclick: () => form.load(applied) }, "Discard edits");
-  const form = h("form", { oninput: update, onsubmit },
+  const form = h("form", { hidden: stored, oninput: update, onsubmit },
     h("fieldset", { class: "fields", disabled: !session.may_enable }, fields.map(control)),
     h("div", { hidden: !session.may_enable }, overtaken, shown, h("div", { class: "row" }, submit, discard)), said);
   const inputOf = (name) => form.elements.namedItem(name);
@@ -138,6 +148,7 @@ export function commandForm({ fields, lines, button = "Apply", subject = "", don
       applied[name] = value;
     }
     [inForce, restored] = [{ ...applied }, {}];
+    if (stored) form.hidden = false;
     update();
   }
   form.show = (values) => take(values, true);
@@ -163,6 +174,7 @@ export function commandForm({ fields, lines, button = "Apply", subject = "", don
     const isTypedOn = fields.some(({ name }) => edited(name));
     if (outcome && !form.isConnected) announce(outcome, masked, words);
     if (outcome) fill(said, remarksOf(outcome), succeeded && notice(isTypedOn ? "muted" : successTone(outcome), words(outcome) || "Done."));
+    if (succeeded) lastSaid = [...said.children];
     if (succeeded && isTypedOn) said.append(notice("warn", "What you have typed since is not applied."));
     if (document.activeElement === document.body) (submit.disabled ? inputOf(fields[0].name) : submit).focus();
     if (succeeded && form.isConnected) done?.(values, outcome);

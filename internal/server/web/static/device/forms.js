@@ -22,6 +22,7 @@ export const asOneRevision = (lines) => (lines.length > 1 ? ["config begin", ...
 
 /** A form of independent settings. Each field also has its setting's key and command, and may have a line that takes an emptied setting away. */
 export const settingsForm = (fields) => commandForm({
+  stored: true,
   fields: fields.map(({ key, command, remove, ...field }) => ({ required: false, ...declared(key), ...field })),
   lines: (values, edited) => asOneRevision(fields.filter(({ name }) => edited(name))
     .map(({ name, command, remove }) => (values[name] === "" && remove ? remove : `${command} ${quote(values[name])}`))),

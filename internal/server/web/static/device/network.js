@@ -11,6 +11,7 @@ function interfaceForm(port) {
   const field = (name, label) => ({ name, label, required: false });
   const setOrDelete = (command, ...values) => (values[0] ? `${command} set ${values.map(quote).join(" ")}` : `${command} delete`);
   return commandForm({
+    stored: true,
     subject: port,
     fields: [field("address", "IP address"), field("mask", "Netmask"), field("broadcast", "Broadcast"), field("gateway", "Gateway")],
     lines: (values, edited) => asOneRevision([

@@ -128,7 +128,7 @@ export async function policyView(page, signal) {
   const fromFile = previewForm("Import a policy", [{ name: "file", label: "File on the switch", placeholder: "qos-policy.conf" }],
     (/** @type {{file: string}} */ { file }) => [file && `config qos policy import ${quote(file)}`]);
   page.append(card("Rules, in the order in which they are tried", state, existing), h("div", { class: "halves" }, cards.map(({ element }) => element),
-    forEditors(card("Replace the policy by a file", hint("Copy the file to the switch first, as for the shell's command."), fromFile))));
+    forEditors(card("Replace the policy by a file", hint("First copy the file into files/ in the switch's state folder, and give its name there."), fromFile))));
   await live(signal, async () => {
     const [policy, warnings] = await showWithWarnings("qos policy show");
     fill(state, stateOf(policy, warnings.length > 0), warnings);

@@ -47,11 +47,11 @@ async function tablesView(page, chosen, signal) {
   const setOrDelete = (noun, index, value) =>
     ["config qos", noun, value ? "set" : "delete", index, value && quote(value.replace(/\s/g, "")), chosen !== "all" && chosen].filter(Boolean).join(" ");
   const field = (name, more) => ({ name, label: labels[name], required: false, ...more });
-  const mode = previewForm("Turn QoS on or off", [{ name: "qos", label: "Quality of service", ...declared("qos.mode") }], ({ qos }, edited) => [edited("qos") && `config qos qos ${qos}`]);
+  const mode = previewForm("Turn QoS on or off", [{ name: "qos", label: "Quality of service", ...declared("qos.mode") }], ({ qos }, edited) => [edited("qos") && `config qos qos ${qos}`], { stored: true });
   const lanes = previewForm("Change the lanes", levels.map((sl) => field(`sl${sl}`, declared("qos.sl2vl"))),
-    (values, edited) => levels.map((sl) => edited(`sl${sl}`) && setOrDelete("sl2vl", String(sl), values[`sl${sl}`])), { subject: chosen });
+    (values, edited) => levels.map((sl) => edited(`sl${sl}`) && setOrDelete("sl2vl", String(sl), values[`sl${sl}`])), { subject: chosen, stored: true });
   const arbitration = previewForm("Change the arbitration", [field("high"), field("low"), field("limit", declared("qos.high-limit"))],
-    (values, edited) => Object.entries({ high: "vlarb high", low: "vlarb low", limit: "high-limit" }).map(([name, noun]) => edited(name) && setOrDelete(noun, "", values[name])), { subject: chosen });
+    (values, edited) => Object.entries({ high: "vlarb high", low: "vlarb low", limit: "high-limit" }).map(([name, noun]) => edited(name) && setOrDelete(noun, "", values[name])), { subject: chosen, stored: true });
   const [state, bars, overridden] = [h("div"), h("div"), h("div")];
   const forms = h("div", { class: "inheriting" }, h("h3", null, "Virtual lane of each service level"), lanes, h("h3", null, "Arbitration"),
     hint("A table is VL:WEIGHT,… with weights in units of 64 bytes. The high limit counts 4096 bytes, and 255 is unlimited."), arbitration);

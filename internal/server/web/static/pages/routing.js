@@ -42,7 +42,7 @@ function verifyButton(verdict) {
 function managerForm(title, labels) {
   const noun = (name) => name.replaceAll("_", "-");
   return previewForm(title, Object.entries(labels).map(([name, label]) => ({ name, label, ...declared(`sm.${noun(name)}`) })),
-    (values, edited) => Object.keys(labels).map((name) => edited(name) && `config sm sm-info ${noun(name)} set ${quote(values[name])}`));
+    (values, edited) => Object.keys(labels).map((name) => edited(name) && `config sm sm-info ${noun(name)} set ${quote(values[name])}`), { stored: true });
 }
 
 const capability = (ar) => (ar.switches === undefined ? "A real fabric's switches cannot be asked whether they route adaptively."
@@ -64,7 +64,7 @@ export default async function routingPage(page, _, signal) {
   const adaptive = previewForm("Change adaptive routing",
     [{ name: "adaptive", label: "Adaptive routing", ...declared("sm.adaptive-routing", "mode") }, { name: "mask", label: "SL mask", required: false, placeholder: "all SLs" }],
     ({ adaptive: mode, mask }, edited) => [(edited("adaptive") || edited("mask") && mode === "enable")
-      && `config sm adaptive-routing ${mode}${mode === "enable" && mask ? ` sl-mask ${quote(mask)}` : ""}`]);
+      && `config sm adaptive-routing ${mode}${mode === "enable" && mask ? ` sl-mask ${quote(mask)}` : ""}`], { stored: true });
   const spines = dataTable({ columns: spineColumns, empty: "The list is empty, so up-down routing finds its own roots." });
   const addSpine = previewForm("Put a switch in the spine list", [{ name: "place", label: "Place", ...declared("sm.spines", "index") }, { name: "spine", label: "Switch (name or GUID)" }],
     ({ place, spine }) => [place && spine && `config sm spines ${place} set ${quote(spine)}`]);
@@ -76,15 +76,20 @@ export default async function routingPage(page, _, signal) {
     h("div", null, card("Subnet manager", manager), card("Engine", engine)),
     h("div", null, card("Routes", state, forEditors(h("div", { class: "row" }, verifyButton(verdict), offered), verdict.element)), card("Drained", drains.element),
       card("Spine list", hint("Only up-down routing uses it."), spines, forEditors(h("h3", null, "Add a switch"), addSpine)), card("Adaptive routing", capable, adaptive))));
-  await live(signal, async () => {
-    const [routes, settings, ar, list] = await show("routing show", "sm-info show", "adaptive-routing show", "spines show");
+  // These two need no scan, so the manager can be seen and set while the fabric is lost.
+  const stored = live(signal, async () => {
+    const [routes, settings] = await show("routing show", "sm-info show");
     fill(state, routeState(routes));
     offered.hidden = routes.sm_state !== "master";
     drains.show(routes);
     manager.show(settings);
     engine.show(settings);
+  });
+  const scanned = live(signal, async () => {
+    const [ar, list] = await show("adaptive-routing show", "spines show");
     adaptive.show({ adaptive: ar.mode, mask: ar.mode === "enable" ? ar.sl_mask : "" });
     fill(capable, capability(ar));
     spines.show(list);
   });
+  await Promise.all([stored, scanned]);
 }

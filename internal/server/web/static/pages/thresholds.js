@@ -54,10 +54,10 @@ export default async function thresholdsPage(page, _, signal) {
     (values, edited) => [
       edited("mode") && `config pm pm ${values.mode}`, edited("interval") && `config pm interval set ${values.interval}`,
       edited("auto_clear") && `config pm auto-clear set ${values.auto_clear}${values.auto_clear === "enable" ? force() : ""}`,
-    ]);
+    ], { stored: true });
   const flapping = previewForm("Change the flapping alarm",
     [{ name: "downs", label: "Times down", required: false, ...declared("pm.flapping", "count") }, { name: "within", label: "Within (s)", required: false, ...declared("pm.flapping", "seconds") }],
-    ({ downs, within }, edited) => [(edited("downs") || edited("within")) && `config pm flapping ${downs ? `set ${downs}${within && ` per ${within}`}` : "delete"}`]);
+    ({ downs, within }, edited) => [(edited("downs") || edited("within")) && `config pm flapping ${downs ? `set ${downs}${within && ` per ${within}`}` : "delete"}`], { stored: true });
   const [lastPoll, idle] = [hint(), h("div")];
 
   page.append(idle, h("div", { class: "halves" },
