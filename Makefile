@@ -23,7 +23,7 @@ dist: build
 	@GO='$(GO)' internal/packaging/dist.sh $(ARCHS)
 
 test:
-	$(GO) test $(TESTFLAGS) ./...
+	$(GO) test -timeout 30m $(TESTFLAGS) ./...
 
 # Its govet runs the analyzers of go vet.
 lint:

@@ -100,7 +100,7 @@ func (m *Manager) discovering(reason string) stateFunc {
 func (m *Manager) survey(ctx context.Context) (subnet *discover.Subnet, rivals []discover.Manager, silent []topology.End, err error) {
 	var own mad.NodeInfo
 	if err := m.client.Get(ctx, mad.Route{}, mad.AttrNodeInfo, 0, &own); err != nil {
-		return nil, nil, nil, fmt.Errorf("the local port gives no NodeInfo, as when it is protected by another M_Key: %w", err)
+		return nil, nil, nil, discover.LocalPortError(err)
 	}
 	m.publish(func(s *Snapshot) { s.GUID = own.PortGUID })
 	if err := m.client.Port().SetIsSM(true); err != nil {

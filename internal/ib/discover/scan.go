@@ -2,6 +2,7 @@ package discover
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 
@@ -176,7 +177,7 @@ func (p *pass) run(ctx context.Context) error {
 	request.SMP(local, mad.Get, mad.AttrNodeInfo, 0)
 	reply, err := p.client.Query(ctx, &request)
 	if err != nil {
-		return fmt.Errorf("the local port gives no NodeInfo, as when it is protected by another M_Key: %w", err)
+		return LocalPortError(err)
 	}
 	reply.Load(&info)
 	if !isSane(&info) {
@@ -234,4 +235,12 @@ func (p *pass) add(info *mad.NodeInfo, fromMemory bool) int {
 		Type: info.Type, GUID: info.GUID, SystemGUID: info.SystemGUID,
 		VendorID: info.VendorID, DeviceID: info.DeviceID, Revision: info.Revision,
 	}, int(info.Ports))
+}
+
+// LocalPortError explains why the local port gave no NodeInfo. Only silence can be due to a key.
+func LocalPortError(err error) error {
+	if errors.Is(err, mad.ErrNoAnswer) {
+		return fmt.Errorf("the local port gives no NodeInfo, as when it is protected by another M_Key: %w", err)
+	}
+	return fmt.Errorf("the local port cannot be used: %w", err)
 }
