@@ -53,7 +53,8 @@ func (c call) previewOf(wanted config.Config, edits []config.Edit) (shell.Result
 	}
 	step.Idle = c.idleReason(runs, state)
 	coming := forecast.Forecast{Idle: step.Idle}
-	if step.Idle == "" {
+	switch {
+	case step.Idle == "":
 		f, err := c.scan()
 		if err != nil {
 			return nil, err
@@ -62,9 +63,9 @@ func (c call) previewOf(wanted config.Config, edits []config.Edit) (shell.Result
 			return nil, err
 		}
 		step.Comes = coming.Snapshot()
-	} else if !runs && !c.Device.Observes() {
+	case !runs && !c.Device.Observes():
 		coming.Idle = "the subnet manager would be disabled, so the fabric would stay as it is"
-	} else if runs && state == mad.SMStandby && was.State != state {
+	case runs && state == mad.SMStandby && was.State != state:
 		coming.Idle = "another manager would outrank this one, which would be standby"
 	}
 	defer c.warnOnce(nil)()
