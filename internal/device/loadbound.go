@@ -1,14 +1,34 @@
 package device
 
 import (
+	"slices"
+	"weak"
+
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/topology"
 	"isrsh/internal/inspect/diag"
 )
 
-// LoadBound returns the lower bound for tables that reach all hosts of a fabric with some load.
+// knownBound is the last answer of LoadBound. Even telling that a fabric is the same as before costs more than all the rest of routing show.
+type knownBound struct {
+	graph   weak.Pointer[topology.Graph]
+	load    int64
+	avoided []topology.End
+	bound   diag.LoadBound
+}
+
+// LoadBound returns the lower bound for tables that reach all hosts of a fabric with some load. The graph must not change afterwards.
 func (d *Device) LoadBound(g *topology.Graph, load int64) diag.LoadBound {
-	bound := d.views.bounds.Of(g, d.avoidedIn(g))
+	avoided, known := d.avoidedIn(g), d.views.lastBound.Load()
+	if known == nil || known.graph.Value() != g || known.load != load || !slices.Equal(known.avoided, avoided) {
+		known = &knownBound{weak.Make(g), load, avoided, d.findLoadBound(g, load, avoided)}
+		d.views.lastBound.Store(known)
+	}
+	return known.bound
+}
+
+func (d *Device) findLoadBound(g *topology.Graph, load int64, avoided []topology.End) diag.LoadBound {
+	bound := d.views.bounds.Of(g, avoided)
 	if bound.Load > load {
 		// These tables are stale or someone else's, and use the drained links.
 		bound = d.views.bounds.Of(g, nil)

@@ -24,6 +24,7 @@ type views struct {
 	// beforeReset stands in for the fabric while the chip that management sits on is off.
 	beforeReset atomic.Pointer[discover.Subnet]
 	bounds      routing.BoundCache
+	lastBound   atomic.Pointer[knownBound]
 
 	mu          sync.Mutex
 	identity    Identity
