@@ -53,13 +53,21 @@ func haveOneCause(a, b health.Finding) bool {
 func (q *inquiry) traceAbsent(findings []health.Finding) {
 	at := slices.IndexFunc(q.faults, func(f fault) bool { return q.untraced != nil && f.Same(*q.untraced) })
 	for _, code := range []health.Code{health.LinkSilent, health.SwitchLost, health.NodeUnread, health.FabricSplit, health.SourceIncomplete, health.PortDown} {
-		if i := slices.IndexFunc(findings, func(f health.Finding) bool { return isAmong(f, code) }); at >= 0 && i >= 0 {
+		if i := slices.IndexFunc(findings, func(f health.Finding) bool { return isAmong(f, code) && !q.tookNoHosts(f) }); at >= 0 && i >= 0 {
 			absent, trace := &q.faults[at], findings[i]
-			absent.Cause, absent.Remedy = absent.Cause+"; a likely cause is that "+trace.Cause, trace.Remedy
-			if trace.Code.Severity == event.Info {
-				absent.Remedy += "; or else check the spelling" // most fabrics have some port that is down
-			}
+			absent.Cause, absent.Remedy = absent.Cause+"; a possible cause is that "+trace.Cause, trace.Remedy+"; or else check the spelling"
 			return
 		}
 	}
+}
+
+// tookNoHosts reports a lost switch that is known to be the only node of its finding that has left.
+func (q *inquiry) tookNoHosts(f health.Finding) bool {
+	left := 0
+	for _, guid := range f.Nodes {
+		if _, present := q.Graph.Find(guid); !present {
+			left++
+		}
+	}
+	return isAmong(f, health.SwitchLost) && left == 1
 }
