@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
+	"isrsh/internal/ib/discover"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/diag"
@@ -37,7 +39,8 @@ func (c call) previewOf(wanted config.Config, edits []config.Edit) (shell.Result
 	if !config.Same(now, wanted, settings.SMMode.Decl) || c.endsOverride() {
 		runs = settings.SMMode.Get(wanted)
 	}
-	state, err := c.stateUnder(wanted, runs)
+	scan := sync.OnceValues(c.scan)
+	state, err := c.stateUnder(wanted, runs, scan)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +58,7 @@ func (c call) previewOf(wanted config.Config, edits []config.Edit) (shell.Result
 	coming := forecast.Forecast{Idle: step.Idle}
 	switch {
 	case step.Idle == "":
-		f, err := c.scan()
+		f, err := scan()
 		if err != nil {
 			return nil, err
 		}
@@ -74,21 +77,28 @@ func (c call) previewOf(wanted config.Config, edits []config.Edit) (shell.Result
 }
 
 // stateUnder holds the election that a start of the manager, or another priority, would bring about.
-func (c call) stateUnder(wanted config.Config, runs bool) (mad.SMState, error) {
+func (c call) stateUnder(wanted config.Config, runs bool, scan func() (view.Fabric, error)) (mad.SMState, error) {
 	d := c.Device
 	if !runs || d.Observes() || d.SMEnabled() && config.Same(d.Config.Config(), wanted, settings.Priority.Decl) {
 		return d.Manager.Snapshot().State, nil
 	}
-	f, err := c.scan()
+	f, err := scan()
 	if err != nil {
 		return 0, err
 	}
-	managers, _, err := diag.ListManagers(c.Context(), d.Client, f)
-	own, priority := d.Identity().PortGUID, uint8(settings.Priority.Get(wanted))
-	if slices.ContainsFunc(managers, func(m diag.Manager) bool {
-		return m.GUID != own && m.State != mad.SMNotActive && (m.Priority > priority || m.Priority == priority && m.GUID < own)
+	managers, silent, err := diag.ListManagers(c.Context(), d.Client, f)
+	own := mad.SMInfo{GUID: d.Identity().PortGUID, Priority: uint8(settings.Priority.Get(wanted))}
+	rivals := slices.DeleteFunc(managers, func(m diag.Manager) bool { return m.GUID == own.GUID || m.State == mad.SMNotActive })
+	if slices.ContainsFunc(rivals, func(m diag.Manager) bool {
+		return discover.Outranks(mad.SMInfo{GUID: m.GUID, Priority: m.Priority}, own)
 	}) {
 		return mad.SMStandby, err
+	}
+	for _, unheard := range silent {
+		c.Warnf("%s, and may keep this one standby", unheard.Cause)
+	}
+	if len(rivals) > 0 && rivals[0].State == mad.SMMaster {
+		c.Warnf("the master at %s hands over only if it has the same SM_Key, which it does not show", rivals[0].Description)
 	}
 	return mad.SMMaster, err
 }
