@@ -55,7 +55,7 @@ func Configured(subnet *discover.Subnet, c config.Config, names map[mad.GUID]str
 func (p *Policy) Port(end topology.End) *pathpolicy.Port {
 	g := p.subnet.Graph
 	node, member := &g.Nodes[end.Node], pkeys.Describe(g, end, p.names)
-	member.Self = end == p.subnet.Self
+	member.Self = pkeys.IsSelf(p.subnet, end)
 	port := &pathpolicy.Port{GUID: g.Port(end).GUID, Type: node.Type, Number: end.Port, Names: []string{node.Description}, Self: member.Self}
 	if given := p.names[node.GUID]; given != "" {
 		port.Names = append(port.Names, given)

@@ -42,14 +42,18 @@ func Ports(subnet *discover.Subnet, given map[mad.GUID]string) []Port {
 			Port: Describe(g, end, given),
 			Own:  Table{End: end, Size: int(subnet.Nodes[end.Node].PartitionCap)},
 		}
-		// A pair counts as one manager, or a failover would change keys.
-		p.Self = end == subnet.Self || slices.Contains(subnet.Peers, port.GUID)
+		p.Self = IsSelf(subnet, end)
 		if peer, linked := port.Peer(); linked && !node.IsSwitch() {
 			p.Facing = Table{End: peer, Size: int(subnet.Nodes[peer.Node].Switch.EnforcementCap)}
 		}
 		ports = append(ports, p)
 	}
 	return ports
+}
+
+// IsSelf reports the manager's port. A pair counts as one manager, or a failover would change keys and lanes.
+func IsSelf(subnet *discover.Subnet, end topology.End) bool {
+	return end == subnet.Self || slices.Contains(subnet.Peers, subnet.Graph.Port(end).GUID)
 }
 
 // Describe returns an end port as a policy sees it, but for Self.
