@@ -105,7 +105,7 @@ func (c call) stateUnder(wanted config.Config, runs bool, scan func() (view.Fabr
 
 func (c call) forecastQuestion(f view.Fabric, wanted config.Config) forecast.Question {
 	d := c.Device
-	q := forecast.Question{Client: d.Client, Manager: d.Manager, Fabric: f, Stored: d.Config.Config(), Wanted: wanted, Names: d.NamesUnder(wanted), Live: d.IsLive()}
+	q := forecast.Question{Client: d.Client, Manager: d.Manager, Fabric: f, Stored: d.Config.Config(), Wanted: wanted, Names: d.NamesUnder(wanted), OldNames: d.Names(), Live: d.IsLive()}
 	if c.manages() {
 		q.InForce = q.Stored
 	}

@@ -38,6 +38,7 @@ func (c call) stepTo(before, after config.Config, was, comes *sm.Snapshot) forec
 	return forecast.Step{
 		Before: before, After: after, Was: was, Comes: comes, Client: d.Client, Live: d.IsLive(), Emulated: d.Emulator != nil,
 		Fabric: sync.OnceValues(c.fabric), Names: sync.OnceValue(func() map[mad.GUID]string { return d.NamesUnder(after) }),
+		OldNames: func() map[mad.GUID]string { return d.NamesUnder(before) },
 	}
 }
 

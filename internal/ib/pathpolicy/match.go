@@ -167,6 +167,11 @@ func (p Policy) Matcher() *Matcher {
 // Place has a bit for each rule that accepts a port as the source, and as the destination.
 type Place struct{ source, destination []uint64 }
 
+// Equal reports that two ports of one matcher fit the same rules.
+func (p *Place) Equal(other *Place) bool {
+	return slices.Equal(p.source, other.source) && slices.Equal(p.destination, other.destination)
+}
+
 // Place does all the work that depends on one port alone.
 func (m *Matcher) Place(port *Port) *Place {
 	words := (len(m.Matches) + 63) / 64

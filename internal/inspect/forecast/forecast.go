@@ -12,7 +12,6 @@ import (
 	"isrsh/internal/ib/routing"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/inspect/isolation"
-	"isrsh/internal/inspect/lanes"
 	"isrsh/internal/manager/pkeys"
 	"isrsh/internal/text/spelling"
 	"isrsh/sm"
@@ -42,9 +41,10 @@ type Forecast struct {
 	MayLoop bool `json:"credit_loop_while_written"`
 	// DrainsInUse counts the drained links that hosts would use for want of another way.
 	DrainsInUse int `json:"drained_links_in_use"`
-	// Policy tells that new paths would follow another QoS policy, or none. PolicyWarnings are about the one that they would follow.
-	Policy         bool     `json:"qos_policy_changed"`
-	PolicyWarnings []string `json:"qos_policy_warnings,omitempty"`
+	// Policy tells that new paths would follow another QoS policy, or none, or other rules of it.
+	Policy bool `json:"qos_policy_changed"`
+	// Levels counts the partitions that would give new paths another SL.
+	Levels int `json:"partitions_with_another_sl"`
 	// Stale tells that the tables would stay as they are, and follow no failure, since no engine may serve.
 	Stale     bool `json:"tables_stale"`
 	Lifetimes int  `json:"switch_lifetimes_changed"`
@@ -66,8 +66,8 @@ type Question struct {
 	Stored, Wanted config.Config
 	// InForce is what the manager follows now, or zero while it is not the master.
 	InForce config.Config
-	// Names are those that nodes would have under it.
-	Names map[mad.GUID]string
+	// Names are those that nodes would have under Wanted, and OldNames those that they have.
+	Names, OldNames map[mad.GUID]string
 	// Live tells a real fabric.
 	Live bool
 }
@@ -107,7 +107,7 @@ func Of(ctx context.Context, q Question) (Forecast, error) {
 		Change: keys, Engine: coming.InForce.Plan.Origin(), Refusal: coming.Routing.Refusal,
 		Entries: coming.Entries, LIDs: coming.LIDs, Prefixes: coming.Prefixes, Keys: coming.Keys, Links: coming.Links, Resets: coming.Resets, Kept: coming.Kept, QoS: qosPorts,
 		Lost: max(after.Unreachable-before.Unreachable, 0), CreditLoop: after.CreditLoop != nil, LoadNow: before.MaxLoad, LoadAfter: after.MaxLoad,
-		Policy: !settings.SamePathPolicy(q.InForce, q.Wanted), PolicyWarnings: lanes.ReviewPolicy(f.Subnet, q.Wanted, q.Names).Warnings,
+		Policy: q.changesPolicy(), Levels: changedLevels(q.Stored, q.Wanted),
 		Paused: coming.Paused, MayLoop: coming.MayLoop, DrainsInUse: len(routing.Needed(f.Graph, settings.DrainedIn(f.Graph, q.Wanted))),
 	}, nil
 }
@@ -168,6 +168,9 @@ func (f Forecast) WriteText(w io.Writer) {
 		line("Ports shut out of IPoIB", f.ShutOut)
 	}
 	line("Ports with new QoS tables", f.QoS)
+	if f.Levels > 0 {
+		line("Another SL for new paths in", spelling.Count(f.Levels, "partition"))
+	}
 	if f.Policy {
 		line("QoS policy", "changes for new paths; open connections keep their SL, MTU and rate")
 	}

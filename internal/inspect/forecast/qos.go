@@ -3,9 +3,11 @@ package forecast
 import (
 	"slices"
 
+	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/ib/mad"
 	"isrsh/internal/inspect/lanes"
+	"isrsh/internal/manager/pathqos"
 )
 
 func (r *review) reviewQoS() {
@@ -35,7 +37,7 @@ func (r *review) reviewQoS() {
 // reviewPolicy gives all faults of a policy that is edited, and the new ones of a policy whose ground changes.
 func (r *review) reviewPolicy(setsTables bool) {
 	edited := r.touches(settings.PolicySettings...) || r.touches(settings.QoSMode.Decl)
-	if !settings.HasPathPolicy(r.After) || !edited && !setsTables && !r.touches(settings.MaxVLs.Decl) && !r.touches(settings.PartitionSettings...) {
+	if !settings.HasPathPolicy(r.After) || !edited && !setsTables && !r.touches(settings.MaxVLs.Decl, settings.NodeNames.Decl) && settings.SameMemberships(r.Before, r.After) {
 		return
 	}
 	f, known := r.fabric()
@@ -44,10 +46,38 @@ func (r *review) reviewPolicy(setsTables bool) {
 	}
 	faults := lanes.ReviewPolicy(f.Subnet, r.After, r.Names()).Warnings
 	if !edited {
-		old := lanes.ReviewPolicy(f.Subnet, r.Before, r.Names()).Warnings
+		old := lanes.ReviewPolicy(f.Subnet, r.Before, r.OldNames()).Warnings
 		faults = slices.DeleteFunc(faults, func(fault string) bool { return slices.Contains(old, fault) })
 	}
 	for _, fault := range lanes.FirstFaults(faults) {
 		r.warnf("%s", fault)
 	}
+}
+
+// changesPolicy also reports a policy that stays, while a name or a membership puts a port under other rules.
+func (q Question) changesPolicy() bool {
+	if !settings.SamePathPolicy(q.InForce, q.Wanted) {
+		return true
+	}
+	subnet := q.Fabric.Subnet
+	now, after := pathqos.InForce(subnet, q.InForce, q.OldNames), pathqos.InForce(subnet, q.Wanted, q.Names)
+	if now == nil || after == nil {
+		return false
+	}
+	for end := range subnet.Graph.EndPorts() {
+		if !after.Place(now.Port(end)).Equal(after.Place(after.Port(end))) {
+			return true
+		}
+	}
+	return false
+}
+
+func changedLevels(now, wanted config.Config) (count int) {
+	before := settings.Policy(now)
+	for _, p := range settings.Definitions(wanted) {
+		if was := before.Find(p.Key); was != nil && was.Flags.SL != p.Flags.SL {
+			count++
+		}
+	}
+	return count
 }

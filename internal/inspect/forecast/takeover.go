@@ -9,6 +9,7 @@ import (
 	"isrsh/internal/event/health"
 	"isrsh/internal/ib/chassis"
 	"isrsh/internal/inspect/diag"
+	"isrsh/internal/inspect/lanes"
 	"isrsh/internal/text/spelling"
 )
 
@@ -22,6 +23,8 @@ type Takeover struct {
 	MayAdapt int `json:"switches_that_may_adapt"`
 	// Locked counts the switches that show an M_Key which this switch does not hold.
 	Locked int `json:"switches_with_unknown_m_key"`
+	// Warnings are the problems that the manager would have, and the faults of its QoS policy.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // OfTakeover only reads, as Of does.
@@ -39,8 +42,11 @@ func OfTakeover(ctx context.Context, q Question) (t Takeover, err error) {
 			t.Locked++
 		}
 	}
-	t.Forecast, err = Of(ctx, q)
-	return t, err
+	if t.Forecast, err = Of(ctx, q); err != nil {
+		return t, err
+	}
+	t.Warnings = slices.Concat(t.comes.Problems, lanes.FirstFaults(lanes.ReviewPolicy(f.Subnet, q.Wanted, q.Names).Warnings))
+	return t, nil
 }
 
 // WriteText implements shell.Result.
@@ -62,7 +68,7 @@ func (t Takeover) WriteText(w io.Writer) {
 		fmt.Fprintln(w, "This manager stays standby unless it outranks the master and has its SM_Key. As master it would do this:")
 	}
 	t.Forecast.WriteText(w)
-	for _, warning := range slices.Concat(t.comes.Problems, t.PolicyWarnings) {
+	for _, warning := range t.Warnings {
 		fmt.Fprintf(w, "%-30s%s\n", "Warning:", warning)
 	}
 }

@@ -21,10 +21,10 @@ type Step struct {
 	Was, Comes *sm.Snapshot
 	// Idle says why the manager writes nothing under After.
 	Idle string
-	// Fabric may take a scan, and is called only if a warning needs it. Names are those that nodes have under After.
-	Fabric func() (view.Fabric, error)
-	Names  func() map[mad.GUID]string
-	Client *mad.Client
+	// Fabric may take a scan, and is called only if a warning needs it. Nodes have Names under After, and OldNames under Before.
+	Fabric          func() (view.Fabric, error)
+	Names, OldNames func() map[mad.GUID]string
+	Client          *mad.Client
 	// Live tells a real fabric, and Emulated one whose links take no time to train.
 	Live, Emulated bool
 }
