@@ -58,7 +58,7 @@ func (r *reader) readRoutes(ctx context.Context) error {
 	}
 	found.bestLoad = r.bestLoad()
 	// The levels of a QoS policy are not chosen to break loops.
-	if found.report.CreditLoop != nil && !e.manages && !e.isTwin && !settings.HasPathPolicy(e.config) {
+	if found.report.CreditLoop != nil && !e.manages && !e.isTwin && !settings.PathPolicyApplies(e.config) {
 		found.levels = r.countLevels(ctx)
 	}
 	if found.levels > 1 {
