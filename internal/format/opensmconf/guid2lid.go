@@ -117,12 +117,11 @@ func (f *follower) takeLIDs(file, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	f.Edits = append(f.Edits, settings.ClearReservedLIDs(f.Config)...)
 	present, owners, perHost := map[mad.GUID]topology.End{}, g.IndexLIDs(), 1<<settings.LMC.Get(f.wanted())
 	for end, port := range g.EndPorts() {
 		present[port.GUID] = end
 	}
-	var taken int
+	var taken []config.Edit
 	var clashes []string
 	for _, r := range ranges {
 		end, isPresent := present[r.port]
@@ -145,11 +144,14 @@ func (f *follower) takeLIDs(file, text string) (string, error) {
 			if err != nil {
 				return "", textfile.Note{File: file, Line: r.line, Text: err.Error()}
 			}
-			f.Edits, taken = append(f.Edits, edit), taken+1
+			taken = append(taken, edit)
 		}
 	}
 	warnOf(f, file, dropped)
-	summary := "the LIDs of " + spelling.Count(taken, "port")
+	if taken != nil {
+		f.replaceReservations(file, taken)
+	}
+	summary := "the LIDs of " + spelling.Count(len(taken), "port")
 	switch kept := len(clashes); {
 	case kept > 0 && f.ReplaceLIDs:
 		summary += fmt.Sprintf(", %d of them in place of LIDs in use", kept)
@@ -158,4 +160,17 @@ func (f *follower) takeLIDs(file, text string) (string, error) {
 		f.warnf("%s would change LIDs in use for %s, such as %s; those stay unless you add replace-lids", file, spelling.Count(kept, "port"), clashes[0])
 	}
 	return summary, nil
+}
+
+func (f *follower) replaceReservations(file string, taken []config.Edit) {
+	f.Edits = slices.Concat(f.Edits, settings.ClearReservedLIDs(f.Config), taken)
+	wanted, ended := f.wanted(), 0
+	for port := range settings.ReservedLIDs.All(f.Config) {
+		if _, stays := settings.ReservedLIDs.Get(wanted, port); !stays {
+			ended++
+		}
+	}
+	if ended > 0 {
+		f.warnf("%s takes the place of the reserved LIDs, which ends %s", file, spelling.Count(ended, "reservation"))
+	}
 }

@@ -71,3 +71,10 @@ func FuzzLIDs(f *testing.F) {
 		}
 	})
 }
+
+func TestAUsualLeafLifetimeIsListedBesideATunedOne(t *testing.T) {
+	found, err := Read("conf", "head_of_queue_lifetime 0x14\nleaf_head_of_queue_lifetime 0x10\n")
+	if err != nil || len(found.LeftOut) != 1 {
+		t.Errorf("error %v, left out %v", err, found.LeftOut)
+	}
+}

@@ -132,7 +132,9 @@ func (r *reader) listOmissions() {
 	lifetime := config.Config{}.With(r.Edits...).Text(settings.HeadOfQueue.Decl)
 	for option, o := range r.omitted {
 		holds := option == "honor_guid2lid_file" || option == leafLifetimeOption && sameValue(o.value, lifetime)
-		if !holds && !isDefault(option, o.value) {
+		// Beside a tuned lifetime, the default for hosts' ports is a choice, and ours cannot follow it.
+		isUsual := isDefault(option, o.value) && (option != leafLifetimeOption || isDefault("head_of_queue_lifetime", lifetime))
+		if !holds && !isUsual {
 			r.leaveOut(o.line, option, o.advice)
 		}
 	}
