@@ -32,6 +32,8 @@ type outage struct {
 	// unseen tells that nobody watched some of it, and downAt is zero while it is up.
 	unseen bool
 	downAt time.Time
+	// upAt is when it was last seen up, if nobody saw it go down.
+	upAt time.Time
 }
 
 func (o *outage) isLink() bool { return o.ends[0].Node != 0 }
@@ -59,7 +61,7 @@ func outagesIn(events []event.Event, span history.Span) (outages []*outage) {
 		o.unseen = o.unseen || !e.Since.IsZero()
 		switch {
 		case isDown && o.downAt.IsZero():
-			o.downAt, o.times = e.Time, o.times+1
+			o.downAt, o.upAt, o.times = e.Time, e.Since, o.times+1
 		case !isDown && !o.downAt.IsZero():
 			o.total, o.all.To, o.downAt = o.total+e.Time.Sub(o.downAt), e.Time, time.Time{}
 		}
@@ -79,6 +81,8 @@ func (p *past) describe(o *outage) string {
 		text = fmt.Sprintf("went down briefly %d times %s", o.times, p.during(o.all))
 	case o.times > 1:
 		text = fmt.Sprintf("went down %d times %s, for %v in all", o.times, p.during(o.all), o.total.Round(time.Second))
+	case !o.downAt.IsZero() && !o.upAt.IsZero():
+		return fmt.Sprintf("went down unseen between %s and %s, and stayed so", p.when(o.upAt), p.when(o.downAt))
 	case !o.downAt.IsZero():
 		text = "went down at " + p.when(o.downAt) + " and stayed so"
 	}
