@@ -105,6 +105,9 @@ func saquery(c call) (shell.Result, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
+	if r.used < len(r.words) {
+		c.Warnf("a query for %s has no use for %.40q; saquery ? lists the flags that choose records", kind.name, r.words[r.used])
+	}
 	if _, isPKeys := like.(*mad.PKeyRecord); isPKeys {
 		sa.Key = c.trustedKey()
 	}
@@ -123,6 +126,8 @@ func (c call) trustedKey() uint64 {
 type saRequest struct {
 	call
 	words []string
+	// used counts those that the kind of record has asked for.
+	used  int
 	named mad.Components
 	err   error
 }
@@ -173,7 +178,7 @@ func (r *saRequest) nodes(sa diag.SA) (shell.Result, error) {
 
 // piece returns a part of a word such as 4/1/0, or "".
 func (r *saRequest) piece(word, index int) string {
-	if word < len(r.words) {
+	if r.used = max(r.used, word+1); word < len(r.words) {
 		if parts := strings.Split(r.words[word], "/"); index < len(parts) {
 			return parts[index]
 		}

@@ -24,6 +24,7 @@ func TestSaquery(t *testing.T) {
 		"SMIR":                                "SM_Key................0x0000000000000000",
 		"SMIR --smkey 1":                      "SM_Key................0x0000000000000001",
 		"SL2VL 2//3 | include InPort | count": "25\n",
+		"-p node001 node002 | count":          `has no use for "node001"`,
 		"LFTRecord 1/0 | json":                `"Block":0`,
 	} {
 		if got := b.run("enable; utilities saquery " + line); !strings.Contains(got, want) {
