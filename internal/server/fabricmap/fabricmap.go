@@ -21,6 +21,8 @@ type Map struct {
 	Links []Link `json:"links"`
 	// Polled is the time of the counters.
 	Polled time.Time `json:"polled,omitzero"`
+	// Gaps say what could not be seen of the present.
+	Gaps []string `json:"gaps,omitempty"`
 	// Span is nil for the present.
 	Span *Span `json:"span,omitempty"`
 }
@@ -84,6 +86,9 @@ type Link struct {
 func Build(s Sources) Map {
 	g := s.known.Graph
 	m, levels := Map{Nodes: make([]Node, len(g.Nodes)), Links: []Link{}, Polled: s.counters.Time, Span: s.span}, routing.Levels(g)
+	if s.span == nil {
+		m.Gaps = s.seen.Gaps()
+	}
 	formal := s.known.Formal()
 	groups := groupsOf(formal, levels)
 	for i := range g.Nodes {

@@ -20,6 +20,9 @@ func (q request) alarms() error {
 	case q.list.Time.Sub(latest.Time) > overdue:
 		q.list.lacks("the fabric was last checked at %s", latest.Time.Format(time.RFC3339))
 	}
+	if !q.device.PM.Enabled() {
+		q.list.lacks("counters are not polled, so no threshold raises an alarm")
+	}
 	return q.sendEvents("alarms show")
 }
 
@@ -40,7 +43,7 @@ func (q request) sendEvents(command string) error {
 			command += " " + filter[1] + " " + spelling.Quote(value)
 		}
 	}
-	return q.fromCommand(command, func(result json.RawMessage) error {
+	return q.fromCommand(command, q.list.lacks, func(result json.RawMessage) error {
 		var events []json.RawMessage
 		if err := json.Unmarshal(result, &events); err != nil {
 			return err

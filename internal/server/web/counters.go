@@ -92,6 +92,8 @@ func (s *server) countersIn(ctx context.Context, span history.Span, only *survey
 	lost := d.PortError()
 	if lost != nil {
 		sheet.Warnings = append(sheet.Warnings, "nothing is counted now: "+noView(lost).Error())
+	} else if !d.PM.Enabled() && span == (history.Span{}) {
+		sheet.Warnings = append(sheet.Warnings, "polling is disabled, so the ports may have counted more since")
 	}
 	polled, departed := d.PM.Snapshot(), []pm.Port(nil)
 	past := sync.OnceValue(func() view.Fabric {

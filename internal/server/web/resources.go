@@ -93,8 +93,8 @@ func (q request) inTurn(send func() error) error { return q.document(q.w, q.r, q
 
 func noView(err error) error { return fmt.Errorf("there is no view of the fabric: %w", err) }
 
-// fromCommand hands on the result of a public command, while the account's turn lasts.
-func (q request) fromCommand(line string, send func(result json.RawMessage) error) error {
+// fromCommand hands on the result of a public command, while the account's turn lasts. Tell gets its warnings.
+func (q request) fromCommand(line string, tell func(string, ...any), send func(result json.RawMessage) error) error {
 	turn, err := q.browser.Begin(q.r.Context())
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func (q request) fromCommand(line string, send func(result json.RawMessage) erro
 		return q.blame(outcome.Error)
 	}
 	for _, warning := range outcome.Warnings {
-		q.list.lacks("%s", warning)
+		tell("%s", warning)
 	}
 	var printed struct{ Result json.RawMessage }
 	if err := json.Unmarshal(outcome.Results[0], &printed); err != nil {

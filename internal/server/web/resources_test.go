@@ -147,10 +147,17 @@ func TestNoFalseOK(t *testing.T) {
 		if !c.get("alarms").Complete || !c.get("links").Complete || !c.get("partitions").Managed {
 			c.t.Error("a sound fabric is incomplete")
 		}
+		c.run(`config qos enable; config qos policy ulp set 1 "default : 3"; config pm pm disable`)
+		if a := c.get("partitions"); !a.Complete || !a.warnsOf("QoS policy") {
+			c.t.Errorf("a policy makes the partitions incomplete: %+v", a)
+		}
+		lacks("alarms", "not polled")
+		c.expect("GET /api/v1/counters", "", http.StatusOK, "polling is disabled")
 		c.run("config sm sm-info mode set disable; config health background-check set disable; emulator node mute h3")
 		lacks("alarms", "check is off")
 		lacks("partitions", "did not write")
 		lacks("links", "no answer comes")
+		c.expect("GET /api/v1/fabric", "", http.StatusOK, `"gaps":["no answer comes`)
 		if a := c.get("findings"); a.OK {
 			c.t.Errorf("got %+v", a)
 		}

@@ -13,7 +13,7 @@ func (q request) partitions() error {
 	if name != "" {
 		command += " " + spelling.Quote(name)
 	}
-	return q.fromCommand(command, func(result json.RawMessage) error {
+	return q.fromCommand(command, q.list.warnf, func(result json.RawMessage) error {
 		items := []json.RawMessage{result}
 		if name == "" {
 			items = nil

@@ -81,21 +81,8 @@ func (q request) chosen(f view.Fabric) (nodes []int, err error) {
 
 // tellOfGaps says what a view does not show.
 func (q request) tellOfGaps(f view.Fabric) {
-	s := f.Subnet
-	if f.Graph.Census().Links == 0 {
-		q.list.lacks("this switch has no link, and sees only itself")
-	}
-	if len(s.Silent) > 0 {
-		q.list.lacks("no answer comes over %s, the first at %s", spelling.Count(len(s.Silent), "link"), f.Port(s.Silent[0]))
-	}
-	if len(s.Barred) > 0 {
-		q.list.lacks("the manager leaves out what lies behind %s, the first at %s", spelling.Count(len(s.Barred), "link"), f.Port(s.Barred[0].From))
-	}
-	if len(s.Duplicates) > 0 {
-		q.list.lacks("left out for a GUID that another has too: %s", spelling.Count(len(s.Duplicates), "node"))
-	}
-	if len(s.Unread) > 0 {
-		q.list.lacks("%s could not be read, and may be out of date, the first at %s", spelling.Count(len(s.Unread), "attribute"), f.Port(s.Unread[0].End))
+	for _, gap := range f.Gaps() {
+		q.list.lacks("%s", gap)
 	}
 	gone := slices.DeleteFunc(q.device.Events.Alarms(), func(a event.Alarm) bool { return a.Kind != event.LinkDown && a.Kind != event.NodeDown })
 	if len(gone) > 0 {

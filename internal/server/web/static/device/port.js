@@ -21,7 +21,7 @@ function laneDetails({ light, status: port }, isOnlyLane, fabric, adapterButtons
       ["Chip", [mapLink(port.guid, port.node), ` port ${port.port}`]], ["LID", port.lid],
       ["Cabled to", peer ? [mapLink(peer.guid, peer.node), ` port ${peer.port}`] : end && [mapLink(end.far.node.guid, end.far.node.name), ` port ${end.far.port}`]],
       ["Its GUID", peer && h("code", null, peer.guid)], ["Its LID", peer?.lid],
-      ["Sends", peer && end && rate(end.sends)], ["Receives", peer && end && rate(end.far.sends)], ["Errors", end && fabric.polled && (end.errors ?? 0).toLocaleString("en")],
+      ["Sends", peer && end && fabric.polled && rate(end.sends)], ["Receives", peer && end && fabric.polled && rate(end.far.sends)], ["Errors", end && fabric.polled && (end.errors ?? 0).toLocaleString("en")],
     ]),
     end?.link.faults?.map((fault) => notice("warn", fault)),
     end && h("p", null, countersLink(end, "Counter graphs")),

@@ -1,5 +1,5 @@
 import { live, show } from "../api.js";
-import { card, compareNames, h, status } from "../dom.js";
+import { card, compareNames, fill, h, notice, status } from "../dom.js";
 import { loadFabric } from "../fabric.js";
 import {
   endColumns, errorsColumn, guidColumn, lidColumn, linkColumns, loadColumn, nodeColumn, nodeStateColumn, portColumn, trafficColumns,
@@ -9,7 +9,14 @@ import { numberColumn, tabs } from "../fabric/parts.js";
 import { rackColumns } from "../fabric/rack.js";
 import { dataTable } from "../table.js";
 
-const nodesInOrder = async () => (await loadFabric()).nodes.sort((a, b) => compareNames(a.name, b.name));
+const caveats = h("div");
+
+async function nodesInOrder() {
+  const { nodes, polled, gaps = [] } = await loadFabric();
+  fill(caveats, gaps.map((gap) => notice("warn", gap)), !polled && notice("warn", "The counters have not been polled, so errors and load are unknown."));
+  return nodes.sort((a, b) => compareNames(a.name, b.name));
+}
+
 const endsInOrder = async () => (await nodesInOrder()).flatMap((node) => node.ends);
 const portsOf = (node) => [...node.ends, ...node.uncabled.map((end) => ({ ...end, link: { state: "no cable", tone: "muted" }, far: {} }))].sort((a, b) => a.port - b.port);
 const linksUp = (node) => node.ends.filter(({ link }) => link.state !== "down").length;
@@ -67,6 +74,6 @@ const views = {
 export default async function inventoryPage(page, parameters, signal) {
   const tab = Object.hasOwn(views, parameters.get("tab")) ? parameters.get("tab") : "switches";
   const table = dataTable({ ...views[tab], search: true });
-  page.append(tabs("Tables", Object.entries(views).map(([name, { title }]) => [name, title]), tab, (name) => `#/inventory?tab=${name}`), card(null, table));
+  page.append(tabs("Tables", Object.entries(views).map(([name, { title }]) => [name, title]), tab, (name) => `#/inventory?tab=${name}`), fill(caveats), card(null, table));
   await live(signal, async () => table.show(await views[tab].rows()));
 }
