@@ -87,7 +87,6 @@ func showAlarms(c call) (shell.Result, error) {
 	}
 	rows := make([]row, len(alarms))
 	for i, a := range alarms {
-		a.Time = a.Time.In(c.Device.Clock.Zone())
 		rows[i] = row{a.Sequence, a.ID, a, afterClear(a.Returns())}
 	}
 	return table(rows, "ID\tSince\tSeverity\tAlarm\tAcknowledged\tWhat is wrong", "No alarm stands.", func(r row) []any {

@@ -79,19 +79,12 @@ func countText(p *pm.Port, c mad.Counter) string {
 	}
 }
 
-func errorCount(p *pm.Port) (sum uint64) {
-	for c := mad.Counter(0); c.IsError(); c++ {
-		sum += p.Count(c)
-	}
-	return sum
-}
-
 // byActivity puts the busiest ports first, then those with the most errors, then those that have carried most.
 func byActivity(a, b *pm.Port) int {
 	if order := cmp.Compare(b.Rates[mad.XmitData]+b.Rates[mad.RcvData], a.Rates[mad.XmitData]+a.Rates[mad.RcvData]); order != 0 {
 		return order
 	}
-	return cmp.Or(cmp.Compare(errorCount(b), errorCount(a)),
+	return cmp.Or(cmp.Compare(b.Errors(), a.Errors()),
 		cmp.Compare(b.Count(mad.XmitData)+b.Count(mad.RcvData), a.Count(mad.XmitData)+a.Count(mad.RcvData)))
 }
 
@@ -229,7 +222,7 @@ func summarizeCounters(c call) (shell.Result, error) {
 		if summary.Ports++; s.Fabric.Subnet.Info(end).State > mad.Down {
 			summary.Up++
 		}
-		if errorCount(p) > 0 {
+		if p.Errors() > 0 {
 			summary.Faulty++
 		}
 		if s.Fabric.Graph.Nodes[end.Node].IsHost() {

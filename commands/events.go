@@ -112,9 +112,6 @@ func showEvents(least event.Severity) handler {
 		if err != nil {
 			return nil, err
 		}
-		for i := range events {
-			events[i].Time = events[i].Time.In(c.Device.Clock.Zone())
-		}
 		return table(events, "Time\tSeverity\tID\tEvent\tWhat happened", "There are no such events.", func(e event.Event) []any {
 			return []any{c.when(e.Time), e.Severity, e.ID, e.Name, e.Message}
 		}), nil

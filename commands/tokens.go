@@ -113,10 +113,10 @@ func deleteToken(c call) (shell.Result, error) {
 
 // changeTokens waits for no sweep, whose failure would hide a token that counts already.
 func (c call) changeTokens(p config.Proposal, check func(now config.Config) error) (config.Config, error) {
+	p.Summary, p.Guard = c.String(), func(before, _ config.Config) error { return check(before) }
 	if err := c.sign(&p); err != nil {
 		return config.Config{}, err
 	}
-	p.Summary, p.Guard = c.String(), func(before, _ config.Config) error { return check(before) }
 	applied, err := c.Device.Config.Commit(p)
 	if err != nil {
 		return config.Config{}, err

@@ -23,10 +23,8 @@ func (e *Emulator) inspect(f view.Fabric, names *naming.Directory, end topology.
 	peer, cabled := names.Graph.Port(end).Peer()
 	for _, node := range faults.Off {
 		if node == end.Node || cabled && node == peer.Node {
-			if slot, pulled := e.EmptySlotOf(names, node); pulled {
-				return fmt.Sprintf("the port of %s is down: slot %s is empty", name, slot), "emulator module insert " + slot
-			}
-			return fmt.Sprintf("the port of %s is down: %s is switched off", name, names.Name(node)), "emulator node up " + spelling.Quote(names.Handle(node))
+			off := e.whyOff(names, node)
+			return fmt.Sprintf("the port of %s is down: %s", name, off.Cause), off.Remedy
 		}
 	}
 	for _, node := range faults.Mute {

@@ -30,15 +30,17 @@ func (e *Emulator) Obstacles(names *naming.Directory) func(topology.End) []Obsta
 			if ports[at].Disabled {
 				all = append(all, Obstacle{Cause: names.Port(at) + " is disabled", Remedy: "utilities port-manage -e " + names.Spell(at)})
 			}
-			if !slices.Contains(faults.Off, at.Node) {
-				continue
-			}
-			if slot, pulled := e.EmptySlotOf(names, at.Node); pulled {
-				all = append(all, Obstacle{Cause: "slot " + slot + " is empty", Remedy: "emulator module insert " + slot})
-			} else {
-				all = append(all, Obstacle{Cause: names.Name(at.Node) + " is switched off", Remedy: "emulator node up " + spelling.Quote(names.Handle(at.Node))})
+			if slices.Contains(faults.Off, at.Node) {
+				all = append(all, e.whyOff(names, at.Node))
 			}
 		}
 		return slices.Compact(all)
 	}
+}
+
+func (e *Emulator) whyOff(names *naming.Directory, node int) Obstacle {
+	if slot, pulled := e.EmptySlotOf(names, node); pulled {
+		return Obstacle{Cause: "slot " + slot + " is empty", Remedy: "emulator module insert " + slot}
+	}
+	return Obstacle{Cause: names.Name(node) + " is switched off", Remedy: "emulator node up " + spelling.Quote(names.Handle(node))}
 }

@@ -123,3 +123,6 @@ func (l *Log) stand(a Alarm) {
 	key := alarmKey{a.ID, a.Key}
 	l.alarms[key], l.alarmKeys[a.Sequence] = a, key
 }
+
+// IsLoss reports a link or a node that went down.
+func (k Kind) IsLoss() bool { return k == LinkDown || k == NodeDown }

@@ -88,7 +88,7 @@ func Open(options Options) (*Tracker, error) {
 		t.lost[l.Link.key()] = l
 	}
 	t.unsubscribe = options.Events.Subscribe(func(e event.Event) {
-		if e.Kind == event.Resolved && isLoss(e.Cleared) {
+		if e.Kind == event.Resolved && e.Cleared.IsLoss() {
 			t.dismiss(e.Key)
 		}
 	})
@@ -150,13 +150,11 @@ func (t *Tracker) Forget() {
 	t.store()
 }
 
-func isLoss(kind event.Kind) bool { return kind == event.LinkDown || kind == event.NodeDown }
-
 // alarms returns those of lost links and switches, and their keys.
 func (t *Tracker) alarms() (alarms []event.Alarm, keys map[string]bool) {
 	keys = map[string]bool{}
 	for _, a := range t.options.Events.Alarms() {
-		if isLoss(a.Kind) {
+		if a.Kind.IsLoss() {
 			alarms, keys[a.Key] = append(alarms, a), true
 		}
 	}

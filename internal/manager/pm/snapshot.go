@@ -65,6 +65,14 @@ func (p *Port) Count(c mad.Counter) uint64 {
 	return p.Totals[c] - p.zeroed[c]
 }
 
+// Errors is the sum of the error counters.
+func (p *Port) Errors() (sum uint64) {
+	for c := mad.Counter(0); c.IsError(); c++ {
+		sum += p.Count(c)
+	}
+	return sum
+}
+
 // Held is what the hardware's own counter holds.
 func (p *Port) Held(c mad.Counter) uint64 { return p.held[c] }
 

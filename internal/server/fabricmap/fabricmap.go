@@ -106,7 +106,7 @@ func Build(s Sources) Map {
 	troubled := map[mad.GUID][]event.Alarm{}
 	for _, a := range s.alarms {
 		// The state of now tells of a loss, but that at the end of a span may not.
-		if len(a.Nodes) > 0 && (s.span != nil || !isLoss(a)) {
+		if len(a.Nodes) > 0 && (s.span != nil || !a.Kind.IsLoss()) {
 			troubled[a.Nodes[0]] = append(troubled[a.Nodes[0]], a)
 		}
 	}
@@ -115,8 +115,6 @@ func Build(s Sources) Map {
 	}
 	return m
 }
-
-func isLoss(a event.Alarm) bool { return a.Kind == event.LinkDown || a.Kind == event.NodeDown }
 
 func kindOf(node *topology.Node) string {
 	switch {
@@ -155,9 +153,7 @@ func (s Sources) end(at topology.End) End {
 	} else {
 		return end
 	}
-	for counter := range mad.XmitData {
-		end.Errors += counters.Count(counter)
-	}
+	end.Errors = counters.Errors()
 	return end
 }
 

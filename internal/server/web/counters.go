@@ -129,7 +129,7 @@ func (s *server) countersIn(ctx context.Context, span history.Span, only *survey
 			sheet.Port = new(describe(&departed[i]))
 		}
 	}
-	sheet.Worst = highest(worst, func(p *pm.Port) float64 { return float64(errorsOf(p)) }, describe)
+	sheet.Worst = highest(worst, func(p *pm.Port) float64 { return float64(p.Errors()) }, describe)
 	sheet.Busiest = highest(busiest, func(p *pm.Port) float64 { return p.Rates[mad.XmitData] }, describe)
 	return sheet, nil
 }
@@ -165,7 +165,7 @@ func (sheet *counterSheet) sumUp(polled *pm.Snapshot, departed []pm.Port) (fault
 	unread, saturated := 0, 0
 	for end, p := range polled.All() {
 		sheet.Ports++
-		if errorsOf(p) > 0 {
+		if p.Errors() > 0 {
 			faulty = append(faulty, p)
 		}
 		if p.Silent {
@@ -186,7 +186,7 @@ func (sheet *counterSheet) sumUp(polled *pm.Snapshot, departed []pm.Port) (fault
 		}
 	}
 	for i := range departed {
-		if p := &departed[i]; errorsOf(p) > 0 && polled.Port(p.Node, p.Number) == nil {
+		if p := &departed[i]; p.Errors() > 0 && polled.Port(p.Node, p.Number) == nil {
 			faulty = append(faulty, p)
 		}
 	}
@@ -209,13 +209,6 @@ func highest(ports []*pm.Port, by func(*pm.Port) float64, describe func(*pm.Port
 	return listed
 }
 
-func errorsOf(p *pm.Port) (sum uint64) {
-	for c := mad.Counter(0); c.IsError(); c++ {
-		sum += p.Count(c)
-	}
-	return sum
-}
-
 // loadOf is the share of its link's rate that a port sends.
 func loadOf(p *pm.Port, f view.Fabric) float64 {
 	if f.Directory == nil {
@@ -231,7 +224,7 @@ func loadOf(p *pm.Port, f view.Fabric) float64 {
 // describePort asks the past only for a port that has no link now.
 func describePort(p *pm.Port, polled, now view.Fabric, past func() view.Fabric) countedPort {
 	row := countedPort{Port: view.Port{Node: p.Node.String(), Type: mad.Adapter, GUID: p.Node, Port: p.Number}, State: "absent", Unread: p.Silent,
-		Sends: wordBytes * p.Rates[mad.XmitData], Receives: wordBytes * p.Rates[mad.RcvData], Load: loadOf(p, polled), Errors: errorsOf(p)}
+		Sends: wordBytes * p.Rates[mad.XmitData], Receives: wordBytes * p.Rates[mad.RcvData], Load: loadOf(p, polled), Errors: p.Errors()}
 	for c := range mad.Counter(mad.CounterCount) {
 		row.Counters = append(row.Counters, counterValue{c.String(), c.IsError(), p.Count(c), p.Rates[c], p.Saturated.Has(c), p.Short.Has(c)})
 	}

@@ -1,6 +1,7 @@
 // A table of hosts: one row for each, with a line for each port of its adapters.
 import { h, status } from "../dom.js";
 import { countersLink, linkState, linkStatus, nodeLink, nodeState, nodeStatus } from "../fabric.js";
+import { placeOf } from "../health/findings.js";
 import { errorsColumn } from "./columns.js";
 
 /** @typedef {{node: Node, port: number, panel?: string, guid?: string, lid?: number, errors?: number, far: End, link: {state: string}}} End */
@@ -57,7 +58,7 @@ function adapterList(host) {
 export const hostColumns = [
   {
     title: "Host", class: "node-name", value: (host) => host.name,
-    cell: ({ name, adapters }) => h("a", { href: `#/map?${adapters.length > 1 ? "nodes" : "node"}=${adapters.map(({ guid }) => guid)}` }, name),
+    cell: ({ name, adapters }) => h("a", { href: placeOf(adapters.map(({ guid }) => guid)) }, name),
   },
   { title: "State", value: hostState, cell: (host) => (speaker(host) ? nodeStatus(speaker(host)) : status("warn", hostState(host))) },
   { title: "Rack", value: ({ adapters }) => adapters.find(({ rack }) => rack)?.rack ?? "" },

@@ -4,6 +4,7 @@ import { card, fill, h, notice, status, toast } from "../dom.js";
 import { choose, chooser, chosenView } from "../fabric/chosen.js";
 import { forEditors, previewButton, previewForm } from "../fabric/editor.js";
 import { membersOf, rackColumns, rackDrawing, topUnit } from "../fabric/rack.js";
+import { placeOf } from "../health/findings.js";
 import { dataTable } from "../table.js";
 
 const rackCommand = (verb, ...words) => `config group rack ${verb} ${words.map(quote).join(" ")}`;
@@ -11,7 +12,7 @@ const rackCommand = (verb, ...words) => `config group rack ${verb} ${words.map(q
 const units = (member) => member.location && (topUnit(member) > member.location ? `${member.location}–${topUnit(member)}` : member.location);
 
 const machine = ({ name, parts }) => [
-  parts.some((part) => part.present) ? h("a", { href: parts.length > 1 ? `#/map?nodes=${parts.filter((part) => part.present).map((part) => part.guid)}` : `#/map?node=${parts[0].guid}` }, name) : name,
+  parts.some((part) => part.present) ? h("a", { href: placeOf(parts.filter((part) => part.present).map((part) => part.guid)) }, name) : name,
   parts.length > 1 && h("div", { class: "muted" }, parts.map((part) => part.name.replace(`${name} `, "") + (part.present ? "" : " (absent)")).join(", ")),
 ];
 
