@@ -55,6 +55,10 @@ func TestElectionBetweenOurOwn(t *testing.T) {
 	if got := finish(t, isrshCommand(t, "--state", second.state, "--connect", "-c", "enable; "+edit)).stderr; strings.Count(got, "warning: this does not reach the fabric now: the subnet manager is standby") != 3 {
 		t.Errorf("a standby's preview, commit and typed change:\n%s", got)
 	}
+	const outrank = "enable; config sm; begin; sm-info priority set 15; preview; abort"
+	if got := finish(t, isrshCommand(t, "--state", second.state, "--connect", "-c", outrank)).stderr; !strings.Contains(got, "only if it has the same SM_Key") {
+		t.Errorf("a preview of outranking the master:\n%s", got)
+	}
 	first.stop(os.Kill)
 	second.shows("events show", "did not answer as master to 2 polls")
 	observer.hasManagers("Master 14")

@@ -29,6 +29,8 @@ func TestAStandbyTellsWhatChangedWhileItWasDead(t *testing.T) {
 	sim.await(t, "SymbolErrorCounter has been set")
 	ours = start()
 	ours.shows("alarms show", "counted 300 SymbolErrorCounter")
+	job := finish(t, isrshCommand(t, "--state", state, "--connect", "-c", "enable; utilities job explain node005,node006 since 1h"))
+	wantAll(t, job.stdout, "went down unseen between")
 	alarms, events := ours.run("alarms show | exclude link-degraded"), ours.run("events show")
 	wantAll(t, alarms, "switch spine02 is down, and with it links: 4, hosts: 0 (unseen, between", "node006 HCA-1", "the threshold is 10 (unseen, between")
 	if strings.Contains(alarms, "node007") || strings.Count(events, "node007 HCA-1 is down") != 1 || strings.Count(events, "node007 HCA-1 is up (unseen") != 1 {

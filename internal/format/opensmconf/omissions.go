@@ -92,6 +92,9 @@ var adviceByOption = map[string]string{
 
 const leafLifetimeOption = "leaf_head_of_queue_lifetime"
 
+// usualLifetime is the default of head_of_queue_lifetime.
+const usualLifetime = "0x12"
+
 // advice says what holds in place of an option that is left out.
 func advice(option string) string {
 	switch {

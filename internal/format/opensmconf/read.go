@@ -133,7 +133,7 @@ func (r *reader) listOmissions() {
 	for option, o := range r.omitted {
 		holds := option == "honor_guid2lid_file" || option == leafLifetimeOption && sameValue(o.value, lifetime)
 		// Beside a tuned lifetime, the default for hosts' ports is a choice, and ours cannot follow it.
-		isUsual := isDefault(option, o.value) && (option != leafLifetimeOption || isDefault("head_of_queue_lifetime", lifetime))
+		isUsual := isDefault(option, o.value) && (option != leafLifetimeOption || sameValue(lifetime, usualLifetime))
 		if !holds && !isUsual {
 			r.leaveOut(o.line, option, o.advice)
 		}

@@ -45,6 +45,8 @@ func TestAChangeWarnsAlikeHoweverItIsMade(t *testing.T) {
 		{"", "config qos sl2vl set 1 1", "QoS is disabled"},
 		{"config qos enable", "config qos sl2vl set 1 15", "packets of SL 1 are dropped"},
 		{"", `config qos policy ulp set 1 "default : 3"`, "its policy has no effect"},
+		{`config qos enable; config qos policy level set default "sl: 0"; config names node-name set a a2; config qos policy port-group set g "port-name: a2/P1"; ` +
+			`config qos policy level set fast "sl: 3"; config qos policy rule set 1 "source: g; qos-level-name: fast"`, "config names node-name set a2 a9", "never matches"},
 		{disabled, "config qos enable", "does not reach the fabric now: the subnet manager is disabled"},
 		{disabled, "utilities port drain A 1", "does not reach the fabric now"},
 		{disabled, "config names system-name set x", ""},
