@@ -145,3 +145,17 @@ func TestMapOfASimulatedFabricKeepsWhatIsDown(t *testing.T) {
 	b.visit("map")
 	b.sees("body", "not up to date: the port to the fabric is lost")
 }
+
+func TestPagesSayWhatWasNotLookedAt(t *testing.T) {
+	t.Parallel()
+	state := t.TempDir()
+	isrsh(t, "--state", state, "--model", "9024", "-c", "enable; config pm pm disable; emulator node mute node003")
+	b := serveWith(t, isrshPath(), state, "--http", ":0").browse()
+	for _, page := range []string{"inventory", "map"} {
+		b.visit(page)
+		b.sees("main", "errors and load are unknown")
+		b.sees("main", "no answer comes over 1 link")
+		b.photograph(page + "-unpolled")
+	}
+	b.lacks("aside", "All links are active")
+}

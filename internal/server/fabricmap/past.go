@@ -12,6 +12,7 @@ import (
 	"isrsh/internal/event"
 	"isrsh/internal/history"
 	"isrsh/internal/ib/naming"
+	"isrsh/internal/ib/topology"
 	"isrsh/internal/ib/view"
 	"isrsh/internal/manager/lostlinks"
 	"isrsh/internal/manager/pm"
@@ -107,5 +108,6 @@ func withEarlierLosses(d *device.Device, during view.Fabric, span history.Span, 
 		return during.Directory, err
 	}
 	then := during.Past(ever.Graph, ever.Self, ever.Names, d.Names())
-	return during.Past(withLinks(during.Graph, lostlinks.ToldBy(then.Directory, keys), ever.Graph), ever.Self, ever.Names, d.Names()).Directory, nil
+	g := withLinks(during.Graph, lostlinks.ToldBy(then.Directory, keys), func() *topology.Graph { return ever.Graph })
+	return during.Past(g, ever.Self, ever.Names, d.Names()).Directory, nil
 }

@@ -1,6 +1,8 @@
 package fabricmap
 
 import (
+	"sync"
+
 	"isrsh/internal/config"
 	"isrsh/internal/config/settings"
 	"isrsh/internal/device"
@@ -40,14 +42,17 @@ func Now(d *device.Device, seen view.Fabric) Sources {
 		s.obstacles = d.Emulator.Obstacles(s.known)
 	}
 	if lost := d.LostLinks.LackingIn(s.known); lost != nil {
-		ever, _, _ := d.History.EveryNode() // without it the nodes keep the names that their links remember
-		s.known = naming.New(withLinks(s.known.Graph, lost, ever.Graph), s.known.Home, d.Names()).WithLabels(seen.Recorded.Labels)
+		ever := sync.OnceValue(func() *topology.Graph {
+			all, _, _ := d.History.EveryNode() // without it the nodes keep the names that their links remember
+			return all.Graph
+		})
+		s.known = naming.New(withLinks(s.known.Graph, lost, ever), s.known.Home, d.Names()).WithLabels(seen.Recorded.Labels)
 	}
 	return s
 }
 
-// withLinks returns a copy of a graph with the links whose ports are free. It takes the nodes that those need from ever, which may be nil.
-func withLinks(g *topology.Graph, links []lostlinks.Link, ever *topology.Graph) *topology.Graph {
+// withLinks returns a copy of a graph with the links whose ports are free. It takes the nodes that those need from ever, which may give nil.
+func withLinks(g *topology.Graph, links []lostlinks.Link, ever func() *topology.Graph) *topology.Graph {
 	g = g.Clone()
 	lastPort := map[mad.GUID]int{}
 	for _, link := range links {
@@ -62,7 +67,7 @@ func withLinks(g *topology.Graph, links []lostlinks.Link, ever *topology.Graph) 
 	place := func(e lostlinks.End) topology.End {
 		node, present := g.Find(e.Node)
 		if !present {
-			old := formerNode(e, ever)
+			old := formerNode(e, ever())
 			node = g.Add(old, max(old.PortCount(), lastPort[e.Node]))
 			g.Nodes[node].Recall(&old, func(string) bool { return true })
 		}

@@ -100,7 +100,7 @@ export function live(signal, draw, pause = () => 0) {
       if (error.name !== "Error") reportError(error);
       if (signal.aborted) return;
       noteFailure(draw, error.message);
-      setTimeout(changed, 5000);
+      timer = setTimeout(again, 5000);
     }
   }
   signal.addEventListener("abort", () => noteFailure(draw, ""));

@@ -1,6 +1,6 @@
 // The frame round the pages. A page is a module whose default export is async (main, parameters, signal).
 import { enable, listen, live, loadSession, news, session, show } from "./api.js";
-import { failedTaskLink } from "./device/tasks.js";
+import { failedTaskLink } from "./device/failedtask.js";
 import { count, fill, h, notice, status, toast, toneOf } from "./dom.js";
 import { beginVisit, dropDrafts } from "./place.js";
 

@@ -1,6 +1,6 @@
 // The switch's tasks, whoever started them: a bar for each that runs, and how the latest ended.
-import { live, news, show } from "../api.js";
-import { fill, h, status, when } from "../dom.js";
+import { live, show } from "../api.js";
+import { h, status, when } from "../dom.js";
 import { actionButton } from "../form.js";
 import { dataTable } from "../table.js";
 import { column } from "./forms.js";
@@ -53,24 +53,4 @@ export async function taskTable(signal) {
     isBusy = running.length > 0;
   }, () => (isBusy ? 1000 : 0));
   return table;
-}
-
-/** A link for the header, which tells of a task that failed until its page has been opened. */
-export function failedTaskLink() {
-  const [page, key] = ["#/maintenance", "failed task"];
-  const link = h("a", { id: "failed-task", href: page, "aria-live": "polite" });
-  function draw() {
-    if (location.hash.startsWith(page)) sessionStorage.removeItem(key);
-    link.title = sessionStorage.getItem(key) ?? "";
-    fill(link, status("bad", "A task did not finish")).hidden = !link.title;
-  }
-  news.addEventListener("event", (event) => {
-    const { name, message } = /** @type {CustomEvent} */ (event).detail;
-    if (name !== "task-failed") return;
-    sessionStorage.setItem(key, message);
-    draw();
-  });
-  addEventListener("hashchange", draw);
-  draw();
-  return link;
 }

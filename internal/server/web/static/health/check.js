@@ -79,6 +79,7 @@ export async function checkView(page, signal) {
   /** @type {{background?: Check, full?: Check, alarms: Alarm[], sight: {complete: boolean, warnings: string[]}, unconfirmed: Finding[]}} */
   const known = { alarms: [], sight: { complete: true, warnings: [] }, unconfirmed: [] };
   let [failure, fullIsOld, isConnected, listed] = ["", "", true, ""];
+  let pause = pauseWhileDue / 2;
   let expiry = 0;
 
   /** @returns {[Check | undefined, string]} the check to show, and the doubt about it */
@@ -123,6 +124,7 @@ export async function checkView(page, signal) {
       return [error, { ...known.sight, items: known.alarms }];
     });
     [known.background, failure] = found instanceof Error ? [undefined, found.message] : [found, ""];
+    pause = failure ? Math.min(2 * pause, usualPause) : known.background?.stale ? pauseWhileDue : usualPause;
     [known.alarms, known.sight] = [alarms.items.filter(isFault), alarms];
     known.unconfirmed = faultsBeyond(known.unconfirmed, known.background);
     if (known.full && !fullIsOld && known.background && !known.background.stale) {
@@ -166,5 +168,5 @@ export async function checkView(page, signal) {
   }, { signal });
   page.append(card(null, h("div", { class: "summary" }, verdict, fill(actions, checkButton, Object.values(downloads))), complaint), lists);
   draw();
-  await live(signal, look, () => (known.background?.stale === false ? usualPause : pauseWhileDue));
+  await live(signal, look, () => pause);
 }

@@ -20,7 +20,7 @@ export function fabricPanel(fabric, controls) {
   return [h("h2", null, "Fabric"),
     details([["Switches", tally("switch")], ["Hosts", tally("host")], ["Routers", tally("router")], ["Links", fabric.links.length.toLocaleString("en")]]),
     fabric.gaps?.map((gap) => h("p", null, status("warn", gap))),
-    !fabric.polled && h("p", null, status("warn", "The counters have not been polled, so errors and load are unknown.")),
+    !fabric.polled && !fabric.span && h("p", null, status("warn", "The counters have not been polled, so errors and load are unknown.")),
     !fabric.gaps && fabric.links.length > 0 && fabric.links.every((link) => link.tone === "good") && h("p", null, status("good", fabric.span ? "All links were active." : "All links are active.")),
     linkList(`${count(down.filter((link) => link.state === "down").length, "link")} down`, down, controls),
     beyond.length > 0 && h("p", { class: "muted" }, `${count(beyond.length, "more link")} between absent nodes cannot be seen.`),

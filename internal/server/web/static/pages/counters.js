@@ -39,6 +39,8 @@ export default async function countersPage(page, parameters, signal) {
   const content = h("div", { hidden: true }, view.content);
   const totalsFile = h("span", null, downloadButton("Download PortCounters.csv", "PortCounters.csv"));
   const pollButton = h("button", { type: "button", title: "counters show", onclick: poll }, "Poll now");
+  // What has ended is not read from the history again at each poll.
+  let endedSpan;
 
   async function poll() {
     if (pollButton.ariaBusy) return;
@@ -50,6 +52,7 @@ export default async function countersPage(page, parameters, signal) {
 
   async function draw() {
     const span = spanQuery();
+    if (span === endedSpan) return;
     const [sheet, [pm]] = await Promise.all([get(`counters?${view.query}${span}`).catch((error) => ({ error })), show("pm show")]);
     if (span !== spanQuery()) return;
     totalsFile.hidden = Boolean(span);
@@ -58,10 +61,11 @@ export default async function countersPage(page, parameters, signal) {
     fill(heading, sheet.error ? notice("bad", sheet.error.message) : sheetHeading(sheet));
     if (sheet.to) await view.draw(sheet, pm);
     content.hidden = !sheet.to;
+    endedSpan = sheet.to && span.includes("&until=") ? span : undefined;
   }
 
   page.append(
     h("div", { class: "row toolbar" }, back, pace, pollButton, view.zero, totalsFile),
-    h("div", { class: "row toolbar" }, spanPicker(changed, "Totals")), unpolled, heading, content);
+    h("div", { class: "row toolbar" }, spanPicker(() => { endedSpan = undefined; changed(); }, "Totals")), unpolled, heading, content);
   await Promise.all([guid && !spanQuery() && poll(), live(signal, draw)]);
 }
