@@ -43,7 +43,7 @@ func (d *Device) LostAdapters(names *naming.Directory, nodes []int) (hosts []str
 	}
 	search := event.NewSearch(slices.Collect(maps.Keys(asked))...)
 	for _, a := range d.Events.Alarms() {
-		if a.Kind.IsLoss() && slices.ContainsFunc(a.Nodes, isAway) {
+		if a.IsLoss() && slices.ContainsFunc(a.Nodes, isAway) {
 			if found := search.In(&a.Event); found != nil {
 				hosts, latest = append(hosts, found...), a
 			}

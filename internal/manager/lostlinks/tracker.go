@@ -154,7 +154,7 @@ func (t *Tracker) Forget() {
 func (t *Tracker) alarms() (alarms []event.Alarm, keys map[string]bool) {
 	keys = map[string]bool{}
 	for _, a := range t.options.Events.Alarms() {
-		if a.Kind.IsLoss() {
+		if a.IsLoss() {
 			alarms, keys[a.Key] = append(alarms, a), true
 		}
 	}

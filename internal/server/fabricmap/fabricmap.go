@@ -106,7 +106,7 @@ func Build(s Sources) Map {
 	troubled := map[mad.GUID][]event.Alarm{}
 	for _, a := range s.alarms {
 		// The state of now tells of a loss, but that at the end of a span may not.
-		if len(a.Nodes) > 0 && (s.span != nil || !a.Kind.IsLoss()) {
+		if len(a.Nodes) > 0 && (s.span != nil || !a.IsLoss()) {
 			troubled[a.Nodes[0]] = append(troubled[a.Nodes[0]], a)
 		}
 	}

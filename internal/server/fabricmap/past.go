@@ -96,7 +96,7 @@ func alarmsDuring(h *history.History, span history.Span) (alarms []event.Alarm, 
 func withEarlierLosses(d *device.Device, during view.Fabric, span history.Span, alarms []event.Alarm) (*naming.Directory, error) {
 	keys := map[string]bool{}
 	for _, a := range alarms {
-		if a.Kind.IsLoss() && a.Time.Before(span.From) {
+		if a.IsLoss() && a.Time.Before(span.From) {
 			keys[a.Key] = true
 		}
 	}

@@ -84,7 +84,7 @@ func (q request) tellOfGaps(f view.Fabric) {
 	for _, gap := range f.Gaps() {
 		q.list.lacks("%s", gap)
 	}
-	gone := slices.DeleteFunc(q.device.Events.Alarms(), func(a event.Alarm) bool { return !a.Kind.IsLoss() })
+	gone := slices.DeleteFunc(q.device.Events.Alarms(), func(a event.Alarm) bool { return !a.IsLoss() })
 	if len(gone) > 0 {
 		q.list.warnf("links and nodes that have gone are not listed; the fabric has %s for them, the latest: %s", spelling.Count(len(gone), "alarm"), gone[len(gone)-1].Message)
 	}
