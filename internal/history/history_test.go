@@ -35,6 +35,8 @@ type rig struct {
 	time   time.Time
 	offset time.Duration
 	limits Limits
+	// onLimits is called with the lock held, before each reading of the limits.
+	onLimits func()
 }
 
 func newRig(t *testing.T, stored bool) *rig {
@@ -60,6 +62,9 @@ func (r *rig) start() {
 	r.History = Open(Options{Folder: r.folder, Events: r.log, Now: r.now, Limits: func() Limits {
 		r.mu.Lock()
 		defer r.mu.Unlock()
+		if r.onLimits != nil {
+			r.onLimits()
+		}
 		return r.limits
 	}})
 }
@@ -237,9 +242,31 @@ func TestTheSizeIsLimited(t *testing.T) {
 		t.Error("earlier polls were dropped in vain")
 	}
 	r.change(func() { r.limits.Bytes = 64 << 20 })
+	r.flush() // a retry may have begun under the old limit
 	r.wantAlarms()
 	if last, _, _ := r.LastPoll(); !last.Time.Equal(r.now()) {
 		t.Errorf("the poll that waited is lost: the last is of %v", last.Time)
+	}
+}
+
+func TestALimitRaisedDuringAWriteLosesNothing(t *testing.T) {
+	for readings := range 4 {
+		r := newRig(t, true)
+		r.change(func() { r.limits.Bytes = 1 << 20 })
+		r.polls(5, time.Minute, 300)
+		r.change(func() {
+			r.onLimits = func() {
+				if readings--; readings < 0 {
+					r.limits.Bytes = 64 << 20
+				}
+			}
+		})
+		r.polls(1, time.Minute, 60_000)
+		r.flush()
+		r.wantAlarms()
+		if s := r.Status(); s.Polls != 6 {
+			t.Errorf("got %+v", s)
+		}
 	}
 }
 

@@ -206,7 +206,7 @@ func (h *History) writeFrame(tx *bolt.Tx, p Poll) error {
 	c.endNode()
 	c.endChunk()
 	// Dropping all else would not help: a span needs two polls, and a third while it is written.
-	if c.bytes > h.maxBytes()/5 {
+	if c.bytes > h.written.limit/5 {
 		return h.tooSmall()
 	}
 	header := AppendNumbers(AppendTime(AppendTime(nil, p.Time), p.HostTime), uint64(p.Interval), uint64(c.bytes))

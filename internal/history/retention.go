@@ -84,7 +84,7 @@ func (h *History) maxBytes() int64 {
 func (h *History) roomOnDisk() int64 {
 	var disk unix.Statfs_t
 	if h.options.Folder == nil || unix.Fstatfs(int(h.file.Fd()), &disk) != nil || disk.Blocks == 0 {
-		return h.maxBytes()
+		return h.written.limit
 	}
 	return max(int64(disk.Bavail)*disk.Bsize-min(diskReserve, int64(disk.Blocks)*disk.Bsize/20), 0)
 }
@@ -100,6 +100,7 @@ func (h *History) updateWithinLimits(apply func(*bolt.Tx) error) error {
 		h.options.Events.Clear(event.HistoryShort, subject.Key, "the history holds a day again")
 	}
 	limit := h.maxBytes()
+	h.written.limit = limit
 	usable := limit - limit/8 // dropping needs pages too
 	if h.file.size() > limit {
 		if err := h.shrink(usable - limit/8); err != nil {
@@ -174,7 +175,7 @@ func (h *History) dropBefore(tx *bolt.Tx, frames []frame, horizon time.Time) err
 }
 
 func (h *History) tooSmall() error {
-	return fmt.Errorf("this fabric does not fit in %d MiB; see config pm retention size", h.maxBytes()>>20)
+	return fmt.Errorf("this fabric does not fit in %d MiB; see config pm retention size", h.written.limit>>20)
 }
 
 // makeRoom thins the polls while they take most of the room, and otherwise drops the oldest of all.
@@ -188,7 +189,7 @@ func (h *History) makeRoom() error {
 		for _, f := range frames {
 			size += f.bytes
 		}
-		if len(frames) > fewestPolls && size > h.maxBytes()/4 {
+		if len(frames) > fewestPolls && size > h.written.limit/4 {
 			return dropFrames(tx, leastMissed(frames))
 		}
 		begin, now := h.storedBegin(), h.options.Now()
@@ -198,7 +199,7 @@ func (h *History) makeRoom() error {
 		horizon := begin.Add(max(now.Sub(begin)/8, time.Second/2))
 		if now.Sub(horizon) < shortestUseful {
 			tx.OnCommit(func() {
-				h.options.Events.Raise(event.HistoryShort, subject, fmt.Sprintf("the history holds less than a day, since it may take only %d MiB; see config pm retention size", h.maxBytes()>>20))
+				h.options.Events.Raise(event.HistoryShort, subject, fmt.Sprintf("the history holds less than a day, since it may take only %d MiB; see config pm retention size", h.written.limit>>20))
 			})
 		}
 		return h.dropBefore(tx, frames, horizon)

@@ -68,6 +68,8 @@ type written struct {
 	digests map[string]map[uint64]uint64
 	// prunedTo is the horizon of the last pruning.
 	prunedTo time.Time
+	// limit is the size that holds for all of the write in hand. Judged by two, it could drop everything in vain.
+	limit int64
 }
 
 func (h *History) enqueue(k kind, apply func(*bolt.Tx) error) {
